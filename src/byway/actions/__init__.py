@@ -1,0 +1,1 @@
+"""Carrying out an action: file edits that can be undone, and commands."""

@@ -1,0 +1,1 @@
+"""The record and its rules. Pure: no files, no processes, and the clock is passed in."""

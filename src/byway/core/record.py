@@ -1,0 +1,303 @@
+"""The suggestion record. This one definition drives typing, validation and the JSON Schema.
+
+Records are plain dictionaries, so fields that Byway does not know survive at every level.
+"""
+
+from typing import Annotated, Any, Literal, NotRequired, Required, TypedDict
+
+from msgspec import Meta
+
+Category = Literal[
+    "next-step",
+    "quick-win",
+    "critical-fix",
+    "optimization",
+    "refactor",
+    "documentation",
+    "testing",
+    "security",
+    "performance",
+    "accessibility",
+    "dependency-update",
+    "architecture",
+    "cleanup",
+    "feature",
+    "learning",
+]
+Priority = Literal["P0", "P1", "P2", "P3"]
+Status = Literal[
+    "pending",
+    "deferred",
+    "accepted",
+    "in-progress",
+    "completed",
+    "failed",
+    "rejected",
+    "expired",
+    "withdrawn",
+    "resolved",
+    "undone",
+]
+ActionType = Literal[
+    "run-command",
+    "edit-file",
+    "create-file",
+    "delete-file",
+    "spawn-agent",
+    "run-workflow",
+    "ask-question",
+    "review",
+    "manual",
+    "approve",
+    "defer",
+]
+Trigger = Literal[
+    "analysis",
+    "user-action",
+    "time-based",
+    "dependency-change",
+    "error-detected",
+    "pattern-match",
+    "workflow-step",
+    "track-completion",
+    "manual",
+]
+Area = Literal[
+    "code-quality",
+    "performance",
+    "security",
+    "maintainability",
+    "testing",
+    "documentation",
+    "developer-experience",
+    "user-experience",
+    "architecture",
+    "dependencies",
+]
+Risk = Literal["low", "medium", "high", "critical"]
+Complexity = Literal["trivial", "simple", "moderate", "complex", "very-complex"]
+Outcome = Literal["created", "repeat", "suppressed", "spooled"]
+
+Timestamp = Annotated[str, Meta(extra_json_schema={"format": "date-time"})]
+Title = Annotated[str, Meta(min_length=5, max_length=100)]
+Description = Annotated[str, Meta(min_length=10, max_length=1000)]
+Name = Annotated[str, Meta(min_length=1, max_length=200)]
+Key = Annotated[str, Meta(min_length=1, max_length=500)]
+Count = Annotated[int, Meta(ge=0)]
+
+
+class Context(TypedDict, total=False):
+    """What prompted a suggestion, and what it touches."""
+
+    trigger: Trigger
+    source_analysis_id: str
+    source_track_id: str
+    related_files: list[str]
+    related_suggestions: list[str]
+    prerequisites: list[str]
+
+
+class Edit(TypedDict):
+    """Replace the one place where `old` occurs with `new`."""
+
+    file_path: NotRequired[str]
+    old: str
+    new: str
+
+
+class Action(TypedDict, total=False):
+    """What accepting does. `edits`, `patch` or `content` make a file change concrete."""
+
+    type: ActionType
+    command: str
+    file_path: str
+    edits: list[Edit]
+    patch: str
+    content: str
+    agent: str
+    workflow: str
+    task_template: dict[str, Any]
+    question: str
+    options: list[str]
+    assumption: str
+    auto_executable: bool
+    reversible: bool
+    estimated_duration_minutes: Annotated[int, Meta(ge=1)]
+
+
+class Impact(TypedDict, total=False):
+    """How much a suggestion matters, and how sure its author is."""
+
+    areas_affected: list[Area]
+    files_affected: Count
+    breaking_change: bool
+    risk_level: Risk
+    confidence: Annotated[float, Meta(ge=0, le=1)]
+    value_score: Annotated[float, Meta(ge=0, le=100)]
+
+
+class Effort(TypedDict, total=False):
+    """What the work takes."""
+
+    complexity: Complexity
+    time_estimate: Literal["minutes", "hours", "day", "days", "week", "weeks"]
+    skills_required: list[str]
+    agents_recommended: list[str]
+
+
+class Alternative(TypedDict, total=False):
+    """Another way to reach the same end."""
+
+    description: Required[str]
+    pros: list[str]
+    cons: list[str]
+
+
+class Rationale(TypedDict, total=False):
+    """The case for a suggestion."""
+
+    why: str
+    benefits: list[str]
+    risks_of_inaction: list[str]
+    evidence: list[str]
+    alternatives: list[Alternative]
+
+
+class UserResponse(TypedDict, total=False):
+    """The latest decision. `notes` holds a rejection's reason."""
+
+    action_taken: Literal["accepted", "rejected", "deferred", "modified", "answered"]
+    responded_at: Timestamp
+    responded_by: str
+    notes: str
+    defer_until: Timestamp
+    modified_action: dict[str, Any]
+    answer: str
+    assumption_held: bool
+
+
+class Execution(TypedDict, total=False):
+    """The latest attempt to carry out the action."""
+
+    started_at: Timestamp
+    completed_at: Timestamp
+    duration_ms: Count
+    result: Literal["success", "partial", "failed", "cancelled"]
+    output: str
+    artifacts_created: list[str]
+    files_changed: list[str]
+    error: str
+
+
+class Display(TypedDict, total=False):
+    """Hints for whoever draws the card."""
+
+    icon: str
+    color: str
+    category_label: str
+    action_button_text: str
+    show_in_dashboard: bool
+
+
+class Saving(TypedDict):
+    """An estimated saving, with the arithmetic behind it."""
+
+    amount: float
+    unit: str
+    arithmetic: str
+
+
+class Metadata(TypedDict, total=False):
+    """Who filed a suggestion and where. `agent` is its author."""
+
+    agent: Name
+    filed_by: str
+    assigned_to: Name
+    host: str
+    session_id: str
+    subagent_id: str
+    worktree: str
+    project_id: str
+    generator_version: str
+    tags: list[str]
+    batch_id: str
+    position_in_batch: Annotated[int, Meta(ge=1)]
+    priority_score: float
+    shown_at: Timestamp
+    sightings: Count
+    what_changed: str
+    stale: str
+    private: bool
+    detector: Name
+    kind: str
+    severity: Literal["error", "warning", "info"]
+    finding_keys: list[Key]
+    estimated_saving: Saving
+
+
+class AuditEntry(TypedDict):
+    """One change to a suggestion."""
+
+    timestamp: Timestamp
+    action: str
+    actor: str
+    details: dict[str, Any]
+
+
+class Draft(TypedDict, total=False):
+    """A suggestion as its author files it."""
+
+    title: Required[Title]
+    description: Required[Description]
+    type: Category
+    snooze_key: Key
+    expires_at: Timestamp
+    context: Context
+    action: Action
+    impact: Impact
+    effort: Effort
+    rationale: Rationale
+    display: Display
+    metadata: Metadata
+
+
+class Suggestion(TypedDict):
+    """A suggestion as Byway stores and reports it."""
+
+    suggestion_id: Annotated[str, Meta(pattern="^sug-[A-Za-z0-9_-]+$", max_length=100)]
+    type: Category
+    title: Title
+    description: Description
+    priority: Priority
+    status: Status
+    score: float
+    created_at: Timestamp
+    updated_at: Timestamp
+    expires_at: NotRequired[Timestamp]
+    snooze_key: NotRequired[Key]
+    context: Context
+    action: Action
+    impact: Impact
+    effort: Effort
+    metadata: Metadata
+    rationale: NotRequired[Rationale]
+    display: NotRequired[Display]
+    user_response: NotRequired[UserResponse]
+    execution: NotRequired[Execution]
+    audit_trail: NotRequired[list[AuditEntry]]
+
+
+class Similar(TypedDict):
+    """An earlier item or decision that resembles a new filing."""
+
+    suggestion_id: str
+    title: str
+    status: str
+    reason: str | None
+
+
+class Filed(Suggestion):
+    """The reply to a filing."""
+
+    outcome: Outcome
+    similar: list[Similar]

@@ -1,0 +1,1 @@
+"""The use cases behind every door: file, review, execute, deliver, learn, report."""

@@ -1,0 +1,1 @@
+"""Where a project is, who is acting in it, its git repository and its settings."""

@@ -1,0 +1,1 @@
+"""Durable storage: the database, the spool, backups and logs."""
