@@ -1,0 +1,86 @@
+"""Secrets leave text; everything else stays."""
+
+import pytest
+
+from byway.core.secrets import REDACTED, redact
+
+# Built from parts, so that no secret scanner takes this file for a leak.
+BODY = "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
+PLAIN = "hunter2swordfish"
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        "export GITHUB_TOKEN={} && make",
+        "PGPASSWORD='{}' psql",
+        "MYSQL_PWD={} mysql",
+        "STRIPE_KEY={} npm start",
+        "AWS_SECRET_ACCESS_KEY={} aws s3 ls",
+        "aws configure set aws_secret_access_key {}",
+        "git clone https://bob:{}@example.com/r.git",
+        "git clone https://{}@example.com/r.git",
+        "psql postgres://bob:p@{}@db/app",
+        "psql postgres://bob:a/{}@db/app",
+        "redis-cli -u redis://:{}@db",
+        "redis-cli -a {} ping",
+        'curl -H "Authorization: Bearer {}" https://example.com',
+        "curl -H 'X-Api-Key: {}' https://example.com",
+        "curl -H 'Cookie: a=1; sid={}' https://example.com",
+        "curl -u bob:{} https://example.com",
+        "curl 'https://example.com/?access_token={}&page=2'",
+        'curl -d "{{\\"password\\":\\"{}\\"}}"',
+        "deploy --token {} --prod",
+        "deploy --db-password={}",
+        "mysql -u root -p{} app",
+        "sshpass -p {} ssh host",
+        "docker login -u bob -p {}",
+        "echo {} | docker login --password-stdin",
+        "gh secret set NAME --body {}",
+        "npm config set //registry.example.com/:_authToken={}",
+        '{{"api_key": "{}"}}',
+        "password: {}",
+        "my password is {}",
+        "-----BEGIN RSA PRIVATE KEY-----\n{}\n-----END RSA PRIVATE KEY-----",
+    ],
+)
+def test_a_secret_is_known_by_its_place(template: str) -> None:
+    cleaned = redact(template.format(PLAIN))
+    assert PLAIN not in cleaned
+    assert REDACTED in cleaned
+    assert redact(cleaned) == cleaned
+
+
+@pytest.mark.parametrize(
+    "secret",
+    [
+        "ghp_" + "x" * 36,
+        "sk-ant-" + "x" * 30,
+        "xoxb-" + "1" * 12,
+        "AKIA" + "X" * 16,
+        f"eyJ{'x' * 12}.{'y' * 12}.{'z' * 12}",
+        BODY,
+    ],
+)
+def test_a_secret_is_known_by_its_shape(secret: str) -> None:
+    assert redact(f"use {secret} here") == f"use {REDACTED} here"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "TOKEN=$GITHUB_TOKEN gh api user",
+        'curl -H "Authorization: Bearer ${API_TOKEN}"',
+        "git checkout f446dcfc09fda981a5c373a5f47c54363761fa6e",
+        "go test -run TestSessionStateV2MigratesOldCheckpoints ./...",
+        "--- PASS: TestLogin (0.01s)",
+        "git clone ssh://git@example.com/r.git",
+        "curl http://localhost:3000/@scope/name",
+        "docker run -p 8080:80 nginx && mkdir -p out",
+        "git log --author=bob",
+        "pytest tests/test_token.py::test_expiry",
+        "Count tokens: the password field is required.",
+    ],
+)
+def test_ordinary_text_is_unchanged(text: str) -> None:
+    assert redact(text) == text
