@@ -1,0 +1,1 @@
+"""Readers for the files that people and agents keep in a repository."""

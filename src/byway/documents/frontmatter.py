@@ -1,0 +1,82 @@
+"""YAML (or JSON) frontmatter, read without ever raising."""
+
+import io
+import re
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+MAX_CHARACTERS = 100_000
+
+_BLOCK = re.compile(r"\A\s*?^---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.S | re.M)
+
+
+class Frontmatter(NamedTuple):
+    """A file's header and body. `data` is empty when the header is absent or has an `error`."""
+
+    data: dict[str, Any]
+    body: str
+    body_line: int
+    raw: str | None = None
+    error: str | None = None
+    error_line: int | None = None
+
+
+def split(text: str) -> tuple[str | None, str, int]:
+    """The unparsed header (None without one), the body, and the body's first line number."""
+    block = _BLOCK.match(text)
+    if block is None:
+        return None, text, 1
+    return block[1], text[block.end() :], text.count("\n", 0, block.end()) + 1
+
+
+def read(text: str) -> Frontmatter:
+    """Parse the header of decoded text. Unquoted dates load as `datetime.date`."""
+    raw, body, body_line = split(text)
+    if raw is None:
+        return Frontmatter({}, body, body_line)
+    first_line = body_line - raw.count("\n") - 1
+    try:
+        data = _load(raw)
+    except _Invalid as fault:
+        return Frontmatter({}, body, body_line, raw, fault.problem, first_line + fault.line)
+    return Frontmatter(data, body, body_line, raw)
+
+
+def render(data: Mapping[str, Any], body: str) -> str:
+    """A file with this header, its keys in the given order."""
+    from ruamel.yaml import YAML
+
+    yaml = YAML()
+    yaml.width = 4096
+    yaml.indent(mapping=2, sequence=4, offset=2)
+    header = io.StringIO()
+    yaml.dump(dict(data), header)
+    return f"---\n{header.getvalue()}---\n{body}"
+
+
+class _Invalid(Exception):
+    def __init__(self, problem: str, line: int = 0) -> None:
+        self.problem = problem
+        self.line = line
+
+
+def _load(raw: str) -> dict[str, Any]:
+    from ruamel.yaml import YAML, YAMLError
+
+    if len(raw) > MAX_CHARACTERS:
+        raise _Invalid(f"it is longer than {MAX_CHARACTERS:,} characters")
+    yaml = YAML(typ="safe", pure=True)
+    yaml.allow_duplicate_keys = True
+    try:
+        data = yaml.load(raw)
+    except YAMLError as error:
+        mark = getattr(error, "problem_mark", None)
+        problem = getattr(error, "problem", None) or "it is not YAML"
+        raise _Invalid(problem, mark.line if mark else 0) from error
+    except (ValueError, TypeError, RecursionError) as error:  # such as the date 2026-02-30
+        raise _Invalid(str(error)) from error
+    if data is None:
+        return {}
+    if not isinstance(data, dict):
+        raise _Invalid("it is not a set of `key: value` lines")
+    return {str(key): value for key, value in data.items()}

@@ -1,0 +1,152 @@
+"""The files of a working tree, as git sees them or, outside git, as a walk finds them."""
+
+import os
+import posixpath
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from byway.core.text import decode
+from byway.project.git import try_git
+
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
+
+MAX_FILE_BYTES = 2_000_000
+MAX_WALKED_FILES = 200_000
+
+_NEVER_WALKED = {".git", ".hg", ".svn", ".byway", ".venv", "venv", "node_modules", "__pycache__"}
+
+
+def ancestors(path: str) -> Iterator[str]:
+    """The folders above a path, nearest first, ending with "" for the root."""
+    while path:
+        path = path.rpartition("/")[0]
+        yield path
+
+
+def join(folder: str, path: str) -> str | None:
+    """`path` seen from `folder`, relative to the root; None when it leaves the project."""
+    joined = posixpath.normpath(posixpath.join(folder, path))
+    if joined == ".." or joined.startswith(("../", "/")):
+        return None
+    return "" if joined == "." else joined
+
+
+class FileTree:
+    """Every path here is relative to the root and uses forward slashes."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self._ignore_rules: dict[str, GitIgnoreSpec | None] = {}
+
+    @cached_property
+    def files(self) -> frozenset[str]:
+        """Tracked and untracked files that are on disk, without the ignored ones."""
+        if self._listing is None:
+            return frozenset(self._walk())
+        return frozenset(path for tag, path in self._listing if tag != "R") - self.deleted
+
+    @cached_property
+    def deleted(self) -> frozenset[str]:
+        """Files that git's index has and the disk lacks."""
+        return frozenset(path for tag, path in self._listing or () if tag == "R")
+
+    @cached_property
+    def folders(self) -> frozenset[str]:
+        """Every folder that holds a file."""
+        parents = {path.rpartition("/")[0] for path in self.files}
+        return frozenset(parents.union(*map(ancestors, parents)) - {""})
+
+    def named(self, name: str) -> list[str]:
+        """The files and folders whose last part is `name`."""
+        return self._by_name.get(name, [])
+
+    def exists(self, path: str) -> bool:
+        """Whether the path is there, be it ignored or behind a symbolic link."""
+        return path in self.files or path in self.folders or os.path.exists(self.root / path)
+
+    def read(self, path: str) -> str | None:
+        """A file's text, or None if it is unreadable, too large or outside the project."""
+        real = self.real_path(path)
+        if real is None:
+            return None
+        try:
+            file = self.root / real
+            if not file.is_file() or file.stat().st_size > MAX_FILE_BYTES:
+                return None
+            return decode(file.read_bytes())
+        except OSError:
+            return None
+
+    def real_path(self, path: str) -> str | None:
+        """The path with symbolic links followed, or None when they lead out of the project."""
+        try:
+            return Path(os.path.realpath(self.root / path)).relative_to(self._real_root).as_posix()
+        except ValueError:
+            return None
+
+    def is_ignored(self, path: str) -> bool:
+        """Whether a .gitignore covers the path, as a file or as a folder. It need not exist."""
+        return self._ignores(path) or self._ignores(path + "/")
+
+    @cached_property
+    def _real_root(self) -> Path:
+        return self.root.resolve()
+
+    @cached_property
+    def _listing(self) -> list[tuple[str, str]] | None:
+        output = try_git(self.root, "ls-files", "-z", "-t", "-cdo", "--exclude-standard")
+        if not output:
+            return None
+        return [(entry[0], entry[2:].rstrip("/")) for entry in output.split("\0") if entry]
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[str]]:
+        index = defaultdict(list)
+        for path in sorted(self.files | self.folders):
+            index[path.rpartition("/")[2]].append(path)
+        return index
+
+    def _walk(self) -> Iterator[str]:
+        count = 0
+        for folder, subfolders, names in os.walk(self.root):
+            prefix = Path(folder).relative_to(self.root).as_posix() + "/"
+            prefix = prefix.removeprefix("./")
+            subfolders[:] = sorted(
+                name
+                for name in subfolders
+                if name not in _NEVER_WALKED and not self._ignores(f"{prefix}{name}/")
+            )
+            yield from (prefix + name for name in names if not self._ignores(prefix + name))
+            count += len(names)
+            if count > MAX_WALKED_FILES:
+                return
+
+    def _ignores(self, path: str) -> bool:
+        for folder in ancestors(path.rstrip("/")):
+            rules = self._rules_in(folder)
+            verdict = rules and rules.check_file(path[len(folder) :].lstrip("/")).include
+            if isinstance(verdict, bool):
+                return verdict
+        return False
+
+    def _rules_in(self, folder: str) -> "GitIgnoreSpec | None":
+        if folder not in self._ignore_rules:
+            text = self.read(posixpath.join(folder, ".gitignore"))
+            self._ignore_rules[folder] = compile_patterns(text.splitlines()) if text else None
+        return self._ignore_rules[folder]
+
+
+def compile_patterns(lines: list[str]) -> "GitIgnoreSpec":
+    """Patterns in .gitignore syntax. Like git, this passes over a malformed line."""
+    from pathspec import GitIgnoreSpec
+
+    try:
+        return GitIgnoreSpec.from_lines(lines)
+    except ValueError:
+        if len(lines) == 1:
+            return GitIgnoreSpec([])
+        return GitIgnoreSpec([rule for line in lines for rule in compile_patterns([line]).patterns])
