@@ -1,0 +1,62 @@
+"""JSON in and out, with errors that say where."""
+
+import json
+import re
+from typing import Any
+
+from byway.core.errors import InvalidInput
+
+MAX_DEPTH = 32
+_SURROGATE = "[\ud800-\udfff]"
+
+
+def dumps(value: Any, indent: int | None = None) -> str:
+    """JSON that can always be written as UTF-8."""
+    separators = (",", ": " if indent else ":")
+    text = json.dumps(value, ensure_ascii=False, indent=indent, separators=separators)
+    try:
+        text.encode("utf-8")
+    except UnicodeEncodeError:
+        # Half of an emoji, as left by a model that cut a string.
+        return re.sub(_SURROGATE, "\ufffd", text)
+    return text
+
+
+def loads(text: str, source: str = "The input") -> Any:
+    values = load_all(text, source)
+    if len(values) != 1:
+        raise InvalidInput(f"{source} holds {len(values)} JSON values.", "Give exactly one.")
+    return values[0]
+
+
+def load_all(text: str, source: str = "The input") -> list[Any]:
+    """Every value in a document, whether it is one value, JSON Lines or several in a row."""
+    decoder = json.JSONDecoder(strict=False)
+    blank = re.compile(r"[\s\ufeff]*")
+    values = []
+    position = 0
+    try:
+        while (gap := blank.match(text, position)) and gap.end() < len(text):
+            value, position = decoder.raw_decode(text, gap.end())
+            values.append(value)
+    except json.JSONDecodeError as error:
+        raise InvalidInput(
+            f"{source} is not valid JSON at line {error.lineno}, column {error.colno}: "
+            f"{error.msg}.",
+            "Correct it and send it again.",
+        ) from None
+    except RecursionError:
+        raise InvalidInput(
+            f"{source} is nested more than {MAX_DEPTH} levels deep.", "Flatten it."
+        ) from None
+    except ValueError:
+        raise InvalidInput(f"{source} holds a number that is too long.", "Quote it.") from None
+    return values
+
+
+def too_deep(value: Any, levels: int = MAX_DEPTH) -> bool:
+    if isinstance(value, dict):
+        value = value.values()
+    elif not isinstance(value, list | tuple):
+        return False
+    return levels == 0 or any(too_deep(child, levels - 1) for child in value)

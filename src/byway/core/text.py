@@ -1,0 +1,70 @@
+"""Reading text as people save it, and showing it so that it cannot disguise itself."""
+
+import codecs
+import re
+
+# Longest first: the UTF-32 mark begins with the UTF-16 one.
+_BYTE_ORDER_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF8, "utf-8-sig"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+# Controls, direction marks, invisible separators, surrogates and tag characters.
+_DECEPTIVE = (
+    "[\x00-\x08\x0b-\x1f\x7f-\x9f\xad\u061c\u180e\u200b\u200e\u200f\u2028-\u202e\u2060-\u206f"
+    "\ud800-\udfff\ufeff\ufff9-\ufffb\U000e0000-\U000e007f]"
+)
+
+
+def decode(data: bytes) -> str:
+    """Text from UTF-8, UTF-16, UTF-32 or Windows-1252, with every line ending as a newline."""
+    encoding = _marked_encoding(data) or _unmarked_utf16(data)
+    if encoding:
+        text = data.decode(encoding, errors="replace")
+    else:
+        try:
+            text = data.decode("utf-8")
+        except UnicodeDecodeError:
+            text = data.decode("cp1252", errors="replace")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _marked_encoding(data: bytes) -> str | None:
+    return next((name for mark, name in _BYTE_ORDER_MARKS if data.startswith(mark)), None)
+
+
+def _unmarked_utf16(data: bytes) -> str | None:
+    sample = data[:512]
+    even, odd = sample[::2].count(0), sample[1::2].count(0)
+    if max(even, odd) <= len(sample) // 4 or min(even, odd) > len(sample) // 16:
+        return None
+    return "utf-16-be" if even > odd else "utf-16-le"
+
+
+def printable(text: str) -> str:
+    """The text with terminal escapes and invisible marks spelled out. Tabs and newlines stay."""
+    if text.isascii() and text.isprintable():
+        return text
+    return re.sub(_DECEPTIVE, lambda match: ascii(match[0])[1:-1], text)
+
+
+def one_line(text: str) -> str:
+    return printable(" ".join(text.split()))
+
+
+def shorten(text: str, limit: int) -> str:
+    return text if len(text) <= limit else text[: max(limit - 1, 0)].rstrip() + "…"
+
+
+def plural(count: int, word: str, many: str = "") -> str:
+    return f"{count:,} {word if count == 1 else many or word + 's'}"
+
+
+def did_you_mean(word: str, choices: list[str]) -> str:
+    """A hint to append to an error, or nothing."""
+    from difflib import get_close_matches
+
+    close = get_close_matches(word, choices, n=1)
+    return f" Did you mean {close[0]}?" if close else ""

@@ -1,0 +1,102 @@
+"""Reading people's files, and writing so that a crash leaves the old or the new content."""
+
+import contextlib
+import os
+import stat
+from collections.abc import Iterator
+from pathlib import Path
+from typing import BinaryIO
+
+from byway.core.errors import InvalidInput, Refused
+from byway.core.text import decode
+
+MEGABYTE = 1024 * 1024
+TEXT_LIMIT = 16 * MEGABYTE
+
+
+def read_text(path: Path, limit: int = TEXT_LIMIT) -> str:
+    try:
+        with path.open("rb") as file:
+            return read_stream(file, str(path), limit)
+    except OSError as error:
+        raise InvalidInput(
+            f"Cannot read {path}: {error.strerror}.", "Check the path and its permissions."
+        ) from None
+
+
+def read_stream(stream: BinaryIO, name: str, limit: int = TEXT_LIMIT) -> str:
+    chunks = []
+    size = 0
+    while chunk := stream.read(MEGABYTE):
+        size += len(chunk)
+        if size > limit:
+            raise InvalidInput(
+                f"{name} is larger than the limit of {limit / MEGABYTE:g} MB.",
+                "Split it, or leave out what is not needed.",
+            )
+        chunks.append(chunk)
+    return decode(b"".join(chunks))
+
+
+def write_atomic(path: Path, data: bytes | str, mode: int | None = None) -> None:
+    """Replace a file durably, through a symlink if it is one. It keeps its mode by default."""
+    target = Path(os.path.realpath(path))
+    target.parent.mkdir(parents=True, exist_ok=True)
+    if mode is None and target.exists():
+        mode = stat.S_IMODE(target.stat().st_mode)
+    temporary = target.with_name(f".byway-{os.urandom(6).hex()}.tmp")
+    flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
+    try:
+        with open(os.open(temporary, flags, 0o666 if mode is None else 0o600), "wb") as file:
+            file.write(data.encode("utf-8") if isinstance(data, str) else data)
+            file.flush()
+            os.fsync(file.fileno())
+        if mode is not None:
+            temporary.chmod(mode)
+        temporary.replace(target)
+    except BaseException:
+        with contextlib.suppress(OSError):
+            temporary.unlink()
+        raise
+    sync_folder(target.parent)
+
+
+def sync_folder(folder: Path) -> None:
+    # Windows and some network file systems cannot sync a folder.
+    with contextlib.suppress(OSError):
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+def names_in(folder: Path) -> list[str]:
+    """The sorted entries of a folder that may not exist."""
+    try:
+        return sorted(os.listdir(folder))
+    except OSError:
+        return []
+
+
+class Busy(Refused):
+    """Another process holds the lock."""
+
+
+@contextlib.contextmanager
+def locked(path: Path, timeout: float = 30) -> Iterator[None]:
+    """Hold an exclusive lock, which the system releases if the process dies."""
+    from filelock import FileLock, Timeout
+
+    path.parent.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(path, timeout=timeout)
+    try:
+        lock.acquire(poll_interval=0.02)
+    except Timeout:
+        raise Busy(
+            f"Another Byway process holds {path}.", "Wait for it to finish, then try again."
+        ) from None
+    try:
+        yield
+    finally:
+        lock.release()

@@ -1,0 +1,117 @@
+"""Finds a project and its store without running git.
+
+The hook loads this on every tool call, so it imports nothing that start-up has not.
+"""
+
+import os
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+
+FOLDER_OUTSIDE_GIT = ".byway"
+SAVED_LOCATION = "store-location"
+_ORIGIN, _SEAL = "origin", "seal"
+
+
+class Location:
+    """Where things are. None of the folders need exist yet.
+
+    `anchor` is the project's own folder, `.git/byway` or `.byway`. `store` is the folder or URL
+    of the database, and `home` holds this checkout's local state. By default all three are one.
+    """
+
+    __slots__ = ("anchor", "home", "in_git", "root", "store")
+
+    def __init__(self, root: str, in_git: bool, anchor: str, store: str) -> None:
+        self.root = root
+        self.in_git = in_git
+        self.anchor = anchor
+        self.store = store
+        self.home = anchor if store == anchor or is_url(store) else _home_in(store, anchor)
+
+
+def is_url(store: str) -> bool:
+    return "://" in store
+
+
+def locate(start: str, environ: "Mapping[str, str]") -> Location:
+    root, git_folder = _find_root(os.path.realpath(start))
+    anchor = os.path.join(root, FOLDER_OUTSIDE_GIT)
+    if git_folder:
+        beside_git = os.path.join(git_folder, "byway")
+        # An inbox begun before `git init` stays in use.
+        if os.path.isdir(beside_git) or not is_sealed(anchor):
+            anchor = beside_git
+    store = environ.get("BYWAY_STORE", "").strip()
+    if not store and not is_foreign(anchor):
+        store = _first_line(os.path.join(anchor, SAVED_LOCATION))
+    if store and not is_url(store):
+        store = os.path.realpath(os.path.expanduser(store))
+    return Location(root, git_folder is not None, anchor, store or anchor)
+
+
+def _find_root(start: str) -> tuple[str, str | None]:
+    """The worktree and its common git folder; outside git, the nearest folder with an inbox."""
+    with_inbox = None
+    folder = start
+    while True:
+        if git_folder := _common_git_folder(folder):
+            return folder, git_folder
+        if with_inbox is None and os.path.isdir(os.path.join(folder, FOLDER_OUTSIDE_GIT)):
+            with_inbox = folder
+        parent = os.path.dirname(folder)
+        if parent == folder:
+            return with_inbox or start, None
+        folder = parent
+
+
+def _common_git_folder(worktree: str) -> str | None:
+    folder = os.path.join(worktree, ".git")
+    if os.path.isfile(folder):
+        folder = os.path.join(worktree, _first_line(folder).removeprefix("gitdir:").strip())
+    if not os.path.isfile(os.path.join(folder, "HEAD")):
+        return None
+    common = _first_line(os.path.join(folder, "commondir"))
+    return os.path.realpath(os.path.join(folder, common))
+
+
+def _home_in(store: str, anchor: str) -> str:
+    import zlib
+
+    return os.path.join(store, "checkouts", f"{zlib.crc32(os.fsencode(anchor)):08x}")
+
+
+def _first_line(path: str) -> str:
+    try:
+        with open(path, "rb") as file:
+            return os.fsdecode(file.readline(8192)).strip()
+    except OSError:
+        return ""
+
+
+def is_foreign(anchor: str) -> bool:
+    """Whether this is a `.byway` folder that was copied or downloaded rather than made here."""
+    in_worktree = os.path.basename(anchor) == FOLDER_OUTSIDE_GIT
+    return in_worktree and os.path.lexists(anchor) and not is_sealed(anchor)
+
+
+def is_sealed(folder: str) -> bool:
+    recorded = _first_line(os.path.join(folder, _SEAL))
+    return bool(recorded) and not os.path.islink(folder) and recorded == _identity(folder)
+
+
+def seal(folder: str) -> None:
+    with open(os.path.join(folder, _ORIGIN), "ab"):
+        pass
+    with open(os.path.join(folder, _SEAL), "w", encoding="ascii") as file:
+        file.write(_identity(folder))
+
+
+def _identity(folder: str) -> str:
+    """What no archive or clone can carry: a file's inode and the time the system gave it."""
+    try:
+        status = os.lstat(os.path.join(folder, _ORIGIN))
+    except OSError:
+        return ""
+    return f"{status.st_ino}:{status.st_ctime_ns}"

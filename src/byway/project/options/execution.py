@@ -1,0 +1,17 @@
+"""Settings for carrying out accepted actions. None is shared: most name a command."""
+
+from byway.project.option import Option
+
+VERIFY = Option("verify", "", "A command that checks the project after an edit.")
+TIMEOUT = Option("execution.timeout_seconds", 600.0, "How long a command may run.")
+MAX_OUTPUT = Option("execution.max_output", 32_000, "How much of its output is kept, in bytes.")
+AGENT_COMMAND = Option(
+    "execution.agent_command", "", "The command that starts an agent on a prompt."
+)
+WORKFLOW_COMMAND = Option("execution.workflow_command", "", "The command that starts a workflow.")
+AUTO = Option("execution.auto", False, "Run allow-listed, low-risk P3 commands when filed.")
+AUTO_COMMANDS = Option(
+    "execution.auto_commands",
+    ["npm run lint", "npm run format", "npm run test"],
+    "The commands that may run unasked.",
+)

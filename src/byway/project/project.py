@@ -1,0 +1,117 @@
+"""The project that a command works on: its worktree, identity, folders and settings."""
+
+import contextlib
+import os
+from collections.abc import Mapping
+from functools import cached_property
+from pathlib import Path
+
+from byway.core.errors import InvalidInput
+from byway.project import locate
+from byway.project.files import write_atomic
+from byway.project.option import Option
+from byway.project.settings import COMMITTED_FILE, LOCAL_FILE, Settings, SettingsFile, user_folder
+
+PROJECT_ID = Option("project", "", "The project's name in a shared store, instead of its id.")
+
+
+class Project:
+    def __init__(self, location: locate.Location, environ: Mapping[str, str]) -> None:
+        self.environ = environ
+        self.root = Path(location.root)
+        self.in_git = location.in_git
+        self.anchor = Path(location.anchor)
+        self.home = Path(location.home)
+        self.store_location = location.store
+        # Settings, backups and logs sit beside the store; with a server, in the local folder.
+        self.store_folder = self.home if locate.is_url(location.store) else Path(location.store)
+
+    @classmethod
+    def find(
+        cls, start: str | os.PathLike[str] = ".", environ: Mapping[str, str] | None = None
+    ) -> "Project":
+        if not os.path.isdir(start):
+            raise InvalidInput(f"There is no folder {start}.", "Name a folder in the project.")
+        environ = os.environ if environ is None else environ
+        return cls(locate.locate(os.fspath(start), environ), environ)
+
+    @cached_property
+    def settings(self) -> Settings:
+        own = not self.is_foreign()
+        local = {self.store_folder: self.store_folder != self.anchor or own, self.anchor: own}
+        files = [SettingsFile(folder / LOCAL_FILE, trusted) for folder, trusted in local.items()]
+        files.append(SettingsFile(user_folder(self.environ) / LOCAL_FILE, trusted=True))
+        files.append(SettingsFile(self.root / COMMITTED_FILE, trusted=False))
+        return Settings(files, self.environ)
+
+    def is_foreign(self) -> bool:
+        return locate.is_foreign(str(self.anchor))
+
+    def make_home(self) -> Path:
+        for folder in (self.store_folder, self.home):
+            _make_private(folder)
+        return self.home
+
+    def save_store_location(self, location: str | None) -> None:
+        """Remember the store, for hosts that start Byway without the environment."""
+        saved = self.anchor / locate.SAVED_LOCATION
+        if location is None or location == str(self.anchor):
+            saved.unlink(missing_ok=True)
+        else:
+            _make_private(self.anchor)
+            write_atomic(saved, os.fsencode(location) + b"\n", 0o600)
+
+    @cached_property
+    def id(self) -> str:
+        """The same in every full clone. It is kept once used, so rewriting history is safe."""
+        if chosen := self.settings.get_or_default(PROJECT_ID):
+            return chosen
+        kept = self.home / "project"
+        with contextlib.suppress(OSError):
+            return kept.read_text("utf-8").strip()
+        identity = self._first_commit() or self._path_identity()
+        if self.home.is_dir() and not self.is_foreign():
+            with contextlib.suppress(OSError):
+                write_atomic(kept, identity)
+        return identity
+
+    def _first_commit(self) -> str:
+        commits = self._git("rev-list", "--first-parent", "--max-parents=0", "HEAD").split()
+        return commits[-1][:16] if commits else ""
+
+    def _path_identity(self) -> str:
+        import hashlib
+
+        return hashlib.sha256(os.fsencode(self.anchor)).hexdigest()[:16]
+
+    def worktrees(self) -> list[Path]:
+        """Every worktree of the repository, this one first."""
+        lines = self._git("worktree", "list", "--porcelain").splitlines()
+        listed = [line.removeprefix("worktree ") for line in lines if line.startswith("worktree ")]
+        return list(dict.fromkeys([self.root, *(Path(path).resolve() for path in listed)]))
+
+    def _git(self, *arguments: str) -> str:
+        from byway.project.git import try_git  # subprocess is slow to import
+
+        return (try_git(self.root, *arguments) if self.in_git else None) or ""
+
+
+def _make_private(folder: Path) -> None:
+    if folder.is_dir():
+        return
+    if folder.name != locate.FOLDER_OUTSIDE_GIT:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        return
+    # Sealed under another name first, so that no other process takes it for a download.
+    draft = folder.with_name(f"{folder.name}-{os.urandom(4).hex()}")
+    draft.mkdir(mode=0o700, parents=True)
+    (draft / ".gitignore").write_text("*\n", "ascii")
+    locate.seal(str(draft))
+    try:
+        draft.rename(folder)
+    except OSError:
+        for leftover in draft.iterdir():
+            leftover.unlink()
+        draft.rmdir()
+        if not folder.is_dir():
+            raise
