@@ -1,0 +1,120 @@
+"""What a host sends to a hook, and what the hook may send back. Loaded on every tool call."""
+
+import json
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+CLAUDE, CODEX = "claude", "codex"
+TOOL_RESULT_EVENTS = ("PostToolUse", "PostToolUseFailure", "PostToolBatch")
+STOP_EVENTS = ("Stop", "SubagentStop")
+CONTEXT_EVENTS = (
+    "SessionStart",
+    "SubagentStart",
+    "UserPromptSubmit",
+    "PreToolUse",
+    *TOOL_RESULT_EVENTS,
+)
+# Both hosts swap longer text for a file path, from about 10,000 characters.
+CONTEXT_LIMIT = 9000
+
+
+class Event:
+    """One payload. A field that is missing or of the wrong type reads as empty."""
+
+    def __init__(self, raw: "dict[str, Any]", name: str = "") -> None:
+        self.raw = raw
+        self.name = name or self.text("hook_event_name")
+        self.session_id = self.text("session_id")
+        self.subagent_id = self.text("agent_id")
+        self.subagent_type = self.text("agent_type")
+        self.turn_id = self.text("prompt_id") or self.text("turn_id")
+        self.cwd = self.text("cwd")
+        self.transcript_path = self.text("transcript_path")
+        self.source = self.text("source")
+        self.tool_name = self.text("tool_name")
+        self.tool_use_id = self.text("tool_use_id")
+        tool_input = raw.get("tool_input")
+        self.tool_input: dict[str, Any] = tool_input if isinstance(tool_input, dict) else {}
+        command = self.tool_input.get("command")
+        self.command = command if self.tool_name == "Bash" and isinstance(command, str) else ""
+        log_name = self.transcript_path.replace("\\", "/").rpartition("/")[2]
+        self.host = CODEX if "turn_id" in raw or log_name.startswith("rollout-") else CLAUDE
+
+    def text(self, field: str) -> str:
+        value = self.raw.get(field)
+        return value if isinstance(value, str) else ""
+
+
+class Reply:
+    """What a hook has to say, whichever the host.
+
+    `context` is for the model and `notice` for the person. `deny` refuses a tool call and `ask`
+    puts it to the person. `summary_brief` steers a compaction. `wake` starts a turn in an idle
+    session, once the file named by `watch` has changed.
+    """
+
+    def __init__(
+        self,
+        context: str = "",
+        notice: str = "",
+        deny: str = "",
+        summary_brief: str = "",
+        *,
+        ask: str = "",
+        watch: str = "",
+        wake: str = "",
+    ) -> None:
+        self.context = context
+        self.notice = notice
+        self.deny = deny
+        self.summary_brief = summary_brief
+        self.ask = ask
+        self.watch = watch
+        self.wake = wake
+
+    def add(self, other: "Reply | None") -> None:
+        for field, text in vars(other).items() if other else ():
+            if text:
+                earlier = getattr(self, field)
+                setattr(self, field, f"{earlier}\n{text}" if earlier else text)
+
+    def __repr__(self) -> str:
+        return f"Reply({ ({field: text for field, text in vars(self).items() if text}) })"
+
+
+def parse(data: bytes, name: str = "") -> Event | None:
+    try:
+        raw = json.loads(data.decode(json.detect_encoding(data), errors="replace"))
+    except (ValueError, RecursionError):
+        return None
+    return Event(raw, name) if isinstance(raw, dict) else None
+
+
+def render(event: Event, reply: Reply) -> str:
+    """The hook's standard output. It holds only what this host accepts for this event."""
+    if event.name == "PreCompact":
+        return reply.summary_brief if event.host == CLAUDE else ""
+    output: dict[str, Any] = {}
+    if reply.notice:
+        output["systemMessage"] = reply.notice
+    if reply.context and event.name in STOP_EVENTS:
+        output |= {"decision": "block", "reason": reply.context[:CONTEXT_LIMIT]}
+    if specific := _specific_output(event, reply):
+        output["hookSpecificOutput"] = {"hookEventName": event.name, **specific}
+    return json.dumps(output) if output else ""
+
+
+def _specific_output(event: Event, reply: Reply) -> "dict[str, Any]":
+    output: dict[str, Any] = {}
+    if reply.context and event.name in CONTEXT_EVENTS:
+        output["additionalContext"] = reply.context[:CONTEXT_LIMIT]
+    if event.name == "PreToolUse" and (reply.deny or reply.ask):
+        # Codex runs the command when told to ask, so there a question has to be a refusal.
+        asks = event.host == CLAUDE and not reply.deny
+        output["permissionDecision"] = "ask" if asks else "deny"
+        output["permissionDecisionReason"] = reply.deny or reply.ask
+    if reply.watch and event.name == "SessionStart" and event.host == CLAUDE:
+        output["watchPaths"] = [reply.watch]
+    return output
