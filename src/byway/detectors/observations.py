@@ -4,13 +4,16 @@ import time
 from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from byway.detectors import registry
 from byway.detectors.finding import Finding
 from byway.documents.context_files import ContextFile, find_context_files
 from byway.documents.tree import FileTree
 from byway.project.project import Project
+
+if TYPE_CHECKING:
+    from byway.core.record import Suggestion
 
 T = TypeVar("T")
 
@@ -30,7 +33,7 @@ class Observations:
         shell_history: Path | None = None,
         dry_run: bool = True,
         now: float | None = None,
-        report: Callable[[str], None] = lambda note: None,
+        cards: "Callable[[str], list[Suggestion]]" = lambda detector: [],
     ) -> None:
         self.project = project
         self.root = project.root
@@ -38,7 +41,9 @@ class Observations:
         self.shell_history = shell_history
         self.dry_run = dry_run
         self.now = time.time() if now is None else now
-        self.report = report
+        self.cards = cards
+        self.report: Callable[[str], None] = lambda note: None
+        self.remarks: list[str] = []
         self._loaded: dict[object, Any] = {}
         self._failed: dict[object, Exception] = {}
 

@@ -1,0 +1,140 @@
+"""Turns findings into inbox drafts. Findings of one kind in one file share a card."""
+
+from collections.abc import Sequence
+
+from byway.core.record import Action, Draft, Metadata, Saving
+from byway.core.text import one_line, plural, shorten
+from byway.detectors.edits import combine
+from byway.detectors.finding import SEVERITIES, Finding, make_key
+from byway.documents.tree import FileTree
+
+_CONFIDENCE = {"error": 0.95, "warning": 0.75, "info": 0.5}
+_MOST_LINES_OF_EVIDENCE = 60
+_NOUNS = {
+    "MISSING_PATH": "missing path",
+    "BROKEN_LINK": "broken link",
+    "DEAD_COMMAND": "dead command",
+    "DEAD_EDGE": "dead edge",
+    "INDEX_MISSING_ENTRY": "unlisted pattern",
+    "INDEX_ORPHAN_ENTRY": "orphaned row",
+    "DEPENDENCY_MISSING": "undeclared package",
+    "VERSION_MISMATCH": "wrong version",
+    "CROSS_FILE_CONFLICT": "conflicting statement",
+    "TODO_FIXME": "TODO marker",
+    "UNDOCUMENTED_SCRIPT": "undocumented script",
+}
+
+
+def make_cards(detector: str, findings: Sequence[Finding], tree: FileTree) -> list[Draft]:
+    groups: dict[str, list[Finding]] = {}
+    for finding in findings:
+        key = make_key(finding.kind, finding.file or finding.subject)
+        groups.setdefault(key, []).append(finding)
+    return [_card(detector, key, group, tree) for key, group in groups.items()]
+
+
+def _card(detector: str, key: str, group: list[Finding], tree: FileTree) -> Draft:
+    group.sort(key=lambda finding: (not finding.measured, finding.line or 0))
+    worst = min(group, key=lambda finding: SEVERITIES.index(finding.severity))
+    measured = any(finding.measured for finding in group)
+    action, fixed = _action(group, tree)
+    files = [path for finding in group for path in (finding.file, *finding.related_files) if path]
+    evidence = [line for finding in group for line in (_located(finding), *finding.evidence)]
+    metadata: Metadata = {
+        "agent": "byway",
+        "detector": detector,
+        "kind": worst.kind,
+        "severity": worst.severity,
+        "finding_keys": sorted({finding.snooze_key for finding in group}),
+    }
+    if saving := _total_saving(group):
+        metadata["estimated_saving"] = saving
+    if any(finding.private for finding in group):
+        metadata["private"] = True
+    confidence = _CONFIDENCE[worst.severity] if worst.confidence is None else worst.confidence
+    return {
+        "title": _title(group),
+        "description": _description(group, fixed),
+        "type": worst.category,
+        "snooze_key": key,
+        "context": {"trigger": "analysis", "related_files": list(dict.fromkeys(files))},
+        "action": action,
+        "impact": {
+            "confidence": 1.0 if measured else confidence,
+            "risk_level": "medium" if measured else "low",
+        },
+        "effort": {"complexity": "trivial" if fixed else "simple"},
+        "rationale": {"evidence": list(dict.fromkeys(evidence))[:_MOST_LINES_OF_EVIDENCE]},
+        "metadata": metadata,
+    }
+
+
+def _located(finding: Finding) -> str:
+    place = f"{finding.file}:{finding.line}" if finding.line else finding.file
+    return f"{place}: {finding.message}" if finding.file else finding.message
+
+
+def _title(group: list[Finding]) -> str:
+    first = group[0]
+    subjects = {finding.subject for finding in group}
+    noun = _NOUNS.get(first.kind, f"{first.kind.lower().replace('_', ' ')} finding")
+    if len(subjects) > 1:
+        title = f"{plural(len(subjects), noun)} in {first.file}"
+    elif first.title or first.kind not in _NOUNS:
+        title = first.title or first.message
+    else:
+        title = f"{noun[0].upper()}{noun[1:]} in {first.file}: {first.subject}"
+    return shorten(one_line(title if len(title) >= 5 else f"Finding: {title}"), 100)
+
+
+def _description(group: list[Finding], fixed: int) -> str:
+    if len(group) == 1:
+        text = _located(group[0])
+        return shorten(text if len(text) >= 10 else f"Detected: {text}", 1000)
+    lines = [f"- {f'Line {f.line}: ' if f.line else ''}{f.message}" for f in group]
+    ending = []
+    if 0 < fixed < len(group):
+        ending = [f"Accepting fixes {fixed} of these {len(group)}. The next scan files the rest."]
+    shown = len(lines)
+    while shown > 1 and sum(len(line) + 1 for line in lines[:shown]) > 850:
+        shown -= 1
+    more = [f"- and {len(lines) - shown:,} more"] if shown < len(lines) else []
+    return "\n".join([shorten("\n".join(lines[:shown]), 850), *more, *ending])
+
+
+def _action(group: list[Finding], tree: FileTree) -> tuple[Action, int]:
+    """The card's action, and how many of its findings that fixes with no agent's help."""
+    first = group[0]
+    actions = [finding.action for finding in group if finding.action]
+    if len(actions) > 1 and first.file and all(_edits_only(a, first.file) for a in actions):
+        edits = [edit for action in actions for edit in action["edits"]]
+        if combined := combine(tree.read(first.file) or "", edits):
+            return {"type": "edit-file", "file_path": first.file, "edits": combined}, len(actions)
+    if actions:
+        concrete = any(name in actions[0] for name in ("edits", "patch", "content", "command"))
+        return actions[0], int(concrete)
+    briefs = list(dict.fromkeys(finding.brief for finding in group if finding.brief))
+    if not briefs and first.file is None:
+        return {"type": "manual"}, 0
+    details = [f"- {' '.join([_located(finding), *finding.evidence])}" for finding in group]
+    action: Action = {"type": "edit-file", "task_template": {"brief": "\n".join(briefs + details)}}
+    if path := first.file or next(iter(first.related_files), None):
+        action["file_path"] = path
+    return action, 0
+
+
+def _edits_only(action: Action, file: str) -> bool:
+    edits = action.get("edits", [])
+    return {edit.get("file_path", action.get("file_path")) for edit in edits} == {file}
+
+
+def _total_saving(group: list[Finding]) -> Saving | None:
+    savings = [finding.saving for finding in group if finding.saving]
+    alike = [saving for saving in savings if saving["unit"] == savings[0]["unit"]]
+    if len(alike) < 2:
+        return alike[0] if alike else None
+    return {
+        "amount": sum(saving["amount"] for saving in alike),
+        "unit": alike[0]["unit"],
+        "arithmetic": "; plus ".join(saving["arithmetic"] for saving in alike),
+    }

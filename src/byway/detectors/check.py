@@ -1,0 +1,61 @@
+"""`byway check`: the drift detectors' findings and a score. It writes nothing."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from byway.detectors import registry
+from byway.detectors.engine import run_detectors
+from byway.detectors.finding import Finding, Severity
+from byway.detectors.observations import Observations
+from byway.project.project import Project
+
+
+@dataclass
+class Report:
+    findings: list[Finding]
+    files: list[str]
+
+    def count(self, severity: Severity) -> int:
+        return sum(finding.severity == severity for finding in self.findings)
+
+    @property
+    def score(self) -> int:
+        return max(0, 100 - 10 * self.count("error") - min(30, 2 * self.count("warning")))
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "score": self.score,
+            "issues": [_issue(finding) for finding in self.findings],
+            "files": self.files,
+        }
+
+
+def check(project: Project) -> Report:
+    seen = Observations(project)
+    names = [name for name in registry.names() if name.startswith(registry.DRIFT_PREFIX)]
+    run = run_detectors(seen, names)
+    findings = [finding for found in run.findings.values() for finding in found]
+    findings += [
+        Finding(
+            kind="CHECKER_ERROR",
+            subject=name,
+            severity="warning",
+            message=f"The detector {name} failed, so its findings are missing: {problem}",
+        )
+        for name, problem in run.failures.items()
+    ]
+    findings.sort(key=lambda f: ((f.file or "").count("/"), f.file or "", f.line or 0))
+    return Report(findings, [file.path for file in seen.context_files])
+
+
+def _issue(finding: Finding) -> dict[str, Any]:
+    issue = {
+        "code": finding.kind,
+        "severity": finding.severity,
+        "file": finding.file,
+        "line": finding.line,
+        "message": finding.message,
+        "subject": finding.subject,
+        "evidence": list(finding.evidence),
+    }
+    return issue | {"action": finding.action} if finding.action else issue

@@ -1,0 +1,112 @@
+"""Where new guidance goes: the scaffold if there is one, else the instruction file or a skill."""
+
+import posixpath
+import re
+import time
+import unicodedata
+from typing import TYPE_CHECKING
+
+from byway.detectors.edits import edits_between, rewrite
+from byway.detectors.observations import Observations
+from byway.documents import frontmatter
+from byway.documents.context_files import ContextFile, instruction_file
+from byway.documents.scaffold import Scaffold, find_scaffolds
+
+if TYPE_CHECKING:
+    from byway.core.record import Action, Edit
+
+INDEX_TABLE = "| Pattern | Use when |\n|---|---|\n"
+EMPTY_INDEX = f"# Pattern index\n\n{INDEX_TABLE}"
+PATTERN_SECTIONS = ("Context", "Steps", "Gotchas", "Verify", "Debug", "Update Scaffold")
+
+
+def main_scaffold(seen: Observations) -> Scaffold | None:
+    """The scaffold at the project's root."""
+    return next((s for s in find_scaffolds(seen.context_files) if "/" not in s.folder), None)
+
+
+def guidance_path(seen: Observations) -> str:
+    """The always-loaded file for new guidance. It may not exist yet."""
+    file = instruction_file(seen.context_files)
+    return file.path if file else "AGENTS.md"
+
+
+def add_guidance(seen: Observations, line: str) -> "Action":
+    """Append a line or a section to the instruction file."""
+    path = guidance_path(seen)
+    text = seen.tree.read(path)
+    if text is None:
+        return {"type": "create-file", "file_path": path, "content": line.rstrip() + "\n"}
+    return rewrite(path, text, appended(text, line))
+
+
+def add_pattern(seen: Observations, name: str, description: str, body: str) -> "Action":
+    """A pattern and its row in the index, or a skill where there is no scaffold."""
+    name, description = slug(name), " ".join(description.split())
+    header: dict[str, object] = {"name": name, "description": description}
+    body = f"\n{body.strip()}\n"
+    path = pattern_path(seen, name)
+    scaffold = main_scaffold(seen)
+    if scaffold is None:
+        return {
+            "type": "create-file",
+            "file_path": path,
+            "content": frontmatter.render(header, body),
+        }
+    header["edges"] = [{"target": "patterns/INDEX.md", "condition": "to find a related pattern"}]
+    header["last_updated"] = today(seen)
+    edits: list[Edit] = [{"file_path": path, "old": "", "new": frontmatter.render(header, body)}]
+    index = scaffold.index
+    index_path = index.path if index else f"{scaffold.folder}/patterns/INDEX.md"
+    listed = with_index_row(index, f"{name}.md", description)
+    for edit in edits_between(index.text if index else "", listed):
+        edits.append({"file_path": index_path, "old": edit["old"], "new": edit["new"]})
+    return {"type": "edit-file", "file_path": path, "edits": edits}
+
+
+def pattern_path(seen: Observations, name: str) -> str:
+    """Where `add_pattern` puts a pattern of this name."""
+    if scaffold := main_scaffold(seen):
+        return f"{scaffold.folder}/patterns/{slug(name)}.md"
+    hosts = {file.host for file in seen.context_files}
+    uses_claude = "claude" in hosts or seen.tree.exists("CLAUDE.md") or seen.tree.exists(".claude")
+    folder = ".agents" if "codex" in hosts and not uses_claude else ".claude"
+    return f"{folder}/skills/{slug(name)}/SKILL.md"
+
+
+def with_index_row(index: ContextFile | None, target: str, use_when: str) -> str:
+    """The index's text with one more pattern in its last table."""
+    link = markdown_link(posixpath.basename(target), target)
+    cells = [link, " ".join(use_when.split()).replace("|", "\\|")]
+    if index is None or not index.document.tables:
+        text = index.text if index else "# Pattern index\n"
+        if index and index.document.spans("link"):
+            return appended(text, f"- {link}: {cells[1]}")
+        return appended(text, f"{INDEX_TABLE}| {' | '.join(cells)} |")
+    table = index.document.tables[-1]
+    cells += [""] * (len(table.header) - len(cells))
+    lines = index.text.split("\n")
+    lines.insert(table.line + 1 + len(table.rows), f"| {' | '.join(cells)} |")
+    return "\n".join(lines)
+
+
+def appended(text: str, addition: str) -> str:
+    """The text with a new last paragraph, or with one more item in its closing list."""
+    kept = text.rstrip("\n")
+    in_list = addition.startswith("- ") and kept.rpartition("\n")[2].startswith("- ")
+    gap = "" if not kept else "\n" if in_list else "\n\n"
+    return f"{kept}{gap}{addition.rstrip()}\n"
+
+
+def markdown_link(label: str, target: str) -> str:
+    return f"[{label}](<{target}>)" if re.search(r"[\s()]", target) else f"[{label}]({target})"
+
+
+def slug(name: str) -> str:
+    """A file name made of the words in `name`. Empty when it has none."""
+    words = re.findall(r"[^\W_]+", unicodedata.normalize("NFC", name).lower().removesuffix(".md"))
+    return "-".join(words)[:64].rstrip("-")
+
+
+def today(seen: Observations) -> str:
+    return time.strftime("%Y-%m-%d", time.localtime(seen.now))
