@@ -1,0 +1,96 @@
+"""What Byway asks of a language model, and the ways a call can fail."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Generic, Protocol, TypeVar
+
+from byway.core.errors import BywayError
+from byway.core.secrets import redact
+from byway.core.text import one_line, shorten
+
+T = TypeVar("T")
+
+RETRY_STATUSES = (408, 409, 429)
+
+
+@dataclass(frozen=True)
+class Prompt(Generic[T]):
+    """One call. `name` identifies it within a run; `check` reads a reply or raises `BadReply`."""
+
+    name: str
+    system: str
+    text: str
+    schema: dict[str, Any]
+    check: Callable[[Any], T]
+
+
+@dataclass(frozen=True)
+class Usage:
+    """What calls consumed. `cost_usd` is None where the provider does not say."""
+
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cost_usd: float | None = None
+
+    def __add__(self, other: "Usage") -> "Usage":
+        costs = [cost for cost in (self.cost_usd, other.cost_usd) if cost is not None]
+        return Usage(
+            self.input_tokens + other.input_tokens,
+            self.output_tokens + other.output_tokens,
+            round(sum(costs), 6) if costs else None,
+        )
+
+
+@dataclass(frozen=True)
+class Reply:
+    """A model's answer, unchecked: a decoded JSON value, or text that should hold one."""
+
+    content: Any
+    usage: Usage
+
+
+class Model(Protocol):
+    """Anything that answers a prompt. `ask` makes one attempt and is called from many threads."""
+
+    name: str
+
+    def ask(self, prompt: Prompt[Any]) -> Reply: ...
+
+
+class ModelError(BywayError):
+    """A call gave no usable reply."""
+
+
+class ModelUnavailable(ModelError):
+    """No further call can succeed until a person changes something."""
+
+
+class ModelBusy(ModelError):
+    """A rate limit, an outage or a time-out. A later attempt may succeed."""
+
+    def __init__(self, cause: str, remedy: str = "Try again later.", wait: float = 0) -> None:
+        super().__init__(cause, remedy)
+        self.wait = wait
+
+
+class BadReply(ModelError):
+    """The model answered, but not in the shape that was asked for."""
+
+
+def timed_out(name: str, seconds: float) -> ModelBusy:
+    return ModelBusy(
+        f"{name} timed out after {seconds:g} s.", "Try again, or raise models.timeout_seconds."
+    )
+
+
+def failure(name: str, status: int | None, message: str, login: str, wait: float = 0) -> ModelError:
+    """Classify a provider's error by its HTTP status. `login` says how to supply credentials."""
+    code = f" with HTTP {status}" if status else ""
+    cause = f"{name} failed{code}: {shorten(one_line(redact(message)), 300)}"
+    if status in (401, 403):
+        return ModelUnavailable(cause, login)
+    if status is None or status in RETRY_STATUSES or status >= 500:
+        return ModelBusy(cause, wait=wait)
+    return ModelUnavailable(
+        cause, "Check models.name. If the prompt was too long, lower shortlist.budget_chars."
+    )

@@ -1,0 +1,58 @@
+"""Describe a reply's shape to a model, and hold the reply to it."""
+
+import json
+import re
+from typing import Any, TypeVar
+
+import msgspec
+
+from byway.llm.model import BadReply
+
+T = TypeVar("T")
+
+_FENCED = re.compile(r"^```(?:json)?[ \t]*\n(.*?)^```", re.DOTALL | re.MULTILINE | re.IGNORECASE)
+
+
+def schema_of(shape: type) -> dict[str, Any]:
+    """A JSON Schema that strict providers accept: no references, optional or extra keys."""
+    (root,), definitions = msgspec.json.schema_components([shape], ref_template="{name}")
+    return _strict(root, definitions)
+
+
+def _strict(node: dict[str, Any], definitions: dict[str, Any]) -> dict[str, Any]:
+    if "$ref" in node:
+        return _strict(definitions[node["$ref"]], definitions)
+    node = {key: value for key, value in node.items() if key not in ("title", "default")}
+    if "enum" in node:
+        node["type"] = "string"
+    if "items" in node:
+        node["items"] = _strict(node["items"], definitions)
+    if "properties" in node:
+        fields = {name: _strict(field, definitions) for name, field in node["properties"].items()}
+        node |= {"properties": fields, "required": list(fields), "additionalProperties": False}
+    return node
+
+
+def decode(content: Any) -> Any:
+    """The JSON value in a reply. Models that cannot be held to a schema often add a fence."""
+    if not isinstance(content, str):
+        content = json.dumps(content)
+    for text in (content, *_FENCED.findall(content)):
+        try:
+            # Half an emoji is legal JSON but cannot be written to a file.
+            return json.loads(
+                json.dumps(json.loads(text), ensure_ascii=False).encode(errors="replace")
+            )
+        except (ValueError, RecursionError):
+            continue
+    raise BadReply("The reply holds no structured output.", "Try again, or use a stronger model.")
+
+
+def convert(value: Any, shape: type[T]) -> T:
+    """Read a decoded value as `shape`. Keys that were not asked for are discarded."""
+    try:
+        return msgspec.convert(value, shape)
+    except msgspec.ValidationError as error:
+        raise BadReply(
+            f"The reply does not fit its schema: {error}.", "Try again, or use a stronger model."
+        ) from None
