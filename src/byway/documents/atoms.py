@@ -1,0 +1,175 @@
+"""Atoms: one Markdown file with YAML frontmatter for each shortlisted idea or operator task."""
+
+import hashlib
+import io
+import re
+import unicodedata
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from byway.core.errors import BywayError, InvalidInput
+from byway.core.text import one_line
+from byway.documents import frontmatter
+from byway.project.files import read_text, write_atomic
+
+STATUSES = ("proposed", "accepted", "declined")
+PREFIXES = ("sugg-", "uat-")
+MAX_SLUG = 60
+
+_BEGIN, _END = "<!-- byway:begin -->", "<!-- byway:end -->"
+_GENERATED = re.compile(f"{_BEGIN}.*?{_END}", re.S)
+_PLAIN_WORDS = re.compile(r"[a-z0-9]+(?:(?:[ ./_'-]|[,:;] )[a-z0-9]+)*")
+
+
+@dataclass(frozen=True)
+class Atom:
+    """An atom as read. Its id is the file's stem, whatever the frontmatter says."""
+
+    path: Path
+    data: dict[str, Any]
+    body: str
+
+    @property
+    def id(self) -> str:
+        return self.path.stem
+
+    @property
+    def mode(self) -> str:
+        """A suggestion that does not call itself small is treated as big."""
+        if self.id.startswith("uat-"):
+            return "uat"
+        return "small" if self.text("mode").lower() == "small" else "big"
+
+    @property
+    def status(self) -> str:
+        return self.text("status").lower() or "proposed"
+
+    @property
+    def title(self) -> str:
+        return one_line(self.text("title") or self.text("description")) or self.id
+
+    @property
+    def question(self) -> str:
+        """What must be answered first. Files hold the question itself, or none, one or many."""
+        question = self.text("clarifying_question")
+        return "" if question.lower() == "none" else question
+
+    @property
+    def is_buildable(self) -> bool:
+        """Small, or a task that an agent can finish with no question and nothing left over."""
+        if self.mode != "uat":
+            return self.mode == "small"
+        needs_person = self.question or self.items("human_residual_steps")
+        return self.data.get("ai_doable") is True and not needs_person
+
+    @property
+    def notes(self) -> str:
+        """What a person wrote in the body."""
+        return _GENERATED.sub("", self.body).strip()
+
+    @property
+    def prose(self) -> str:
+        """The whole body, without Byway's markers."""
+        return self.body.replace(_BEGIN, "").replace(_END, "").strip()
+
+    def text(self, key: str) -> str:
+        value = self.data.get(key)
+        return "" if value is None or isinstance(value, list | dict) else str(value).strip()
+
+    def items(self, key: str) -> list[str]:
+        value = self.data.get(key) or []
+        listed = value if isinstance(value, list) else [value]
+        return [str(item) for item in listed if not isinstance(item, list)]
+
+
+def normal(title: str) -> str:
+    """Titles that differ only in case, spacing or a final full stop are one idea."""
+    return one_line(unicodedata.normalize("NFKC", title)).casefold().rstrip(". ")
+
+
+def slug(title: str) -> str:
+    """ASCII, so that it suits any file system and branch. A digest stands for what that loses."""
+    text = normal(title)
+    unaccented = unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode()
+    words = "-".join(re.findall("[a-z0-9]+", unaccented))
+    if _PLAIN_WORDS.fullmatch(text) and len(words) <= MAX_SLUG:
+        return words
+    return f"{words[:MAX_SLUG].rstrip('-')}-{digest(text)}".lstrip("-")
+
+
+def digest(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:8]
+
+
+def paths(folder: Path) -> list[Path]:
+    """The atom files in a `suggestions` folder. A link could lead anywhere, so it is no atom."""
+    found = (path for path in folder.glob("*.md") if path.name.startswith(PREFIXES))
+    return sorted(path for path in found if path.is_file() and not path.is_symlink())
+
+
+def read(path: Path) -> Atom:
+    header = frontmatter.read(read_text(path))
+    if not header.data:
+        where = f"{path}:{header.error_line}" if header.error_line else str(path)
+        raise InvalidInput(
+            f"{where} is not a readable atom: {header.error or 'it has no frontmatter'}.",
+            "Correct the lines between the two `---`, or delete the file.",
+        )
+    atom = Atom(path, header.data, header.body)
+    if atom.status not in STATUSES:
+        raise InvalidInput(
+            f"{path} has the status {atom.status!r}.", f"Use one of: {', '.join(STATUSES)}."
+        )
+    return atom
+
+
+def read_all(folder: Path) -> tuple[list[Atom], list[str]]:
+    """The readable atoms, and what is wrong with each of the others."""
+    atoms, problems = [], []
+    for path in paths(folder):
+        try:
+            atoms.append(read(path))
+        except (BywayError, OSError) as error:
+            problems.append(one_line(str(error)))
+    return atoms, problems
+
+
+def create(path: Path, fields: Mapping[str, Any], generated: str) -> Atom:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    write_atomic(path, frontmatter.render(fields, f"\n{_marked(generated)}\n").encode())
+    return read(path)
+
+
+def update(path: Path, fields: Mapping[str, Any], generated: str | None = None) -> Atom:
+    """Set these fields (None removes one). Other keys, comments and a person's notes stay."""
+    from ruamel.yaml import YAML
+
+    read(path)  # Never rewrite a file that cannot be understood.
+    before = read_text(path)
+    raw, body, _ = frontmatter.split(before)
+    yaml = YAML()
+    yaml.width = 4096
+    yaml.preserve_quotes = yaml.allow_duplicate_keys = True
+    yaml.indent(mapping=2, sequence=4, offset=2)
+    data = yaml.load(raw)
+    for key, value in fields.items():
+        if value is None:
+            data.pop(key, None)
+        elif key not in data or data[key] != value:
+            data[key] = value
+    if generated is not None:
+        body, replaced = _GENERATED.subn(lambda _: _marked(generated), body, count=1)
+        body = body if replaced else f"\n{_marked(generated)}\n{body}"
+    header = io.StringIO()
+    yaml.dump(data, header)
+    after = f"---\n{header.getvalue()}---\n{body}"
+    if after != before:
+        newline = "\r\n" if b"\r\n" in path.read_bytes() else "\n"
+        write_atomic(path, after.replace("\n", newline).encode())
+    return read(path)
+
+
+def _marked(generated: str) -> str:
+    return f"{_BEGIN}\n{generated.replace('<!--', '&lt;!--').strip()}\n{_END}"

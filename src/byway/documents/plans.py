@@ -1,0 +1,176 @@
+"""Finds a project's live plans and reads them as sections with fields and a status."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from byway.documents import frontmatter, markdown
+
+_PLAN_NAME = re.compile(
+    r"(?<![a-z])(?:plans?|planning|roadmaps?|backlog|milestones?|todos?|tasks|uat)(?![a-z])", re.I
+)
+_ARCHIVE_FOLDER = re.compile(
+    r"(?:^|/)[._]?(?:[^/]*archive[^/]*|attic|closed|completed?|deprecated|done|finished|history"
+    r"|obsolete|old|retired|shipped|superseded)/|[._-]archived?\.\w+$|(?:^|/)archived?[._][^/]*$",
+    re.I,
+)
+_NOT_THIS_PROJECT = re.compile(
+    r"(?:^|/)_*(?:examples?|fixtures?|node_modules|skills|templates?|testdata|vendor|worktrees)_*/"
+    r"|(?:^|/)\.(?:claude|codex|cursor|github)/(?!plans/)"
+    r"|(?:^|[/._-])(?:conventions|example|format|template)\.\w+$",
+    re.I,
+)
+_STEP_TYPE = re.compile(
+    r"^\W*\*\*(?:Type|Source step):?\*\*|^#+ +Manual (?:UAT|Steps)", re.I | re.M
+)
+_FIELD = re.compile(r"(?:\*\*|__)([A-Za-z][\w ()/-]{0,40}?)(?::(?:\*\*|__)|(?:\*\*|__):)")
+_PLAIN_FIELD = re.compile(r"(type|status|source step|issue|done when):", re.I)
+_STEP_ID = re.compile(
+    r"(?:(?:step|manual|task) +)*([A-Za-z]{0,3}[.-]?\d[\w.-]*?)(?=[:.)]?(?: |$))", re.I
+)
+_ENDED = (
+    r"done|completed?|finished|pass(?:ed)?|shipped|closed|resolved|verified|signed.off|superseded"
+    r"|cancell?ed|skipped|dropped|cut|removed|obsolete|abandoned|waived|archived|won.?t"
+)
+_ENDED_STATUS = re.compile(
+    rf"[\W_]*(?:\d{{4}}-\d\d-\d\d\W*)?(?:{_ENDED})\b|\W*[✅✔✓☑][\W\d]*$|\[x\]", re.I
+)
+_ENDED_TITLE = re.compile(
+    rf"^~~|~~$|[✅✔✓☑]|\[[xX]\]|(?i:(?:^|[(\[]|[—–-] )(?:{_ENDED})(?: steps| work| items)?"
+    rf"(?:[ (,]+\d{{4}}-.*|[)\]].*|$))"
+)
+_STILL_OPEN = re.compile(r"pending|awaiting|remain|outstanding|except|deferred|\bopen\b", re.I)
+
+
+@dataclass(eq=False)
+class Section:
+    """A heading and what stands under it. `end` is its last line, subsections included."""
+
+    title: str
+    level: int
+    line: int
+    end: int
+    parent: "Section | None" = field(default=None, repr=False)
+    children: list["Section"] = field(default_factory=list)
+    blocks: list[markdown.Block] = field(default_factory=list)
+    fields: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def step_id(self) -> str:
+        """`p7` for "Step P7: Smoke gate", or "" for a heading with no number."""
+        return step_id(self.title)
+
+    def lineage(self) -> Iterator["Section"]:
+        """This section, then each one that contains it."""
+        yield self
+        if self.parent:
+            yield from self.parent.lineage()
+
+    @property
+    def is_finished(self) -> bool:
+        """The nearest stated status decides, so an open step in a finished phase stays open."""
+        for section in self.lineage():
+            status = section.fields.get("status") or section.fields.get("result", "")
+            ended = is_ended_title(section.title) or is_ended(status)
+            if section is self and (ended or status):
+                return ended
+            if ended:
+                return not _STILL_OPEN.search(f"{section.title} {status}")
+        return False
+
+
+@dataclass
+class Plan:
+    """A parsed plan. The first section is the whole file, with its frontmatter's status."""
+
+    lines: list[str]
+    sections: list[Section]
+    document: markdown.Document
+
+    def text_of(self, section: Section) -> str:
+        return "\n".join(self.lines[section.line - 1 : section.end]).strip()
+
+
+def is_live(path: str) -> bool:
+    """Whether a file is Markdown about this project's present: no archive, template or skill."""
+    is_markdown = path.lower().endswith((".md", ".markdown", ".mdx"))
+    return is_markdown and not _ARCHIVE_FOLDER.search(path) and not _NOT_THIS_PROJECT.search(path)
+
+
+def is_plan(path: str, text: str) -> bool:
+    """A live file is a plan by its name or folder, or because it has typed steps."""
+    return is_live(path) and bool(_PLAN_NAME.search(path) or _STEP_TYPE.search(text))
+
+
+def is_ended(status: str) -> bool:
+    """Whether a status starts with a word such as DONE, perhaps after an emoji or a date."""
+    return bool(_ENDED_STATUS.match(status))
+
+
+def is_ended_title(title: str) -> bool:
+    """Whether a title is struck out, ticked, or ends with a word such as (done)."""
+    return bool(_ENDED_TITLE.search(title))
+
+
+def step_id(title: str) -> str:
+    match = _STEP_ID.match(re.sub(r"^[\W_]+|[*`]", "", title))
+    return match[1].lower() if match else ""
+
+
+def label_of(line: str) -> str:
+    """`done when` for a line that starts with that bold label."""
+    line = line.strip()
+    match = _FIELD.match(line) or _PLAIN_FIELD.match(line)
+    return match[1].lower() if match else ""
+
+
+def read(text: str) -> Plan:
+    """Fenced examples and HTML comments hold no headings and no fields."""
+    lines = text.split("\n")
+    document = markdown.parse(text)
+    whole = Section("", 0, 1, len(lines))
+    if status := frontmatter.read(text).data.get("status"):
+        whole.fields["status"] = str(status)
+    sections = {0: whole}
+    current = whole
+    for heading in document.headings:
+        while current.level >= heading.level and current.parent:
+            current.end = heading.line - 1
+            current = current.parent
+        section = Section(heading.text, heading.level, heading.line, len(lines), current)
+        current.children.append(section)
+        sections[heading.line] = current = section
+    table_lines = {
+        table.line + row for table in document.tables for row in range(len(table.rows) + 2)
+    }
+    for block in document.blocks:
+        if block.line not in table_lines and block.line not in sections:
+            owner = sections[block.headings[-1].line if block.headings else 0]
+            owner.blocks.append(block)
+            owner.fields = dict(_fields(block.text)) | owner.fields
+    _apply_summary_tables(document.tables, list(sections.values()))
+    return Plan(lines, list(sections.values()), document)
+
+
+def _fields(text: str) -> Iterator[tuple[str, str]]:
+    for line in map(str.strip, text.split("\n")):
+        if plain := _PLAIN_FIELD.match(line):
+            yield plain[1].lower(), line[plain.end() :].strip()
+        elif _FIELD.match(line):  # One line may hold several: **Type:** wait · **Status:** DONE
+            parts = _FIELD.split(re.sub(r"`[^`]*\*\*[^`]*`", "", line))[1:]
+            for name, value in zip(parts[::2], parts[1::2], strict=True):
+                yield name.lower(), value.strip(" ·|;")
+
+
+def _apply_summary_tables(tables: list[markdown.Table], sections: list[Section]) -> None:
+    """Some plans keep each step's type or status in one table, and not under the step."""
+    by_id: dict[str, list[Section]] = {}
+    for section in sections:
+        by_id.setdefault(section.step_id, []).append(section)
+    for table in tables:
+        header = [cell.strip("* ").lower() for cell in table.header]
+        for row in table.rows:
+            steps = by_id.get(step_id(row[0]) or "none", [])
+            for name, value in zip(header, row, strict=False):
+                if len(steps) == 1 and name in ("type", "status") and value:
+                    steps[0].fields.setdefault(name, value)
