@@ -1,0 +1,172 @@
+"""Places a patch's hunks in one file's text and applies them."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from byway.actions.edits import partly_applied
+from byway.actions.errors import AlreadyApplied, NoMatch
+from byway.actions.matching import Fit, Match, ambiguous, find_lines, not_found
+from byway.actions.patch_format import Hunk
+from byway.actions.textfile import BOM, TextFile
+
+
+def apply_hunks(path: str, text: TextFile, hunks: Sequence[Hunk], *, pristine: bool) -> TextFile:
+    """`pristine` says that the patch is known to have been made from exactly this file."""
+    if text.bom and any(line.startswith(BOM) for hunk in hunks for line in hunk.old[:1]):
+        text = replace(text, lines=[BOM + text.lines[0], *text.lines[1:]], bom=False)
+    lines = text.lines if text.lines[-1] else text.lines[:-1]
+    placed: list[tuple[Hunk, Match]] = []
+    present: list[str] = []
+    for number, hunk in enumerate(hunks, 1):
+        what = f"Hunk {number} of {path}" if len(hunks) > 1 else f"The patch of {path}"
+        matches = _find(lines, hunk)
+        if not pristine and _is_present(text, lines, hunk, matches):
+            present.append(what)
+        elif not matches:
+            raise _unplaced(what, lines, hunk)
+        else:
+            placed.append((hunk, _choose(what, lines, hunk, matches, placed)))
+    if present:
+        raise (
+            partly_applied(present[0])
+            if placed
+            else AlreadyApplied(f"The change is already in {path}.")
+        )
+    return _rewritten(path, text, len(lines), placed)
+
+
+def _find(lines: list[str], hunk: Hunk) -> list[Match]:
+    if hunk.old:
+        return find_lines(lines, hunk.old)
+    line = hunk.old_start if lines else 0
+    if line is None:
+        headed = [number + 1 for number, text in enumerate(lines) if text.strip() == hunk.heading]
+        places = [len(lines)] if hunk.at_end else headed if hunk.heading else []
+    else:
+        places = [line] if line <= len(lines) else []
+    return [Match((place, 0), (place - 1, 0), Fit.EXACT) for place in places]
+
+
+def _unplaced(what: str, lines: list[str], hunk: Hunk) -> NoMatch:
+    if hunk.old:
+        return not_found(what, lines, hunk.old)
+    return NoMatch(
+        f"{what} has no context, nor a line number that the file has.",
+        "Quote the lines around the place where the new ones belong.",
+    )
+
+
+def _choose(
+    what: str, lines: list[str], hunk: Hunk, matches: list[Match], placed: list[tuple[Hunk, Match]]
+) -> Match:
+    """Among equal matches, take the one that the patch singles out. Never the merely nearest."""
+    if len(matches) == 1:
+        return matches[0]
+    hints: list[list[Match]] = []
+    if hunk.old_lacks_newline or hunk.at_end:
+        hints.append([match for match in matches if match.end[0] == len(lines) - 1])
+    if hunk.old_start is not None:
+        drifts = [m.line - h.old_start for h, m in placed if h.old_start is not None]
+        expected = hunk.old_start + (drifts[-1] if drifts else 0)
+        hints.append([match for match in matches if match.line == expected])
+    elif hunk.heading:
+        hints.append(_under_heading(lines, hunk.heading, matches))
+    if placed:
+        hints.append([match for match in matches if match.line > placed[-1][1].line])
+    for hinted in hints:
+        if len(hinted) == 1:
+            return hinted[0]
+    raise ambiguous(what, lines, matches)
+
+
+def _under_heading(lines: list[str], heading: str, matches: list[Match]) -> list[Match]:
+    headed = [number for number, line in enumerate(lines) if line.strip().startswith(heading)]
+    return [match for match in matches if match.line >= headed[0]][:1] if len(headed) == 1 else []
+
+
+def _is_present(text: TextFile, lines: list[str], hunk: Hunk, matches: list[Match]) -> bool:
+    """Whether the file shows the hunk's result, rather than what it starts from."""
+    old, new = hunk.old, hunk.new
+    if old == new:
+        return False  # only line endings differ, and repeating that changes nothing
+    if not new:
+        return not lines
+    found = find_lines(lines, new)
+    if not old:
+        places = {hunk.new_start, *(match.line for match in matches)}
+        return any(m.line in places or (hunk.at_end and m.end[0] == len(lines) - 1) for m in found)
+    if len(new) < len(old):
+        found = [m for m in found if not any(other.covers(m) for other in matches)]
+    found = [match for match in found if _shows_removal(lines, hunk, match)]
+    if len(new) > len(old):
+        matches = [m for m in matches if not any(other.covers(m) for other in found)]
+    if not found or not matches:
+        return bool(found)
+    if any(match.line == hunk.old_start and match.fit <= found[0].fit for match in matches):
+        return False
+    if found[0].fit != matches[0].fit:
+        return found[0].fit < matches[0].fit
+    if hunk.old_start is None and hunk.heading:
+        return any(m in found for m in _under_heading(lines, hunk.heading, sorted(found + matches)))
+    return any(match.line == hunk.new_start for match in found)
+
+
+def _shows_removal(lines: list[str], hunk: Hunk, match: Match) -> bool:
+    """Context alone proves that lines are gone only if it closes the gap on both sides."""
+    if any(line.mark == "+" for line in hunk.lines):
+        return True
+    return (hunk.lines[0].mark == " " or match.line == 0) and (
+        hunk.lines[-1].mark == " " or match.end[0] == len(lines) - 1
+    )
+
+
+def _rewritten(path: str, text: TextFile, count: int, placed: list[tuple[Hunk, Match]]) -> TextFile:
+    removed: set[int] = set()
+    added: dict[int, list[tuple[str, str]]] = {}
+    final_newline = text.lines[-1] == ""
+    for hunk, match in placed:
+        removes, adds = _effects(text, hunk, match)
+        if removes & removed or adds.keys() & added.keys():
+            raise NoMatch(
+                f"Two hunks change the same lines of {path}, near line {match.line + 1}.",
+                "Merge them into one hunk.",
+            )
+        removed |= removes
+        added |= adds
+        if match.end[0] == count - 1 and (hunk.old_lacks_newline or hunk.new_lacks_newline):
+            final_newline = not hunk.new_lacks_newline
+    result: list[tuple[str, str]] = []
+    for number, pair in enumerate(text.pairs()[:count]):
+        result += added.get(number, [])
+        if number not in removed:
+            result.append(pair)
+    result += added.get(count, [])
+    if final_newline or not result:
+        result.append(("", text.endings[-1]))
+    return text.with_lines(result)
+
+
+def _effects(
+    text: TextFile, hunk: Hunk, match: Match
+) -> tuple[set[int], dict[int, list[tuple[str, str]]]]:
+    """The lines that a hunk removes, and what it adds before which line."""
+    # A patch that has the file's line endings right is believed about those it adds.
+    quoted = [line.ending for line in hunk.lines if line.mark != "+"]
+    if hunk.old_lacks_newline:
+        quoted = quoted[:-1]
+    literal = text.lines == [""] or (
+        text.endings[match.line : match.line + len(quoted)] == quoted
+        and (bool(quoted) or len(text.lines) == 1)
+    )
+    removes: set[int] = set()
+    adds: dict[int, list[tuple[str, str]]] = {}
+    number = match.line
+    for mark, line, ending in hunk.lines:
+        if mark == "+":
+            ending = ending if literal else text.endings[max(number - 1, 0)]
+            adds.setdefault(number, []).append((match.shift.applied_to(line), ending))
+            continue
+        if mark == "-":
+            removes.add(number)
+        number += 1
+    return removes, adds

@@ -1,0 +1,197 @@
+"""Finds quoted lines in a file: exactly, else despite trailing space, else despite indentation."""
+
+import re
+from collections.abc import Iterator, Sequence
+from difflib import get_close_matches
+from enum import IntEnum
+from typing import NamedTuple
+
+from byway.actions.errors import NoMatch
+
+_SHOWN_PLACES = 5
+_SHOWN_LINES = 8
+_SHOWN_WIDTH = 160
+_MOST_MATCHES = 100_000
+
+
+class Fit(IntEnum):
+    """How closely text matches. Lower is closer."""
+
+    EXACT = 0
+    TRAILING_SPACE = 1
+    INDENT = 2
+
+
+class Shift(NamedTuple):
+    """The indentation to take from, or give to, each quoted line to get the file's."""
+
+    remove: str = ""
+    add: str = ""
+
+    def applied_to(self, line: str) -> str:
+        return self.add + line.removeprefix(self.remove) if line.strip() else line
+
+
+class Match(NamedTuple):
+    """`start` and `end` are (line, column), from zero."""
+
+    start: tuple[int, int]
+    end: tuple[int, int]
+    fit: Fit
+    shift: Shift = Shift()
+
+    @property
+    def line(self) -> int:
+        return self.start[0]
+
+    def covers(self, other: "Match") -> bool:
+        return self.start <= other.start and other.end <= self.end
+
+
+def find_lines(lines: Sequence[str], quoted: Sequence[str]) -> list[Match]:
+    """Every place where `quoted` occurs as whole lines, at the closest fit that has any."""
+    stripped, wanted = [line.strip() for line in lines], [line.strip() for line in quoted]
+    matches = [
+        match
+        for start in _candidates(stripped, wanted)
+        if (match := _fit_lines(lines, quoted, start))
+    ]
+    return _closest(matches)
+
+
+def find_text(lines: Sequence[str], quoted: Sequence[str]) -> list[Match]:
+    """Like `find_lines`, but the quotation may begin and end in the middle of a line."""
+    text = "\n".join(lines)
+    if exact := _search(text, re.escape("\n".join(quoted)), Fit.EXACT):
+        return exact
+    if not any(line.strip() for line in quoted):
+        return []
+    pattern = r"[^\S\n]*\n".join(re.escape(line.rstrip()) for line in quoted)
+    if quoted[-1] != quoted[-1].rstrip():
+        pattern += r"[^\S\n]*$"
+    if re.match(r"\w", quoted[0]):
+        pattern = r"\b" + pattern
+    if loose := _search(text, pattern, Fit.TRAILING_SPACE):
+        return loose
+    # A line break at either end of the quotation says nothing about the line beyond it.
+    lead, trail = int(quoted[0] == ""), int(quoted[-1] == "")
+    return [
+        match._replace(
+            start=(match.line - 1, len(lines[match.line - 1])) if lead else match.start,
+            end=(match.end[0] + 1, 0) if trail else match.end,
+        )
+        for match in find_lines(lines, quoted[lead : len(quoted) - trail])
+        if match.line >= lead and match.end[0] + trail < len(lines)
+    ]
+
+
+def not_found(what: str, lines: Sequence[str], quoted: Sequence[str]) -> NoMatch:
+    """The refusal for no match: what was looked for, and the nearest thing there is."""
+    report = [f"{what} does not match the file. It expects:", *_excerpt(quoted)]
+    start = nearest(lines, quoted)
+    if start is not None:
+        found = lines[start : start + len(quoted)]
+        pairs = enumerate(zip(found, quoted, strict=False))
+        differs = next((n for n, (a, b) in pairs if a.strip() != b.strip()), 0)
+        skip = max(0, differs - _SHOWN_LINES // 2) if len(quoted) > _SHOWN_LINES else 0
+        report[1:] = _excerpt(quoted[skip:])
+        report += ["The nearest lines are:", *_excerpt(found[skip:], start + skip + 1)]
+    return NoMatch("\n".join(report), "Quote the file's present text in the suggestion.")
+
+
+def ambiguous(what: str, lines: Sequence[str], matches: Sequence[Match]) -> NoMatch:
+    """The refusal for several matches, showing where each begins."""
+    report = [f"{what} matches {len(matches):,} places:"]
+    for match in matches[:_SHOWN_PLACES]:
+        span = range(match.line, match.end[0] + 1)
+        first = next((number for number in span if lines[number].strip()), match.line)
+        report += _excerpt([lines[first]], first + 1)
+    if len(matches) > _SHOWN_PLACES:
+        report.append(f"  and {len(matches) - _SHOWN_PLACES:,} more")
+    return NoMatch("\n".join(report), "Quote more of the surrounding lines, so that one is left.")
+
+
+def nearest(lines: Sequence[str], quoted: Sequence[str]) -> int | None:
+    """Where the lines most like `quoted` begin, if any are like it."""
+    places: dict[str, list[int]] = {}
+    for number, line in enumerate(lines):
+        places.setdefault(line.strip()[:_SHOWN_WIDTH], []).append(number)
+    wanted = [(n, line.strip()[:_SHOWN_WIDTH]) for n, line in enumerate(quoted) if line.strip()]
+    votes: dict[int, float] = {}
+    for offset, line in wanted:
+        for number in places.get(line, [])[:100]:
+            votes[number - offset] = votes.get(number - offset, 0) + len(line) / len(places[line])
+    if votes:
+        return max(0, max(votes, key=votes.__getitem__))
+    for offset, line in wanted[:3]:
+        for similar in get_close_matches(line, list(places)[:5000], n=1):
+            return max(0, places[similar][0] - offset)
+    return None
+
+
+def _candidates(lines: list[str], wanted: list[str]) -> Iterator[int]:
+    if not wanted:
+        return
+    for start in range(len(lines) - len(wanted) + 1):
+        if lines[start] == wanted[0] and lines[start : start + len(wanted)] == wanted:
+            yield start
+
+
+def _fit_lines(lines: Sequence[str], quoted: Sequence[str], start: int) -> Match | None:
+    """Judge lines that are known to differ in nothing but the space at their ends."""
+    found = lines[start : start + len(quoted)]
+    span = (start, 0), (start + len(found) - 1, len(found[-1]))
+    if list(found) == list(quoted):
+        return Match(*span, Fit.EXACT)
+    shifts = {_shift(old, line) for old, line in zip(quoted, found, strict=True) if line.strip()}
+    if shifts <= {Shift()}:
+        return Match(*span, Fit.TRAILING_SPACE)
+    shift = shifts.pop()
+    return Match(*span, Fit.INDENT, shift) if shift is not None and not shifts else None
+
+
+def _shift(quoted: str, line: str) -> Shift | None:
+    quoted, line = quoted.rstrip(), line.rstrip()
+    if line.endswith(quoted):
+        return Shift(add=line.removesuffix(quoted))
+    return Shift(remove=quoted.removesuffix(line)) if quoted.endswith(line) else None
+
+
+def _closest(matches: list[Match]) -> list[Match]:
+    best = min((match.fit for match in matches), default=None)
+    return [match for match in matches if match.fit == best]
+
+
+def _search(text: str, pattern: str, fit: Fit) -> list[Match]:
+    """Overlapping occurrences count too, since either could be the one that is meant."""
+    search = re.compile(pattern, re.MULTILINE).search
+    matches: list[Match] = []
+    line = line_start = previous = position = 0
+    while len(matches) < _MOST_MATCHES and position < len(text):
+        found = search(text, position)
+        if found is None:
+            break
+        line += text.count("\n", previous, found.start())
+        line_start = text.rfind("\n", previous, found.start()) + 1 or line_start
+        column, breaks = found.start() - line_start, found[0].count("\n")
+        end = len(found[0].rpartition("\n")[2]) + (0 if breaks else column)
+        matches.append(Match((line, column), (line + breaks, end), fit))
+        previous = found.start()
+        # Skipping leading space keeps one loose match from counting once for each blank.
+        blanks = len(found[0]) - len(found[0].lstrip(" \t")) if fit != Fit.EXACT else 0
+        position = previous + blanks + 1
+    return matches
+
+
+def _excerpt(lines: Sequence[str], first: int | None = None) -> list[str]:
+    if len(lines) > 1 and not lines[-1]:
+        lines = lines[:-1]
+    shown = [
+        f"  {'' if first is None else first + offset:>5} | {_readable(line)}"
+        for offset, line in enumerate(lines[:_SHOWN_LINES])
+    ]
+    return shown + ([f"  {'':>5} | ..."] if len(lines) > _SHOWN_LINES else [])
+
+
+def _readable(line: str) -> str:
+    return line[:_SHOWN_WIDTH].encode("utf-8", "replace").decode()

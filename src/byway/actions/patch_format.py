@@ -1,0 +1,243 @@
+"""Reads patches: unified diffs as git writes them or as models do, and Codex's own format."""
+
+import codecs
+import re
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from byway.core.errors import Refused
+
+NO_FILE = "/dev/null"
+
+_RANGES = re.compile(r"@@+ *-(\d{1,9})(?:,(\d{1,9}))? +\+(\d{1,9})(?:,(\d{1,9}))? *(?:@@+)?")
+_FENCE = re.compile(r"(```+|~~~+)[\w-]*\s*$")
+_CODEX = re.compile(r"\*\*\* (Add File|Update File|Delete File|Move to): *(.+?)\s*$")
+_CODEX_MARKS = ("*** Begin Patch", "*** End Patch", "*** End of File")
+_GIT_FIELD = re.compile(
+    r"(rename from|rename to|copy from|copy to|new file mode|deleted file mode|new mode|index) (.+)"
+)
+_QUOTED = r'"(?:[^"\\]|\\.)*"'
+_REMEDY = "Send a unified diff, as `git diff` prints it, or use `edits`."
+
+
+class HunkLine(NamedTuple):
+    mark: str  # "+", "-" or " "
+    text: str
+    ending: str
+
+
+@dataclass
+class Hunk:
+    """`old_start` and `new_start` count from zero. They and `heading` are only hints."""
+
+    lines: list[HunkLine] = field(default_factory=list)
+    old_start: int | None = None
+    new_start: int | None = None
+    heading: str = ""
+    old_lacks_newline: bool = False
+    new_lacks_newline: bool = False
+    at_end: bool = False
+
+    @property
+    def old(self) -> list[str]:
+        return [line.text for line in self.lines if line.mark != "+"]
+
+    @property
+    def new(self) -> list[str]:
+        return [line.text for line in self.lines if line.mark != "-"]
+
+
+@dataclass
+class FilePatch:
+    """Names are as written, prefix and all, unless `plain_names`. `blobs` are git's hashes."""
+
+    old_name: str | None = None
+    new_name: str | None = None
+    hunks: list[Hunk] = field(default_factory=list)
+    plain_names: bool = False
+    from_git: bool = False
+    copies: bool = False
+    git_mode: str | None = None
+    blobs: tuple[str, str] | None = None
+
+
+def parse_patch(patch: str) -> list[FilePatch]:
+    """Text around the patch is ignored. Counts in hunk headers are never relied on."""
+    files = _Reader(_lines(patch)).read()
+    if not any(file.hunks or file.from_git or file.plain_names for file in files):
+        raise Refused("The patch has no hunk, so it describes no change.", _REMEDY)
+    return files
+
+
+def _lines(patch: str) -> list[str]:
+    patch = patch.removeprefix("\ufeff")
+    if patch.count("\r\n") == patch.count("\n"):
+        patch = patch.replace("\r\n", "\n")
+    lines = patch.removesuffix("\n").split("\n")
+    # A patch may be indented as a whole, as in a Markdown list.
+    first = next((line for line in lines if re.match(r"\s*(@@|--- |diff |\*\*\* )", line)), "")
+    indent = first[: len(first) - len(first.lstrip())]
+    return [line.removeprefix(indent) for line in lines]
+
+
+class _Reader:
+    def __init__(self, lines: list[str]) -> None:
+        self.lines = lines
+        self.at = 0
+        self.files: list[FilePatch] = []
+        self.fence: str | None = None
+
+    def read(self) -> list[FilePatch]:
+        while self.at < len(self.lines):
+            line = self.lines[self.at].rstrip("\r")
+            self.at += 1
+            if line.startswith("@@"):
+                self._read_hunk(line)
+            elif self._is_file_header(self.at - 1):
+                self._read_names(line)
+            elif codex := _CODEX.match(line):
+                self._read_codex_header(*codex.groups())
+            else:
+                self._read_other(line)
+        return self.files
+
+    def _read_other(self, line: str) -> None:
+        if line.startswith("diff --git "):
+            self.files.append(FilePatch(*_git_names(line[11:]), from_git=True))
+        elif fence := _FENCE.match(line):
+            self.fence = None if self.fence else fence[1]
+        elif re.match(r"GIT binary patch|Binary files .* differ", line):
+            raise Refused("The patch changes a binary file.", "Make that change yourself.")
+        elif line.startswith("+") and self.files:
+            raise Refused(f"Line {self.at} of the patch is outside any hunk: {line[:80]}", _REMEDY)
+        elif (found := _GIT_FIELD.match(line)) and self._in_git_header():
+            _set_git_field(self.files[-1], *found.groups())
+
+    def _in_git_header(self) -> bool:
+        return bool(self.files) and self.files[-1].from_git and not self.files[-1].hunks
+
+    def _is_file_header(self, at: int) -> bool:
+        return [line[:4] for line in self.lines[at : at + 2]] == ["--- ", "+++ "]
+
+    def _read_names(self, line: str) -> None:
+        old, new = _header_name(line), _header_name(self.lines[self.at])
+        self.at += 1
+        if not self._in_git_header():
+            self.files.append(FilePatch())
+        file = self.files[-1]
+        if not file.plain_names:
+            file.old_name = NO_FILE if file.old_name == NO_FILE else old
+            file.new_name = NO_FILE if file.new_name == NO_FILE else new
+        self._read_hunk("")
+
+    def _read_codex_header(self, verb: str, name: str) -> None:
+        if verb == "Move to" and self.files:
+            self.files[-1].new_name = name
+        else:
+            old = NO_FILE if verb == "Add File" else name
+            new = NO_FILE if verb == "Delete File" else name
+            self.files.append(FilePatch(old, new, plain_names=True))
+        self._read_hunk("")
+
+    def _read_hunk(self, header: str) -> None:
+        hunk, counts = _open_hunk(header)
+        body = self._take_body(counts)
+        while body and not body[-1].startswith(("+", "-", " ", "\\")):
+            body.pop()  # blank lines and prose after the patch
+        for line in body:
+            _add_line(hunk, line)
+        hunk.at_end = self.lines[self.at : self.at + 1] == ["*** End of File"]
+        if any(line.mark != " " for line in hunk.lines):
+            if not self.files:
+                self.files.append(FilePatch())
+            self.files[-1].hunks.append(hunk)
+
+    def _take_body(self, counts: tuple[int, int] | None) -> list[str]:
+        start = self.at
+        old_left, new_left = counts or (-1, -1)
+        while self.at < len(self.lines):
+            line = self.lines[self.at]
+            if self._ends_hunk(line, old_left, new_left):
+                break
+            old_left -= not line.startswith(("+", "\\"))
+            new_left -= not line.startswith(("-", "\\"))
+            self.at += 1
+        return self.lines[start : self.at]
+
+    def _ends_hunk(self, line: str, old_left: int, new_left: int) -> bool:
+        if line.startswith(("@@", "diff -", "Index: ", *_CODEX_MARKS)) or _CODEX.match(line):
+            return True
+        if line.rstrip() == self.fence or (line == "-- " and old_left == new_left == 0):
+            return True  # "-- " begins the signature that `git format-patch` adds
+        # Removing "-- a" and adding "++ b" looks just like the next file's header.
+        counted = old_left > 0 and new_left > 0 and bool(self.files) and self.files[-1].from_git
+        return self._is_file_header(self.at) and not counted
+
+
+def _open_hunk(header: str) -> tuple[Hunk, tuple[int, int] | None]:
+    ranges = _RANGES.match(header)
+    if ranges is None:
+        return Hunk(heading=re.sub(r"^@@+(.*@@+)?", "", header).strip()), None
+    old_start, old_count, new_start, new_count = (int(n or 1) for n in ranges.groups())
+    # An empty range names the line before it, a full one its own first line.
+    hunk = Hunk(
+        old_start=max(0, old_start - bool(old_count)),
+        new_start=max(0, new_start - bool(new_count)),
+        heading=header[ranges.end() :].strip(),
+    )
+    return hunk, (old_count, new_count)
+
+
+def _add_line(hunk: Hunk, line: str) -> None:
+    if line.startswith("\\ "):
+        mark = hunk.lines[-1].mark if hunk.lines else ""
+        hunk.old_lacks_newline |= mark in ("-", " ")
+        hunk.new_lacks_newline |= mark in ("+", " ")
+        return
+    ending = "\r\n" if line.endswith("\r") else "\n"
+    line = line.removesuffix("\r")
+    mark, text = (line[0], line[1:]) if line.startswith(("+", "-", " ")) else (" ", line)
+    hunk.lines.append(HunkLine(mark, text, ending))
+
+
+def _set_git_field(file: FilePatch, name: str, value: str) -> None:
+    if name.endswith(" from"):
+        file.old_name, file.plain_names, file.copies = _unquoted(value), True, "copy" in name
+    elif name.endswith(" to"):
+        file.new_name = _unquoted(value)
+    elif name == "deleted file mode":
+        file.new_name = NO_FILE
+    elif name == "index":
+        if found := re.match(r"([0-9a-f]{7,})\.\.([0-9a-f]{7,})( 1[26]0000)?", value):
+            file.blobs = found[1], found[2]
+            file.git_mode = found[3].strip() if found[3] else file.git_mode
+    else:
+        file.git_mode = value.strip()
+        if name == "new file mode":
+            file.old_name = NO_FILE
+
+
+def _git_names(names: str) -> tuple[str | None, str | None]:
+    """Names may hold spaces, but outside a rename both are equally long."""
+    middle = len(names) // 2
+    if names[middle : middle + 1] == " ":
+        return _unquoted(names[:middle]), _unquoted(names[middle + 1 :])
+    found = re.fullmatch(rf"({_QUOTED}|\S+) ({_QUOTED}|\S+)", names)
+    return (_unquoted(found[1]), _unquoted(found[2])) if found else (None, None)
+
+
+def _header_name(line: str) -> str:
+    name, _, date = line[4:].strip().partition("\t")
+    name = re.sub(r" +\d{4}-\d\d-\d\d \d\d:\d\d.*", "", name)
+    # `diff -N` marks a missing file with the start of the epoch.
+    missing = re.match(r"1970-01-01 00:00:00(\.0+)? \+0000", date)
+    return NO_FILE if missing or name.endswith("dev/null") else _unquoted(name)
+
+
+def _unquoted(name: str) -> str:
+    if not re.fullmatch(_QUOTED, name):
+        return name
+    try:
+        return codecs.decode(name[1:-1].encode(), "unicode_escape").encode("latin-1").decode()
+    except UnicodeError:
+        raise Refused(f"The patch names a file that is not UTF-8: {name}", _REMEDY) from None

@@ -1,0 +1,123 @@
+"""Applies one file's part of a patch to a draft: which file it means, and what becomes of it."""
+
+import hashlib
+import os
+
+from byway.actions.draft import DraftTree, encoded
+from byway.actions.errors import AlreadyApplied, NoMatch
+from byway.actions.hunks import apply_hunks
+from byway.actions.patch_format import NO_FILE, FilePatch
+from byway.actions.plan import SYMLINK
+from byway.actions.textfile import TextFile
+from byway.core.errors import Refused
+
+_SCRATCH_SUFFIXES = (".orig", ".old", ".bak", ".new", "~")
+
+
+def apply_file_patch(tree: DraftTree, patch: FilePatch, file_path: str | None) -> None:
+    """`file_path` stands in where the patch names no file, or only the end of its path."""
+    old, new = _names(tree, patch, file_path)
+    if patch.git_mode in ("120000", "160000"):
+        raise Refused(f"The patch sets a link or submodule, {new}.", "Make that change yourself.")
+    if new == NO_FILE:
+        _delete(tree, patch, old)
+    elif old == NO_FILE or (_starts_from_nothing(patch) and not tree.exists(old)):
+        empty = TextFile([""], ["\n"])
+        tree.create(new, encoded(new, apply_hunks(new, empty, patch.hunks, pristine=True)))
+    elif old == new:
+        tree.write(new, _patched(tree, patch, old))
+    else:
+        _move(tree, patch, old, new)
+    if patch.git_mode and new != NO_FILE:
+        _set_executable(tree, new, patch.git_mode == "100755")
+
+
+def _patched(tree: DraftTree, patch: FilePatch, name: str) -> bytes:
+    data = tree.read(name)
+    if not patch.hunks:
+        return data
+    blob = hashlib.sha1(b"blob %d\0" % len(data) + data, usedforsecurity=False).hexdigest()
+    before, after = patch.blobs or ("-", "-")
+    if blob.startswith(after) and not blob.startswith(before):
+        raise AlreadyApplied(f"The change is already in {name}.")
+    text = apply_hunks(name, tree.read_text(name), patch.hunks, pristine=blob.startswith(before))
+    return encoded(name, text)
+
+
+def _delete(tree: DraftTree, patch: FilePatch, name: str) -> None:
+    file = tree.file(name, follow=False)
+    if patch.hunks and file.after is not None and file.mode != SYMLINK:
+        rest = apply_hunks(name, tree.read_text(name), patch.hunks, pristine=True)
+        if any(line.strip() for line in rest.lines):
+            raise NoMatch(
+                f"The patch deletes {name}, but the file has lines that the patch does not show.",
+                "Check that they can go too, then suggest a `delete-file`.",
+            )
+    tree.delete(name)
+
+
+def _move(tree: DraftTree, patch: FilePatch, old: str, new: str) -> None:
+    if not tree.exists(old) and tree.exists(new):
+        _patched(tree, patch, new)
+        if not patch.hunks:
+            raise AlreadyApplied(f"{old} has already been moved to {new}.")
+    if tree.file(old, follow=False).mode == SYMLINK:
+        raise Refused(f"The patch moves a link, {old}.", "Make that change yourself.")
+    source = tree
+    if patch.copies:
+        source = DraftTree(tree.root)  # git copies from the file as it was before the patch
+    tree.create(new, _patched(source, patch, old), source.file(old).mode)
+    if not patch.copies:
+        tree.delete(old)
+
+
+def _set_executable(tree: DraftTree, name: str, executable: bool) -> None:
+    mode = tree.file(name).mode
+    if mode is None:
+        if executable:
+            tree.set_mode(name, 0o755)
+    elif os.name != "nt":
+        tree.set_mode(name, mode | (mode & 0o444) >> 2 if executable else mode & ~0o111)
+
+
+def _starts_from_nothing(patch: FilePatch) -> bool:
+    return len(patch.hunks) == 1 and patch.hunks[0].old_start == 0 and not patch.hunks[0].old
+
+
+def _names(tree: DraftTree, patch: FilePatch, file_path: str | None) -> tuple[str, str]:
+    old, new = patch.old_name or file_path, patch.new_name or file_path
+    if not old or not new or old == new == NO_FILE:
+        raise Refused(
+            "The patch does not say which file it changes.",
+            "Begin it with `--- a/PATH` and `+++ b/PATH`, or set `action.file_path`.",
+        )
+    if patch.plain_names or not patch.old_name:
+        return old, new
+    old, new = _without_prefixes(tree, old, new, patch.from_git)
+    if NO_FILE in (old, new):
+        return old, new
+    if old.endswith(_SCRATCH_SUFFIXES) and old.startswith(new):
+        old = new
+    elif new.endswith(_SCRATCH_SUFFIXES) and new.startswith(old):
+        new = old
+    if old == new and file_path and file_path.endswith(f"/{old}") and tree.exists(file_path):
+        return (old, new) if patch.from_git and tree.exists(old) else (file_path, file_path)
+    return old, new
+
+
+def _without_prefixes(tree: DraftTree, old: str, new: str, from_git: bool) -> tuple[str, str]:
+    """Take off `a/` and `b/` or their like, unless they are real folders that the patch means."""
+    (old_top, _, old_rest), (new_top, _, new_rest) = old.partition("/"), new.partition("/")
+    if (old_top, new_top) == ("a", "b"):
+        return old_rest, new_rest
+    if old_rest and old_rest == new_rest and old_top != new_top and not tree.exists(old):
+        return (old, new) if tree.exists(new) else (old_rest, new_rest)
+
+    def bare(name: str) -> str:
+        top, _, rest = name.partition("/")
+        if top not in ("a", "b") or not rest:
+            return name
+        real = (tree.root / top).is_dir() and not tree.exists(rest)
+        return name if real and not (from_git and old != new) else rest
+
+    return bare(old), bare(new)

@@ -1,0 +1,108 @@
+"""Recognises the files through which an edit could make an agent, git or Byway run something."""
+
+import os
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from byway.actions.paths import folded
+from byway.project.files import names_in
+from byway.project.git import try_git
+
+# Each pattern counts at any depth, and covers everything below it.
+_PATTERNS = (
+    ".claude/settings*",
+    ".claude/hooks",
+    ".claude/agents",  # the front matter of these three can grant tools and declare hooks
+    ".claude/commands",
+    ".claude/skills",
+    ".claude/plugins",
+    ".claude-plugin",
+    ".claude.json",
+    ".mcp.json",
+    ".codex",
+    ".agents/skills",
+    ".agents/plugins",
+    ".cursor/*.json",
+    ".cursor/hooks",
+    ".gemini/settings*",
+    ".vscode/mcp.json",
+    ".vscode/settings.json",
+    ".vscode/tasks.json",
+    ".github/hooks",
+    ".opencode",
+    "opencode.json*",
+    ".aider.conf.y*ml",
+    ".husky",
+    ".huskyrc*",
+    ".githooks",
+    ".git-hooks",
+    ".gitconfig",
+    ".pre-commit-config.y*ml",
+    "prek.toml",
+    "lefthook*.y*ml",
+    "lefthook*.toml",
+    "lefthook*.json",
+    ".lefthook*",
+    ".overcommit.yml",
+    ".lintstagedrc*",
+    "lint-staged.config.*",
+    ".simple-git-hooks*",
+    ".envrc",
+    "byway.toml",
+)
+_PATTERN_PARTS = [pattern.split("/") for pattern in _PATTERNS]
+
+
+class SettingsFiles:
+    """The settings of one worktree: `path in SettingsFiles(root)`."""
+
+    def __init__(self, root: Path) -> None:
+        self._root = Path(os.path.realpath(root))
+        self._places = [_folded_parts(Path(os.path.realpath(place))) for place in self._named()]
+
+    def __contains__(self, path: str) -> bool:
+        if _has_settings_name(_folded_parts(Path(path))):
+            return True
+        parts = _folded_parts(self._root / path)
+        return any(parts[: len(place)] == place for place in self._places) or any(
+            _has_settings_name(alias) for alias in self._aliases(parts)
+        )
+
+    def _named(self) -> Iterator[Path]:
+        """The settings that exist and the links among them, whose targets are settings too."""
+        places = [self._root / hooks for hooks in self._hook_folders()]
+        for first, *rest in _PATTERN_PARTS:
+            found = _entries(self._root, first)
+            places += [e for folder in found for e in _entries(folder, rest[0])] if rest else found
+        for place in places:
+            yield place
+            for folder, folders, files in os.walk(place):
+                yield from filter(os.path.islink, (Path(folder, name) for name in folders + files))
+
+    def _hook_folders(self) -> list[str]:
+        answer = try_git(self._root, "rev-parse", "--git-path", "hooks")
+        return answer.splitlines() if answer else []
+
+    def _aliases(self, parts: list[str]) -> Iterator[list[str]]:
+        """The path as seen through a linked folder such as `.claude`, even if the file is new."""
+        for name in {pattern[0] for pattern in _PATTERN_PARTS if len(pattern) > 1}:
+            target = _folded_parts(Path(os.path.realpath(self._root / name)))
+            if parts[: len(target)] == target:
+                yield [name, *parts[len(target) :]]
+
+
+def _entries(folder: Path, pattern: str) -> list[Path]:
+    return [folder / name for name in names_in(folder) if fnmatchcase(folded(name), pattern)]
+
+
+def _folded_parts(path: Path) -> list[str]:
+    return [folded(part) for part in path.parts]
+
+
+def _has_settings_name(parts: list[str]) -> bool:
+    return any(
+        all(map(fnmatchcase, parts[start:], pattern))
+        for pattern in _PATTERN_PARTS
+        for start in range(len(parts) - len(pattern) + 1)
+    )
