@@ -59,7 +59,6 @@ _RULES: list[tuple[tuple[str, ...], str]] = [
      rf"\b(?:echo|printf)(?: -n)? {_VALUE} *\|[^\n;|]{{0,300}}(?:-stdin|--with-token|sudo -S)"),
     (("",), rf"(?<![\w-])(?P<secret>{_ISSUED_TOKENS})"),
 ]  # fmt: skip
-_COMPILED = [(words, re.compile(pattern)) for words, pattern in _RULES]
 
 _LONG_WORD = re.compile(r"[A-Za-z0-9+]{24,}={0,2}")
 _CHANGE_OF_KIND = re.compile(r"[a-z](?=[A-Z0-9])|[A-Z](?=[0-9])|[0-9](?=[A-Za-z])")
@@ -74,9 +73,11 @@ _TEST_VERDICT = "PASS:"
 def redact(text: str) -> str:
     """Replace each secret with `[redacted]`. A reference such as `$TOKEN` is left as it is."""
     lowered = text.lower()
-    for words, pattern in _COMPILED:
-        if any(word in lowered for word in words):
-            text = pattern.sub(_hide_value, text)
+    for words, pattern in _RULES:
+        for word in words:
+            if word in lowered:
+                text = re.sub(pattern, _hide_value, text)
+                break
     return _LONG_WORD.sub(_hide_if_random, text)
 
 

@@ -1,0 +1,1 @@
+"""Agents' session logs, and the compact observations kept from them."""

@@ -1,0 +1,183 @@
+"""The listener that turns a log into events. Nothing unredacted gets past it."""
+
+import posixpath
+import re
+from functools import lru_cache
+from hashlib import blake2b
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from byway.core.secrets import redact
+from byway.hosts.logs import looks, shell
+from byway.hosts.logs.checkouts import Checkouts, absolute
+from byway.hosts.logs.events import Event, Step, Usage
+from byway.hosts.logs.keywords import keywords
+from byway.hosts.logs.listener import Call, Place, Result, TaskState
+from byway.hosts.logs.problems import diagnose
+
+_MOST_WAITING = 200
+_LONGEST_TARGET = 300
+_SHORT_RESULT = 400
+_NEVER_RAN = re.compile(
+    r"doesn't want to|Sibling tool call|Request interrupted|rejected by user|aborted by user"
+    r"|requested permissions|Permission to use|requires approval|hook error|blocked by"
+)
+_MISSING = re.compile(r"(?i)does not exist|no such file|cannot find path")
+_NOTHING_FOUND = ("No matches found", "No files found", "Found 0 ")
+_HIDES_EXIT_CODE = re.compile(r"[|;\n]")
+
+
+class Waiting(Struct, array_like=True, gc=False):
+    """The events of a call whose result has not been logged yet."""
+
+    events: list[Event]
+    from_shell: bool = False
+    exit_code_hidden: bool = False
+    cwd: str = ""
+
+
+class Progress(Struct):
+    """All that a condenser must remember to go on where it stopped."""
+
+    checkouts: Checkouts
+    place: Place
+    waiting: dict[str, Waiting] = {}
+    started: int = 0
+    compactions: int = 0
+
+
+def fingerprint(identifier: str) -> int:
+    """A host's id as a database integer."""
+    digest = blake2b(identifier.encode(errors="replace"), digest_size=8).digest()
+    return int.from_bytes(digest, signed=True)
+
+
+class Condenser:
+    """Collects `events` and `responses`, each under an id that copies of it share."""
+
+    def __init__(self, progress: Progress) -> None:
+        self.events: list[tuple[int, Event]] = []
+        self.responses: dict[str, tuple[Usage, bool]] = {}  # the flag: in the main thread
+        self._progress = progress
+        self._place = progress.place
+        self._checkouts = progress.checkouts
+        self._entered = ""
+
+    def prompt(self, prompt_id: str, text: str) -> None:
+        self._keep(prompt_id, [Event("prompt", self._place.time, keywords=keywords(text))])
+
+    def usage(self, response_id: str, usage: Usage) -> None:
+        self._progress.started = self._progress.started or self._place.time
+        self.responses[response_id] = (usage, not self._place.agent)
+
+    def compacted(self) -> None:
+        self._progress.compactions += 1
+
+    def task_list(self, tasks: list[tuple[str, TaskState]]) -> None:
+        """To-do items are prose, so they are not kept."""
+
+    def task(self, task_id: str, subject: str, state: TaskState) -> None:
+        """To-do items are prose, so they are not kept."""
+
+    def call(self, call_id: str, call: Call) -> None:
+        cwd = self._place.cwd
+        if cwd != self._entered:
+            self._entered = cwd
+            self._checkouts.enter(cwd)
+        waiting = self._progress.waiting
+        if call.kind == "shell":
+            waiting[call_id] = self._command(call.targets[0], absolute(call.scope, cwd))
+        else:
+            waiting[call_id] = Waiting(self._events(call, cwd))
+        if len(waiting) > _MOST_WAITING:
+            del waiting[next(iter(waiting))]
+
+    def result(self, call_id: str, result: Result) -> None:
+        waiting = self._progress.waiting.pop(call_id, None)
+        if waiting is None or not waiting.events:
+            return
+        worth_reading = result.failed or waiting.exit_code_hidden or result.size < _SHORT_RESULT
+        text = result.text() if worth_reading else ""
+        if result.failed and _NEVER_RAN.search(text, 0, _SHORT_RESULT):
+            return
+        for event in waiting.events:
+            event.size = result.size // len(waiting.events)
+            if event.kind == "shell":
+                self._judge_command(event, waiting, result.failed, text)
+            elif waiting.from_shell:
+                _judge_look(event, text, alone=len(waiting.events) == 1 and worth_reading)
+            elif result.failed:
+                event.outcome = "missing" if _MISSING.search(text, 0, _SHORT_RESULT) else "failed"
+            elif event.kind in ("search", "list") and text.startswith(_NOTHING_FOUND):
+                event.outcome = "empty"
+        self._keep(call_id, waiting.events)
+
+    def _keep(self, identifier: str, events: list[Event]) -> None:
+        first = fingerprint(identifier)
+        self.events.extend((first ^ number, event) for number, event in enumerate(events))
+
+    def _events(self, call: Call, cwd: str) -> list[Event]:
+        time, agent = self._place.time, self._place.agent
+        if call.kind in ("read", "edit"):
+            folder = absolute(call.scope, cwd) if call.scope else cwd
+            paths = [self._checkouts.relative(target, folder) for target in call.targets]
+            return [
+                Event(call.kind, time, _clean(path), agent=agent, lines=call.lines)
+                for path in paths
+                if path
+            ]
+        scope = "" if call.kind == "invoke" else self._checkouts.relative(call.scope, cwd)
+        if scope is None or not call.targets[0]:
+            return []
+        return [Event(call.kind, time, _clean(call.targets[0]), agent=agent, scope=_clean(scope))]
+
+    def _command(self, command: str, cwd: str) -> Waiting:
+        events: list[Event] = []
+        steps = []
+        for step in shell.split(command):
+            if step.words[0] in ("cd", "pushd"):
+                cwd = absolute(shell.unquote(step.words[-1]) if step.words[1:] else "~", cwd)
+            elif looks.only_looks(step.words):
+                events += self._events(look, cwd) if (look := looks.as_call(step.words)) else []
+            elif (folder := self._checkouts.relative("", cwd)) is not None:
+                steps.append(self._in_project(step, folder, cwd))
+        if steps:
+            place = self._place
+            events.append(Event("shell", place.time, agent=place.agent, steps=tuple(steps)))
+        return Waiting(events, True, bool(_HIDES_EXIT_CODE.search(command)), cwd)
+
+    def _in_project(self, step: Step, folder: str, cwd: str) -> Step:
+        """The step with its checkout's root taken out, so that it runs in any other."""
+        root = f"{self._checkouts.root_of(cwd)}/"
+        way_up = "../" * len(folder.split("/")) if folder else ""
+        program = step.words[0].replace(root, way_up or "./")
+        words = (program, *(word.replace(root, way_up) for word in step.words[1:]))
+        return Step(words, step.variables, folder)
+
+    def _judge_command(self, event: Event, waiting: Waiting, failed: bool, text: str) -> None:
+        if not failed and not waiting.exit_code_hidden:
+            return
+        failed, problems = diagnose(text, failed)
+        event.outcome = "failed" if failed else "ok"
+        for problem in problems:
+            if not problem.file:
+                event.problems += (problem,)
+            elif file := self._checkouts.relative(problem.file, waiting.cwd):
+                event.problems += (replace(problem, file=file),)
+
+
+def _judge_look(event: Event, text: str, alone: bool) -> None:
+    """One shell call may hold several looks, so an error must name the path."""
+    path = event.target if event.kind == "read" else event.scope
+    name = posixpath.basename(path)
+    complaints = (line for line in text[:2000].splitlines() if _MISSING.search(line))
+    if name and any(re.search(rf"{re.escape(name)}/?(?:['\":]|$)", line) for line in complaints):
+        event.outcome = "missing"
+    elif alone and event.kind != "read" and text.strip() in ("", "Exit code 1"):
+        event.outcome = "empty"
+
+
+@lru_cache(maxsize=4096)
+def _clean(text: str) -> str:
+    return redact(text[: 2 * _LONGEST_TARGET])[:_LONGEST_TARGET]

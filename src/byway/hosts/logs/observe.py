@@ -1,0 +1,108 @@
+"""Bring a project's observations up to date. A file that has not changed is not opened."""
+
+import os
+import stat
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import apsw
+
+from byway.core.errors import InvalidInput, StoreUnavailable
+from byway.hosts.logs import sources
+from byway.hosts.logs.journal import FILE_NAME, Journal, erase
+from byway.hosts.logs.sources import Source
+from byway.project.options.mining import HISTORY, LOGS
+from byway.project.project import Project
+
+
+def observe(
+    project: Project,
+    *,
+    logs: Path | None = None,
+    history: Path | None = None,
+    with_history: bool = True,
+    keep: bool = True,
+    report: Callable[[str], None] = lambda note: None,
+) -> Journal:
+    """The journal, with whatever is new read into it. With `keep` false nothing is written."""
+    found = list(_logs(project, logs))
+    found += _histories(project, history) if with_history else []
+    try:
+        try:
+            return _update(project, found, keep, report)
+        except (apsw.CorruptError, apsw.NotADBError):
+            if keep:
+                erase(project.home)
+            return _update(project, found, keep, report, afresh=True)
+    except (apsw.Error, OSError) as error:
+        raise StoreUnavailable(
+            f"Cannot update {project.home / FILE_NAME}: {error}.",
+            "Check that the folder is writable and the disk is not full.",
+        ) from None
+
+
+def _update(
+    project: Project,
+    found: list[Source],
+    keep: bool,
+    report: Callable[[str], None],
+    afresh: bool = False,
+) -> Journal:
+    if project.is_foreign():
+        keep, afresh = False, True  # a folder that came in a download is not trusted
+    path = project.home / FILE_NAME
+    if keep and not path.exists() and not _any_ours(project, found):
+        keep = False
+    if keep:
+        project.make_home()
+    journal = Journal(None if afresh and not keep else path, keep)
+    stamps = journal.stamps()
+    changed = [it for it in found if stamps.get(it.path) != (it.size, it.modified)]
+    if changed:
+        from byway.hosts.logs.intake import take_in  # the readers take a while to import
+
+        take_in(journal, project, changed, report)
+    return journal
+
+
+def _any_ours(project: Project, found: list[Source]) -> bool:
+    """A project with no logs gets no folder of state."""
+    if not found or project.home.is_dir() or any(it.named or it.is_history for it in found):
+        return bool(found)
+    from byway.hosts.logs.intake import checkout_roots, recognise
+
+    roots = checkout_roots(project)
+    return any(recognise(source, roots)[1] for source in found)
+
+
+def _logs(project: Project, named: Path | None) -> Iterator[Source]:
+    if named is None:
+        places = sources.usual_folders(project.environ) if project.settings.get(LOGS) else []
+    elif named.exists():
+        places = [str(named)]
+    else:
+        raise InvalidInput(f"There is no folder {named}.", "Give --logs a folder of .jsonl logs.")
+    for place in places:
+        for path in sources.logs_under(os.path.realpath(place)):
+            yield from _source(path, named is not None, is_history=False)
+
+
+def _histories(project: Project, named: Path | None) -> Iterator[Source]:
+    if named is not None:
+        if not named.is_file():
+            raise InvalidInput(f"There is no file {named}.", "Give --history a shell's history.")
+        yield from _source(os.path.realpath(named), True, is_history=True)
+    elif project.settings.get(HISTORY):
+        from byway.hosts.history import usual_files
+
+        for path in usual_files(project.environ):
+            yield from _source(path, False, is_history=True)
+
+
+def _source(path: str, named: bool, is_history: bool) -> Iterator[Source]:
+    try:
+        status = os.stat(path)
+    except OSError:
+        return
+    if status.st_size and stat.S_ISREG(status.st_mode):
+        yield Source(path, named, is_history, status.st_size, status.st_mtime_ns)

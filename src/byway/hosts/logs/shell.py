@@ -1,0 +1,103 @@
+"""Split a command line into the redacted simple commands that it runs."""
+
+import re
+from collections.abc import Iterator
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING
+
+from byway.core.secrets import redact
+from byway.hosts.logs.events import Step
+
+if TYPE_CHECKING:
+    from tree_sitter import Node, Parser
+
+OMITTED = '"…"'  # stands for a commit message, an inline script or other prose
+_LONGEST_COMMAND = 20_000
+_LONGEST_WORD = 160
+_MOST_WORDS = 40
+_MOST_STEPS = 30
+_PLAIN = re.compile(r"[\w ./:@%+,-]*")
+_PROSE = re.compile(r"\n|\S+ \S+ \S+ ")
+_CONTAINERS = frozenset(
+    [
+        "program",
+        "list",
+        "subshell",
+        "compound_statement",
+        "do_group",
+        "for_statement",
+        "while_statement",
+        "if_statement",
+        "else_clause",
+        "elif_clause",
+        "negated_command",
+        "ERROR",
+    ]
+)
+_WRAPPERS = frozenset({"time", "rtk", "command", "nohup", "exec"})
+
+
+@lru_cache(maxsize=2048)
+def split(command: str) -> tuple[Step, ...]:
+    """The commands in order. Heredocs, redirects and all but a pipe's first command are dropped."""
+    text = redact(command[:_LONGEST_COMMAND])
+    if _PLAIN.fullmatch(text):
+        steps = [_step(text.split(), [])]
+    else:
+        root = _parser().parse(text.encode(errors="replace")).root_node
+        steps = [_read(node) for node in _commands(root)]
+    return tuple(step for step in steps[:_MOST_STEPS] if step.words)
+
+
+def unquote(word: str) -> str:
+    return word[1:-1] if len(word) > 1 and word[0] == word[-1] and word[0] in "'\"" else word
+
+
+@cache
+def _parser() -> "Parser":
+    # Imported late: a rescan that finds nothing new parses nothing.
+    import tree_sitter_bash
+    from tree_sitter import Language, Parser
+
+    return Parser(Language(tree_sitter_bash.language()))
+
+
+def _commands(root: "Node") -> Iterator["Node"]:
+    waiting = [root]
+    while waiting:
+        node = waiting.pop()
+        kind = node.type
+        if kind == "command":
+            yield node
+        elif kind in _CONTAINERS:
+            waiting.extend(reversed(node.named_children))
+        elif kind in ("pipeline", "redirected_statement"):
+            waiting.extend(node.named_children[:1])
+
+
+def _read(command: "Node") -> Step:
+    words: list[str] = []
+    variables: list[str] = []
+    for child in command.named_children:
+        text = (child.text or b"").decode(errors="replace")
+        if child.type == "variable_assignment":
+            variables.append(_shorten(text))
+        elif not child.type.endswith(("redirect", "comment")):
+            words.append(_shorten(text))
+    return _step(words, variables)
+
+
+def _step(words: list[str], variables: list[str]) -> Step:
+    while len(words) > 1 and words[0] in _WRAPPERS and not words[1].startswith("-"):
+        words = words[1:]
+    if len(words) > 2 and words[0] == "timeout" and words[1][0].isdigit():
+        words = words[2:]
+    kept = (word if len(word) <= _LONGEST_WORD else OMITTED for word in words[:_MOST_WORDS])
+    return Step(tuple(kept), tuple(variables))
+
+
+def _shorten(word: str) -> str:
+    if len(word) <= _LONGEST_WORD and not _PROSE.search(word):
+        return word
+    name, equals, _ = word.partition("=")
+    return f"{name}={OMITTED}" if equals and re.fullmatch(r"[\w-]{1,40}", name) else OMITTED
