@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from byway.actions import disk
+from byway.actions.paths import entry
 from byway.actions.plan import SYMLINK, FileChange, Plan
 from byway.core.errors import ContentChanged, Refused
 from byway.project.files import sync_folder
@@ -63,6 +64,7 @@ def _take_back(plan: Plan, changes: Iterable[FileChange], folders: Iterable[str]
 
 def _restore(plan: Plan, change: FileChange) -> bool:
     try:
+        entry(plan.root, change.path)
         found = disk.read(plan.root, change.path)
         mode_changed = change.new_mode is not None and found.mode == change.new_mode
         if found.data == change.before and not mode_changed:

@@ -8,6 +8,8 @@ from byway.actions.errors import AlreadyApplied, NoMatch
 from byway.actions.matching import Fit, Match, Shift, ambiguous, find_text, nearest, not_found
 from byway.actions.textfile import BOM, TextFile
 
+_DISTINCTIVE_LENGTH = 12
+
 
 def apply_edits(path: str, text: TextFile, edits: Sequence[tuple[str, str]]) -> TextFile:
     """Apply (old, new) pairs in order, each to the result of the one before."""
@@ -23,10 +25,8 @@ def apply_edits(path: str, text: TextFile, edits: Sequence[tuple[str, str]]) -> 
             if _is_result_of(edits, text):
                 raise AlreadyApplied(f"The change is already in {path}.") from None
             raise
-    grew = len(result.lines) > len(text.lines)
-    if present and (result == text or _is_result_of(edits, text)):
-        raise AlreadyApplied(f"The change is already in {path}.")
-    if grew and _is_result_of(edits, text):
+    suspect = present or len(result.lines) > len(text.lines)
+    if (present and result == text) or (suspect and _is_result_of(edits, text)):
         raise AlreadyApplied(f"The change is already in {path}.")
     if present:
         raise partly_applied(present[0])
@@ -67,7 +67,10 @@ def _apply_edit(what: str, text: TextFile, old: list[str], new: list[str]) -> Te
         result = _apply_edit(what, text.with_lines([*text.pairs(), ("", "\n")]), old, new)
         return result.with_lines(result.pairs()[:-1]) if result.lines[1:][-1:] == [""] else result
     if old != new and _is_present(text.lines, old, new, matches):
-        raise AlreadyApplied(what)
+        results = _find_result(text.lines, old, new)
+        if all(any(r.start <= m.end and m.start <= r.end for r in results) for m in matches):
+            raise AlreadyApplied(what)
+        raise ambiguous(f"{what} may be applied already, as it", text.lines, results + matches)
     if not matches:
         raise not_found(what, text.lines, old)
     if len(matches) > 1:
@@ -90,7 +93,8 @@ def _replace(text: TextFile, match: Match, old: list[str], new: list[str]) -> Te
     head = text.lines[match.line][: match.start[1]]
     tail = text.lines[match.end[0]][match.end[1] :]
     shift = match.shift
-    if head.isspace() and old[0][:1].isspace() and not any(old[1:]):
+    whole_line = text.lines[match.line].strip() == old[0].strip()
+    if head.isspace() and whole_line and _is_indented_block(old, new):
         # One line quoted with too little indentation: the lines that replace it need more too.
         head, shift = "", Shift(add=head)
 
@@ -103,37 +107,42 @@ def _replace(text: TextFile, match: Match, old: list[str], new: list[str]) -> Te
     return text.spliced(match.line, in_place(old), in_place(new))
 
 
+def _is_indented_block(old: list[str], new: list[str]) -> bool:
+    indent = old[0].removesuffix(old[0].lstrip())
+    return bool(indent) and not any(old[1:]) and all(n.startswith(indent) for n in new if n.strip())
+
+
 def _is_present(lines: list[str], old: list[str], new: list[str], matches: list[Match]) -> bool:
     """Whether the file shows `new` where `old` was."""
     old_text, new_text = "\n".join(old), "\n".join(new)
-    if not matches and not new_text.strip():
-        return nearest(lines, old) is None
-    if new_text.rstrip("\n") == old_text and lines[-1] == "":
-        new = [*new, ""]  # the line's own break must not pass for an added blank line
-    if not new_text or (matches and new_text.strip() in old_text.strip() != new_text.strip()):
-        return False
-    found = find_text(lines if lines[-1] == "" or new[-1] else [*lines, ""], new)
-    if new_text.rstrip("\n") == old_text and lines[-1]:
-        found = find_text(lines, new)
+    if not new_text.strip() and old_text.strip():
+        return not matches and nearest(lines, old) is None
+    found = _find_result(lines, old, new)
     if not found:
         return False
-    if matches and all(_is_inside(lines, match, found) for match in matches[:100]):
+    if matches and all(_is_inside(lines, match, found) for match in matches):
         return found[0].fit == Fit.EXACT or len(new) > len(old)
     if matches and matches[0].fit <= found[0].fit:
         return False
-    whole = [match for match in found if not _splits_word(lines, match)]
-    return bool(whole) and _is_evidence(lines, old, new, whole)
+    found = [match for match in found if not _splits_word(lines, match)]
+    if new_text.strip() in old_text.strip() != new_text.strip():
+        # What is left of a removal was there before it too, so look for what was to go.
+        removed = old_text.replace(new_text.strip(), "").split("\n")
+        return bool(found) and not matches and nearest(lines, removed) is None
+    # The new text could also be somewhere else by chance.
+    similar = SequenceMatcher(None, old_text[:500], new_text[:500]).ratio() >= 0.5
+    distinctive = len(new_text.strip()) >= _DISTINCTIVE_LENGTH
+    return len(found) == 1 and (similar or (distinctive and nearest(lines, old) is None))
 
 
-def _is_evidence(lines: list[str], old: list[str], new: list[str], found: list[Match]) -> bool:
-    """`new` may be in the file by chance, or be only the context that `old` quotes as well."""
-    old_text, new_text = "\n".join(old).strip(), "\n".join(new).strip()
-    if new_text in old_text != new_text:
-        return nearest(lines, old_text.replace(new_text, "").split("\n")) is None
-    return len(found) == 1 and (
-        SequenceMatcher(None, old_text[:500], new_text[:500]).ratio() >= 0.5
-        or nearest(lines, old) is None
-    )
+def _find_result(lines: list[str], old: list[str], new: list[str]) -> list[Match]:
+    if old[-1] and not any(new[len(old) :]) and new[: len(old)] == old:
+        # A line's own break must not pass for the blank line that the edit adds after it.
+        return find_text(lines, [*new, ""]) or [
+            match for match in find_text(lines, new) if match.end == (len(lines) - 1, 0)
+        ]
+    found = find_text(lines, new)
+    return find_text([*lines, ""], new) if not found and lines[-1] and not new[-1] else found
 
 
 def _is_inside(lines: list[str], match: Match, found: list[Match]) -> bool:

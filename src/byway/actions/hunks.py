@@ -1,6 +1,6 @@
 """Places a patch's hunks in one file's text and applies them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from byway.actions.edits import partly_applied
@@ -19,20 +19,44 @@ def apply_hunks(path: str, text: TextFile, hunks: Sequence[Hunk], *, pristine: b
     present: list[str] = []
     for number, hunk in enumerate(hunks, 1):
         what = f"Hunk {number} of {path}" if len(hunks) > 1 else f"The patch of {path}"
-        matches = _find(lines, hunk)
-        if not pristine and _is_present(text, lines, hunk, matches):
+        try:
+            placed.append(_place(what, lines, hunk, placed, pristine))
+        except AlreadyApplied:
             present.append(what)
-        elif not matches:
-            raise _unplaced(what, lines, hunk)
-        else:
-            placed.append((hunk, _choose(what, lines, hunk, matches, placed)))
+    if present and placed:
+        raise partly_applied(present[0])
     if present:
-        raise (
-            partly_applied(present[0])
-            if placed
-            else AlreadyApplied(f"The change is already in {path}.")
-        )
+        raise AlreadyApplied(f"The change is already in {path}.")
     return _rewritten(path, text, len(lines), placed)
+
+
+def _readings(hunk: Hunk) -> Iterator[Hunk]:
+    """The hunk as written, then as it was meant if it shows one of two common slips."""
+    # Context copied from the file with no mark in front loses one space of its indentation.
+    unmarked = [
+        line._replace(text=" " + line.text) if line.marked and line.mark == " " else line
+        for line in hunk.lines
+    ]
+    yield hunk
+    yield replace(hunk, lines=unmarked)
+    lines = list(hunk.lines)
+    for edge in (0, -1):
+        while lines[edge].mark == " " and not lines[edge].text.strip():
+            del lines[edge]
+    if lines != hunk.lines and any(line.mark != "+" for line in lines):
+        yield replace(hunk, lines=lines, old_start=None)  # blank context that the file lacks
+
+
+def _place(
+    what: str, lines: list[str], hunk: Hunk, placed: list[tuple[Hunk, Match]], pristine: bool
+) -> tuple[Hunk, Match]:
+    for reading in _readings(hunk):
+        matches = _find(lines, reading)
+        if not pristine and _is_present(lines, reading, matches):
+            raise AlreadyApplied(what)
+        if matches:
+            return reading, _choose(what, lines, reading, matches, placed)
+    raise _unplaced(what, lines, hunk)
 
 
 def _find(lines: list[str], hunk: Hunk) -> list[Match]:
@@ -84,7 +108,7 @@ def _under_heading(lines: list[str], heading: str, matches: list[Match]) -> list
     return [match for match in matches if match.line >= headed[0]][:1] if len(headed) == 1 else []
 
 
-def _is_present(text: TextFile, lines: list[str], hunk: Hunk, matches: list[Match]) -> bool:
+def _is_present(lines: list[str], hunk: Hunk, matches: list[Match]) -> bool:
     """Whether the file shows the hunk's result, rather than what it starts from."""
     old, new = hunk.old, hunk.new
     if old == new:
@@ -161,7 +185,7 @@ def _effects(
     removes: set[int] = set()
     adds: dict[int, list[tuple[str, str]]] = {}
     number = match.line
-    for mark, line, ending in hunk.lines:
+    for mark, line, ending, _ in hunk.lines:
         if mark == "+":
             ending = ending if literal else text.endings[max(number - 1, 0)]
             adds.setdefault(number, []).append((match.shift.applied_to(line), ending))

@@ -56,7 +56,8 @@ def load(path: Path) -> Plan:
     plan = Plan(root, journal.changes, journal.new_folders, journal.old_folders)
     if plan.digest() != journal.digest:
         raise _unusable(path, "is damaged")
-    if any(Path(name).anchor or ".." in Path(name).parts for name in plan.paths):
+    names = [Path(name) for name in (*plan.paths, *plan.new_folders, *plan.old_folders)]
+    if not root.is_absolute() or any(name.anchor or ".." in name.parts for name in names):
         raise _unusable(path, "names a file outside its project")
     return plan
 

@@ -11,7 +11,7 @@ from byway.actions.errors import NoMatch
 _SHOWN_PLACES = 5
 _SHOWN_LINES = 8
 _SHOWN_WIDTH = 160
-_MOST_MATCHES = 100_000
+_MOST_MATCHES = 1000
 
 
 class Fit(IntEnum):
@@ -29,7 +29,15 @@ class Shift(NamedTuple):
     add: str = ""
 
     def applied_to(self, line: str) -> str:
-        return self.add + line.removeprefix(self.remove) if line.strip() else line
+        if not line.strip():
+            return line
+        if not line.startswith(self.remove):
+            raise NoMatch(
+                "The quoted lines are indented more than the file's, and this new line cannot "
+                f"move left as far: {_readable(line)}",
+                "Quote the lines with the indentation that they have in the file.",
+            )
+        return self.add + line.removeprefix(self.remove)
 
 
 class Match(NamedTuple):
@@ -101,13 +109,14 @@ def not_found(what: str, lines: Sequence[str], quoted: Sequence[str]) -> NoMatch
 
 def ambiguous(what: str, lines: Sequence[str], matches: Sequence[Match]) -> NoMatch:
     """The refusal for several matches, showing where each begins."""
-    report = [f"{what} matches {len(matches):,} places:"]
+    at_least = "at least " if len(matches) == _MOST_MATCHES else ""
+    report = [f"{what} matches {at_least}{len(matches):,} places:"]
     for match in matches[:_SHOWN_PLACES]:
         span = range(match.line, match.end[0] + 1)
         first = next((number for number in span if lines[number].strip()), match.line)
         report += _excerpt([lines[first]], first + 1)
     if len(matches) > _SHOWN_PLACES:
-        report.append(f"  and {len(matches) - _SHOWN_PLACES:,} more")
+        report.append(f"  {'':>5} | ...")
     return NoMatch("\n".join(report), "Quote more of the surrounding lines, so that one is left.")
 
 

@@ -24,6 +24,7 @@ class HunkLine(NamedTuple):
     mark: str  # "+", "-" or " "
     text: str
     ending: str
+    marked: bool = True
 
 
 @dataclass
@@ -142,15 +143,22 @@ class _Reader:
     def _read_hunk(self, header: str) -> None:
         hunk, counts = _open_hunk(header)
         body = self._take_body(counts)
-        while body and not body[-1].startswith(("+", "-", " ", "\\")):
-            body.pop()  # blank lines and prose after the patch
+        while body and self._is_filler(body[-1]):
+            body.pop()
         for line in body:
             _add_line(hunk, line)
         hunk.at_end = self.lines[self.at : self.at + 1] == ["*** End of File"]
+        if self.files and self.files[-1].old_name == NO_FILE:
+            # A new file has no context, so a line with no mark has lost its plus.
+            hunk.lines = [line if line.marked else line._replace(mark="+") for line in hunk.lines]
         if any(line.mark != " " for line in hunk.lines):
             if not self.files:
                 self.files.append(FilePatch())
             self.files[-1].hunks.append(hunk)
+
+    def _is_filler(self, line: str) -> bool:
+        """Blank lines may follow a hunk, and so may prose, unless a fence keeps it out."""
+        return not line.strip("\r") or not (self.fence or line.startswith(("+", "-", " ", "\\")))
 
     def _take_body(self, counts: tuple[int, int] | None) -> list[str]:
         start = self.at
@@ -196,8 +204,10 @@ def _add_line(hunk: Hunk, line: str) -> None:
         return
     ending = "\r\n" if line.endswith("\r") else "\n"
     line = line.removesuffix("\r")
-    mark, text = (line[0], line[1:]) if line.startswith(("+", "-", " ")) else (" ", line)
-    hunk.lines.append(HunkLine(mark, text, ending))
+    if line.startswith(("+", "-", " ")):
+        hunk.lines.append(HunkLine(line[0], line[1:], ending))
+    else:
+        hunk.lines.append(HunkLine(" ", line, ending, marked=False))
 
 
 def _set_git_field(file: FilePatch, name: str, value: str) -> None:

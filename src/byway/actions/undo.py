@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Hashable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -65,6 +66,8 @@ def _merged(change: FileChange, now: bytes | None) -> bytes:
 
 
 def _merged_text(before: TextFile, after: TextFile, current: TextFile) -> TextFile:
+    if current.bom == after.bom:
+        current = replace(current, bom=before.bom)
     if set(current.endings) != set(after.endings) and before.lines != after.lines:
         # The line endings have been converted since, which must not count as editing every line.
         return current.spliced(0, current.lines, _merge(after.lines, current.lines, before.lines))

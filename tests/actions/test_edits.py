@@ -1,0 +1,197 @@
+"""Old-to-new edits: how they match, what survives them, and when they refuse."""
+
+import pytest
+
+from byway.actions.errors import AlreadyApplied, MissingFile, NoMatch
+from byway.actions.planning import already_applied
+from byway.core.errors import Refused
+
+# name: (file, old, new, the file afterwards)
+APPLIES = {
+    "part of a line": ("x = f(1)\n", "f(1)", "g(2)", "x = g(2)\n"),
+    "across lines": ("a b\nc d\n", "b\nc", "B C", "a B C d\n"),
+    "exact beats trailing space": ("a \nb\na\nb\n", "a\nb", "a\nc", "a \nb\na\nc\n"),
+    "exact beats indent": ("  a\n  b\na\nb\n", "a\nb", "a\nc", "  a\n  b\na\nc\n"),
+    "trailing space in the file": ("a  \nb\t\nc\n", "a\nb\n", "a\nB\n", "a  \nB\nc\n"),
+    "trailing space in the quote": ("a\nb\nc\n", "a \nb ", "a \nB", "a\nB\nc\n"),
+    "trailing space mid-line": ("x = a \nb + 1\n", "a\nb", "c\nd", "x = c\nd + 1\n"),
+    "indent added": (
+        "def f():\n    if a:\n        b()\n\n    c()\n",
+        "if a:\n    b()\n\nc()\n",
+        "if a:\n    b()\n    d()\n\nc()\n",
+        "def f():\n    if a:\n        b()\n        d()\n\n    c()\n",
+    ),
+    "indent removed": ("a\n  b\n", "    a\n      b", "    a\n      c", "a\n  c\n"),
+    "indent by tabs": ("\ta\n\tb\n", "a\nb", "a\nx\nb", "\ta\n\tx\n\tb\n"),
+    "one line indented too little": ("    a()\n", "  a()", "  a()\n  b()", "    a()\n    b()\n"),
+    "exact after indentation": ("  a\n", "a", "a\n\ntop", "  a\n\ntop\n"),
+    "reindent": ("a\nb\n", "a\nb", "  a\n  b", "  a\n  b\n"),
+    "append": ("import a\n", "import a\n", "import a\nimport b\n", "import a\nimport b\n"),
+    "prepend": ("import b\n", "import b", "import a\nimport b", "import a\nimport b\n"),
+    "append before a longer line": ("a\nbc\n", "a", "a\nb", "a\nb\nbc\n"),
+    "add a blank line": ("a\nb\n", "a", "a\n", "a\n\nb\n"),
+    "add trailing space": ("a\nb\n", "a", "a  ", "a  \nb\n"),
+    "strip trailing space": ("a  \nb\n", "a  \n", "a\n", "a\nb\n"),
+    "remove a line": ("keep\ndebug()\n", "debug()\n", "", "keep\n"),
+    "remove beside context": ("keep\ndebug()\n", "keep\ndebug()\n", "keep\n", "keep\n"),
+    "new text is elsewhere": ("pass\nrun(1) \n", "run(1)\n", "pass\n", "pass\npass\n"),
+    "fill an empty file": ("", "", "a\n", "a\n"),
+    "pattern characters": ("a.*[b] \n\\1\n", "a.*[b]\n\\1", "\\g<0>", "\\g<0>\n"),
+    "CRLF": ("a\r\nb\r\n", "a\nb", "a\nx\nb", "a\r\nx\r\nb\r\n"),
+    "CRLF quoted for LF": ("a\nb\n", "a\r\nb", "a\r\nx\r\nb", "a\nx\nb\n"),
+    "CR": ("a\rb\r", "a\nb", "a\nx\nb", "a\rx\rb\r"),
+    "mixed endings": ("a\r\nb\nc\r\nd\n", "a\nb\nc", "A\nb\nC\nx", "A\r\nb\nC\r\nx\r\nd\n"),
+    "form feed": ("a\fb\u2028c\n", "c", "d", "a\fb\u2028d\n"),
+    "no final newline": ("a\r\nb", "b", "b\nc", "a\r\nb\r\nc"),
+    "quoted final newline": ("a\nb", "b\n", "b\nc\n", "a\nb\nc"),
+    "add the final newline": ("a\nb", "b", "b\n", "a\nb\n"),
+    "BOM": ("\ufeffa\n", "a", "x\na", "\ufeffx\na\n"),
+    "quoted BOM": ("\ufeffa\n", "\ufeffa", "b", "\ufeffb\n"),
+    "Latin-1": (b"caf\xe9\n", "café", "thé", b"th\xe9\n"),
+    "Windows-1252": (b"\x93a\x94\n", "“a”", "€", b"\x80\n"),
+    "UTF-8 with a stray byte": (b"\xc3\xa9 \xff\n", "é", "ü", b"\xc3\xbc \xff\n"),
+    **{
+        f"{encoding} {'with' if mark else 'without'} BOM": (
+            f"{mark}one é\r\ntwo\r\n".encode(encoding),
+            "é\ntwo",
+            "🙂\n2",
+            f"{mark}one 🙂\r\n2\r\n".encode(encoding),
+        )
+        for encoding, mark in [
+            ("utf-16-le", "\ufeff"),
+            ("utf-16-be", "\ufeff"),
+            ("utf-16-le", ""),
+            ("utf-16-be", ""),
+            ("utf-32-le", "\ufeff"),
+        ]
+    },
+}
+
+# name: (file, old, new, the error, part of its message)
+REFUSES = {
+    "none": ("a\ntotal = 10\n", "total = 11", "total = 2", NoMatch, "2 | total = 10"),
+    "none, removing": ("total = 10\n", "total = 11\n", "", NoMatch, "1 | total = 10"),
+    "none, new by chance": ("pass\nrun(1)\n", "run(2)", "pass", NoMatch, "2 | run(1)"),
+    "a twin of an applied edit": (" a\n b\na\nc\n", "a\nb", "a\nc", NoMatch, "may be applied"),
+    "two": ("x\ny\nx\n", "x", "z", NoMatch, "2 places:\n      1 | x\n      3 | x"),
+    "two overlapping": ("a\na\na\n", "a\na", "b", NoMatch, "2 places"),
+    "two loose": (" a\n b\n  a\n  b\n", "a\nb", "c", NoMatch, "2 places"),
+    "very many": ("a\n" * 5000, "a", "b", NoMatch, "at least 1,000"),
+    "uneven indent": ("  a\n  b\n", "a\n b", "c", NoMatch, "1 |   a"),
+    "loose match in a word": ("max = 1\n", "x = 1 ", "y", NoMatch, "does not match"),
+    "cannot move left": ("a\nb\n", "    a\n    b", "    a\n  c", NoMatch, "move left"),
+    "empty old": ("a\n", "", "b\n", NoMatch, "empty `old`"),
+    "same": ("a\n", "a", "a", Refused, "as it is"),
+    "binary": (b"a\0\1\2\3", "a", "b", Refused, "binary"),
+    "not in the encoding": (b"caf\xe9\n", "café", "→", Refused, "cp1252"),
+    "half a surrogate pair": ("a\n", "a", "\ud83d", Refused, "has no"),
+}
+
+
+@pytest.mark.parametrize(("before", "old", "new", "after"), APPLIES.values(), ids=APPLIES)
+def test_applies_once(tree, before, old, new, after):
+    tree.write({"f": before})
+    action = {"type": "edit-file", "file_path": "f", "edits": [{"old": old, "new": new}]}
+    assert not already_applied(action, tree.root)
+    tree.change(**action)
+    tree.holds({"f": after})
+    with pytest.raises(Refused):
+        tree.change(**action)
+
+
+@pytest.mark.parametrize(("before", "old", "new", "error", "says"), REFUSES.values(), ids=REFUSES)
+def test_refuses(tree, before, old, new, error, says):
+    tree.write({"f": before})
+    with pytest.raises(error) as refusal:
+        tree.edit("f", old, new)
+    assert says in refusal.value.cause
+    assert refusal.value.remedy
+    assert not isinstance(refusal.value, AlreadyApplied)
+    tree.holds({"f": before})
+
+
+@pytest.mark.parametrize(
+    "case", ["part of a line", "append", "reindent", "remove a line", "remove beside context"]
+)
+def test_recognises_its_own_result(tree, case):
+    _, old, new, after = APPLIES[case]
+    tree.write({"f": after})
+    assert already_applied({"file_path": "f", "edits": [{"old": old, "new": new}]}, tree.root)
+
+
+def test_edits_build_on_each_other_and_apply_once(tree):
+    tree.write({"f": "a\n"})
+    edits = [{"old": "a\n", "new": "a\nb\n"}, {"old": "b", "new": "c"}]
+    tree.change(file_path="f", edits=edits)
+    tree.holds({"f": "a\nc\n"})
+    with pytest.raises(AlreadyApplied):
+        tree.plan(file_path="f", edits=edits)
+
+
+def test_edits_reach_many_files_by_any_spelling(tree):
+    tree.write({"src/f": "a\nb\n", "g": "c\n"})
+    edits = [
+        {"old": "a", "new": "A"},
+        {"file_path": "g", "old": "c", "new": "C"},
+        {"file_path": str(tree.root / "src/f"), "old": "b", "new": "B"},
+        {"file_path": "new\\h", "old": "", "new": "h\n"},
+    ]
+    assert tree.change(file_path="./src/f", edits=edits).paths == ["src/f", "g", "new/h"]
+    tree.holds({"src/f": "A\nB\n", "g": "C\n", "new/h": "h\n"})
+
+
+def test_a_change_that_is_half_there_is_neither_applied_nor_done(tree):
+    tree.write({"f": "size = 2\n", "g": "size = 1\n"})
+    edits = [{"file_path": name, "old": "size = 1", "new": "size = 2"} for name in "fg"]
+    with pytest.raises(NoMatch, match="the rest of the change"):
+        tree.plan(edits=edits)
+    assert not already_applied({"edits": edits}, tree.root)
+
+
+def test_missing_file(tree):
+    with pytest.raises(MissingFile, match="gone does not exist"):
+        tree.edit("gone", "a", "b")
+
+
+@pytest.mark.parametrize("content", ["", "a\r\nb", "é\n"])
+def test_content_is_written_as_given_and_once(tree, content):
+    action = {"type": "create-file", "file_path": "a/b/c", "content": content}
+    tree.change(**action)
+    tree.holds({"a/b/c": content})
+    assert already_applied(action, tree.root)
+
+
+def test_delete(tree):
+    tree.write({"f": b"\0\1"})
+    action = {"type": "delete-file", "file_path": "f"}
+    tree.change(**action)
+    tree.holds({})
+    assert already_applied(action, tree.root)
+    with pytest.raises(MissingFile):
+        tree.plan(**action)
+
+
+@pytest.mark.parametrize(
+    ("action", "says"),
+    [
+        ({"file_path": "d/f", "content": "x"}, "would overwrite"),
+        ({"file_path": "d/f/g", "content": "x"}, "needs a folder"),
+        ({"file_path": "e/", "content": "x"}, "names a folder"),
+        ({"file_path": "n" * 300, "content": "x"}, "too long"),
+        ({"type": "delete-file", "file_path": "d"}, "not a file"),
+        ({"content": "x"}, "which file"),
+        ({"file_path": "d/f"}, "no change"),
+        ({"file_path": "g", "content": "x", "patch": "@@\n+x"}, "both"),
+    ],
+)
+def test_unusable_actions(tree, action, says):
+    tree.write({"d/f": "a\n"})
+    with pytest.raises(Refused, match=says):
+        tree.plan(**action)
+
+
+def test_an_oversized_file_is_refused_unread(tree):
+    with (tree.root / "big").open("wb") as file:
+        file.truncate(33 << 20)
+    with pytest.raises(Refused, match="32 MB"):
+        tree.plan(type="delete-file", file_path="big")
