@@ -98,24 +98,8 @@ _FROM_THE_HOST = re.compile(
     r"|This session is being continued|Operation stopped by hook|Stop hook feedback|Warmup$)"
 )
 _TOOLS = frozenset(
-    [
-        "Bash",
-        "PowerShell",
-        "Read",
-        "Edit",
-        "MultiEdit",
-        "Write",
-        "NotebookEdit",
-        "Grep",
-        "Glob",
-        "LS",
-        "Skill",
-        "SlashCommand",
-        "Task",
-        "Agent",
-        "TodoWrite",
-        "TaskUpdate",
-    ]
+    "Bash PowerShell Read Edit MultiEdit Write NotebookEdit Grep Glob LS Skill SlashCommand "
+    "Task Agent TodoWrite TaskUpdate".split()
 )
 _DEFAULT_READ_LINES = 2000
 

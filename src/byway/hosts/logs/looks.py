@@ -1,129 +1,27 @@
 """Tell commands that only look from those that act, and say what they looked at."""
 
 import re
+from itertools import pairwise
 
 from byway.hosts.logs.listener import Call
 from byway.hosts.logs.shell import OMITTED, unquote
 
-_READERS = frozenset(
-    ["cat", "head", "tail", "nl", "bat", "less", "more", "sed", "Get-Content", "gc"]
-)
-_SEARCHERS = frozenset(["grep", "egrep", "rg", "ag", "ack"])
-_LISTERS = frozenset(["ls", "find", "fd", "tree", "dir", "Get-ChildItem"])
+_READERS = frozenset("cat head tail nl bat less more sed Get-Content gc".split())
+_SEARCHERS = frozenset("grep egrep rg ag ack".split())
+_LISTERS = frozenset("ls find fd tree dir Get-ChildItem".split())
 _IDLE = frozenset(
-    [
-        "echo",
-        "printf",
-        "pwd",
-        "wc",
-        "awk",
-        "jq",
-        "yq",
-        "which",
-        "type",
-        "whoami",
-        "date",
-        "stat",
-        "file",
-        "du",
-        "df",
-        "diff",
-        "cmp",
-        "sort",
-        "uniq",
-        "cut",
-        "tr",
-        "od",
-        "xxd",
-        "hexdump",
-        "strings",
-        "sleep",
-        "true",
-        "false",
-        "test",
-        "[",
-        "[[",
-        ":",
-        "exit",
-        "set",
-        "unset",
-        "printenv",
-        "ps",
-        "top",
-        "htop",
-        "man",
-        "clear",
-        "cls",
-        "history",
-        "ll",
-        "la",
-        "l",
-        "z",
-        "j",
-        "vi",
-        "vim",
-        "nvim",
-        "nano",
-        "emacs",
-        "code",
-        "open",
-        "basename",
-        "dirname",
-        "realpath",
-        "readlink",
-        "read",
-        "popd",
-        "fg",
-        "bg",
-        "jobs",
-        "claude",
-        "codex",
-        "byway",
-    ]
+    "echo printf pwd wc awk jq yq which type whoami date stat file du df diff cmp sort uniq "
+    "cut tr od xxd hexdump strings sleep true false test [ [[ : exit set unset printenv ps "
+    "top htop man clear cls history ll la l z j vi vim nvim nano emacs code open basename "
+    "dirname realpath readlink read popd fg bg jobs claude codex byway".split()
 )
 _GIT_LOOKS = frozenset(
-    [
-        "status",
-        "diff",
-        "log",
-        "show",
-        "blame",
-        "branch",
-        "remote",
-        "rev-parse",
-        "rev-list",
-        "ls-files",
-        "ls-tree",
-        "ls-remote",
-        "cat-file",
-        "reflog",
-        "describe",
-        "shortlog",
-        "merge-base",
-        "for-each-ref",
-        "show-ref",
-        "check-ignore",
-        "diff-tree",
-        "grep",
-    ]
+    "status diff log show blame branch remote rev-parse rev-list ls-files ls-tree ls-remote "
+    "cat-file reflog describe shortlog merge-base for-each-ref show-ref check-ignore "
+    "diff-tree grep".split()
 )
 _TAKES_A_VALUE = frozenset(
-    [
-        "-A",
-        "-B",
-        "-C",
-        "-m",
-        "-g",
-        "-t",
-        "-T",
-        "-f",
-        "--glob",
-        "--type",
-        "--include",
-        "--exclude",
-        "--exclude-dir",
-        "--max-count",
-    ]
+    "-A -B -C -m -g -t -T -f --glob --type --include --exclude --exclude-dir --max-count".split()
 )
 _LINE_RANGE = re.compile(r"(\d{1,9}),(\d{1,9})p")
 _NOT_A_PATH = re.compile(r"[*?$`{]|^[-+]|^\d+$")
@@ -172,5 +70,5 @@ def _search(arguments: list[str]) -> Call | None:
 def _listing(program: str, arguments: list[str], paths: list[str]) -> Call:
     if program == "fd":
         return Call("list", paths[:1] or ["*"], "".join(paths[1:2]))
-    named = [after for flag, after in zip(arguments, arguments[1:], strict=False) if "name" in flag]
+    named = [after for flag, after in pairwise(arguments) if "name" in flag]
     return Call("list", named[:1] if program == "find" and named else ["*"], "".join(paths[:1]))

@@ -31,25 +31,8 @@ _RULE_BEFORE_ARROW = re.compile(r"(?P<rule>[A-Z]{1,5}\d{3,4}) (?:\[\*\] )?(?P<te
 _CLIPPY = re.compile(r"rust-clippy/\S+#(\w+)")
 # Half-written code gives these in any project; there is nothing to learn from them.
 _COMPILE_ERRORS = frozenset(
-    [
-        "typecheck",
-        "compile",
-        "syntax",
-        "syntax-error",
-        "name-defined",
-        "attr-defined",
-        "F821",
-        "E999",
-        "TS1005",
-        "TS1128",
-        "TS2304",
-        "TS2322",
-        "TS2339",
-        "TS2345",
-        "TS2554",
-        "CS0103",
-        "CS1002",
-    ]
+    "typecheck compile syntax syntax-error name-defined attr-defined F821 E999 TS1005 "
+    "TS1128 TS2304 TS2322 TS2339 TS2345 TS2554 CS0103 CS1002".split()
 )
 
 _FAILURE = re.compile(
@@ -65,7 +48,8 @@ _ERROR_LINE = re.compile(
 _ORDINARY = re.compile(
     r"(?i)assert|expected|task failed|exit (?:code|status)|^(?:-*\s?FAIL|=== |make\b|ok\s|\$ |> |#)"
     r"|syntax ?error|nameerror|indentationerror|could not compile|error\[E\d|\d+ errors?\b"
-    r"|^npm (?:ERR!|error) (?:code|A complete|Lifecycle|$)|ELIFECYCLE|^(?:File|raise|at) |^\[\S+\] \$"
+    r"|^npm (?:ERR!|error) (?:code|A complete|Lifecycle|$)|ELIFECYCLE|^(?:File|raise|at) "
+    r"|^\[\S+\] \$"
 )
 _PARTICULARS = re.compile(
     r"(?<![\w.:/])(?:[A-Z]:)?[~.]*[/\\][^\s'\":]+|\b[0-9a-f]{7,}\b|(?<!HTTP )\b\d+"

@@ -19,20 +19,8 @@ _MOST_STEPS = 30
 _PLAIN = re.compile(r"[\w ./:@%+,-]*")
 _PROSE = re.compile(r"\n|\S+ \S+ \S+ ")
 _CONTAINERS = frozenset(
-    [
-        "program",
-        "list",
-        "subshell",
-        "compound_statement",
-        "do_group",
-        "for_statement",
-        "while_statement",
-        "if_statement",
-        "else_clause",
-        "elif_clause",
-        "negated_command",
-        "ERROR",
-    ]
+    "program list subshell compound_statement do_group for_statement while_statement "
+    "if_statement else_clause elif_clause negated_command ERROR".split()
 )
 _WRAPPERS = frozenset({"time", "rtk", "command", "nohup", "exec"})
 

@@ -1,0 +1,108 @@
+"""What to keep of a session and what to drop, put together by rule."""
+
+from dataclasses import dataclass
+
+from byway.core.errors import BywayError
+from byway.core.secrets import redact
+from byway.core.text import one_line, plural, shorten
+from byway.documents.tree import FileTree
+from byway.hosts.logs.recap import Recap, recap
+from byway.hosts.payload import Event
+from byway.inbox.desk import Desk
+from byway.watchdog import keepsakes
+
+LIMIT = 1950
+BEFORE_COMPACTION = "Byway brief. In the summary, keep and drop the following."
+AFTER_COMPACTION = "Byway brief: where this session stood when it was compacted."
+FOR_A_NEW_SESSION = "Byway brief: an earlier session handed this work over."
+_QUOTED = " The items are quoted from its log and inbox."
+_RECENT_FILES = 10
+_LONGEST_ITEM = 280
+_SHORTEST_ITEM = 90
+_PATIENCE = 0.5
+
+
+@dataclass
+class Brief:
+    """`keep` holds lists of items under their labels, the most important item first."""
+
+    session_id: str
+    keep: dict[str, list[str]]
+    drop: list[str]
+
+    @property
+    def is_empty(self) -> bool:
+        return not self.keep
+
+    def text(self, heading: str = BEFORE_COMPACTION) -> str:
+        """Within the limit: long items are cut first, then the longest list loses its last."""
+        keep = {label: list(entries) for label, entries in self.keep.items()}
+        width = _LONGEST_ITEM
+        while len(text := self._render(heading, keep, width)) > LIMIT:
+            lists = [entries for entries in keep.values() if len(entries) > 1]
+            if width > _SHORTEST_ITEM or not lists:
+                width -= 10
+            else:
+                max(lists, key=lambda entries: sum(min(len(it), width) for it in entries)).pop()
+        return text
+
+    def _render(self, heading: str, keep: dict[str, list[str]], width: int) -> str:
+        lines = [heading + _QUOTED, "Keep:"]
+        for label, entries in keep.items():
+            room = 2 * width if label == "Goal" else width
+            lines.append(f"- {label}: {'; '.join(shorten(entry, room) for entry in entries)}")
+        return "\n".join([*lines, f"Drop: {'; '.join(self.drop)}."])
+
+
+def build(desk: Desk, session_id: str, log: str) -> Brief:
+    """Works with whatever there is: a missing log or a locked store only leaves parts out."""
+    found = recap(log, str(desk.project.root))
+    try:
+        with desk.impatient(_PATIENCE):
+            decisions, questions = keepsakes.from_inbox(desk, session_id, list(found.files))
+    except BywayError:
+        decisions, questions = [], []
+    recent = list(found.files.items())[::-1][:_RECENT_FILES]
+    keep = {
+        "Goal": [found.goal],
+        "Latest requests": found.prompts[:0:-1],
+        "Open tasks": found.open_tasks[:12],
+        "Decisions and answers": decisions[:12],
+        "Unanswered questions": questions[:6],
+        "Last check": [_last_check(found)],
+        "Files edited": [path for path, edited in recent if edited],
+        "Files read": [path for path, edited in recent if not edited],
+        "Plan": [found.plan],
+        "Branch": [found.place.branch],
+    }
+    if any(any(entries) for entries in keep.values()):
+        keep["Reload when needed"] = keepsakes.context_pointers(FileTree(desk.project.root), found)
+    cleaned = {
+        label: [one_line(redact(entry[:2000])) for entry in entries if entry.strip()]
+        for label, entries in keep.items()
+    }
+    kept = {label: entries for label, entries in cleaned.items() if entries}
+    return Brief(session_id, kept, _to_drop(found))
+
+
+def for_hook(event: Event, heading: str) -> str:
+    with Desk.open(event.cwd or ".") as desk:
+        brief = build(desk, event.session_id, event.transcript_path)
+    return "" if brief.is_empty else brief.text(heading)
+
+
+def _last_check(found: Recap) -> str:
+    if not found.check:
+        return ""
+    verdict = "failed" if found.check_failed else "passed"
+    return f"{verdict}, `{found.check}` {found.check_reason}"
+
+
+def _to_drop(found: Recap) -> list[str]:
+    edited = sum(found.files.values())
+    finished = sum(state == "done" for _, state in found.tasks.values())
+    drop = ["old tool output"]
+    drop += [f"earlier contents of {plural(edited, 'edited file')}"] * bool(edited)
+    drop += [f"results of {plural(found.searches, 'search', 'searches')}"] * bool(found.searches)
+    drop += ["checks before the last"] * bool(found.check)
+    return drop + [f"details of {plural(finished, 'finished task')}"] * bool(finished)

@@ -1,0 +1,90 @@
+"""Tell the person that a context is filling up, and file the card that offers the ways out."""
+
+import contextlib
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterator
+
+from byway.core.actors import SYSTEM
+from byway.core.errors import BywayError
+from byway.core.record import Alternative, Draft
+from byway.hosts.payload import CODEX, Event
+from byway.inbox import findings
+from byway.inbox.desk import Desk
+from byway.watchdog.state import safe_name
+
+SOURCE = "watchdog"
+_PATIENCE = 0.5  # the agent waits for the hook
+_OPEN = ("pending", "deferred", "failed")
+
+
+def warn(event: Event, fill: str, level: int) -> str:
+    """The notice for the person. It is given even if the card cannot be filed."""
+    state = "is close to full, at" if level > 1 else "has reached"
+    notice = (
+        f"Byway: this session's context {state} {fill}. At a good moment, /compact "
+        f"(a brief of what to keep is ready), or `byway handoff` and {_fresh(event)}."
+    )
+    with _desk(event) as desk:
+        synced = findings.sync(desk, SOURCE, [_draft(event, fill, level)], lambda record: False)
+        if synced.filed[0]["outcome"] != "suppressed":
+            notice += f" Options: `byway show {synced.filed[0]['suggestion_id']}`."
+    return notice
+
+
+def close(event: Event, reason: str) -> None:
+    with _desk(event) as desk:
+        if any(record["status"] in _OPEN for record in desk.store.with_key(_key(event))):
+            with desk.transaction():
+                for record in desk.store.with_key(_key(event)):
+                    if record["status"] in _OPEN:
+                        findings.close(desk, record, reason)
+
+
+@contextlib.contextmanager
+def _desk(event: Event) -> Iterator[Desk]:
+    with Desk.open(event.cwd or ".") as desk, desk.impatient(_PATIENCE):
+        with contextlib.suppress(BywayError):
+            yield desk.acting_as(SYSTEM)
+
+
+def _key(event: Event) -> str:
+    return f"CONTEXT_FILL:{safe_name(event.session_id)}"
+
+
+def _fresh(event: Event) -> str:
+    return "/new" if event.host == CODEX else "/clear"
+
+
+def _draft(event: Event, fill: str, level: int) -> Draft:
+    session = safe_name(event.session_id)
+    ways = [
+        "Compact: type /compact in the session. Byway's brief says what to keep and what to drop.",
+        f"Hand off: accept this card, then type {_fresh(event)}. The new session gets the brief.",
+        "Reload: `byway brief` lists the context files that cover this work. Have the agent read "
+        "those again instead of carrying its searches along.",
+    ]
+    alternatives: list[Alternative] = [{"description": way} for way in ways]
+    return {
+        "title": f"Session {session[:8]} has used {fill}",
+        "description": "\n".join(["Early details slip as a context fills. You can:", *ways]),
+        "type": "next-step",
+        "snooze_key": _key(event),
+        "context": {"trigger": "time-based"},
+        "action": {"type": "run-command", "command": _byway("handoff", f"--session={session}")},
+        "impact": {"confidence": 0.5 if level > 1 else 0.4, "risk_level": "low"},
+        "effort": {"complexity": "simple"},
+        "rationale": {
+            "evidence": [f"{event.host} session {session}"],
+            "alternatives": alternatives,
+        },
+        "metadata": {"agent": SOURCE, "kind": "CONTEXT_FILL", "private": True},
+    }
+
+
+def _byway(*arguments: str) -> str:
+    words = [*(["byway"] if shutil.which("byway") else [sys.executable, "-m", "byway"]), *arguments]
+    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)

@@ -1,0 +1,101 @@
+"""Measure a session's context from the freshest source, and grade it against the thresholds."""
+
+import os
+import time
+
+from byway.hosts.logs.fill import last_fill
+from byway.watchdog.state import Notes, safe_name
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+    from typing import Any
+
+    from byway.hosts.payload import Event
+
+FRESH_SECONDS = 60
+_LARGEST_WINDOW = 1_100_000
+_THRESHOLDS = (
+    ("watchdog.percent", "watchdog.tokens"),
+    ("watchdog.critical_percent", "watchdog.critical_tokens"),
+)
+
+
+class Fill:
+    """Either figure is 0 when it is unknown. A window's size is never guessed."""
+
+    def __init__(self, tokens: int = 0, percent: float = 0) -> None:
+        self.tokens = tokens
+        self.percent = min(percent, 100)
+
+    def level(self, settings: "Mapping[str, Any]", margin: float = 1) -> int:
+        """0, 1 or 2: the highest pair of thresholds of which one is reached. A 0 is off."""
+        reached = 0
+        for level, names in enumerate(_THRESHOLDS, 1):
+            limits = zip((self.percent, self.tokens), names, strict=True)
+            if any(0 < settings[name] * margin <= value for value, name in limits):
+                reached = level
+        return reached
+
+    def describe(self, settings: "Mapping[str, Any]") -> str:
+        """A low share is left out: it may be of a window that the host never fills."""
+        if not self.tokens:
+            return f"{self.percent:.0f}% of its window"
+        telling = Fill(0, self.percent).level(settings)
+        return f"{self.tokens:,} tokens" + f" ({self.percent:.0f}% of its window)" * bool(telling)
+
+
+def measure(event: "Event", notes: Notes) -> Fill:
+    compaction = notes.read("compaction")
+    since = max(number(compaction.get("time")), time.time() - FRESH_SECONDS)
+    status = notes.read("status")
+    if number(status.get("time")) > since:
+        return Fill(int(number(status.get("tokens"))), number(status.get("percent")))
+    tokens, window = last_fill(event.transcript_path, int(number(compaction.get("offset"))))
+    window = window or _window(event, notes)
+    bridged = _bridge_percent(event.session_id, since)
+    if bridged is None:
+        return Fill(tokens, 100 * tokens / window if window else 0)
+    # The bridge has no token count. The log's is used unless it cannot be of the same moment.
+    return Fill(tokens if tokens * 100 <= bridged * _LARGEST_WINDOW else 0, bridged)
+
+
+def from_status_line(event: "Event") -> Fill:
+    """`total_input_tokens` is not used: in older versions it is a running total."""
+    context = _table(event.raw.get("context_window"))
+    usage = _table(context.get("current_usage"))
+    tokens = int(sum(number(count) for name, count in usage.items() if name.endswith("_tokens")))
+    size = number(context.get("context_window_size"))
+    percent = number(context.get("used_percentage")) or (100 * tokens / size if size else 0)
+    return Fill(tokens, percent)
+
+
+def _window(event: "Event", notes: Notes) -> int:
+    """Only some events state it, so it is remembered for the others."""
+    stated = number(_table(event.raw.get("context_window")).get("context_window_size"))
+    known = number(notes.read("window").get("size"))
+    if stated and stated != known:
+        notes.write("window", {"size": stated})
+    chosen = os.environ.get("CLAUDE_CODE_AUTO_COMPACT_WINDOW", "")
+    sizes = [stated or known, int(chosen) if chosen.isdecimal() and event.host == "claude" else 0]
+    return int(min(filter(None, sizes), default=0))
+
+
+def _bridge_percent(session_id: str, since: float) -> float | None:
+    """GSD's status line writes this file, in place, so it may be half written."""
+    if safe_name(session_id) != session_id:
+        return None
+    temporary = next(filter(None, map(os.environ.get, ("TMPDIR", "TMP", "TEMP"))), "/tmp")
+    bridge = Notes(temporary).read(f"claude-ctx-{session_id}.json")
+    remaining = bridge.get("remaining_percentage")
+    if not since < number(bridge.get("timestamp")) < time.time() + FRESH_SECONDS:
+        return None
+    return 100 - remaining if isinstance(remaining, int | float) and 0 <= remaining <= 100 else None
+
+
+def number(value: object) -> float:
+    return value if isinstance(value, int | float) and 0 < value < 1e15 else 0
+
+
+def _table(value: object) -> "dict[str, Any]":
+    return value if isinstance(value, dict) else {}

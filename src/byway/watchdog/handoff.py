@@ -1,0 +1,44 @@
+"""Leave a brief for the next fresh session in this worktree."""
+
+import os
+import time
+from pathlib import Path
+
+from byway.core.clock import DAY
+from byway.core.errors import NotFound
+from byway.core.text import decode
+from byway.project.files import write_atomic
+from byway.project.locate import locate
+from byway.project.project import Project
+from byway.watchdog.state import handoff_path
+
+KEPT_DAYS = 7
+_LONGEST = 4000  # room for the person to add to the file
+
+
+def leave(project: Project, text: str) -> Path:
+    path = Path(handoff_path(str(project.make_home()), str(project.root)))
+    write_atomic(path, text + "\n", 0o600)
+    return path
+
+
+def cancel(project: Project) -> None:
+    try:
+        os.unlink(handoff_path(str(project.home), str(project.root)))
+    except FileNotFoundError:
+        raise NotFound("No hand-off is waiting.", "`byway handoff` writes one.") from None
+
+
+def pick_up(cwd: str) -> str:
+    """The waiting brief. Of two sessions that start together, one gets it."""
+    location = locate(cwd or ".", os.environ)
+    waiting = handoff_path(location.home, location.root)
+    taken = Path(f"{waiting}.{os.getpid()}")
+    try:
+        os.replace(waiting, taken)
+    except FileNotFoundError:
+        return ""
+    fresh = taken.stat().st_mtime > time.time() - KEPT_DAYS * DAY
+    text = decode(taken.read_bytes())
+    taken.unlink()
+    return text[:_LONGEST].strip() if fresh else ""
