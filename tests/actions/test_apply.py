@@ -6,11 +6,13 @@ import signal
 import subprocess
 import sys
 from dataclasses import replace
+from random import Random
 
 import pytest
 
 from byway.actions import journal
 from byway.actions.apply import apply, roll_back
+from byway.actions.plan import FileChange, Plan
 from byway.core.errors import ContentChanged, Refused
 
 BEFORE = {"edit": "a\n", "gone": "g\n", "last": "z\n"}
@@ -79,6 +81,22 @@ def test_the_preview_is_what_is_written(tree, plan):
 def test_the_preview_shows_what_hunks_would_hide(tree, patch, shows):
     tree.write({"f": "a\n", "image": b"\0\1\2"})
     assert shows in tree.plan(patch=patch).diff()
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_the_preview_of_a_long_repetitive_file_is_small_and_reproduces_it(tree, seed):
+    random = Random(seed)
+    before = [f"{number % 7}\n" for number in range(3000)]
+    after = ["first\n", *before, "last\n"]
+    for _ in range(10):
+        at = random.randrange(len(after))
+        after[at : at + random.randrange(3)] = ["new\n"] * random.randrange(3)
+    tree.write({"f": "".join(before)})
+    change = FileChange("f", "".join(before).encode(), "".join(after).encode())
+    preview = Plan(tree.root, [change]).diff()
+    assert len(preview.splitlines()) < 200
+    subprocess.run(["git", "apply"], input=preview.encode(), cwd=tree.root, check=True)
+    tree.holds({"f": "".join(after)})
 
 
 def test_the_digest_binds_paths_contents_and_modes(tree, plan):

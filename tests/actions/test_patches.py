@@ -92,6 +92,7 @@ REFUSES = {
     "no match, removing": (f"{HEAD}@@\n def a():\n-  q\n", NoMatch, "2 |   x"),
     "two matches": (f"{HEAD}@@ -4 +4 @@\n-  x\n+  z\n", NoMatch, "2 places"),
     "nowhere to add": (f"{HEAD}@@\n+z\n", NoMatch, "no context"),
+    "two places to add": (f"{HEAD}@@ y\n+z\n", NoMatch, "2 places"),
     "overlap": (f"{HEAD}@@\n-def a():\n+1\n@@\n-def a():\n+2\n", NoMatch, "same lines"),
     "deletes unseen lines": ("--- a/f\n+++ /dev/null\n@@\n-def a():\n", NoMatch, "does not show"),
     "missing": ("--- a/g\n+++ b/g\n@@\n-a\n+b\n", MissingFile, "g does not exist"),

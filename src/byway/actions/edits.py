@@ -108,8 +108,16 @@ def _replace(text: TextFile, match: Match, old: list[str], new: list[str]) -> Te
 
 
 def _is_indented_block(old: list[str], new: list[str]) -> bool:
+    """Whether one indented line is replaced by a block at that indentation, or removed."""
     indent = old[0].removesuffix(old[0].lstrip())
-    return bool(indent) and not any(old[1:]) and all(n.startswith(indent) for n in new if n.strip())
+    if not indent or indent == old[0] or any(old[1:]):
+        return False
+    block = _filled(new)
+    return (len(block) > 1 or len(old) > 1) and all(line.startswith(indent) for line in block)
+
+
+def _filled(lines: list[str]) -> list[str]:
+    return [line for line in lines if line.strip()]
 
 
 def _is_present(lines: list[str], old: list[str], new: list[str], matches: list[Match]) -> bool:
@@ -121,7 +129,7 @@ def _is_present(lines: list[str], old: list[str], new: list[str], matches: list[
     if not found:
         return False
     if matches and all(_is_inside(lines, match, found) for match in matches):
-        return found[0].fit == Fit.EXACT or len(new) > len(old)
+        return found[0].fit == Fit.EXACT or len(_filled(new)) > len(_filled(old))
     if matches and matches[0].fit <= found[0].fit:
         return False
     found = [match for match in found if not _splits_word(lines, match)]
@@ -142,7 +150,8 @@ def _find_result(lines: list[str], old: list[str], new: list[str]) -> list[Match
             match for match in find_text(lines, new) if match.end == (len(lines) - 1, 0)
         ]
     found = find_text(lines, new)
-    return find_text([*lines, ""], new) if not found and lines[-1] and not new[-1] else found
+    quotes_missing_newline = lines[-1] and not old[-1] and not new[-1]
+    return find_text([*lines, ""], new) if quotes_missing_newline and not found else found
 
 
 def _is_inside(lines: list[str], match: Match, found: list[Match]) -> bool:

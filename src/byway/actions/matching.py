@@ -114,6 +114,7 @@ def ambiguous(what: str, lines: Sequence[str], matches: Sequence[Match]) -> NoMa
     for match in matches[:_SHOWN_PLACES]:
         span = range(match.line, match.end[0] + 1)
         first = next((number for number in span if lines[number].strip()), match.line)
+        first = min(first, len(lines) - 1)  # a place to insert can be after the last line
         report += _excerpt([lines[first]], first + 1)
     if len(matches) > _SHOWN_PLACES:
         report.append(f"  {'':>5} | ...")
