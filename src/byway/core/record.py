@@ -7,76 +7,15 @@ from typing import Annotated, Any, Literal, NotRequired, Required, TypedDict
 
 from msgspec import Meta
 
-Category = Literal[
-    "next-step",
-    "quick-win",
-    "critical-fix",
-    "optimization",
-    "refactor",
-    "documentation",
-    "testing",
-    "security",
-    "performance",
-    "accessibility",
-    "dependency-update",
-    "architecture",
-    "cleanup",
-    "feature",
-    "learning",
-]
-Priority = Literal["P0", "P1", "P2", "P3"]
-Status = Literal[
-    "pending",
-    "deferred",
-    "accepted",
-    "in-progress",
-    "completed",
-    "failed",
-    "rejected",
-    "expired",
-    "withdrawn",
-    "resolved",
-    "undone",
-]
-ActionType = Literal[
-    "run-command",
-    "edit-file",
-    "create-file",
-    "delete-file",
-    "spawn-agent",
-    "run-workflow",
-    "ask-question",
-    "review",
-    "manual",
-    "approve",
-    "defer",
-]
-Trigger = Literal[
-    "analysis",
-    "user-action",
-    "time-based",
-    "dependency-change",
-    "error-detected",
-    "pattern-match",
-    "workflow-step",
-    "track-completion",
-    "manual",
-]
-Area = Literal[
-    "code-quality",
-    "performance",
-    "security",
-    "maintainability",
-    "testing",
-    "documentation",
-    "developer-experience",
-    "user-experience",
-    "architecture",
-    "dependencies",
-]
-Risk = Literal["low", "medium", "high", "critical"]
-Complexity = Literal["trivial", "simple", "moderate", "complex", "very-complex"]
-Outcome = Literal["created", "repeat", "suppressed", "spooled"]
+from byway.core.vocabulary import ActionType as ActionType
+from byway.core.vocabulary import Area as Area
+from byway.core.vocabulary import Category as Category
+from byway.core.vocabulary import Complexity as Complexity
+from byway.core.vocabulary import Outcome as Outcome
+from byway.core.vocabulary import Priority as Priority
+from byway.core.vocabulary import Risk as Risk
+from byway.core.vocabulary import Status as Status
+from byway.core.vocabulary import Trigger as Trigger
 
 Timestamp = Annotated[str, Meta(extra_json_schema={"format": "date-time"})]
 Title = Annotated[str, Meta(min_length=5, max_length=100)]

@@ -1,6 +1,7 @@
 """Reading text as people save it, and showing it so that it cannot disguise itself."""
 
 import codecs
+import json
 import re
 
 # Longest first: the UTF-32 mark begins with the UTF-16 one.
@@ -48,6 +49,13 @@ def printable(text: str) -> str:
     if text.isascii() and text.isprintable():
         return text
     return re.sub(_DECEPTIVE, lambda match: ascii(match[0])[1:-1], text)
+
+
+def printable_json(text: str) -> str:
+    """The same JSON, with those marks as JSON escapes."""
+    if text.isascii() and "\x7f" not in text:
+        return text
+    return re.sub(_DECEPTIVE, lambda match: json.dumps(match[0])[1:-1], text)
 
 
 def one_line(text: str) -> str:

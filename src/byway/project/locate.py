@@ -10,6 +10,8 @@ if TYPE_CHECKING:
     from collections.abc import Mapping
 
 FOLDER_OUTSIDE_GIT = ".byway"
+STORE_FILE = "byway.db"
+WORKTREE_SPOOL = ".byway-spool"
 SAVED_LOCATION = "store-location"
 _ORIGIN, _SEAL = "origin", "seal"
 
@@ -74,6 +76,19 @@ def _common_git_folder(worktree: str) -> str | None:
         return None
     common = _first_line(os.path.join(folder, "commondir"))
     return os.path.realpath(os.path.join(folder, common))
+
+
+def worktrees(root: str) -> list[str]:
+    """The worktree at `root`, then the repository's others, read from git's own records."""
+    found = [root]
+    if common := _common_git_folder(root):
+        if os.path.basename(common) == ".git":
+            found.append(os.path.dirname(common))
+        records = os.path.join(common, "worktrees")
+        for name in sorted(os.listdir(records)) if os.path.isdir(records) else ():
+            if link := _first_line(os.path.join(records, name, "gitdir")):
+                found.append(os.path.dirname(os.path.realpath(os.path.join(records, name, link))))
+    return list(dict.fromkeys(found))
 
 
 def _home_in(store: str, anchor: str) -> str:

@@ -76,8 +76,10 @@ class Project:
         return identity
 
     def _first_commit(self) -> str:
-        commits = self._git("rev-list", "--first-parent", "--max-parents=0", "HEAD").split()
-        return commits[-1][:16] if commits else ""
+        from byway.project.git import try_git  # subprocess is slow to import
+
+        arguments = ("rev-list", "--first-parent", "--max-parents=0", "HEAD")
+        return ((try_git(self.root, *arguments) if self.in_git else None) or "")[:16]
 
     def _path_identity(self) -> str:
         import hashlib
@@ -86,14 +88,7 @@ class Project:
 
     def worktrees(self) -> list[Path]:
         """Every worktree of the repository, this one first."""
-        lines = self._git("worktree", "list", "--porcelain").splitlines()
-        listed = [line.removeprefix("worktree ") for line in lines if line.startswith("worktree ")]
-        return list(dict.fromkeys([self.root, *(Path(path).resolve() for path in listed)]))
-
-    def _git(self, *arguments: str) -> str:
-        from byway.project.git import try_git  # subprocess is slow to import
-
-        return (try_git(self.root, *arguments) if self.in_git else None) or ""
+        return [Path(path) for path in locate.worktrees(str(self.root))]
 
 
 def _make_private(folder: Path) -> None:

@@ -32,6 +32,7 @@ class Settings:
 
     def __init__(self, files: list[SettingsFile], environ: Mapping[str, str]) -> None:
         self.files = files
+        self.passed_over: set[str] = set()
         self._environ = environ
         self._parsed: dict[Path, tuple[tuple[int, int], dict[str, Any]]] = {}
 
@@ -48,7 +49,8 @@ class Settings:
         """For filing and hooks, which a broken settings file must not stop."""
         try:
             return self.get(option)
-        except InvalidInput:
+        except InvalidInput as error:
+            self.passed_over.add(error.cause)
             return option.default
 
     def _values(self, option: Option[T]) -> Iterator[T]:

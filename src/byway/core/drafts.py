@@ -1,0 +1,151 @@
+"""Turns what an author sent into a valid record body, or lists everything wrong with it."""
+
+import json
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import msgspec
+
+from byway.core import jsontext
+from byway.core.clock import parse_time, stamp
+from byway.core.errors import Fault
+from byway.core.record import Draft, Suggestion
+from byway.core.vocabulary import spelling
+
+MAX_SIZE = 2_000_000
+SECTIONS = ("context", "action", "impact", "effort", "metadata")
+
+_ACTION_ALIASES = {
+    "fileedit": "edit-file",
+    "command": "run-command",
+    "clarification": "ask-question",
+    "agentswitch": "spawn-agent",
+}
+_IMPLIED_ACTIONS = {
+    "edits": "edit-file",
+    "patch": "edit-file",
+    "content": "create-file",
+    "command": "run-command",
+    "question": "ask-question",
+    "workflow": "run-workflow",
+    "agent": "spawn-agent",
+    "file_path": "edit-file",
+}
+# Inputs to the score that models often leave at the top level, where they would be ignored.
+_MISPLACED = {"confidence": "impact", "risk_level": "impact", "complexity": "effort"}
+_TIMES = {
+    "": ("created_at", "updated_at", "expires_at"),
+    "user_response": ("responded_at", "defer_until"),
+    "execution": ("started_at", "completed_at"),
+    "metadata": ("shown_at",),
+}
+
+
+def read_draft(data: Any) -> tuple[dict[str, Any], list[Fault]]:
+    body, faults = _read(data, Draft)
+    action = body.get("action")
+    if isinstance(action, dict):
+        faults.extend(_action_faults(action))
+    return body, faults
+
+
+def read_record(data: Any) -> tuple[dict[str, Any], list[Fault]]:
+    """A whole record, as an export holds it. Its action need not be one that can run."""
+    return _read(data, Suggestion)
+
+
+def _read(data: Any, shape: type) -> tuple[dict[str, Any], list[Fault]]:
+    try:
+        body = _plain_copy(data)
+    except ValueError as error:
+        return {}, [Fault("", str(error))]
+    _tidy(body)
+    faults: list[Fault] = []
+    try:
+        msgspec.convert(body, shape)
+    except msgspec.ValidationError:
+        from byway.core.validation import conform  # valid input need not wait for this import
+
+        body, faults = conform(body, shape)
+    if isinstance(body["action"], dict) and "type" not in body["action"]:
+        implied = (kind for field, kind in _IMPLIED_ACTIONS.items() if field in body["action"])
+        body["action"]["type"] = next(implied, "manual")
+    faults.extend(_read_times(body, {fault.field for fault in faults}))
+    return body, faults
+
+
+def _plain_copy(data: Any) -> dict[str, Any]:
+    if not isinstance(data, Mapping):
+        raise ValueError("a suggestion must be an object with a title and a description")
+    if jsontext.too_deep(dict(data)):
+        raise ValueError(f"it is nested more than {jsontext.MAX_DEPTH} levels deep")
+    try:
+        text = jsontext.dumps(dict(data))
+    except TypeError as error:
+        raise ValueError(f"it holds a value that is not JSON: {error}") from None
+    if len(text) > MAX_SIZE:
+        raise ValueError(f"it is longer than the limit of {MAX_SIZE:,} characters")
+    # NaN and Infinity are not JSON. As text, they fail as numbers and survive anywhere else.
+    copy: dict[str, Any] = json.loads(text, parse_constant=str)
+    return copy
+
+
+def _tidy(body: dict[str, Any]) -> None:
+    for section in SECTIONS:
+        if body.get(section) is None:
+            body[section] = {}
+    if isinstance(body.get("title"), str):
+        body["title"] = " ".join(body["title"].split())
+    if isinstance(body.get("description"), str):
+        body["description"] = body["description"].replace("\r\n", "\n").strip()
+    if isinstance(body.get("rationale"), str) and not body["rationale"].startswith("{"):
+        body["rationale"] = {"why": body["rationale"]}
+    for field, section in _MISPLACED.items():
+        if body.get(field) is not None and isinstance(body[section], dict):
+            body[section].setdefault(field, body[field])
+    _resolve_action_alias(body)
+
+
+def _resolve_action_alias(body: dict[str, Any]) -> None:
+    action = body["action"]
+    if not isinstance(action, dict):
+        return
+    if alias := _ACTION_ALIASES.get(spelling(str(body.get("type")))):
+        # An action's name where the category belongs.
+        del body["type"]
+        action.setdefault("type", alias)
+    if alias := _ACTION_ALIASES.get(spelling(str(action.get("type")))):
+        action["type"] = alias
+
+
+def _read_times(body: dict[str, Any], reported: set[str]) -> Iterator[Fault]:
+    for section, fields in _TIMES.items():
+        holder = body.get(section) if section else body
+        for field in fields:
+            path = f"{section}.{field}".lstrip(".")
+            if not isinstance(holder, dict) or field not in holder or path in reported:
+                continue
+            try:
+                moment = parse_time(str(holder[field]))
+            except (ValueError, OverflowError):
+                yield Fault(path, "must be a time such as 2031-01-20T09:00:00Z")
+                continue
+            if not holder[field].endswith("Z"):
+                holder[field] = stamp(moment)
+
+
+def _action_faults(action: dict[str, Any]) -> Iterator[Fault]:
+    if action["type"] == "run-command" and not str(action.get("command", "")).strip():
+        yield Fault("action.command", "is required to run a command")
+    changes = [field for field in ("edits", "patch") if action.get(field)]
+    changes += ["content"] if "content" in action else []
+    if len(changes) > 1:
+        yield Fault("action", f"has both {' and '.join(changes)}; give the change one way")
+    if action.get("file_path"):
+        return
+    edits = action.get("edits")
+    placed = not isinstance(edits, list) or all(
+        not isinstance(edit, dict) or edit.get("file_path") for edit in edits
+    )
+    if "content" in action or not placed or (action["type"] == "delete-file" and not changes):
+        yield Fault("action.file_path", "is required to say which file changes")

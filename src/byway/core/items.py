@@ -1,0 +1,75 @@
+"""Facts that follow from a record: its author, its files, the kind of action it holds."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Literal
+
+if TYPE_CHECKING:
+    from byway.core.record import Action, Suggestion
+
+ID_PREFIX = "sug-"
+_ID_ALPHABET = "abcdefghjkmnpqrstuvwxyz023456789"  # no i, l, o or 1
+_LINE_SUFFIX = r"(?::\d+(?:[:-]\d+)*|#L\d+(?:-L?\d+)?)$"
+
+# What accepting does: change files, run a command, start an agent or a workflow, take an answer,
+# pass the work to an agent, or only record the decision.
+Effect = Literal["files", "command", "launch", "question", "handoff", "record"]
+
+
+def new_id() -> str:
+    """Sixty random bits, so that clones and spools never need to agree on one."""
+    return ID_PREFIX + "".join(_ID_ALPHABET[byte % 32] for byte in os.urandom(12))
+
+
+def author(record: Suggestion) -> str:
+    return record["metadata"].get("agent", "unknown")
+
+
+def is_by(record: Suggestion, name: str) -> bool:
+    """Whether `name` wrote the item, or filed it under another name."""
+    names = (author(record), record["metadata"].get("filed_by", ""))
+    return name.casefold() in (known.casefold() for known in names)
+
+
+def effect(action: Action) -> Effect:
+    match action.get("type"):
+        case "edit-file" | "create-file":
+            concrete = action.get("edits") or action.get("patch") or "content" in action
+            return "files" if concrete else "handoff"
+        case "delete-file":
+            return "files" if action.get("file_path") or action.get("patch") else "handoff"
+        case "run-command":
+            return "command" if action.get("command") else "handoff"
+        case "spawn-agent" | "run-workflow":
+            return "launch"
+        case "ask-question":
+            return "question"
+    return "record"
+
+
+def is_question(record: Suggestion) -> bool:
+    return record["action"].get("type") == "ask-question"
+
+
+def files(record: Suggestion) -> list[str]:
+    """The paths that an item touches or mentions, without line numbers."""
+    action = record["action"]
+    named = [
+        action.get("file_path", ""),
+        *(edit.get("file_path", "") for edit in action.get("edits", ())),
+        *_patched_files(action.get("patch", "")),
+        *(re.sub(_LINE_SUFFIX, "", path) for path in record["context"].get("related_files", ())),
+    ]
+    return [path for path in dict.fromkeys(named) if path]
+
+
+def _patched_files(patch: str) -> Iterator[str]:
+    if not patch:
+        return
+    for header in re.finditer(r"^--- ([^\t\r\n]+).*\n\+\+\+ ([^\t\r\n]+)", patch, re.MULTILINE):
+        for prefix, path in zip(("a/", "b/"), header.groups(), strict=True):
+            if path.strip() != "/dev/null":
+                yield path.strip().strip('"').removeprefix(prefix)

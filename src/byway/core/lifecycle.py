@@ -1,0 +1,72 @@
+"""The one table of status changes, and when time alone makes one."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from byway.core import items
+from byway.core.clock import parse_time
+from byway.core.errors import Refused
+
+if TYPE_CHECKING:
+    from byway.core.record import Status, Suggestion
+
+UNDECIDED: tuple[Status, ...] = ("pending", "deferred")
+OPEN: tuple[Status, ...] = (*UNDECIDED, "accepted", "in-progress", "failed")
+REOPENABLE: tuple[Status, ...] = ("rejected", "expired", "withdrawn", "resolved", "undone")
+
+_DROPPED: tuple[Status, ...] = ("rejected", "withdrawn", "resolved")
+TRANSITIONS: dict[Status, tuple[Status, ...]] = {
+    "pending": ("deferred", "accepted", "expired", "completed", *_DROPPED),
+    "deferred": ("pending", "accepted", "expired", "completed", *_DROPPED),
+    "accepted": ("in-progress", "completed", *_DROPPED),
+    "failed": ("in-progress", "completed", *_DROPPED),
+    "in-progress": ("completed", "failed", "accepted"),
+    "completed": ("undone",),
+    **dict.fromkeys(REOPENABLE, ("pending",)),
+}
+
+_NEXT_STEPS = {
+    "pending": "Decide first, with `byway accept {id}` or `byway reject {id}`.",
+    "deferred": "Decide first, with `byway accept {id}` or `byway reject {id}`.",
+    "accepted": "Run it with `byway execute {id}`, or close it with `byway done {id}`.",
+    "failed": "Retry it with `byway execute {id}`.",
+    "in-progress": "Wait for it to finish.",
+    "completed": "See what was done with `byway show {id}`.",
+}
+
+
+def allows(record: Suggestion, target: Status) -> bool:
+    if target == "completed" and record["status"] in UNDECIDED:
+        return items.is_question(record)
+    return target in TRANSITIONS[record["status"]]
+
+
+def refusal(record: Suggestion, verb: str) -> Refused:
+    """Why `verb` cannot be done to the item as it stands, and what can."""
+    identifier, status = record["suggestion_id"], record["status"]
+    remedy = _NEXT_STEPS.get(status, "Bring it back first with `byway reopen {id}`.")
+    return Refused(f"Cannot {verb} {identifier}: it is {status}.", remedy.format(id=identifier))
+
+
+def deferred_until(record: Suggestion) -> float | None:
+    until = record.get("user_response", {}).get("defer_until")
+    return parse_time(until) if until else None
+
+
+def due(record: Suggestion) -> float | None:
+    """When a deferred item wakes, or a pending one reaches its own `expires_at`."""
+    if record["status"] == "deferred":
+        return deferred_until(record)
+    if record["status"] == "pending" and "expires_at" in record:
+        return parse_time(record["expires_at"])
+    return None
+
+
+def ignored_since(record: Suggestion) -> float | None:
+    """Where the automatic expiry counts from, or None if it spares the item."""
+    metadata = record["metadata"]
+    spared = items.is_question(record) or "detector" in metadata or "expires_at" in record
+    if record["status"] != "pending" or spared or "shown_at" not in metadata:
+        return None
+    return max(parse_time(metadata["shown_at"]), deferred_until(record) or 0)

@@ -1,0 +1,23 @@
+"""Starts one of Byway's modules in a process that outlives this one."""
+
+import contextlib
+import os
+import subprocess
+import sys
+from collections.abc import Sequence
+
+
+def start(module: str, arguments: Sequence[str], cwd: str | os.PathLike[str]) -> None:
+    # -P keeps a `byway` folder in the project from being imported in Byway's place.
+    command = [sys.executable, "-P", "-m", module, *arguments]
+    detached = getattr(subprocess, "DETACHED_PROCESS", 0)
+    with contextlib.suppress(OSError):
+        subprocess.Popen(
+            command,
+            cwd=cwd,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
+            creationflags=detached,
+        )
