@@ -1,0 +1,53 @@
+"""The small interface that a database implements. All queries above it are portable SQL."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import Any, Protocol
+
+from byway.core.checks import Check
+
+Row = tuple[Any, ...]
+
+
+class Driver(Protocol):
+    """One connection's worth of database. It raises only `StoreUnavailable` and its kinds."""
+
+    #: Seconds to wait for another writer before giving up.
+    patience: float
+
+    @property
+    def project(self) -> str:
+        """The value that leads every key."""
+
+    def exists(self) -> bool:
+        """Whether anything was ever written. Reading must not create a store."""
+
+    def execute(self, sql: str, values: Sequence[Any] = ()) -> list[Row]:
+        """Run one statement, whose placeholders are `?`."""
+
+    def execute_many(self, sql: str, rows: Iterable[Sequence[Any]]) -> None: ...
+
+    def transaction(self) -> AbstractContextManager[None]:
+        """Hold the project's write lock. Everything inside commits durably, or nothing does."""
+
+    def backup(self, reason: str, target: Path | None = None) -> Path | None:
+        """Copy the store to a file. None if it is empty, or its server keeps the backups."""
+
+    def backup_daily(self, *, only_if_quick: bool) -> None: ...
+
+    def restore(self, source: Path | None) -> Path:
+        """Replace the store with a backup, by default the newest. Returns the one used."""
+
+    def checks(self) -> list[Check]: ...
+
+    def close(self) -> None: ...
+
+
+class Dialect(Protocol):
+    """What a migration needs from a database that is being set up."""
+
+    #: Fills `{text}`, `{real}`, `{integer}` and `{keyed}`. Text must compare byte by byte.
+    words: Mapping[str, str]
+
+    def execute(self, sql: str, values: Sequence[Any] = ()) -> list[Row]: ...

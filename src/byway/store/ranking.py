@@ -1,0 +1,90 @@
+"""The best items, exactly, without scoring every row.
+
+The order is level, then the score as of now, then newest. Only `base` can be indexed, but
+urgency lies between 1 and 1.5 and never rises with age, which bounds where the best can be.
+"""
+
+from byway.core.priority import SECONDS_PER_URGENCY, TOP_URGENCY, urgency
+from byway.core.vocabulary import PRIORITIES
+from byway.store.driver import Driver, Row
+from byway.store.query import Condition, Query, marks, narrowing, on_path
+
+_COLUMNS = "SELECT base, created, id FROM items"
+_DECAY_SECONDS = (TOP_URGENCY - 1) * SECONDS_PER_URGENCY
+_SCORE = (
+    f"base * CASE WHEN created >= ? THEN {TOP_URGENCY} WHEN created <= ? THEN 1.0 "
+    f"ELSE {TOP_URGENCY} - (? - created) / {SECONDS_PER_URGENCY} END"
+)
+_SLACK = 1 - 1e-9  # keeps rounding from cutting off a tie
+_CHUNK = 500
+
+
+def ranked_ids(driver: Driver, query: Query, occupied: list[Row], now: float) -> list[str]:
+    """`occupied` lists the (status, level) pairs that hold any item."""
+    wanted = query.offset + query.limit if query.limit else None
+    condition = narrowing(driver.project, query)
+    if query.files:
+        rows = sorted(rows_on_files(driver, query), key=lambda row: _rank(row, now), reverse=True)
+        return [row[2] for row in sorted(rows, key=lambda row: row[3])][query.offset : wanted]
+    found: list[Row] = []
+    for level in PRIORITIES:
+        room = None if wanted is None else wanted - len(found)
+        if level not in query.priorities or room == 0:
+            continue
+        rows = []
+        for status in query.statuses:
+            if (status, level) in occupied:
+                band = condition.also("status = ? AND level = ?", status, level)
+                rows += _candidates(driver, band, room, now)
+        found += _best(rows, room, now)
+    return [row[2] for row in found[query.offset :]]
+
+
+def rows_on_files(driver: Driver, query: Query) -> list[Row]:
+    """Starts from the file index, which a query planner left to itself may not do."""
+    ids: set[str] = set()
+    for path in query.files:
+        where = on_path(driver.project, path)
+        sql = f"SELECT id FROM item_files WHERE {where.sql}"
+        ids.update(row[0] for row in driver.execute(sql, where.values))
+    listed, rows = list(ids), []
+    for start in range(0, len(listed), _CHUNK):
+        chunk = listed[start : start + _CHUNK]
+        where = narrowing(driver.project, query).also(f"id IN ({marks(len(chunk))})", *chunk)
+        sql = f"SELECT base, created, id, level, status FROM items WHERE {where.sql}"
+        rows += driver.execute(sql, where.values)
+    return [row for row in rows if row[3] in query.priorities and row[4] in query.statuses]
+
+
+def _candidates(driver: Driver, band: Condition, count: int | None, now: float) -> list[Row]:
+    if count is None:
+        return driver.execute(f"{_COLUMNS} WHERE {band.sql}", band.values)
+    by_base = "base DESC, created DESC, id DESC"
+    rows = _first(driver, band, by_base, count)
+    if len(rows) < count:
+        return rows
+    # Among equal bases the newest wins, so `count` of them stand for all the rest.
+    edge = rows[-1][0]
+    rows = _best([*rows, *_first(driver, band.also("base = ?", edge), by_base, count)], count, now)
+    floor = _rank(rows[-1], now)[0] * _SLACK
+    if floor >= edge * TOP_URGENCY:
+        return rows
+    # A lower base can still win, by being newer.
+    times = (now, now - _DECAY_SECONDS, now)
+    newer = band.also("base < ? AND base >= ?", edge, floor / TOP_URGENCY)
+    newer = newer.also(f"created > ? AND {_SCORE} >= ?", now - _DECAY_SECONDS, *times, floor)
+    by_score = f"{_SCORE} DESC, created DESC, id DESC"
+    return rows + _first(driver, Condition(newer.sql, (*newer.values, *times)), by_score, count)
+
+
+def _first(driver: Driver, where: Condition, order: str, count: int) -> list[Row]:
+    sql = f"{_COLUMNS} WHERE {where.sql} ORDER BY {order} LIMIT ?"
+    return driver.execute(sql, (*where.values, count))
+
+
+def _best(rows: list[Row], count: int | None, now: float) -> list[Row]:
+    return sorted(set(rows), key=lambda row: _rank(row, now), reverse=True)[:count]
+
+
+def _rank(row: Row, now: float) -> tuple[float, float, str]:
+    return row[0] * urgency(now - row[1]), row[1], row[2]

@@ -1,0 +1,224 @@
+"""One project's items, audit trail and named state, on any driver."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from byway.core import items, jsontext, lifecycle, priority
+from byway.core.clock import parse_time
+from byway.store import ranking
+from byway.store.driver import Driver
+from byway.store.query import Condition, Query, column_text, marks, narrowing
+
+if TYPE_CHECKING:
+    from byway.core.record import AuditEntry, Priority, Status, Suggestion
+
+_PAGE = 500
+_LONGEST_INDEXED_PATH = 600  # PostgreSQL limits the size of an index entry
+
+
+class Change(NamedTuple):
+    """One audit entry in the project's feed. An imported one is history, not news."""
+
+    seq: int
+    suggestion_id: str
+    entry: AuditEntry
+    imported: bool
+
+
+class Store:
+    """Records come back without `score` and `audit_trail`. Write inside `driver.transaction()`."""
+
+    def __init__(self, driver: Driver) -> None:
+        self.driver = driver
+        # Shared by every desk on this store: log events awaiting a commit, and a guard on upkeep.
+        self.uncommitted: list[dict[str, Any]] | None = None
+        self.in_upkeep = False
+
+    def save(self, record: Suggestion) -> None:
+        """Insert or replace an item."""
+        project, identifier = self.driver.project, record["suggestion_id"]
+        before = self.get(identifier)
+        row = {"project": project, "id": identifier, **_columns(record)}
+        if before is None:
+            sql = f"INSERT INTO items ({', '.join(row)}) VALUES ({marks(len(row))})"
+            self.driver.execute(sql, tuple(row.values()))
+        else:
+            del row["project"], row["id"]
+            assignments = ", ".join(f"{column} = ?" for column in row)
+            sql = f"UPDATE items SET {assignments} WHERE project = ? AND id = ?"
+            self.driver.execute(sql, (*row.values(), project, identifier))
+        self._retally(before, record)
+        self._index_files(before, record)
+
+    def _retally(self, before: Suggestion | None, after: Suggestion) -> None:
+        bands = [(after["status"], after["priority"], 1)]
+        if before:
+            bands.append((before["status"], before["priority"], -1))
+        self.driver.execute_many(
+            "INSERT INTO tallies VALUES (?, ?, ?, ?) ON CONFLICT (project, status, level) "
+            "DO UPDATE SET total = tallies.total + excluded.total",
+            [(self.driver.project, *band) for band in bands],
+        )
+
+    def _index_files(self, before: Suggestion | None, after: Suggestion) -> None:
+        old, new = _paths(before), _paths(after)
+        for paths, sql in (
+            (old - new, "DELETE FROM item_files WHERE project = ? AND path = ? AND id = ?"),
+            (new - old, "INSERT INTO item_files VALUES (?, ?, ?)"),
+        ):
+            if paths:
+                rows = [(self.driver.project, path, after["suggestion_id"]) for path in paths]
+                self.driver.execute_many(sql, rows)
+
+    def get(self, identifier: str) -> Suggestion | None:
+        found = self._records("id = ?", column_text(identifier))
+        return found[0] if found else None
+
+    def get_many(self, identifiers: Sequence[str]) -> list[Suggestion]:
+        """In the order asked for."""
+        found = {}
+        for start in range(0, len(identifiers), _PAGE):
+            page = identifiers[start : start + _PAGE]
+            for record in self._records(f"id IN ({marks(len(page))})", *page):
+                found[record["suggestion_id"]] = record
+        return [found[identifier] for identifier in identifiers if identifier in found]
+
+    def ids_starting(self, prefix: str, limit: int) -> list[str]:
+        prefix = column_text(prefix)
+        sql = "SELECT id FROM items WHERE project = ? AND id >= ? AND id < ? ORDER BY id LIMIT ?"
+        rows = self.driver.execute(sql, (self.driver.project, prefix, prefix + "~", limit))
+        return [row[0] for row in rows]
+
+    def with_key(self, snooze_key: str) -> list[Suggestion]:
+        return self._records("snooze_key = ?", column_text(snooze_key))
+
+    def with_fingerprint(self, fingerprint: str) -> list[Suggestion]:
+        return self._records("fingerprint = ?", fingerprint)
+
+    def from_source(self, source: str, statuses: Sequence[Status]) -> list[Suggestion]:
+        """Items whose `metadata.detector` is `source`."""
+        where = f"source = ? AND status IN ({marks(len(statuses))})"
+        return self._records(where, column_text(source), *statuses)
+
+    def due_by(self, moment: float) -> list[Suggestion]:
+        return self._records("due <= ?", moment)
+
+    def ignored_before(self, moment: float) -> list[Suggestion]:
+        return self._records("ignored_since <= ?", moment)
+
+    def everything(self) -> Iterator[Suggestion]:
+        last = ""
+        while page := self._records("id > ? ORDER BY id LIMIT ?", last, _PAGE):
+            yield from page
+            last = page[-1]["suggestion_id"]
+
+    def _records(self, where: str, *values: Any) -> list[Suggestion]:
+        sql = f"SELECT record FROM items WHERE project = ? AND {where}"
+        return [
+            json.loads(row[0]) for row in self.driver.execute(sql, (self.driver.project, *values))
+        ]
+
+    def search(self, query: Query, now: float) -> list[Suggestion]:
+        return self.get_many(ranking.ranked_ids(self.driver, query, list(self.tallies()), now))
+
+    def tallies(self) -> dict[tuple[Status, Priority], int]:
+        """How many items have each status and level, at no cost however many there are."""
+        sql = "SELECT status, level, total FROM tallies WHERE project = ? AND total > 0"
+        return {
+            (row[0], row[1]): row[2] for row in self.driver.execute(sql, (self.driver.project,))
+        }
+
+    def count(self, query: Query) -> int:
+        if query.files:
+            return len(ranking.rows_on_files(self.driver, query))
+        if not (query.types or query.agents or query.text):
+            return sum(
+                total
+                for (status, level), total in self.tallies().items()
+                if status in query.statuses and level in query.priorities
+            )
+        where: Condition = narrowing(self.driver.project, query)
+        where = where.among("status", query.statuses).among("level", query.priorities)
+        rows = self.driver.execute(f"SELECT count(*) FROM items WHERE {where.sql}", where.values)
+        return int(rows[0][0])
+
+    def append(self, identifier: str, entry: AuditEntry, *, imported: bool = False) -> None:
+        """Add to an item's audit trail."""
+        at, action = parse_time(entry["timestamp"]), column_text(entry["action"])
+        row = (self.last_change() + 1, identifier, at, action, int(imported), jsontext.dumps(entry))
+        self.driver.execute(
+            "INSERT INTO audit VALUES (?, ?, ?, ?, ?, ?, ?)", (self.driver.project, *row)
+        )
+
+    def trail(self, identifier: str) -> list[AuditEntry]:
+        sql = "SELECT seq, entry FROM audit WHERE project = ? AND id = ?"
+        rows = self.driver.execute(sql, (self.driver.project, identifier))
+        return [json.loads(entry) for _, entry in sorted(rows)]
+
+    def changes(self, after: int, limit: int = _PAGE) -> list[Change]:
+        rows = self.driver.execute(
+            "SELECT seq, id, entry, imported FROM audit WHERE project = ? AND seq > ? "
+            "ORDER BY seq LIMIT ?",
+            (self.driver.project, after, limit),
+        )
+        return [Change(row[0], row[1], json.loads(row[2]), bool(row[3])) for row in rows]
+
+    def last_change(self) -> int:
+        """It only rises, except when a backup is restored."""
+        sql = "SELECT seq FROM audit WHERE project = ? ORDER BY seq DESC LIMIT 1"
+        rows = self.driver.execute(sql, (self.driver.project,))
+        return int(rows[0][0]) if rows else 0
+
+    def state(self, kind: str, name: str) -> Any:
+        sql = "SELECT value FROM state WHERE project = ? AND kind = ? AND name = ?"
+        rows = self.driver.execute(sql, (self.driver.project, kind, column_text(name)))
+        return json.loads(rows[0][0]) if rows else None
+
+    def states(self, kind: str | None = None) -> list[tuple[str, str, Any]]:
+        """(kind, name, value) for one kind, or for all."""
+        where = Condition("project = ?", (self.driver.project,))
+        where = where.also("kind = ?", kind) if kind else where
+        sql = f"SELECT kind, name, value FROM state WHERE {where.sql} ORDER BY kind, name"
+        return [
+            (row[0], row[1], json.loads(row[2])) for row in self.driver.execute(sql, where.values)
+        ]
+
+    def set_state(self, kind: str, name: str, value: Any) -> None:
+        """Keep a JSON value under a name. None removes it."""
+        key = (self.driver.project, column_text(kind), column_text(name))
+        self.driver.execute("DELETE FROM state WHERE project = ? AND kind = ? AND name = ?", key)
+        if value is not None:
+            self.driver.execute(
+                "INSERT INTO state VALUES (?, ?, ?, ?)", (*key, jsontext.dumps(value))
+            )
+
+
+def _columns(record: Suggestion) -> dict[str, Any]:
+    from byway.core.fingerprint import fingerprint  # reading needs no hashing
+
+    source, key = record["metadata"].get("detector"), record.get("snooze_key")
+    searchable = [record["suggestion_id"], record["title"], record["description"]]
+    derived = ("score", "audit_trail")
+    return {
+        "status": record["status"],
+        "level": record["priority"],
+        "base": priority.base(record),
+        "created": parse_time(record["created_at"]),
+        "type": record["type"],
+        "agent": column_text(items.author(record).casefold()),
+        "source": source and column_text(source),
+        "snooze_key": key and column_text(key),
+        "fingerprint": fingerprint(record),
+        "due": lifecycle.due(record),
+        "ignored_since": lifecycle.ignored_since(record),
+        "words": column_text(" ".join([*searchable, *items.files(record)]).casefold()),
+        "record": jsontext.dumps({k: v for k, v in record.items() if k not in derived}),
+    }
+
+
+def _paths(record: Suggestion | None) -> set[str]:
+    paths = items.files(record) if record else ()
+    return {column_text(path).rstrip("/")[:_LONGEST_INDEXED_PATH] for path in paths}
