@@ -1,0 +1,75 @@
+"""What every use case works with: a project, its store, an actor and a clock."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import time
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from byway.core.actors import Actor
+from byway.inbox import bell, event_log
+from byway.inbox.identity import identify
+from byway.project.project import Project
+from byway.store.opening import open_store
+from byway.store.store import Store
+
+
+class Desk:
+    """Use one desk from one thread at a time."""
+
+    def __init__(
+        self, project: Project, store: Store, actor: Actor, now: Callable[[], float] = time.time
+    ) -> None:
+        self.project = project
+        self.store = store
+        self.actor = actor
+        self.now = now
+
+    @classmethod
+    def open(cls, start: str | os.PathLike[str] = ".", actor: str | None = None) -> Desk:
+        project = Project.find(start)
+        if project.is_foreign():
+            from byway.inbox.adoption import adopt
+
+            adopt(project)
+            project = Project.find(start)
+        return cls(project, open_store(project), identify(project, actor))
+
+    def acting_as(self, actor: Actor) -> Desk:
+        """The same store, and any open transaction, under another name."""
+        return Desk(self.project, self.store, actor, self.now)
+
+    @contextlib.contextmanager
+    def transaction(self) -> Iterator[None]:
+        """Commit everything inside together, then log it. An inner one joins the outer."""
+        if self.store.uncommitted is not None:
+            yield
+            return
+        events: list[dict[str, Any]] = []
+        self.store.uncommitted = events
+        try:
+            with self.store.driver.transaction():
+                yield
+        finally:
+            self.store.uncommitted = None
+        if events:
+            event_log.write(self.project, events)
+            bell.ring(self.project.home)
+
+    @contextlib.contextmanager
+    def impatient(self, seconds: float) -> Iterator[None]:
+        """Wait at most this long for another writer."""
+        driver = self.store.driver
+        usual, driver.patience = driver.patience, min(seconds, driver.patience)
+        try:
+            yield
+        finally:
+            driver.patience = usual
+
+    def __enter__(self) -> Desk:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.store.driver.close()

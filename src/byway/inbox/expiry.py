@@ -1,0 +1,80 @@
+"""Wakes deferred items and expires ignored ones. Expiry is never anybody's answer."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from byway.core import lifecycle
+from byway.core.actors import SYSTEM
+from byway.core.clock import HOUR, parse_time
+from byway.inbox import ledger
+from byway.inbox.desk import Desk
+from byway.project.options.queue import BLOCKING_TYPES, EXPIRY_HOURS
+
+if TYPE_CHECKING:
+    from byway.core.record import Suggestion
+
+_AT_ONCE = 200  # keeps the write lock short
+
+
+def sweep(desk: Desk) -> list[Suggestion]:
+    """Returns the items that woke or expired."""
+    now = desk.now()
+    changed = update_each(desk, desk.store.due_by(now), _on_due)
+    if hours := desk.project.settings.get_or_default(EXPIRY_HOURS):
+        cutoff = now - hours * HOUR
+        blocking = desk.project.settings.get_or_default(BLOCKING_TYPES)
+
+        def overdue(record: Suggestion) -> bool:
+            spared = record["priority"] == "P0" and record["type"] in blocking
+            return not spared and (lifecycle.ignored_since(record) or now) <= cutoff
+
+        ignored = list(filter(overdue, desk.store.ignored_before(cutoff)))
+        reason = f"Nobody decided within {hours:g} hours of seeing it."
+        changed += update_each(desk, ignored, lambda d, r: overdue(r) and _expire(d, r, reason))
+    return changed
+
+
+def expire_older_than(desk: Desk, records: list[Suggestion], hours: float) -> list[Suggestion]:
+    """Spares nothing but a deferral that is not yet due."""
+    cutoff = desk.now() - hours * HOUR
+
+    def old(record: Suggestion) -> bool:
+        since = lifecycle.deferred_until(record) or parse_time(record["created_at"])
+        return record["status"] in lifecycle.UNDECIDED and since <= cutoff
+
+    reason = f"{desk.actor.name} cleaned up items older than {hours:g} hours."
+    return update_each(
+        desk, list(filter(old, records)), lambda d, r: old(r) and _expire(d, r, reason)
+    )
+
+
+def update_each(
+    desk: Desk, records: list[Suggestion], update: Callable[[Desk, Suggestion], bool]
+) -> list[Suggestion]:
+    """Apply `update` in Byway's name to each record as it stands under the write lock."""
+    system = desk.acting_as(SYSTEM)
+    ids = [record["suggestion_id"] for record in records]
+    changed = []
+    for start in range(0, len(ids), _AT_ONCE):
+        with desk.transaction():
+            current = desk.store.get_many(ids[start : start + _AT_ONCE])
+            changed += [record for record in current if update(system, record)]
+    return changed
+
+
+def _on_due(desk: Desk, record: Suggestion) -> bool:
+    changed = False
+    while (due := lifecycle.due(record)) is not None and due <= desk.now():
+        if record["status"] == "deferred":
+            ledger.move(desk, record, "pending", "wake", reason="Its deferral ended.")
+        else:
+            _expire(desk, record, "It reached its expires_at.")
+        changed = True
+    return changed
+
+
+def _expire(desk: Desk, record: Suggestion, reason: str) -> bool:
+    ledger.move(desk, record, "expired", "expire", reason=reason)
+    return True

@@ -1,0 +1,108 @@
+"""For sources that run again and again: their items update, close and come back by key."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, cast
+
+from byway.core.actors import SYSTEM
+from byway.core.errors import InvalidInput, NotFound
+from byway.core.record import Filed, Suggestion
+from byway.inbox import intake, ledger, placing, queries, upkeep
+from byway.inbox.desk import Desk
+
+_RESOLVABLE = ("pending", "deferred", "accepted", "failed")
+_GONE = "Its cause is gone."
+
+
+class Synced(NamedTuple):
+    filed: list[Filed]
+    resolved: list[Suggestion]
+
+
+def sync(
+    desk: Desk,
+    source: str,
+    drafts: Sequence[Any],
+    covers: Callable[[Suggestion], bool] = lambda record: True,
+) -> Synced:
+    """Make the source's items match one run of it. Each draft needs a `snooze_key`.
+
+    Open items that the run `covers` and did not find are resolved. A finding that is unchanged
+    writes nothing. The author is the source, unless a draft names one.
+    """
+    records = intake.prepare(desk, drafts)
+    for record in records:
+        _sign(desk, record, source)
+    if not records and not desk.store.driver.exists():
+        return Synced([], [])
+    upkeep.run(desk)
+    keys = {record["snooze_key"] for record in records}
+    with desk.transaction():
+        placed = [_place(desk, record) for record in records]
+        found = {record["suggestion_id"] for record, _ in placed}
+        gone = [
+            record
+            for record in desk.store.from_source(source, _RESOLVABLE)  # type: ignore[arg-type]
+            if record["suggestion_id"] not in found
+            and record.get("snooze_key") not in keys
+            and covers(record)
+        ]
+        for record in gone:
+            close(desk, record)
+    filed = [
+        cast(Filed, {**queries.scored(desk, record), "outcome": outcome, "similar": []})
+        for record, outcome in placed
+    ]
+    return Synced(filed, [queries.scored(desk, record) for record in gone])
+
+
+def _sign(desk: Desk, record: Suggestion, source: str) -> None:
+    if "snooze_key" not in record:
+        raise InvalidInput(
+            f"The finding {record['title']!r} has no snooze_key.",
+            "Give each finding a key that stays the same from run to run.",
+        )
+    metadata = record["metadata"]
+    metadata["detector"] = source
+    if metadata["agent"] == desk.actor.name:
+        metadata["agent"] = source
+    # Whoever started the run did not write its findings, and awaits no answer to them.
+    for field in ("host", "session_id", "subagent_id"):
+        metadata.pop(field, None)  # type: ignore[misc]
+    if desk.actor.is_person or desk.actor == SYSTEM:
+        metadata.pop("filed_by", None)
+    else:
+        metadata["filed_by"] = desk.actor.name
+
+
+def _place(desk: Desk, record: Suggestion) -> placing.Placed:
+    earlier = placing.earlier_filing(desk, record)
+    if earlier is None or earlier["status"] in ("resolved", "expired", "withdrawn", "undone"):
+        return placing.place(desk, record)
+    if earlier["status"] == "rejected":
+        return earlier, "suppressed"
+    if placing.refresh(earlier, record):
+        ledger.write(desk, earlier, "updated")
+    return earlier, "repeat"
+
+
+def close(desk: Desk, record: Suggestion, reason: str = _GONE) -> None:
+    """Resolve an item, in Byway's name and inside a transaction. It is nobody's decision."""
+    ledger.move(desk.acting_as(SYSTEM), record, "resolved", "resolve", reason=reason)
+
+
+def resolve(desk: Desk, snooze_key: str) -> Suggestion:
+    """A source reports that one of its findings no longer holds."""
+    from byway.core.actors import require_author
+
+    upkeep.run(desk)
+    if not any(record["status"] in _RESOLVABLE for record in desk.store.with_key(snooze_key)):
+        raise NotFound(
+            f"No open suggestion has the key {snooze_key!r}.", "`byway list --json` shows the keys."
+        )
+    with desk.transaction():
+        candidates = desk.store.with_key(snooze_key)
+        record = max(candidates, key=lambda record: record["status"] in _RESOLVABLE)
+        if not desk.actor.may_review:
+            require_author(desk.actor, record, "resolve")
+        close(desk, record, f"{desk.actor.name} reported that its cause is gone.")
+    return queries.detailed(desk, record)

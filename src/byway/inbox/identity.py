@@ -1,0 +1,49 @@
+"""Works out who is acting: a given name, else the agent whose shell this is, else the user."""
+
+from byway.core.actors import SYSTEM, USER, Actor
+from byway.core.errors import InvalidInput
+from byway.project.options.queue import EXECUTORS, ORCHESTRATORS
+from byway.project.project import Project
+
+_LONGEST_NAME = 200
+# Each host, the variables that mark its shell, and the one that holds its session.
+_HOSTS = (
+    ("claude", ("CLAUDECODE", "CLAUDE_CODE_SESSION_ID"), "CLAUDE_CODE_SESSION_ID"),
+    ("codex", ("CODEX_SESSION_ID", "CODEX_THREAD_ID", "CODEX_SANDBOX"), "CODEX_SESSION_ID"),
+    ("gemini", ("GEMINI_CLI",), ""),
+    ("cursor", ("CURSOR_AGENT",), ""),
+)
+
+
+def identify(project: Project, name: str | None = None) -> Actor:
+    environ = project.environ
+    host, session, thread = "", "", ""
+    for known, markers, session_variable in _HOSTS:
+        if any(environ.get(marker) for marker in markers):
+            host, session = known, environ.get(session_variable, "")
+            break
+    if host == "codex":
+        thread = environ.get("CODEX_THREAD_ID", "")
+        session = session or thread
+    if name is None:
+        name = environ.get("BYWAY_ACTOR", "").strip() or host or USER
+    return named(project, name)._replace(
+        host=host, session_id=session, subagent_id="" if thread == session else thread
+    )
+
+
+def named(project: Project, name: str) -> Actor:
+    """An actor with the roles that the settings give this name."""
+    name = name.strip()
+    if not 0 < len(name) <= _LONGEST_NAME or not name.isprintable() or name == SYSTEM.name:
+        raise InvalidInput(
+            f"{name[:40]!r} cannot be an actor's name.",
+            f"Use 1 to {_LONGEST_NAME} printable characters, other than {SYSTEM.name!r}.",
+        )
+    if name.casefold() == USER:
+        return Actor(USER, is_person=True)
+    orchestrator, executor = (
+        name.casefold() in map(str.casefold, project.settings.get_or_default(role))
+        for role in (ORCHESTRATORS, EXECUTORS)
+    )
+    return Actor(name, is_orchestrator=orchestrator, is_executor=executor)

@@ -1,0 +1,63 @@
+"""The only way an item changes: saved together with its audit entry, inside a transaction."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from byway.core import items, lifecycle
+from byway.core.clock import stamp
+from byway.inbox.desk import Desk
+
+if TYPE_CHECKING:
+    from byway.core.record import AuditEntry, Status, Suggestion
+
+STATUS_CHANGE = "status_change"
+
+
+def write(desk: Desk, record: Suggestion, action: str, /, **details: Any) -> None:
+    """Save the record as it now stands. Details that are None or empty text are left out."""
+    events = desk.store.uncommitted
+    assert events is not None, "a change needs a transaction"
+    actor = desk.actor
+    details |= {"host": actor.host, "session_id": actor.session_id}
+    details |= {"subagent_id": actor.subagent_id}
+    if actor.is_person and actor.host:
+        details["verified"] = actor.verified
+    details = {name: value for name, value in details.items() if value not in (None, "")}
+    if action != "created":
+        record["updated_at"] = stamp(desk.now())
+    entry: AuditEntry = {
+        "timestamp": record["updated_at"],
+        "action": action,
+        "actor": actor.name,
+        "details": details,
+    }
+    desk.store.save(record)
+    desk.store.append(record["suggestion_id"], entry)
+    events.append(_event(record, entry))
+
+
+def move(
+    desk: Desk, record: Suggestion, target: Status, verb: str, /, action: str = "", **details: Any
+) -> None:
+    """Change the status, if the lifecycle allows it. `verb` words the refusal."""
+    if not lifecycle.allows(record, target):
+        raise lifecycle.refusal(record, verb)
+    details = {"from": record["status"], "to": target, **details}
+    record["status"] = target
+    write(desk, record, action or STATUS_CHANGE, **details)
+
+
+def _event(record: Suggestion, entry: AuditEntry) -> dict[str, Any]:
+    target = entry["details"].get("to")
+    return {
+        "timestamp": entry["timestamp"],
+        "level": "error" if target == "failed" else "info",
+        "event": target if entry["action"] == STATUS_CHANGE else entry["action"],
+        "suggestion_id": record["suggestion_id"],
+        "agent": items.author(record),
+        "type": record["type"],
+        "priority": record["priority"],
+        "actor": entry["actor"],
+        "details": entry["details"],
+    }

@@ -1,0 +1,142 @@
+"""The files that make a run survive a crash.
+
+A run holds its item's lock, which the system frees if it dies, and keeps a marker in `running/`
+from before the item leaves `accepted` until its result is stored. For an edit the marker is the
+journal of the old bytes. A marker whose lock is free was therefore left by a crash.
+"""
+
+import contextlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Literal
+
+from byway.actions import journal
+from byway.actions.apply import apply, roll_back
+from byway.actions.plan import Plan
+from byway.actions.undo import plan_undo
+from byway.core.actors import SYSTEM
+from byway.core.errors import BywayError, Refused
+from byway.inbox import event_log, ledger
+from byway.inbox.desk import Desk
+from byway.inbox.upkeep import RUNNING
+from byway.project.files import Busy, locked, names_in, write_atomic
+from byway.project.options.execution import TIMEOUT
+from byway.store import notices
+
+Kind = Literal["apply", "undo", "command"]
+
+
+def undo_journal(desk: Desk, identifier: str) -> Path:
+    return desk.project.home / "undo" / f"{identifier}.json"
+
+
+def _lock(desk: Desk, identifier: str) -> Path:
+    return desk.project.home / "locks" / f"{identifier}.lock"
+
+
+@contextlib.contextmanager
+def claim(desk: Desk, identifier: str, *, edits_files: bool) -> Iterator[None]:
+    """Be the one process that runs this item. Edits also take turns, so each is checked alone."""
+    with contextlib.ExitStack() as stack:
+        try:
+            desk.project.make_home()
+            stack.enter_context(locked(_lock(desk, identifier), timeout=0.5))
+        except Busy:
+            raise Refused(f"{identifier} is already running.", "Wait for it to finish.") from None
+        except OSError as error:
+            raise _unwritable(desk, error) from None
+        if edits_files:
+            wait = desk.project.settings.get(TIMEOUT)
+            stack.enter_context(locked(_lock(desk, "edits"), timeout=wait))
+        for marker in (desk.project.home / RUNNING).glob(f"{identifier}.*"):
+            settle(desk, marker)
+        yield
+
+
+@contextlib.contextmanager
+def marked(desk: Desk, identifier: str, kind: Kind, plan: Plan | None) -> Iterator[None]:
+    """However the body ends, the files and the item agree afterwards."""
+    marker = desk.project.home / RUNNING / f"{identifier}.{kind}"
+    try:
+        marker.parent.mkdir(exist_ok=True)
+        if plan is None:
+            write_atomic(marker, b"")
+        else:
+            journal.save(plan, marker)
+    except OSError as error:
+        raise _unwritable(desk, error) from None
+    try:
+        yield
+    finally:
+        settle(desk, marker)
+
+
+def _unwritable(desk: Desk, error: OSError) -> Refused:
+    return Refused(
+        f"Cannot keep recovery data in {desk.project.home}: {error.strerror}. Nothing was done.",
+        "Check the folder's permissions and free space.",
+    )
+
+
+def recover(desk: Desk) -> None:
+    folder = desk.project.home / RUNNING
+    for marker in (folder / name for name in names_in(folder) if name.startswith("sug-")):
+        with contextlib.suppress(Busy, OSError), locked(_lock(desk, marker.stem), timeout=0):
+            if marker.exists():
+                settle(desk, marker)
+
+
+def settle(desk: Desk, marker: Path) -> None:
+    """Finish what a run left: keep its undo data, or take back an edit and requeue its item."""
+    identifier, kind = marker.stem, marker.suffix[1:]
+    record = desk.store.get(identifier)
+    status = record["status"] if record else None
+    if kind == "apply" and status == "completed":
+        undo_journal(desk, identifier).parent.mkdir(exist_ok=True)
+        marker.replace(undo_journal(desk, identifier))
+        return
+    if kind == "undo" and status == "undone":
+        undo_journal(desk, identifier).unlink(missing_ok=True)
+    elif (kind, status) in (("apply", "in-progress"), ("undo", "completed")):
+        _restore_from(desk, marker)
+    if status == "in-progress":
+        _requeue(desk, identifier, kind)
+    marker.unlink(missing_ok=True)
+
+
+def _restore_from(desk: Desk, marker: Path) -> None:
+    try:
+        restore(desk, journal.load(marker))
+    except BywayError as error:
+        kept = marker.replace(desk.project.home / f"{marker.name}.unreadable")
+        event_log.error(desk.project, "recovery_failed", reason=error.cause)
+        notices.post(desk.project.store_folder, f"Check the files of {marker.stem}: see {kept}.")
+
+
+def restore(desk: Desk, plan: Plan) -> list[str]:
+    """Take an edit back. Returns the files that others have changed too much since."""
+    stuck = []
+    changed_since = roll_back(plan)
+    for change in (change for change in plan.changes if change.path in changed_since):
+        try:
+            apply(plan_undo(Plan(plan.root, [change]), plan.root))
+        except Refused:
+            stuck.append(change.path)
+            kept = desk.project.home / "rescued" / plan.digest()[:8] / change.path
+            write_atomic(kept, change.before or b"", 0o600)
+            notices.post(
+                desk.project.store_folder,
+                f"{change.path} changed while an edit to it was being taken back, so it was left "
+                f"as it is. Its earlier content is in {kept}.",
+            )
+    return stuck
+
+
+def _requeue(desk: Desk, identifier: str, kind: str) -> None:
+    outcome = "The edit was taken back." if kind == "apply" else "It may have run in part."
+    with desk.transaction():
+        record = desk.store.get(identifier)
+        if record and record["status"] == "in-progress":
+            reason = f"The run was interrupted. {outcome}"
+            record.setdefault("execution", {}).update({"result": "cancelled", "error": reason})
+            ledger.move(desk.acting_as(SYSTEM), record, "accepted", "requeue", reason=reason)

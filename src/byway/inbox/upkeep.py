@@ -1,0 +1,73 @@
+"""The work that a daemon would do, done by whichever command comes next.
+
+Each job costs a look at a folder or an index when there is nothing to do, and one that cannot
+get at the store waits for a later command.
+"""
+
+import contextlib
+from collections.abc import Callable
+
+from byway.core.errors import StoreUnavailable
+from byway.inbox import expiry
+from byway.inbox.desk import Desk
+from byway.project.files import names_in
+from byway.store import spool
+
+_PATIENCE = 0.5
+RUNNING = "running"
+
+
+def run(desk: Desk) -> None:
+    jobs = (_replay_spool, _recover_crashes, expiry.sweep, _reconcile_atoms, _back_up)
+    with desk.impatient(_PATIENCE):
+        _run_jobs(desk, *jobs)
+
+
+def before_filing(desk: Desk) -> None:
+    """Only what must come first. If that finds the store locked, the filing will too."""
+    _run_jobs(desk, _replay_spool, _recover_crashes, stop_when_unavailable=True)
+
+
+def after_decision(desk: Desk) -> None:
+    _run_jobs(desk, _reconcile_atoms)
+
+
+def _run_jobs(
+    desk: Desk, *jobs: Callable[[Desk], object], stop_when_unavailable: bool = False
+) -> None:
+    if desk.store.in_upkeep or desk.store.uncommitted is not None:
+        return
+    desk.store.in_upkeep = True
+    ignored = () if stop_when_unavailable else (StoreUnavailable,)
+    try:
+        with contextlib.suppress(*ignored):
+            for job in jobs:
+                job(desk)
+    finally:
+        desk.store.in_upkeep = False
+
+
+def _replay_spool(desk: Desk) -> None:
+    if waiting := spool.waiting(desk.project):
+        from byway.inbox.replay import replay
+
+        replay(desk, waiting)
+
+
+def _recover_crashes(desk: Desk) -> None:
+    if names_in(desk.project.home / RUNNING):
+        from byway.inbox.runs import recover
+
+        recover(desk)
+
+
+def _reconcile_atoms(desk: Desk) -> None:
+    project = desk.project
+    if (project.home / "atoms.json").exists() or (project.root / "brain/suggestions").is_dir():
+        from byway.inbox import atoms
+
+        atoms.reconcile(desk)
+
+
+def _back_up(desk: Desk) -> None:
+    desk.store.driver.backup_daily(only_if_quick=False)
