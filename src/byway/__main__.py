@@ -1,0 +1,5 @@
+"""`python -m byway`."""
+
+from byway.cli.main import main
+
+main()

@@ -1,0 +1,136 @@
+"""The command group, its help, and the one place where errors become messages."""
+
+import io
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+import click
+
+from byway import __version__
+from byway.cli import commands
+from byway.cli.context import Session, report_error
+from byway.core.errors import BywayError
+
+ALIASES = {"snooze": "defer", "ls": "list"}
+_EVERYDAY = {
+    "list": "Show the inbox, best first",
+    "review": "Go through it, one key a decision",
+    "serve": "Open it in the browser",
+    "scan": "Find suggestions in this project",
+    "init": "Connect Claude Code and Codex",
+    "demo": "Try Byway on a sample project",
+}
+_GROUPS = {
+    "File": "add ask ingest suggest",
+    "Decide": "show accept reject defer answer modify withdraw reopen mute",
+    "Apply": "execute undo done do",
+    "Project": "check scaffold pattern decide decisions kb gate checkpoint",
+    "Agents": "sessions brief handoff forget statusline mcp uninstall",
+    "Store": "analytics cleanup export import backup restore migrate token",
+}
+
+
+def command_names() -> list[str]:
+    """One command to a file. A trailing underscore frees a name that Python reserves."""
+    files = os.listdir(commands.__path__[0])
+    return sorted(n[:-3].rstrip("_") for n in files if n.endswith(".py") and n[0] != "_")
+
+
+class App(click.Group):
+    """Loads only the command that was asked for."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return command_names()
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        name = ALIASES.get(cmd_name, cmd_name)
+        if name not in command_names():
+            return None
+        module = import_module(f"{commands.__name__}.{'import_' if name == 'import' else name}")
+        command: click.Command = module.command
+        command.name = name
+        return command
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if not (ctx.resilient_parsing or args[0] in ALIASES or args[0] in command_names()):
+            from byway.core.text import did_you_mean
+
+            ctx.fail(f"There is no command {args[0]!r}.{did_you_mean(args[0], command_names())}")
+        return super().resolve_command(ctx, args)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        left = command_names()
+        rows = [(name, summary) for name, summary in _EVERYDAY.items() if name in left]
+        groups = {
+            title: [n for n in names.split() if n in left] for title, names in _GROUPS.items()
+        }
+        placed = {*_EVERYDAY, *(name for names in groups.values() for name in names)}
+        groups["Help"] = [name for name in left if name not in placed]
+        formatter.write_paragraph()
+        with formatter.indentation():
+            formatter.write_dl(rows)
+            formatter.write_paragraph()
+            formatter.write_dl([(f"{t}:", " ".join(names)) for t, names in groups.items() if names])
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        self.format_commands(ctx, formatter)
+        formatter.write_paragraph()
+        formatter.write_text("-C DIR works in another folder; --as NAME acts as that agent.")
+        formatter.write_text("`byway COMMAND --help` explains a command. Most take --json.")
+
+
+@click.group(
+    cls=App,
+    name="byway",
+    invoke_without_command=True,
+    options_metavar="[-C DIR] [--as NAME] [--version]",
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.option("-C", "folder", default=".", metavar="DIR", type=click.Path(file_okay=False))
+@click.option("--as", "actor", metavar="NAME")
+@click.version_option(__version__, message="byway %(version)s")
+@click.pass_context
+def app(ctx: click.Context, folder: str, actor: str | None) -> None:
+    """One inbox for what coding agents notice by the way."""
+    session = ctx.ensure_object(Session)
+    session.start(folder, actor)
+    if ctx.invoked_subcommand is None:
+        ctx.invoke(import_module(f"{commands.__name__}.list").command)
+
+
+def run(arguments: Sequence[str]) -> int:
+    """Run one command line and return its exit status."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # Programs that read a pipe expect UTF-8, whatever the locale says.
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
+    with Session() as session:
+        try:
+            status = app.main(list(arguments), "byway", standalone_mode=False, obj=session)
+        except click.ClickException as error:
+            error.show()
+            return error.exit_code
+        except click.Abort:
+            return 130
+        except Exception as error:
+            known = error if isinstance(error, BywayError) else _explained(session, error)
+            report_error(known)
+            return known.exit_code
+    return status if isinstance(status, int) else 0
+
+
+def _explained(session: Session, error: Exception) -> BywayError:
+    import traceback
+
+    log = session.log_error("crash", traceback=traceback.format_exc())
+    if isinstance(error, OSError) and error.strerror:
+        place = f": {error.filename}" if error.filename else ""
+        return BywayError(
+            f"{error.strerror}{place}.", "Check the path, permissions and free space."
+        )
+    details = f"The details are in {log}." if log else traceback.format_exc()
+    return BywayError(f"Byway hit a fault of its own: {error!r}.", details)

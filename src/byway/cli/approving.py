@@ -1,0 +1,45 @@
+"""Shows an action that needs confirmation, asks, and binds the answer to what was shown."""
+
+from collections.abc import Callable
+
+import click
+
+from byway.core.errors import NeedsConfirmation, Refused
+from byway.core.record import Suggestion
+from byway.core.text import printable
+from byway.inbox import queries
+from byway.inbox.desk import Desk
+from byway.inbox.execution import Approval
+from byway.inbox.preview import preview
+
+yes_option = click.option("-y", "--yes", is_flag=True, help="Confirm a command or a settings edit.")
+expect_option = click.option(
+    "--expect", metavar="DIGEST", help="Refuse unless the preview still has this digest."
+)
+
+
+def with_approval(
+    desk: Desk, reference: str, given: Approval, act: Callable[[Approval], Suggestion]
+) -> Suggestion:
+    try:
+        return act(given._replace(confirmed=False))
+    except NeedsConfirmation:
+        from byway.cli.card import print_action
+        from byway.cli.console import confirm, console, is_interactive
+
+    shown = preview(desk, queries.find(desk, reference))
+    shown.require_digest(given.expect)
+    print_action(console(stderr=True), shown)
+    if not given.confirmed and not is_interactive():
+        raise NeedsConfirmation(
+            f"{shown.record['suggestion_id']} needs a confirmation, so nothing was done.",
+            "Check what is shown above, then run the command again with --yes.",
+        )
+    if not given.confirmed and not confirm("Go ahead?"):
+        raise Refused("Not confirmed, so nothing was done.")
+    return act(Approval(confirmed=True, expect=shown.digest))
+
+
+def show_output(text: str) -> None:
+    """A command's output as it comes, on stderr so that stdout stays one JSON value."""
+    click.echo(printable(click.unstyle(text).replace("\r\n", "\n")), err=True, nl=False)

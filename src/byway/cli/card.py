@@ -1,0 +1,152 @@
+"""One item in full, for the terminal."""
+
+from collections.abc import Iterator
+
+from rich.console import Console, RenderableType
+from rich.padding import Padding
+from rich.table import Table
+from rich.text import Text
+
+from byway.cli.table import LEVEL_COLOURS
+from byway.core import items, lifecycle, priority
+from byway.core.clock import local_text, parse_time, span_text
+from byway.core.record import AuditEntry, Suggestion
+from byway.core.text import one_line, printable, shorten
+from byway.inbox.preview import Preview
+
+_OUTPUT_LINES = 30
+_TRAIL_ENTRIES = 20
+_HISTORY_DETAILS = ("reason", "notes", "answer", "error", "fields", "assigned_to")
+
+
+def print_card(out: Console, shown: Preview, now: float, *, full: bool = False) -> None:
+    """`full` adds the score's arithmetic, the last run's output and the history."""
+    record = shown.record
+    level = record["priority"]
+    heading = (f" {level} ", f"bold reverse {LEVEL_COLOURS[level]}")
+    out.print(Text.assemble(heading, " ", (one_line(record["title"]), "bold")))
+    out.print(Text(" · ".join(_byline(record, now)), "dim"))
+    if record["description"] != record["title"]:
+        out.print()
+        out.print(Text(printable(record["description"])))
+    facts = [*_case(record), *_decision(record), *(_scoring(record, now) if full else ())]
+    if facts:
+        out.print()
+        out.print(_grid(facts))
+    if record["status"] in lifecycle.OPEN and (shown.runs or shown.effect == "handoff"):
+        out.print()
+        print_action(out, shown)
+    if full:
+        _print_history(out, record)
+
+
+def print_action(out: Console, shown: Preview) -> None:
+    """Exactly what would be written or run. Long lines fold; nothing is cut."""
+    if shown.plan:
+        print_diff(out, shown.plan.diff())
+    elif shown.command_text:
+        command = printable(shown.command_text)
+        out.print(Text.assemble(("$ ", "dim"), (command, "bold")), soft_wrap=True)
+    elif shown.effect == "handoff":
+        out.print(Text("Accepting hands this to an agent; Byway changes nothing itself.", "dim"))
+    for warning in shown.warnings:
+        out.print(Text(printable(warning), "yellow"))
+    if shown.problem:
+        out.print(Text(printable(shown.problem.cause), "red"))
+
+
+def print_diff(out: Console, diff: str) -> None:
+    lines = printable(diff).removesuffix("\n").split("\n")
+    styles = {"+": "green", "-": "red", "@": "cyan", "\\": "dim"}
+    text = Text()
+    for line in lines:
+        header = line.startswith(("--- a/", "+++ b/", "--- /dev/null", "+++ /dev/null"))
+        text.append(line + "\n", "bold" if header else styles.get(line[:1], ""))
+    out.print(text, soft_wrap=True, end="")
+
+
+def _byline(record: Suggestion, now: float) -> list[str]:
+    age = span_text(now - parse_time(record["created_at"]))
+    parts = [record["suggestion_id"], record["type"], f"{items.author(record)}, {age} ago"]
+    if record["status"] != "pending":
+        parts.insert(1, record["status"])
+    if (sightings := record["metadata"].get("sightings", 1)) > 1:
+        parts.append(f"filed {sightings} times")
+    return [one_line(part) for part in parts]
+
+
+def _case(record: Suggestion) -> Iterator[tuple[str, str]]:
+    action, metadata, rationale = record["action"], record["metadata"], record.get("rationale", {})
+    question, options = action.get("question", ""), action.get("options", [])
+    saving = metadata.get("estimated_saving")
+    rows = {
+        "Question": "" if question in record["description"] else question,
+        "Options": "\n".join(f"{number}. {text}" for number, text in enumerate(options, 1)),
+        "Assuming": action.get("assumption"),
+        "Why": rationale.get("why"),
+        "Evidence": "\n".join(rationale.get("evidence", [])),
+        "Benefits": "\n".join(rationale.get("benefits", [])),
+        "If ignored": "\n".join(rationale.get("risks_of_inaction", [])),
+        "Other ways": "\n".join(way["description"] for way in rationale.get("alternatives", [])),
+        "Saves": saving
+        and f"about {saving['amount']:,.0f} {saving['unit']}: {saving['arithmetic']}",
+        "Files": "" if items.effect(action) == "files" else ", ".join(items.files(record)),
+        "Waits for": ", ".join(record["context"].get("prerequisites", [])),
+        "For": metadata.get("assigned_to") or action.get("agent") or action.get("workflow"),
+        "New since": metadata.get("what_changed"),
+        "Stale": metadata.get("stale"),
+    }
+    return ((label, text) for label, text in rows.items() if text)
+
+
+def _decision(record: Suggestion) -> Iterator[tuple[str, str]]:
+    response = record.get("user_response", {})
+    until = lifecycle.deferred_until(record) if record["status"] == "deferred" else None
+    rows = {
+        "Answer": response.get("answer"),
+        "Reason" if record["status"] == "rejected" else "Notes": response.get("notes"),
+        "Back on": local_text(until) if until else None,
+        "Changed": ", ".join(record.get("execution", {}).get("files_changed", [])),
+        "Last run": record.get("execution", {}).get("error"),
+    }
+    return ((label, text) for label, text in rows.items() if text)
+
+
+def _scoring(record: Suggestion, now: float) -> Iterator[tuple[str, str]]:
+    factors = priority.factors_as_filed(record)
+    urgency = priority.urgency(now - parse_time(record["created_at"]))
+    yield (
+        "Score",
+        f"{priority.score(record, now):.2f} = confidence {factors.confidence:g}"
+        f" × weight {factors.weight:g} × urgency {urgency:.2f}"
+        f" × risk {factors.risk:g} ÷ effort {factors.effort:g}",
+    )
+
+
+def _grid(rows: list[tuple[str, str]]) -> RenderableType:
+    grid = Table.grid(padding=(0, 2))
+    grid.add_column(style="dim", no_wrap=True)
+    grid.add_column(overflow="fold")
+    for label, text in rows:
+        grid.add_row(Text(label), Text(printable(text)))
+    return grid
+
+
+def _print_history(out: Console, record: Suggestion) -> None:
+    if output := record.get("execution", {}).get("output", "").strip():
+        last = "\n".join(output.splitlines()[-_OUTPUT_LINES:])
+        out.print(Padding(Text(printable(last), "dim"), (1, 0, 0, 2), expand=False))
+    if trail := record.get("audit_trail", [])[-_TRAIL_ENTRIES:]:
+        out.print()
+        out.print(_grid([(local_text(parse_time(e["timestamp"])), _event(e)) for e in trail]))
+
+
+def _event(entry: AuditEntry) -> str:
+    details = entry["details"]
+    what = details.get("to") if entry["action"] in ("status_change", "executed") else None
+    text = f"{what or entry['action'].replace('_', ' ')} by {entry['actor']}"
+    if "verified" in details:
+        text += f" through {details.get('host')}{'' if details['verified'] else ', unverified'}"
+    said = next((details[name] for name in _HISTORY_DETAILS if details.get(name)), "")
+    said = ", ".join(map(str, said)) if isinstance(said, list) else str(said)
+    return one_line(f"{text}: {shorten(said, 200)}" if said else text)

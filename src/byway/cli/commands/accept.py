@@ -1,0 +1,43 @@
+"""`byway accept`."""
+
+import click
+
+from byway.cli.approving import expect_option, show_output, with_approval, yes_option
+from byway.cli.context import json_option, pass_desk
+from byway.cli.deciding import for_each, ids_argument
+from byway.core.record import Suggestion
+from byway.inbox import execution
+from byway.inbox.desk import Desk
+
+
+@click.command()
+@ids_argument
+@click.option("--notes", default="", help="A note for the agent and the audit trail.")
+@click.option("--no-run", is_flag=True, help="Record the decision; `byway execute` runs it later.")
+@yes_option
+@expect_option
+@json_option
+@pass_desk
+def command(
+    desk: Desk,
+    references: tuple[str, ...],
+    notes: str,
+    no_run: bool,
+    yes: bool,
+    expect: str | None,
+    as_json: bool,
+) -> None:
+    """Accept suggestions, and apply those that hold an edit or a command.
+
+    Accepting a question agrees with its assumption.
+    """
+
+    def accept(reference: str) -> Suggestion:
+        def act(approval: execution.Approval) -> Suggestion:
+            return execution.accept(
+                desk, reference, approval, notes=notes, run=not no_run, on_output=show_output
+            )
+
+        return with_approval(desk, reference, execution.Approval(yes, expect), act)
+
+    for_each(references, accept, as_json)

@@ -1,0 +1,18 @@
+"""`byway answer`."""
+
+import click
+
+from byway.cli.context import json_option, pass_desk
+from byway.cli.deciding import for_each, id_argument
+from byway.inbox import review
+from byway.inbox.desk import Desk
+
+
+@click.command()
+@id_argument
+@click.argument("text", nargs=-1, required=True)
+@json_option
+@pass_desk
+def command(desk: Desk, reference: str, text: tuple[str, ...], as_json: bool) -> None:
+    """Answer a question, or amend an answer. TEXT may be an option's number."""
+    for_each([reference], lambda found: review.answer(desk, found, " ".join(text)), as_json)

@@ -1,0 +1,32 @@
+"""`byway ask`."""
+
+import click
+
+from byway.cli.context import emit_json, json_option, pass_desk
+from byway.cli.drafting import print_filed, typed_path
+from byway.inbox import filing, intake
+from byway.inbox.desk import Desk
+
+
+@click.command()
+@click.argument("question")
+@click.option("--assume", metavar="TEXT", help="The answer that you will proceed on.")
+@click.option("--option", "options", multiple=True, metavar="TEXT", help="A possible answer.")
+@click.option("--file", "files", multiple=True, metavar="PATH", help="A file it concerns.")
+@json_option
+@pass_desk
+def command(
+    desk: Desk,
+    question: str,
+    assume: str | None,
+    options: tuple[str, ...],
+    files: tuple[str, ...],
+    as_json: bool,
+) -> None:
+    """Leave a question for the person, and carry on."""
+    context = {"related_files": [typed_path(desk.project, path) for path in files]} if files else {}
+    filed = filing.file(desk, [intake.question_draft(question, assume, options, context=context)])
+    if as_json:
+        emit_json(filed[0])
+    else:
+        print_filed(filed)

@@ -1,0 +1,22 @@
+"""`byway backup`."""
+
+from pathlib import Path
+
+import click
+
+from byway.cli.context import emit_json, json_option, pass_desk
+from byway.inbox import safekeeping
+from byway.inbox.desk import Desk
+
+
+@click.command()
+@click.argument("target", metavar="[FILE]", required=False, type=click.Path(path_type=Path))
+@json_option
+@pass_desk
+def command(desk: Desk, target: Path | None, as_json: bool) -> None:
+    """Copy the store, to FILE or among the backups that are kept for seven days."""
+    saved = safekeeping.back_up(desk, target).absolute()
+    if as_json:
+        emit_json({"path": str(saved)})
+    else:
+        click.echo(f"Backed up to {saved}")

@@ -1,0 +1,21 @@
+"""`byway defer`."""
+
+import click
+
+from byway.cli.context import json_option, pass_desk
+from byway.cli.deciding import for_each, ids_argument
+from byway.inbox import review
+from byway.inbox.desk import Desk
+
+
+@click.command()
+@ids_argument
+@click.option("--until", metavar="WHEN", help="A date, or a span such as 4h, 3d or 2w. [1d]")
+@click.option("--notes", default="")
+@json_option
+@pass_desk
+def command(
+    desk: Desk, references: tuple[str, ...], until: str | None, notes: str, as_json: bool
+) -> None:
+    """Put suggestions off until later. Also `byway snooze`."""
+    for_each(references, lambda reference: review.defer(desk, reference, until, notes), as_json)

@@ -1,0 +1,28 @@
+"""`byway doctor`."""
+
+import click
+
+from byway.cli.context import colour, emit_json, json_option, pass_desk
+from byway.core.text import printable
+from byway.inbox import health
+from byway.inbox.desk import Desk
+
+
+@click.command()
+@json_option
+@pass_desk
+def command(desk: Desk, as_json: bool) -> None:
+    """Check the store, the settings and the agents' wiring. Exits 1 if anything is wrong."""
+    checks = health.checks(desk)
+    healthy = all(check.ok for check in checks)
+    if as_json:
+        emit_json({"ok": healthy, "checks": [check._asdict() for check in checks]})
+    else:
+        width = max(len(check.name) for check in checks)
+        for check in checks:
+            mark = click.style("ok  ", fg="green") if check.ok else click.style("FAIL", fg="red")
+            click.echo(f"{mark} {check.name:<{width}}  {printable(check.detail)}", color=colour())
+            if check.remedy:
+                click.echo(f"{'':<{width + 7}}{printable(check.remedy)}")
+    if not healthy:
+        raise click.exceptions.Exit(1)

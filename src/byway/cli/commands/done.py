@@ -1,0 +1,18 @@
+"""`byway done`."""
+
+import click
+
+from byway.cli.context import json_option, pass_desk
+from byway.cli.deciding import for_each, ids_argument
+from byway.inbox import review
+from byway.inbox.desk import Desk
+
+
+@click.command()
+@ids_argument
+@click.option("--notes", default="", help="What was done.")
+@json_option
+@pass_desk
+def command(desk: Desk, references: tuple[str, ...], notes: str, as_json: bool) -> None:
+    """Report that accepted work is finished."""
+    for_each(references, lambda reference: review.done(desk, reference, notes), as_json)

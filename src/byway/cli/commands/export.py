@@ -1,0 +1,42 @@
+"""`byway export`."""
+
+import os
+from pathlib import Path
+
+import click
+
+from byway.cli.context import emit_json, json_option, pass_desk
+from byway.core import jsontext
+from byway.core.errors import InvalidInput
+from byway.core.text import plural, printable_json
+from byway.inbox import exporting
+from byway.inbox.desk import Desk
+
+
+@click.command()
+@click.argument("target", metavar="[PATH]", default="-")
+@click.option(
+    "--format",
+    "layout",
+    type=click.Choice(["jsonl", "folder"], case_sensitive=False),
+    help="folder writes a file an item, with index.json. [folder if PATH is one, else jsonl]",
+)
+@json_option
+@pass_desk
+def command(desk: Desk, target: str, layout: str | None, as_json: bool) -> None:
+    """Write every suggestion with its history to PATH, or to stdout."""
+    is_folder = os.path.isdir(target) or target.endswith(("/", os.sep))
+    if target != "-":
+        write = exporting.to_folder if layout == "folder" or is_folder else exporting.to_file
+        count = write(desk, Path(target))
+        if as_json:
+            emit_json({"exported": count, "path": os.path.abspath(target)})
+        else:
+            click.echo(f"Exported {plural(count, 'suggestion')} to {target}.")
+    elif layout == "folder":
+        raise InvalidInput("A folder cannot go to stdout.", "Name it: byway export PATH/")
+    elif as_json:
+        emit_json(list(exporting.entries(desk)))
+    else:
+        for entry in exporting.entries(desk):
+            click.echo(printable_json(jsontext.dumps(entry)))

@@ -1,0 +1,28 @@
+"""`byway import`."""
+
+from pathlib import Path
+
+import click
+
+from byway.cli.context import emit_json, json_option, pass_desk
+from byway.cli.drafting import read_input
+from byway.inbox import importing
+from byway.inbox.desk import Desk
+
+
+@click.command()
+@click.argument("source", metavar="PATH|-")
+@json_option
+@pass_desk
+def command(desk: Desk, source: str, as_json: bool) -> None:
+    """Read an export, file or folder. Nothing runs, and newer data here is kept."""
+    if source == "-":
+        entries = importing.entries_in_text(read_input("-", importing.SIZE_LIMIT), "The input")
+    else:
+        entries = importing.entries_at(Path(source))
+    counts = importing.import_entries(desk, entries)
+    if as_json:
+        emit_json(counts)
+    else:
+        summary = "Added {added:,}, updated {updated:,}, skipped {skipped:,} that were no newer."
+        click.echo(summary.format_map(counts))

@@ -1,0 +1,68 @@
+"""`byway list`."""
+
+from typing import Any
+
+import click
+
+from byway.cli.context import colour, emit_json, json_option, pass_desk, warn
+from byway.cli.filters import filter_options, query_from
+from byway.cli.table import print_table
+from byway.core.text import plural
+from byway.inbox import queries
+from byway.inbox.desk import Desk
+from byway.store import spool
+from byway.store.query import Query
+
+_FIRST_STEPS = """The inbox is empty. To fill it:
+  byway scan    find suggestions in this project
+  byway init    let Claude Code and Codex file theirs
+  byway demo    or look around a sample first"""
+
+
+@click.command()
+@click.option("--status", multiple=True, metavar="LIST", help="Statuses, open or all. [pending]")
+@filter_options
+@click.option("--limit", default=20, show_default=True, help="0 is no limit.")
+@click.option("--offset", default=0, help="How many to skip.")
+@json_option
+@pass_desk
+def command(
+    desk: Desk, status: tuple[str, ...], limit: int, offset: int, as_json: bool, **flags: Any
+) -> None:
+    """Show the inbox, best first. Filters take comma lists."""
+    query = query_from(desk, flags, status=status, limit=limit, offset=offset)
+    records = queries.search(desk, query)
+    if waiting := spool.waiting(desk.project):
+        warn(f"{plural(len(waiting), 'filing')} in the spool not shown. See `byway doctor`.")
+    if as_json:
+        emit_json(records)
+    elif records:
+        print_table(records, desk.now())
+        queries.mark_shown(desk, records)
+        _print_footer(desk, query, len(records))
+    else:
+        click.echo(_why_empty(desk, query))
+
+
+def _print_footer(desk: Desk, query: Query, shown: int) -> None:
+    total, pending = desk.store.count(query), query.statuses == ("pending",)
+    count = f"{shown:,} of {total:,}" if shown < total else f"{total:,}"
+    parts = [f"{count} pending", *_others(desk)] if pending else [f"{count} shown"]
+    footer = f"\n{', '.join(parts)}. Next: byway review, or byway show ID"
+    click.echo(click.style(footer, dim=True), err=True, color=colour())
+
+
+def _others(desk: Desk) -> list[str]:
+    """Open items that the default view leaves out."""
+    counts = {s: desk.store.count(Query(statuses=(s,))) for s in ("accepted", "failed", "deferred")}
+    return [f"{count:,} {status}" for status, count in counts.items() if count]
+
+
+def _why_empty(desk: Desk, query: Query) -> str:
+    if not desk.store.tallies():
+        return _FIRST_STEPS
+    if query._replace(limit=20) != Query():
+        return "Nothing matches. `byway list --status all` shows everything."
+    others = _others(desk)
+    rest = f" There are {', '.join(others)}: `byway list --status open`." if others else ""
+    return f"Nothing is pending.{rest}"

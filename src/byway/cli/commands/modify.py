@@ -1,0 +1,48 @@
+"""`byway modify`."""
+
+import os
+from typing import Any
+
+import click
+
+from byway.cli import editor
+from byway.cli.console import is_interactive
+from byway.cli.context import json_option, pass_desk
+from byway.cli.deciding import for_each, ids_argument
+from byway.cli.drafting import field_options, fields_from, read_input
+from byway.core import jsontext
+from byway.core.errors import InvalidInput
+from byway.inbox import modifying
+from byway.inbox.desk import Desk
+
+
+@click.command()
+@ids_argument
+@field_options
+@click.option("--priority", metavar="LEVEL", help="P0 to P3.")
+@click.option("--assign", metavar="AGENT", help="Who should take it up.")
+@click.option("--from", "source", metavar="FILE", help="JSON fields to merge in, or - for stdin.")
+@json_option
+@pass_desk
+def command(
+    desk: Desk,
+    references: tuple[str, ...],
+    priority: str | None,
+    assign: str | None,
+    source: str | None,
+    as_json: bool,
+    **flags: Any,
+) -> None:
+    """Change suggestions. With no flags, open each in $EDITOR."""
+    changes = jsontext.loads(read_input(source), source) if source else {}
+    if not isinstance(changes, dict):
+        raise InvalidInput(f"{source} is not a JSON object.", "Give the fields to change.")
+    changes |= fields_from(desk.project, flags)
+    if priority is not None:
+        changes["priority"] = priority
+    if changes or source or assign is not None:
+        for_each(references, lambda found: modifying.modify(desk, found, changes, assign), as_json)
+    elif is_interactive() or os.environ.get("VISUAL") or os.environ.get("EDITOR"):
+        for_each(references, lambda found: editor.edit(desk, found), as_json)
+    else:
+        raise InvalidInput("No change was given.", "Give a flag such as --title, or set $EDITOR.")

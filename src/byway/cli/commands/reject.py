@@ -1,0 +1,20 @@
+"""`byway reject`."""
+
+import click
+
+from byway.cli.context import json_option, pass_desk
+from byway.cli.deciding import for_each, ids_argument
+from byway.inbox import review
+from byway.inbox.desk import Desk
+
+
+@click.command()
+@ids_argument
+@click.option(
+    "-m", "--reason", default="", help="Why. The agent is told, now and if it tries again."
+)
+@json_option
+@pass_desk
+def command(desk: Desk, references: tuple[str, ...], reason: str, as_json: bool) -> None:
+    """Turn suggestions down. The same one is not filed again."""
+    for_each(references, lambda reference: review.reject(desk, reference, reason), as_json)

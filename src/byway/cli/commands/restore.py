@@ -1,0 +1,30 @@
+"""`byway restore`."""
+
+from pathlib import Path
+
+import click
+
+from byway.cli.console import confirm, is_interactive
+from byway.cli.context import emit_json, json_option, pass_desk
+from byway.core.errors import Refused
+from byway.inbox import safekeeping
+from byway.inbox.desk import Desk
+
+
+@click.command()
+@click.argument("source", metavar="[FILE]", required=False, type=click.Path(path_type=Path))
+@click.option("-y", "--yes", is_flag=True, help="Do not ask first.")
+@json_option
+@pass_desk
+def command(desk: Desk, source: Path | None, yes: bool, as_json: bool) -> None:
+    """Replace the store with a backup, by default the newest.
+
+    What it replaces is kept beside the store as replaced-TIME.db, which can be restored in turn.
+    """
+    if is_interactive() and not yes and not confirm("Replace the inbox with the backup?"):
+        raise Refused("Not confirmed, so nothing was done.")
+    used = safekeeping.restore(desk, source).absolute()
+    if as_json:
+        emit_json({"path": str(used)})
+    else:
+        click.echo(f"Restored {used}\nWhat it replaced is kept in {desk.project.store_folder}.")

@@ -1,0 +1,23 @@
+"""`byway review`."""
+
+from typing import Any
+
+import click
+
+from byway.cli.context import pass_desk
+from byway.cli.filters import filter_options, query_from
+from byway.cli.walk import Walk
+from byway.core.actors import require_reviewer
+from byway.inbox.desk import Desk
+
+
+@click.command()
+@filter_options
+@pass_desk
+def command(desk: Desk, **flags: Any) -> None:
+    """Go through the pending suggestions, one key a decision.
+
+    With input from a pipe, each line is a key or the text that a key asks for.
+    """
+    require_reviewer(desk.actor, "review")
+    Walk(desk, query_from(desk, flags)).run()

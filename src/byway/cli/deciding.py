@@ -1,0 +1,98 @@
+"""What the commands that act on items share: ids, one result a line, and the exit status."""
+
+from collections.abc import Callable, Sequence
+
+import click
+from click.shell_completion import CompletionItem
+
+from byway.cli.context import colour, emit_json, report_error
+from byway.core import items, lifecycle
+from byway.core.clock import local_text
+from byway.core.errors import BywayError
+from byway.core.record import Status, Suggestion
+from byway.core.text import one_line
+from byway.inbox.desk import Desk
+
+_COMPLETIONS = 40
+
+
+def complete_id(ctx: click.Context, param: click.Parameter, typed: str) -> list[CompletionItem]:
+    from byway.store.query import Query
+
+    try:
+        with Desk.open(ctx.find_root().params.get("folder") or ".") as desk:
+            if len(typed) > len(items.ID_PREFIX):
+                records = desk.store.get_many(desk.store.ids_starting(typed, _COMPLETIONS))
+            else:
+                statuses = _statuses_for(ctx.command.name)
+                records = desk.store.search(Query(statuses, limit=_COMPLETIONS), desk.now())
+    except BywayError:
+        return []
+    return [
+        CompletionItem(record["suggestion_id"], help=one_line(record["title"]))
+        for record in records
+        if record["suggestion_id"].startswith(typed)
+    ]
+
+
+def _statuses_for(command: str | None) -> tuple[Status, ...]:
+    if command == "undo":
+        return ("completed",)
+    return lifecycle.REOPENABLE if command == "reopen" else lifecycle.OPEN
+
+
+id_argument = click.argument("reference", metavar="ID", shell_complete=complete_id)
+ids_argument = click.argument(
+    "references", metavar="ID...", nargs=-1, required=True, shell_complete=complete_id
+)
+
+
+def for_each(references: Sequence[str], act: Callable[[str], Suggestion], as_json: bool) -> None:
+    """One item's refusal does not stop the others. JSON is a list when several ids are given."""
+    results, status = [], 0
+    for reference in references:
+        try:
+            record = act(reference)
+        except BywayError as error:
+            report_error(error)
+            status = max(status, error.exit_code)
+            continue
+        results.append(record)
+        if record["status"] == "failed" and record["audit_trail"][-1]["action"] == "executed":
+            report_error(failure(record))
+            status = max(status, 1)
+        elif not as_json:
+            print_result(record)
+    if as_json and (results or len(references) > 1):
+        emit_json(results if len(references) > 1 else results[0])
+    if status:
+        raise click.exceptions.Exit(status)
+
+
+def failure(record: Suggestion) -> BywayError:
+    return BywayError(
+        f"{record['suggestion_id']} failed. {record['execution'].get('error', '')}",
+        f"Retry it with `byway execute {record['suggestion_id']}`.",
+    )
+
+
+def print_result(record: Suggestion) -> None:
+    identifier = record["suggestion_id"]
+    verb, hint = record["status"].capitalize(), ""
+    changed = record.get("execution", {}).get("files_changed")
+    if record["audit_trail"][-1]["action"] in ("modified", "answered"):
+        verb = record["audit_trail"][-1]["action"].capitalize()
+    elif record["status"] == "completed" and changed:
+        verb, hint = "Applied", f"Changed {', '.join(changed)}. To undo: byway undo {identifier}"
+    elif record["status"] == "accepted":
+        runs = items.effect(record["action"]) in ("files", "command")
+        step = "To run it: byway execute" if runs else "When it is finished: byway done"
+        hint = f"{step} {identifier}"
+    elif record["status"] == "deferred":
+        hint = f"Back on {local_text(lifecycle.deferred_until(record) or 0)}."
+    elif record["status"] == "pending":
+        verb = "Reopened" if record["audit_trail"][-1]["details"].get("to") else "Unchanged"
+    line = f"{click.style(verb, bold=True)} {identifier}  {one_line(record['title'])}"
+    if hint:
+        line += "\n  " + click.style(one_line(hint), dim=True)
+    click.echo(line, color=colour())

@@ -1,0 +1,43 @@
+"""Changes a suggestion in the person's editor."""
+
+import tempfile
+from typing import Any
+
+import click
+
+from byway.core import jsontext
+from byway.core.errors import BywayError, InvalidInput
+from byway.core.record import Suggestion
+from byway.core.text import decode
+from byway.inbox import modifying, queries
+from byway.inbox.desk import Desk
+
+
+def edit(desk: Desk, reference: str) -> Suggestion:
+    record = queries.get(desk, reference)
+    before = modifying.editable(record)
+    saved = click.edit((jsontext.dumps(before, indent=2) + "\n").encode(), extension=".json")
+    if saved is None:
+        return record
+    try:
+        after = jsontext.loads(decode(saved), "The edited text")
+        if not isinstance(after, dict):
+            raise InvalidInput("The edited text is not a JSON object.")
+        return modifying.modify(desk, record["suggestion_id"], _difference(before, after))
+    except BywayError as error:
+        with tempfile.NamedTemporaryFile(prefix="byway-", suffix=".json", delete=False) as kept:
+            kept.write(saved)
+        error.remedy = (
+            f"Your text is in {kept.name}. Correct it, then run "
+            f"`byway modify {record['suggestion_id']} --from {kept.name}`."
+        )
+        raise
+
+
+def _difference(before: dict[str, Any], after: dict[str, Any]) -> dict[str, Any]:
+    changes: dict[str, Any] = dict.fromkeys(before.keys() - after.keys())
+    for name, value in after.items():
+        if value != before.get(name):
+            nested = isinstance(value, dict) and isinstance(before.get(name), dict)
+            changes[name] = _difference(before[name], value) if nested else value
+    return changes

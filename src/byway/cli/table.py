@@ -1,0 +1,95 @@
+"""The inbox as a table. Drawn by hand, because importing rich would double `list`'s time."""
+
+from __future__ import annotations
+
+import os
+import sys
+import unicodedata
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import click
+
+from byway.cli.context import colour
+from byway.core import items
+from byway.core.clock import parse_time, span_text
+from byway.core.text import one_line
+
+if TYPE_CHECKING:
+    from byway.core.record import Suggestion
+
+LEVEL_COLOURS = {"P0": "red", "P1": "yellow", "P2": "cyan", "P3": "white"}
+_EFFECTS = {"files": "edit", "command": "run", "launch": "agent", "question": "ask"}
+_NARROWEST_TITLE = 44
+_WIDEST_CELL = 20
+_GAP = "  "
+
+
+def print_table(records: Sequence[Suggestion], now: float) -> None:
+    with_status = any(record["status"] != "pending" for record in records)
+    details = [_details(record, now, with_status) for record in records]
+    widths = [max(map(_width, column)) for column in zip(*details, strict=True)]
+    id_width = max(len(record["suggestion_id"]) for record in records)
+    titles = [_title(record) for record in records]
+    title_width = max(map(_width, titles))
+    if columns := _terminal_width():
+        room = columns - len(f"P0{_GAP}{_GAP}") - id_width
+        # Details give way, last first, until the titles are readable.
+        while widths and room - _span(widths) < min(title_width, _NARROWEST_TITLE):
+            widths.pop()
+        title_width = min(title_width, max(room - _span(widths), 10))
+    lines = []
+    for record, title, cells in zip(records, titles, details, strict=True):
+        level = record["priority"]
+        shown = _GAP.join(_fit(cell, width) for cell, width in zip(cells, widths, strict=False))
+        parts = [
+            click.style(level, fg=LEVEL_COLOURS[level], bold=level != "P3"),
+            click.style(record["suggestion_id"].ljust(id_width), dim=True),
+            _fit(title, title_width),
+            click.style(shown.rstrip(), dim=True) if shown else "",
+        ]
+        lines.append(_GAP.join(parts).rstrip())
+    click.echo("\n".join(lines), color=colour())
+
+
+def _title(record: Suggestion) -> str:
+    return ("(stale) " if "stale" in record["metadata"] else "") + one_line(record["title"])
+
+
+def _details(record: Suggestion, now: float, with_status: bool) -> list[str]:
+    author = one_line(items.author(record))
+    cells = [
+        _EFFECTS.get(items.effect(record["action"]), "note"),
+        span_text(now - parse_time(record["created_at"])),
+        _fit(author, _WIDEST_CELL).rstrip(),
+        record["type"],
+    ]
+    return [record["status"], *cells] if with_status else cells
+
+
+def _span(widths: list[int]) -> int:
+    return sum(widths) + len(_GAP) * len(widths)
+
+
+def _terminal_width() -> int:
+    """Zero when piped, so that nothing is cut."""
+    try:
+        return os.get_terminal_size(sys.stdout.fileno()).columns
+    except (OSError, ValueError):
+        return 0
+
+
+def _width(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    spacing = (char for char in text if unicodedata.category(char) not in ("Mn", "Me", "Cf"))
+    return sum(2 if unicodedata.east_asian_width(char) in "WF" else 1 for char in spacing)
+
+
+def _fit(text: str, width: int) -> str:
+    if _width(text) > width:
+        text = text[:width]
+        while _width(text) >= width:
+            text = text[:-1]
+        text += "…"
+    return text + " " * (width - _width(text))
