@@ -106,7 +106,10 @@ def settle(desk: Desk, marker: Path) -> None:
 
 def _restore_from(desk: Desk, marker: Path) -> None:
     try:
-        restore(desk, journal.load(marker))
+        plan = journal.load(marker)
+        if plan.root not in desk.project.worktrees():
+            raise Refused(f"{plan.root} is not a worktree of this project.")
+        restore(desk, plan)
     except BywayError as error:
         kept = marker.replace(desk.project.home / f"{marker.name}.unreadable")
         event_log.error(desk.project, "recovery_failed", reason=error.cause)

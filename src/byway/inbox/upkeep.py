@@ -55,7 +55,7 @@ def _replay_spool(desk: Desk) -> None:
 
 
 def _recover_crashes(desk: Desk) -> None:
-    if names_in(desk.project.home / RUNNING):
+    if names_in(desk.project.home / RUNNING) and not desk.project.is_foreign():
         from byway.inbox.runs import recover
 
         recover(desk)

@@ -3,6 +3,7 @@
 import contextlib
 import os
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
 import apsw
@@ -25,6 +26,20 @@ def folder(store: Path) -> Path:
 def newest_first(store: Path) -> list[Path]:
     names = [name for name in names_in(folder(store)) if name.endswith(".db")]
     return [folder(store) / name for name in reversed(names)]
+
+
+def every_copy(store: Path) -> list[Path]:
+    return [*newest_first(store), *store.parent.glob("replaced-*.db")]
+
+
+@contextlib.contextmanager
+def keeping_its_time(backup: Path) -> Iterator[None]:
+    """A backup's modification time says when it was taken."""
+    status = backup.stat()
+    try:
+        yield
+    finally:
+        os.utime(backup, ns=(status.st_atime_ns, status.st_mtime_ns))
 
 
 def is_due(store: Path, *, only_if_quick: bool) -> bool:

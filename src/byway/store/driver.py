@@ -1,6 +1,6 @@
 """The small interface that a database implements. All queries above it are portable SQL."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any, Protocol
@@ -10,7 +10,12 @@ from byway.core.checks import Check
 Row = tuple[Any, ...]
 
 
-class Driver(Protocol):
+class Statements(Protocol):
+    def execute(self, sql: str, values: Sequence[Any] = ()) -> list[Row]:
+        """Run one statement, whose placeholders are `?`."""
+
+
+class Driver(Statements, Protocol):
     """One connection's worth of database. It raises only `StoreUnavailable` and its kinds."""
 
     #: Seconds to wait for another writer before giving up.
@@ -22,9 +27,6 @@ class Driver(Protocol):
 
     def exists(self) -> bool:
         """Whether anything was ever written. Reading must not create a store."""
-
-    def execute(self, sql: str, values: Sequence[Any] = ()) -> list[Row]:
-        """Run one statement, whose placeholders are `?`."""
 
     def execute_many(self, sql: str, rows: Iterable[Sequence[Any]]) -> None: ...
 
@@ -39,15 +41,16 @@ class Driver(Protocol):
     def restore(self, source: Path | None) -> Path:
         """Replace the store with a backup, by default the newest. Returns the one used."""
 
+    def purge(self, delete: Callable[[Statements], None]) -> None:
+        """Run `delete` on each backup too, and clear deleted rows from the disk."""
+
     def checks(self) -> list[Check]: ...
 
     def close(self) -> None: ...
 
 
-class Dialect(Protocol):
+class Dialect(Statements, Protocol):
     """What a migration needs from a database that is being set up."""
 
     #: Fills `{text}`, `{real}`, `{integer}` and `{keyed}`. Text must compare byte by byte.
     words: Mapping[str, str]
-
-    def execute(self, sql: str, values: Sequence[Any] = ()) -> list[Row]: ...

@@ -14,7 +14,7 @@ from byway.core.errors import StoreCorrupt, StoreUnavailable
 from byway.project.locate import STORE_FILE
 from byway.project.project import Project
 from byway.store import backups, migrations
-from byway.store.driver import Row
+from byway.store.driver import Row, Statements
 
 PATIENCE = 10.0
 
@@ -136,14 +136,16 @@ class SqliteDriver:
 
     def _connect(self, *, to_write: bool = False) -> _Connection:
         # A long-running server must notice that the file was created or replaced.
-        if self._connection and not self._writing:
-            if self._opened_as != self._identity() or (to_write and self._read_only):
-                self.close()
+        if self._connection and not self._writing and self._is_outdated(to_write):
+            self.close()
         if self._connection is None:
             self._connection = self._open(to_write)
             self._opened_as = self._opened_as or self._identity()
         self._connection.raw.set_busy_timeout(int(self.patience * 1000))
         return self._connection
+
+    def _is_outdated(self, to_write: bool) -> bool:
+        return self._opened_as != self._identity() or (to_write and self._read_only)
 
     def _identity(self) -> object:
         try:
@@ -249,6 +251,17 @@ class SqliteDriver:
             backups.restore(self._connect().raw, self.path, source)
         self.close()
         return source
+
+    def purge(self, delete: Callable[[Statements], None]) -> None:
+        for copy in backups.every_copy(self.path):
+            with contextlib.suppress(apsw.Error), backups.keeping_its_time(copy):
+                connection = _Connection(str(copy))
+                with contextlib.closing(connection.raw):
+                    with connection.transaction():
+                        delete(connection)
+                    connection.execute("VACUUM")
+        self.execute("VACUUM")
+        self.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def checks(self) -> list[Check]:
         if not self.exists():

@@ -1,0 +1,14 @@
+"""Forgets items entirely, as privacy sometimes needs. Nothing of them stays in any backup."""
+
+from collections.abc import Sequence
+
+from byway.inbox import runs
+from byway.inbox.desk import Desk
+from byway.store import erasure
+
+
+def erase(desk: Desk, identifiers: Sequence[str]) -> None:
+    if identifiers:
+        erasure.erase(desk.store.driver, identifiers)
+    for identifier in identifiers:
+        runs.undo_journal(desk, identifier).unlink(missing_ok=True)

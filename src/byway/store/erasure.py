@@ -1,0 +1,34 @@
+"""Removes items for good, from the store and from its backups."""
+
+from collections.abc import Sequence
+
+from byway.core import jsontext
+from byway.core.clock import stamp
+from byway.store.driver import Driver, Statements
+
+# Every table with a row for each item, apart from the audit trail.
+ITEM_TABLES = ("items", "item_files")
+_BLANK = jsontext.dumps({"timestamp": stamp(0), "action": "erased", "actor": "", "details": {}})
+
+
+def erase(driver: Driver, identifiers: Sequence[str]) -> None:
+    with driver.transaction():
+        project = driver.project
+        _delete(driver, project, identifiers)
+    driver.purge(lambda backup: _delete(backup, project, identifiers))
+
+
+def _delete(database: Statements, project: str, identifiers: Sequence[str]) -> None:
+    where = "WHERE project = ? AND id = ?"
+    for key in ((project, identifier) for identifier in identifiers):
+        for band in database.execute(f"SELECT status, level FROM items {where}", key):
+            database.execute(
+                "UPDATE tallies SET total = total - 1 "
+                "WHERE project = ? AND status = ? AND level = ?",
+                (project, *band),
+            )
+        for table in ITEM_TABLES:
+            database.execute(f"DELETE FROM {table} {where}", key)
+        # Blanked rather than deleted, so that the feed's numbers are never used twice.
+        blank = f"UPDATE audit SET action = 'erased', imported = 1, entry = ? {where}"
+        database.execute(blank, (_BLANK, *key))
