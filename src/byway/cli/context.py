@@ -2,6 +2,7 @@
 
 import functools
 import os
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar
@@ -94,7 +95,7 @@ def pass_project(command: Callable[Concatenate[Project, P], R]) -> Callable[P, R
 
 
 def emit_json(value: Any) -> None:
-    indent = 2 if click.get_text_stream("stdout").isatty() else None
+    indent = 2 if sys.stdout.isatty() else None
     click.echo(printable_json(jsontext.dumps(value, indent)))
 
 

@@ -3,9 +3,9 @@
 import contextlib
 import os
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import apsw
 
@@ -16,6 +16,7 @@ from byway.project.project import Project
 from byway.store import backups, migrations
 from byway.store.driver import Row, Statements
 
+T = TypeVar("T")
 PATIENCE = 10.0
 
 
@@ -23,7 +24,7 @@ class _Connection:
     """A connection in the shape that migrations expect."""
 
     def __init__(self, name: str, flags: int = apsw.SQLITE_OPEN_READWRITE) -> None:
-        self.words = {
+        self.words: Mapping[str, str] = {
             "text": "TEXT",
             "real": "REAL",
             "integer": "INTEGER",
@@ -94,7 +95,7 @@ class SqliteDriver:
         finally:
             self._writing = False
 
-    def _guarded(self, work: Callable[[], Any]) -> Any:
+    def _guarded(self, work: Callable[[], T]) -> T:
         """Do the work. Outside a transaction, replace a corrupt store and try once more."""
         try:
             with self._translated():
@@ -230,14 +231,13 @@ class SqliteDriver:
         if not self.exists():
             return None
         try:
-            saved: Path = self._guarded(
+            return self._guarded(
                 lambda: backups.take(self._connect().raw, self.path, reason, target)
             )
         except OSError as error:
             raise StoreUnavailable(
                 f"Cannot write the backup: {error}.", "Check the folder and the free space."
             ) from None
-        return saved
 
     def backup_daily(self, *, only_if_quick: bool) -> None:
         if backups.is_due(self.path, only_if_quick=only_if_quick):

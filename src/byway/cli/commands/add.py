@@ -22,6 +22,7 @@ from byway.inbox.desk import Desk
 @pass_desk
 def command(
     desk: Desk,
+    /,
     source: str | None,
     key: str | None,
     what_changed: str | None,

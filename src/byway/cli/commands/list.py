@@ -27,7 +27,7 @@ _FIRST_STEPS = """The inbox is empty. To fill it:
 @json_option
 @pass_desk
 def command(
-    desk: Desk, status: tuple[str, ...], limit: int, offset: int, as_json: bool, **flags: Any
+    desk: Desk, /, status: tuple[str, ...], limit: int, offset: int, as_json: bool, **flags: Any
 ) -> None:
     """Show the inbox, best first. Filters take comma lists."""
     query = query_from(desk, flags, status=status, limit=limit, offset=offset)

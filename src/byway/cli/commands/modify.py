@@ -26,6 +26,7 @@ from byway.inbox.desk import Desk
 @pass_desk
 def command(
     desk: Desk,
+    /,
     references: tuple[str, ...],
     priority: str | None,
     assign: str | None,

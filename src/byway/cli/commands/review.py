@@ -14,7 +14,7 @@ from byway.inbox.desk import Desk
 @click.command()
 @filter_options
 @pass_desk
-def command(desk: Desk, **flags: Any) -> None:
+def command(desk: Desk, /, **flags: Any) -> None:
     """Go through the pending suggestions, one key a decision.
 
     With input from a pipe, each line is a key or the text that a key asks for.

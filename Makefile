@@ -1,0 +1,39 @@
+PYTHON ?= python3
+BIN := $(CURDIR)/.venv/bin
+INSTALL := "$(BIN)/python" -m pip install --quiet --disable-pip-version-check -c constraints.txt
+
+# Byway reads agent logs and writes agent settings, so it only ever sees a throwaway home here.
+ISOLATED := home=$$(mktemp -d) && env -i HOME="$$home" LANG=C.UTF-8 TERM="$$TERM" PATH="$(BIN):$$PATH"
+TIDY := ; status=$$?; rm -rf "$$home"; exit $$status
+
+.PHONY: run test test-all lint bench
+
+run: .venv/core
+	@$(ISOLATED) byway demo $(TIDY)
+
+test: .venv/test
+	@$(ISOLATED) pytest -q -n auto -m "not slow" $(ARGS) $(TIDY)
+
+# Also the tests that drive agent clients, a browser and PostgreSQL, where those are installed.
+test-all: .venv/dev
+	@$(ISOLATED) pytest -q -n auto $(ARGS) $(TIDY)
+
+lint: .venv/dev
+	"$(BIN)/ruff" check .
+	"$(BIN)/ruff" format --check .
+	"$(BIN)/mypy"
+	"$(BIN)/lint-imports"
+
+bench: .venv/dev
+	@"$(BIN)/python" -m benchmarks $(ARGS)
+
+.venv/pyvenv.cfg:
+	$(PYTHON) -m venv .venv
+
+.venv/core: pyproject.toml constraints.txt | .venv/pyvenv.cfg
+	$(INSTALL) -e .
+	@touch $@
+
+.venv/test .venv/dev: pyproject.toml constraints.txt | .venv/pyvenv.cfg
+	$(INSTALL) -e ".[$(@F)]"
+	@touch $@ .venv/core

@@ -1,0 +1,267 @@
+"""The Python API."""
+
+import builtins
+import contextlib
+import functools
+import os
+import queue
+from collections.abc import Callable, Coroutine, Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any, Concatenate, ParamSpec, TypeVar
+
+from byway.core.record import Filed, Suggestion
+from byway.inbox import (
+    cleanup,
+    execution,
+    exporting,
+    filing,
+    findings,
+    importing,
+    intake,
+    modifying,
+    queries,
+    review,
+    safekeeping,
+)
+from byway.inbox.desk import Desk
+from byway.inbox.preview import PreviewReport, preview
+from byway.store.opening import open_store
+
+P = ParamSpec("P")
+R = TypeVar("R")
+StrPath = str | os.PathLike[str]
+Filter = str | Iterable[str] | None
+
+
+class Inbox:
+    """A project's inbox. Threads may share one; each call takes a connection of its own.
+
+    `path` is any folder in the project. `actor` is who acts, as with `byway --as`. Any unique
+    start of an id works. Methods raise `BywayError`s.
+    """
+
+    def __init__(self, path: StrPath = ".", *, actor: str | None = None) -> None:
+        first = Desk.open(path, actor)
+        self._project, self._actor = first.project, first.actor
+        self._idle: queue.SimpleQueue[Desk] = queue.SimpleQueue()
+        self._idle.put(first)
+
+    @contextlib.contextmanager
+    def _desk(self) -> Iterator[Desk]:
+        try:
+            desk = self._idle.get_nowait()
+        except queue.Empty:
+            desk = Desk(self._project, open_store(self._project), self._actor)
+        try:
+            yield desk
+        finally:
+            self._idle.put(desk)
+
+    def add(self, draft: Mapping[str, Any] | None = None, /, **fields: Any) -> Filed:
+        """File a suggestion, given as a mapping, as keywords, or both."""
+        return self.add_many([{**(draft or {}), **fields}])[0]
+
+    def add_many(self, drafts: Iterable[Mapping[str, Any]]) -> builtins.list[Filed]:
+        """File all of them, or none if any is invalid."""
+        with self._desk() as desk:
+            return filing.file(desk, list(drafts))
+
+    def ask(
+        self, question: str, *, assume: str | None = None, options: Sequence[str] = ()
+    ) -> Filed:
+        """Leave a question, with the answer that you will proceed on."""
+        return self.add(intake.question_draft(question, assume, options))
+
+    def sync(self, source: str, drafts: Iterable[Mapping[str, Any]]) -> builtins.list[Filed]:
+        """Report all that `source` finds now, each with a `snooze_key`. Its others resolve."""
+        with self._desk() as desk:
+            return findings.sync(desk, source, list(drafts)).filed
+
+    def resolve(self, snooze_key: str) -> Suggestion:
+        """Close the item filed under this key, because its cause is gone."""
+        with self._desk() as desk:
+            return findings.resolve(desk, snooze_key)
+
+    def list(
+        self,
+        *,
+        status: Filter = "pending",
+        priority: Filter = None,
+        type: Filter = None,
+        agent: Filter = None,
+        file: Filter = None,
+        search: str = "",
+        limit: int = 20,
+        offset: int = 0,
+    ) -> builtins.list[Suggestion]:
+        """Best first. `status` may be `open` or `all`, and `limit=0` is no limit."""
+        paths = [intake.relative_path(self._project, path) for path in queries.split_list(file)]
+        query = queries.build_query(
+            status=status,
+            priority=priority,
+            type=type,
+            agent=agent,
+            files=paths,
+            text=search,
+            limit=limit,
+            offset=offset,
+        )
+        with self._desk() as desk:
+            return queries.search(desk, query)
+
+    def get(self, id: str) -> Suggestion:
+        """One item, with its audit trail."""
+        with self._desk() as desk:
+            return queries.get(desk, id)
+
+    def preview(self, id: str) -> PreviewReport:
+        """What accepting would do, and the digest that approves exactly that."""
+        with self._desk() as desk:
+            return preview(desk, queries.find(desk, id)).report()
+
+    def accept(
+        self,
+        id: str,
+        *,
+        notes: str = "",
+        run: bool = True,
+        yes: bool = False,
+        expect: str | None = None,
+    ) -> Suggestion:
+        """Accept and, as the user, run it. A command or a settings edit needs `yes`.
+
+        A run that fails returns the item with the status `failed`.
+        """
+        with self._desk() as desk:
+            return execution.accept(desk, id, execution.Approval(yes, expect), notes=notes, run=run)
+
+    def execute(self, id: str, *, yes: bool = False, expect: str | None = None) -> Suggestion:
+        """Run an accepted item, or retry a failed one."""
+        with self._desk() as desk:
+            return execution.execute(desk, id, execution.Approval(yes, expect))
+
+    def undo(self, id: str) -> Suggestion:
+        with self._desk() as desk:
+            return execution.undo(desk, id)
+
+    def reject(self, id: str, reason: str = "") -> Suggestion:
+        with self._desk() as desk:
+            return review.reject(desk, id, reason)
+
+    def defer(self, id: str, until: str | None = None) -> Suggestion:
+        """`until` is an ISO date or time, or a span such as `3d`. The default is a day."""
+        with self._desk() as desk:
+            return review.defer(desk, id, until)
+
+    def modify(
+        self,
+        id: str,
+        changes: Mapping[str, Any] | None = None,
+        /,
+        *,
+        assign: str | None = None,
+        **fields: Any,
+    ) -> Suggestion:
+        """Merge fields in. None removes one."""
+        with self._desk() as desk:
+            return modifying.modify(desk, id, {**(changes or {}), **fields}, assign)
+
+    def answer(self, id: str, text: str) -> Suggestion:
+        with self._desk() as desk:
+            return review.answer(desk, id, text)
+
+    def withdraw(self, id: str, reason: str = "") -> Suggestion:
+        with self._desk() as desk:
+            return review.withdraw(desk, id, reason)
+
+    def reopen(self, id: str) -> Suggestion:
+        with self._desk() as desk:
+            return review.reopen(desk, id)
+
+    def done(self, id: str, notes: str = "") -> Suggestion:
+        with self._desk() as desk:
+            return review.done(desk, id, notes)
+
+    def cleanup(self, max_age_hours: float | None = None) -> cleanup.Cleaned:
+        with self._desk() as desk:
+            return cleanup.clean_up(desk, max_age_hours)
+
+    def export_to(self, path: StrPath) -> int:
+        """Write JSON Lines, or the folder layout if `path` is a folder. Returns the count."""
+        write = exporting.to_folder if os.path.isdir(path) else exporting.to_file
+        with self._desk() as desk:
+            return write(desk, Path(path))
+
+    def import_from(self, path: StrPath) -> importing.Imported:
+        with self._desk() as desk:
+            return importing.import_entries(desk, importing.entries_at(Path(path)))
+
+    def backup(self, path: StrPath | None = None) -> Path:
+        with self._desk() as desk:
+            return safekeeping.back_up(desk, None if path is None else Path(path))
+
+    def restore(self, path: StrPath | None = None) -> Path:
+        with self._desk() as desk:
+            return safekeeping.restore(desk, None if path is None else Path(path))
+
+    def close(self) -> None:
+        """Release the idle connections. A later call opens one again."""
+        with contextlib.suppress(queue.Empty):
+            while True:
+                self._idle.get_nowait().store.driver.close()
+
+    def __enter__(self) -> "Inbox":
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+
+def _in_thread(
+    method: Callable[Concatenate[Inbox, P], R],
+) -> Callable[Concatenate["AsyncInbox", P], Coroutine[Any, Any, R]]:
+    @functools.wraps(method)
+    async def call(self: "AsyncInbox", /, *args: P.args, **kwargs: P.kwargs) -> R:
+        import asyncio
+
+        return await asyncio.to_thread(method, self._inbox, *args, **kwargs)
+
+    return call
+
+
+class AsyncInbox:
+    """`Inbox` for async code: the same methods, each awaited and run in a thread."""
+
+    def __init__(self, path: StrPath = ".", *, actor: str | None = None) -> None:
+        self._inbox = Inbox(path, actor=actor)
+
+    add = _in_thread(Inbox.add)
+    add_many = _in_thread(Inbox.add_many)
+    ask = _in_thread(Inbox.ask)
+    sync = _in_thread(Inbox.sync)
+    resolve = _in_thread(Inbox.resolve)
+    list = _in_thread(Inbox.list)
+    get = _in_thread(Inbox.get)
+    preview = _in_thread(Inbox.preview)
+    accept = _in_thread(Inbox.accept)
+    execute = _in_thread(Inbox.execute)
+    undo = _in_thread(Inbox.undo)
+    reject = _in_thread(Inbox.reject)
+    defer = _in_thread(Inbox.defer)
+    modify = _in_thread(Inbox.modify)
+    answer = _in_thread(Inbox.answer)
+    withdraw = _in_thread(Inbox.withdraw)
+    reopen = _in_thread(Inbox.reopen)
+    done = _in_thread(Inbox.done)
+    cleanup = _in_thread(Inbox.cleanup)
+    export_to = _in_thread(Inbox.export_to)
+    import_from = _in_thread(Inbox.import_from)
+    backup = _in_thread(Inbox.backup)
+    restore = _in_thread(Inbox.restore)
+    close = _in_thread(Inbox.close)
+
+    async def __aenter__(self) -> "AsyncInbox":
+        return self
+
+    async def __aexit__(self, *exception: object) -> None:
+        await self.close()
