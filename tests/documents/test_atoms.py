@@ -21,8 +21,23 @@ My notes.
 
 
 def test_titles_in_any_script_get_distinct_slugs():
-    titles = ["添加测试", "添加文档", "Добавить тест", "Добавить кэш", "Add 测试", "Add 文档", "Add C",
-              "Add C++", "Add C#", "🎉", "🚀", "résumé", "resume", "a " * 50 + "b", "a " * 50 + "c"]  # fmt: skip
+    titles = [
+        "添加测试",
+        "添加文档",
+        "Добавить тест",
+        "Добавить кэш",
+        "Add 测试",
+        "Add 文档",
+        "Add C",
+        "Add C++",
+        "Add C#",
+        "🎉",
+        "🚀",
+        "résumé",
+        "resume",
+        "a " * 50 + "b",
+        "a " * 50 + "c",
+    ]
     assert len(set(map(atoms.slug, titles))) == len(titles)
     assert atoms.slug("Add a smoke test.") == "add-a-smoke-test"
 
@@ -62,10 +77,15 @@ def test_a_damaged_atom_is_reported_and_never_rewritten(tmp_path, text):
 
 @pytest.mark.parametrize(
     ("fields", "is_buildable"),
-    [({"clarifying_question": "none"}, True), ({}, True), ({"clarifying_question": "one"}, False),
-     ({"clarifying_question": "Which?"}, False), ({"human_residual_steps": ["Look"]}, False),
-     ({"ai_doable": "false"}, False)],
-)  # fmt: skip
+    [
+        ({"clarifying_question": "none"}, True),
+        ({}, True),
+        ({"clarifying_question": "one"}, False),
+        ({"clarifying_question": "Which?"}, False),
+        ({"human_residual_steps": ["Look"]}, False),
+        ({"ai_doable": "false"}, False),
+    ],
+)
 def test_which_tasks_are_safe(tmp_path, fields, is_buildable):
     atom = atoms.create(tmp_path / "uat-a-b.md", {"ai_doable": True} | fields, "")
     assert atom.is_buildable is is_buildable

@@ -116,7 +116,8 @@ def test_one_step_in_two_files_is_one_ask():
 @pytest.mark.parametrize(
     "before",
     ["---\nstatus: complete\n---\n", "# Plan\n**Status:** ✅ COMPLETE\n", "## Phase 2 (done)\n",
-     "## Completed\n", "| Step | Status |\n|---|---|\n| 4 — Pair | DONE |\n\n", "## Example step\n"],
+     "## Completed\n", "| Step | Status |\n|---|---|\n| 4 — Pair | DONE |\n\n",
+     "## Example step\n"],
 )  # fmt: skip
 def test_what_surrounds_a_step_can_end_it(before):
     assert titles(before + step("operator")) == []
@@ -142,7 +143,7 @@ Please run the drill.
 
 
 def test_a_comment_in_a_fence_does_not_end_an_item():
-    text = "## Manual UAT\n### M1: Print\n- **Commands:**\n  ```sh\n  # both trays\n  lp a\n  ```\nLast.\n"
+    text = "## Manual UAT\n### M1: Print\n- **Commands:**\n  ```sh\n  # both\n  ```\nLast.\n"
     (ask,) = find_asks([("plan.md", text)])
     assert ask.detail.endswith("Last.")
 

@@ -19,7 +19,7 @@ PREFIXES = ("sugg-", "uat-")
 MAX_SLUG = 60
 
 _BEGIN, _END = "<!-- byway:begin -->", "<!-- byway:end -->"
-_GENERATED = re.compile(f"{_BEGIN}.*?{_END}", re.S)
+_GENERATED = re.compile(f"{_BEGIN}(.*?){_END}", re.S)
 _PLAIN_WORDS = re.compile(r"[a-z0-9]+(?:(?:[ ./_'-]|[,:;] )[a-z0-9]+)*")
 
 
@@ -70,9 +70,10 @@ class Atom:
         return _GENERATED.sub("", self.body).strip()
 
     @property
-    def prose(self) -> str:
-        """The whole body, without Byway's markers."""
-        return self.body.replace(_BEGIN, "").replace(_END, "").strip()
+    def generated(self) -> str:
+        """The part of the body that Byway wrote."""
+        part = _GENERATED.search(self.body)
+        return part[1].strip() if part else ""
 
     def text(self, key: str) -> str:
         value = self.data.get(key)

@@ -11,11 +11,13 @@ _VERBS = (
     r"(?:re-?)?(?:run|confirm|verify|check|test|review|approve|install|restart|deploy|sign|rotate)"
 )
 _REQUEST = re.compile(
-    rf"\bplease,? (?:\w+ly )?{_VERBS}\b|(?:^|[,:;—] |\b(?:then|now) )run \S.{{0,100}} next(?=[.,;:!]|$| [(—]| to )",
+    rf"\bplease,? (?:\w+ly )?{_VERBS}\b"
+    r"|(?:^|[,:;—] |\b(?:then|now) )run \S.{0,100} next(?=[.,;:!]|$| [(—]| to )",
     re.I,
 )
 _ASSIGNMENT = re.compile(
-    r"(?:^|^\w[\w ]{0,24}: |^(?:then|next|now|finally),? |^(?:before|after|once)\b[^,]{0,80}, )"
+    r"(?:^|^\w[\w ]{0,24}: |^(?:then|next|now|finally),? "
+    r"|^(?:before|after|once)\b[^,]{0,80}, )"
     r"(?:the )?operator(?: (?:must|should|needs to|has to|to) \w+"
     rf"| (?:then |manually )?(?:{_VERBS}s|verifies)\b|: +{_VERBS}\b| action(?: required| needed)?:)",
     re.I,

@@ -68,8 +68,8 @@ def _asks_in(path: str, plan: Plan) -> Iterator[Ask]:
     ]
     items = _manual_items(plan, real)
     steps = [section for section in real if section not in items and _is_operator_step(section)]
-    steps = [step for step in steps if not _inside(step.parent, [*steps, *items])]
-    covered = [*steps, *items]
+    covered = {*steps, *items}
+    steps = [step for step in steps if not _inside(step.parent, covered)]
     sources = {item: _source_steps(item, steps) for item in items}
     moved = {step for linked in sources.values() for step in linked}
     for section in [*items, *(step for step in steps if step not in moved)]:
@@ -78,11 +78,12 @@ def _asks_in(path: str, plan: Plan) -> Iterator[Ask]:
 
     known = {section.step_id for section in covered if not section.step_id.isdigit()} - {""}
     known |= {f"step {section.step_id}" for section in covered}
+    holders = {outer for section in covered for outer in section.lineage()}
     for section in real:
         if _inside(section, covered) or section.is_finished:
             continue
         if _MANUAL_BLOCK.match(section.title):
-            if not any(section in other.lineage() for other in covered):
+            if section not in holders:
                 yield from _checklist(path, plan, section, known)
         else:
             for line, sentence, paragraph in handoff_cues.find(section, plan.lines):
@@ -90,7 +91,7 @@ def _asks_in(path: str, plan: Plan) -> Iterator[Ask]:
                     yield Ask(path, line, sentence, paragraph, {sentence.casefold()})
 
 
-def _inside(section: Section | None, others: list[Section]) -> bool:
+def _inside(section: Section | None, others: set[Section]) -> bool:
     return section is not None and any(outer in others for outer in section.lineage())
 
 
@@ -110,9 +111,9 @@ def _is_operator_step(section: Section) -> bool:
     return bool(_OPERATOR_TYPE.search(main)) and not _LIST_OF_TYPES.search(kind)
 
 
-def _manual_items(plan: Plan, sections: list[Section]) -> list[Section]:
+def _manual_items(plan: Plan, sections: list[Section]) -> set[Section]:
     """M-numbers also name milestones and the steps of a phase M, so one needs further signs."""
-    items: list[Section] = []
+    items: set[Section] = set()
     follows_block = False
     for section in sections:
         numbered = bool(re.match(r"m-?\d", section.step_id))
@@ -123,10 +124,12 @@ def _manual_items(plan: Plan, sections: list[Section]) -> list[Section]:
         in_block = section.parent is not None and bool(_MANUAL_BLOCK.match(section.parent.title))
         if "type" in section.fields and not _is_operator_step(section):
             continue
-        if (numbered and (follows_block or in_block or _reads_as_manual(plan, section))) or (
-            in_block and section.step_id and not _numbered_children(section)
-        ):
-            items.append(section)
+        if numbered:
+            is_item = follows_block or in_block or _reads_as_manual(plan, section)
+        else:
+            is_item = in_block and bool(section.step_id) and not _numbered_children(section)
+        if is_item:
+            items.add(section)
     return items
 
 

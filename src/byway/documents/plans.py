@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from byway.documents import frontmatter, markdown
 
@@ -55,7 +56,7 @@ class Section:
     blocks: list[markdown.Block] = field(default_factory=list)
     fields: dict[str, str] = field(default_factory=dict)
 
-    @property
+    @cached_property
     def step_id(self) -> str:
         """`p7` for "Step P7: Smoke gate", or "" for a heading with no number."""
         return step_id(self.title)

@@ -65,7 +65,7 @@ class Endpoint:
             shape = {"name": "reply", "strict": True, "schema": prompt.schema}
             request["response_format"] = {"type": "json_schema", "json_schema": shape}
         try:
-            return self._client.chat.completions.with_raw_response.create(**request).text
+            return str(self._client.chat.completions.with_raw_response.create(**request).text)
         except (openai.BadRequestError, openai.UnprocessableEntityError) as error:
             if "response_format" in request and any(
                 word in error.message for word in ("response_format", "json_schema")

@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 import msgspec
 
+from byway.core import jsontext
 from byway.llm.model import BadReply
 
 T = TypeVar("T")
@@ -39,10 +40,7 @@ def decode(content: Any) -> Any:
         content = json.dumps(content)
     for text in (content, *_FENCED.findall(content)):
         try:
-            # Half an emoji is legal JSON but cannot be written to a file.
-            return json.loads(
-                json.dumps(json.loads(text), ensure_ascii=False).encode(errors="replace")
-            )
+            return json.loads(jsontext.dumps(json.loads(text)))  # Mends half an emoji.
         except (ValueError, RecursionError):
             continue
     raise BadReply("The reply holds no structured output.", "Try again, or use a stronger model.")

@@ -1,0 +1,105 @@
+"""`byway suggest`: a grounded, judged shortlist."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from byway.actions.process_group import exit_on_signals
+from byway.cli import shortlist_view as view
+from byway.cli.context import emit_json, json_option, pass_desk
+from byway.inbox.desk import Desk
+from byway.llm.exchange import RepliesNeeded
+from byway.shortlist import triage
+from byway.shortlist.suggest import Request, suggest
+from byway.shortlist.target import Target, find_folder
+
+PROMPT_FOLDER = ".byway-prompts"
+
+
+@click.command("suggest")
+@click.argument("project", required=False)
+@click.option("--small", is_flag=True, help="Additive quick wins. The default.")
+@click.option("--big", is_flag=True, help="Substantial improvements that need a plan.")
+@click.option("--uat", is_flag=True, help="Which operator asks an agent could take over.")
+@click.option("--list-asks", is_flag=True, help="Only list the operator asks. Needs no model.")
+@click.option(
+    "--n-candidates",
+    type=click.IntRange(1, 50),
+    default=5,
+    show_default=True,
+    help="Ideas to ask for. --uat ignores it.",
+)
+@click.option(
+    "--n-judges", type=click.IntRange(1, 15), default=3, show_default=True, help="Judges for each."
+)
+@click.option(
+    "--brain-dir",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Keep atoms in this folder's suggestions/ instead of brain/suggestions/.",
+)
+@click.option(
+    "--export-prompts",
+    is_flag=False,
+    flag_value=PROMPT_FOLDER,
+    metavar="[DIR]",
+    help=f"Write the prompts for an agent to answer, by default in {PROMPT_FOLDER}/.",
+)
+@json_option
+@pass_desk
+def command(desk: Desk, /, project: str | None, as_json: bool, **flags: Any) -> None:
+    """Have a model propose and judge what to do next.
+
+    PROJECT is a path or the name of a project beside this one. The default is this project.
+    """
+    modes = [mode for mode in ("small", "big", "uat") if flags[mode]]
+    if len(modes) > 1:
+        raise click.UsageError("Give only one of --small, --big and --uat.")
+    if flags["list_asks"] and modes not in ([], ["uat"]):
+        raise click.UsageError("--list-asks goes with --uat.")
+    folder = find_folder(project, Path.cwd(), desk.project) if project else desk.project.root
+    with Desk.open(folder, desk.actor.name) as there:
+        target = Target(there.project, folder)
+        if flags["list_asks"]:
+            _list_asks(target, as_json)
+            return
+        export = flags["export_prompts"]
+        request = Request(
+            mode=modes[0] if modes else "small",
+            candidates=flags["n_candidates"],
+            judges=flags["n_judges"],
+            brain_dir=flags["brain_dir"],
+            export_to=None if export is None else _export_folder(export, folder),
+        )
+        _run(there, target, request, as_json)
+
+
+def _export_folder(given: str, project_folder: Path) -> Path:
+    return (
+        project_folder / PROMPT_FOLDER if given in ("", PROMPT_FOLDER) else Path(given).absolute()
+    )
+
+
+def _list_asks(target: Target, as_json: bool) -> None:
+    asks = triage.asks_of(target)
+    if as_json:
+        emit_json([{"file": ask.file, "line": ask.line, "text": ask.text} for ask in asks])
+    else:
+        view.say([f"{ask.anchor}  {ask.text}" for ask in asks] or [view.NO_ASKS])
+
+
+def _run(desk: Desk, target: Target, request: Request, as_json: bool) -> None:
+    try:
+        with exit_on_signals():
+            report = suggest(desk, target, request, view.progress)
+    except RepliesNeeded as needed:
+        if as_json:
+            emit_json({"stage": needed.stage, "prompts": needed.prompts})
+        else:
+            view.say(view.replies_needed(needed))
+        return
+    view.warn_about(report)
+    if as_json:
+        emit_json(report)
+    else:
+        view.say(view.shortlist(report))

@@ -1,0 +1,97 @@
+"""What an idea is tied to: a file, a line of one, or an open issue."""
+
+import posixpath
+import re
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from byway.core.secrets import redact
+from byway.shortlist.envelope import Source, number_lines
+from byway.shortlist.issues import Issue
+from byway.shortlist.target import Target
+
+SHORTEST_QUOTE = 12
+LINES_BEFORE, LINES_AFTER = 30, 120
+
+_ISSUE = re.compile(r"(?:(?:issue|gh)[ :#-]*|#)?(\d{1,9})", re.I)
+_PLACE = re.compile(r"(.+?)(?::L?|#L|,? lines? )(\d{1,9})(?:[-–]L?(\d{1,9}))?")
+
+
+class Anchor(NamedTuple):
+    path: str = ""
+    line: int = 0
+    issue: int = 0
+
+    def __str__(self) -> str:
+        if not self.path:
+            return f"#{self.issue}"
+        return f"{self.path}:{self.line}" if self.line else self.path
+
+
+class Ungrounded(Exception):
+    """An anchor names nothing that exists."""
+
+
+def parse(text: str) -> Anchor:
+    text = text.strip().strip("`\"'")
+    if issue := _ISSUE.fullmatch(text):
+        return Anchor(issue=int(issue[1]))
+    place = _PLACE.fullmatch(text)
+    path = posixpath.normpath((place[1] if place else text).replace("\\", "/"))
+    # Line 0 exists in no file, and must not pass for "no line given".
+    return Anchor(path, (int(place[2]) or -1) if place else 0)
+
+
+def verify(text: str, target: Target, issues: Mapping[int, Issue]) -> Anchor:
+    """The anchor in its plain form. It is checked against the project, never against the prompt."""
+    anchor = Anchor(text) if text in target.files else parse(text)
+    if not anchor.path:
+        if anchor.issue not in issues:
+            raise Ungrounded(f"{anchor} is not an open issue")
+        return anchor
+    if anchor.path not in target.files:
+        anchor = anchor._replace(path=target.scope + anchor.path)
+    if anchor.path not in target.files or target.tree.real_path(anchor.path) not in target.files:
+        return _quoted_plan_line(text, target)
+    if anchor.line and not has_line(target.read(anchor.path) or "", anchor.line):
+        raise Ungrounded(f"{anchor.path} has no line {max(anchor.line, 0)}")
+    return anchor
+
+
+def has_line(text: str, line: int) -> bool:
+    return bool(text) and 1 <= line <= text.removesuffix("\n").count("\n") + 1
+
+
+def _quoted_plan_line(quote: str, target: Target) -> Anchor:
+    wanted = _bare(quote)
+    for path, text in target.plans.items() if len(wanted) >= SHORTEST_QUOTE else ():
+        for number, line in enumerate(text.split("\n"), start=1):
+            if _bare(line) == wanted:
+                return Anchor(path, number)
+    raise Ungrounded(f"{quote or 'an empty anchor'} is not a file, plan line or open issue here")
+
+
+def _bare(line: str) -> str:
+    return line.strip().lstrip("#-*[] ").rstrip("* ")
+
+
+def excerpt(anchor: Anchor, target: Target, issues: Mapping[int, Issue]) -> Source:
+    """What a judge needs to see of the anchor."""
+    if not anchor.path:
+        return issue_source(issues[anchor.issue])._replace(kind="anchor")
+    text = target.read(anchor.path) or "(not a text file)"
+    first = max(anchor.line - LINES_BEFORE, 1)
+    head = "\n".join(text.split("\n")[: first + LINES_BEFORE + LINES_AFTER])
+    # Redacted from the top, since the excerpt may begin in the middle of a private key.
+    numbered = redact(number_lines(head)).split("\n")
+    kept = [line for line in numbered if _number_of(line) >= first]
+    return Source("anchor", str(anchor), "\n".join(kept))
+
+
+def _number_of(line: str) -> int:
+    number = line.partition("|")[0]
+    return int(number) if number.isdecimal() else 0
+
+
+def issue_source(issue: Issue) -> Source:
+    return Source("issue", f"#{issue.number}", f"{issue.title}\n\n{issue.body or ''}".strip())

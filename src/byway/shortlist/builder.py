@@ -1,0 +1,95 @@
+"""The agent that builds one item, and the check that its work must pass."""
+
+import shlex
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+
+from byway.actions import commands
+from byway.core.errors import InvalidInput, Refused
+from byway.core.secrets import redact
+from byway.core.text import shorten
+from byway.llm import choose, claude
+from byway.project.options import models
+from byway.project.options.execution import AGENT_COMMAND, MAX_OUTPUT, TIMEOUT, VERIFY
+from byway.project.options.shortlist import BUILD_TIMEOUT
+from byway.project.project import Project
+from byway.shortlist import prompts
+from byway.shortlist.envelope import Source, fit
+from byway.shortlist.work import Work
+
+OnOutput = Callable[[str], None] | None
+
+MAX_TASK = 16_000  # The prompt is an argument, and Windows allows 32,767 characters in all.
+# Claude gets no shell, and Codex only its sandbox: the task's text was written by a model.
+DEFAULT_COMMANDS = {
+    "claude": [
+        *("-p", "{prompt}", "--permission-mode", "acceptEdits"),
+        *("--tools", "Read,Edit,Write,Glob,Grep", *claude.ISOLATED),
+    ],
+    "codex": ["exec", "--ephemeral", "--sandbox", "workspace-write", "{prompt}"],
+}
+
+
+def agent_command(project: Project) -> list[str]:
+    """The configured command, else a client that is installed. `{prompt}` is still to fill in."""
+    try:
+        words = shlex.split(project.settings.get(AGENT_COMMAND))
+    except ValueError as error:
+        raise InvalidInput(f"Cannot read {AGENT_COMMAND.name}: {error}.", "Correct it.") from None
+    if words:
+        return words if "{prompt}" in words else [*words, "{prompt}"]
+    preferred = project.settings.get(models.PROVIDER)
+    for name in sorted(choose.CLIENTS, key=lambda name: name != preferred):
+        if executable := shutil.which(name):
+            return [executable, *DEFAULT_COMMANDS[name]]
+    raise Refused(
+        "No coding agent is available to build with.",
+        f"Install the claude or codex CLI, or set {AGENT_COMMAND.name}.",
+    )
+
+
+def prompt(work: Work) -> str:
+    anchor = f"Starts from: {work.anchor}\n" if work.anchor else ""
+    files = f"Files: {', '.join(work.files)}\n" if work.files else ""
+    task = Source("task", work.id, f"{work.title}\n{anchor}{files}\n{work.details}")
+    return prompts.BUILD.format(task=fit(task, MAX_TASK)[0])
+
+
+def run_agent(project: Project, work: Work, worktree: Path, on_output: OnOutput) -> str:
+    """What went wrong, or ""."""
+    values = {"{prompt}": prompt(work), "{id}": work.id, "{agent}": ""}
+    command = [values.get(word, word) for word in agent_command(project)]
+    environ = None
+    if Path(command[0]).stem == "claude" and shutil.which(command[0]):
+        environ = claude.environment(command[0], project.settings.get(models.USE_API_KEY))
+        environ.setdefault("CLAUDE_CODE_MAX_RETRIES", str(project.settings.get(models.RETRIES)))
+    timeout = project.settings.get(BUILD_TIMEOUT)
+    return _run(project, "The agent", command, worktree, timeout, on_output, environ)
+
+
+def verify(project: Project, worktree: Path, on_output: OnOutput) -> str:
+    """What went wrong, or "". The command comes from local settings, never from the worktree."""
+    command, timeout = project.settings.get(VERIFY), project.settings.get(TIMEOUT)
+    return _run(project, f"The check `{command}`", command, worktree, timeout, on_output)
+
+
+def _run(
+    project: Project,
+    name: str,
+    command: str | list[str],
+    worktree: Path,
+    timeout: float,
+    on_output: OnOutput,
+    environ: dict[str, str] | None = None,
+) -> str:
+    limit = project.settings.get(MAX_OUTPUT)
+    ran = commands.run(
+        command, worktree, timeout=timeout, max_output=limit, env=environ, on_output=on_output
+    )
+    if ran.timed_out:
+        return f"{name} timed out after {timeout:g} seconds."
+    last_line = shorten(redact(ran.output.strip().rpartition("\n")[2]), 200)
+    return (
+        f"{name} exited with status {ran.exit_code}. {last_line}".strip() if ran.exit_code else ""
+    )

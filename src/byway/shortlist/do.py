@@ -1,0 +1,253 @@
+"""`byway do`: build an item on a branch of its own, then land it or park it."""
+
+import shlex
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from byway.actions.sensitive import SettingsFiles
+from byway.core import actors, lifecycle
+from byway.core.errors import Refused
+from byway.core.record import Suggestion
+from byway.documents import atoms
+from byway.inbox import atoms as atom_items
+from byway.inbox import execution, queries, review, runs, upkeep
+from byway.inbox.desk import Desk
+from byway.project.git import GitError, git
+from byway.project.options.execution import VERIFY
+from byway.shortlist import branches, builder, issues
+from byway.shortlist.builder import OnOutput
+from byway.shortlist.work import Work, dead_anchor
+
+_SET_VERIFY = f"Set `verify` in Byway's config.toml, or {VERIFY.variable}."
+
+
+@dataclass
+class Result:
+    """`passed` is None until there is something to check. `reasons` say why it did not land."""
+
+    id: str
+    title: str
+    outcome: Literal["brief", "dry-run", "shipped", "parked", "landed"]
+    branch: str | None = None
+    base: str | None = None
+    commit: str | None = None
+    passed: bool | None = None
+    files: list[str] = field(default_factory=list)
+    reasons: list[str] = field(default_factory=list)
+    brief: str | None = None
+    agent: str | None = None
+    verify: str | None = None
+
+
+def build(desk: Desk, work: Work, *, dry_run: bool = False, on_output: OnOutput = None) -> Result:
+    _require_wanted(work)
+    if brief := work.planning_brief():
+        return Result(work.id, work.title, "brief", brief=brief)
+    job = _Job(desk, work, on_output)
+    if dry_run:
+        job.require_ready_to_build()
+        agent = shlex.join(builder.agent_command(desk.project))
+        return Result(
+            *(work.id, work.title, "dry-run", work.branch, job.base),
+            files=work.files,
+            brief=builder.prompt(work),
+            agent=agent,
+            verify=job.check or None,
+        )
+    actors.require_person(desk.actor, "start an agent")
+    with job.claimed():
+        job.require_ready_to_build()
+        return job.build()
+
+
+def land(desk: Desk, work: Work, on_output: OnOutput = None) -> Result:
+    """A person has looked at the parked branch, so its reach no longer matters. Its check does."""
+    _require_wanted(work)
+    actors.require_person(desk.actor, "land a branch")
+    job = _Job(desk, work, on_output)
+    with job.claimed():
+        return job.land()
+
+
+def _require_wanted(work: Work) -> None:
+    if work.atom and work.atom.status == "declined":
+        raise Refused(f"{work.id} was declined.", "Set its status to proposed, or reopen its item.")
+    if work.record and work.record["status"] in ("rejected", "completed", "in-progress"):
+        raise lifecycle.refusal(work.record, "build")
+
+
+class _Job:
+    def __init__(self, desk: Desk, work: Work, on_output: OnOutput) -> None:
+        if not desk.project.in_git:
+            raise Refused("`byway do` builds on a git branch.", "Run `git init` and commit first.")
+        self._desk = desk
+        self._work = work
+        self._root = desk.project.root
+        self._on_output = on_output
+        self.check = desk.project.settings.get(VERIFY).strip()
+        self.base = branches.default_branch(self._root)
+        self._start = branches.tip(self._root, self.base) or ""
+
+    @contextmanager
+    def claimed(self) -> Iterator[None]:
+        with runs.claim(self._desk, f"do-{atoms.slug(self._work.id)}", edits_files=False):
+            yield
+
+    def require_ready_to_build(self) -> None:
+        work = self._work
+        self._require_clean()
+        if reason := dead_anchor(self._root, work, self._start):
+            raise Refused(
+                f"The anchor of {work.id} is dead on {self.base}: {reason}.",
+                "Commit the file, correct the atom's anchor, or run `byway suggest` again.",
+            )
+        if work.record and (unmet := queries.unmet_prerequisites(self._desk, work.record)):
+            raise Refused(f"{work.id} waits for {', '.join(unmet)}.", "Complete those first.")
+        if branches.tip(self._root, work.branch):
+            raise Refused(
+                f"{work.id} was already built on {work.branch}.",
+                f"Land it with `byway do {work.id} --land`, or `git branch -D {work.branch}`.",
+            )
+        builder.agent_command(self._desk.project)
+
+    def build(self) -> Result:
+        work, project = self._work, self._desk.project
+        with branches.scratch_worktree(self._root, self._start) as worktree:
+            git(worktree, "switch", "--quiet", "--create", work.branch)
+            try:
+                fault = builder.run_agent(project, work, worktree, self._on_output)
+            finally:  # Even after Ctrl-C, what the agent wrote is kept on the branch.
+                objection, commit = self._commit(worktree)
+            files = branches.changed_files(self._root, self._start, commit)
+            if not files:
+                raise Refused(
+                    f"The agent changed nothing. {fault}".strip(),
+                    "Read its output, then try again.",
+                )
+            fault = fault or objection
+            if self.check and not fault:
+                fault = builder.verify(project, worktree, self._on_output)
+        passed = False if fault else (True if self.check else None)
+        result = Result(
+            work.id, work.title, "parked", work.branch, self.base, commit, passed, files
+        )
+        result.reasons = [fault] if fault else self._reasons_to_park(files)
+        if not result.reasons:
+            result.reasons = self._fast_forward(commit)
+            result.outcome = "parked" if result.reasons else "shipped"
+        if passed:
+            self._record("do", is_finished=result.outcome == "shipped")
+        return result
+
+    def land(self) -> Result:
+        work = self._work
+        commit = branches.tip(self._root, work.branch)
+        if commit is None:
+            raise Refused(f"There is no branch {work.branch}.", f"Build it: `byway do {work.id}`.")
+        if not self.check:
+            raise Refused("No verify command is set, so nothing can be checked.", _SET_VERIFY)
+        self._require_clean()
+        if not branches.is_ancestor(self._root, self._start, commit):
+            raise Refused(
+                f"{self.base} has moved, so {work.branch} cannot be fast-forwarded.",
+                f"Run `git rebase {self.base} {work.branch}`, then land it again.",
+            )
+        with branches.scratch_worktree(self._root, commit) as worktree:
+            fault = builder.verify(self._desk.project, worktree, self._on_output)
+        if reasons := [fault] if fault else self._fast_forward(commit):
+            raise Refused(f"Nothing was landed. {reasons[0]}", f"{work.branch} is still there.")
+        self._record("land", is_finished=True)
+        files = branches.changed_files(self._root, self._start, commit)
+        return Result(work.id, work.title, "landed", work.branch, self.base, commit, True, files)
+
+    def _commit(self, worktree: Path) -> tuple[str, str]:
+        work = self._work
+        objection = branches.commit_all(worktree, f"{work.title}\n\nByway-Item: {work.id}\n")
+        commit = git(worktree, "rev-parse", "HEAD").strip()
+        git(worktree, "update-ref", "--no-deref", "HEAD", commit)
+        if branches.changed_files(self._root, self._start, commit):
+            git(self._root, "update-ref", f"refs/heads/{work.branch}", commit)
+        else:
+            branches.delete(self._root, work.branch)
+        return objection, commit
+
+    def _uncommitted(self) -> list[str]:
+        """Atoms do not count: `suggest` has just written them."""
+        spare = [*atom_items.folders(self._desk.project)]
+        spare += [self._work.atom.path.parent] if self._work.atom else []
+        checkouts = {self._root, branches.checkout_of(self._root, self.base) or self._root}
+        return [path for root in checkouts for path in branches.uncommitted(root, spare)]
+
+    def _require_clean(self) -> None:
+        if paths := self._uncommitted():
+            raise Refused(
+                f"The working tree has uncommitted changes: {_some(paths)}.",
+                "Commit or stash them first.",
+            )
+
+    def _reasons_to_park(self, files: list[str]) -> list[str]:
+        work, reasons = self._work, []
+        if not self.check:
+            reasons.append(f"No verify command is set, so it is unchecked. {_SET_VERIFY}")
+        if strays := branches.strays(files, work.files):
+            reasons.append(
+                f"It reaches beyond the anchored files and their tests: {_some(strays)}."
+            )
+        settings = SettingsFiles(self._root)
+        if risky := [path for path in files if path in settings]:
+            reasons.append(f"It changes settings that run code: {_some(risky)}.")
+        if work.anchor and work.anchor.issue and not issues.is_open(self._root, work.anchor.issue):
+            reasons.append(f"Issue {work.anchor} is not known to be open.")
+        if self._was_declined():
+            reasons.append("It was declined while it was being built.")
+        return reasons
+
+    def _was_declined(self) -> bool:
+        upkeep.run(self._desk)
+        record = self._item()
+        return bool(record and record["status"] == "rejected")
+
+    def _fast_forward(self, commit: str) -> list[str]:
+        """Why it could not be done, if it could not."""
+        if branches.tip(self._root, self.base) != self._start:
+            return [f"{self.base} moved in the meantime."]
+        if not branches.is_ancestor(self._root, self._start, commit):
+            return [f"The agent rewrote the history of {self.base}."]
+        if paths := self._uncommitted():
+            return [f"The working tree changed in the meantime: {_some(paths)}."]
+        try:
+            branches.fast_forward(self._root, self.base, self._start, commit)
+        except GitError as error:
+            return [error.cause]
+        branches.delete(self._root, self._work.branch)
+        return []
+
+    def _item(self) -> Suggestion | None:
+        if self._work.atom:
+            return atom_items.item_of(self._desk, self._work.id)
+        return self._desk.store.get(self._work.id)
+
+    def _record(self, step: str, *, is_finished: bool) -> None:
+        desk, work = self._desk, self._work
+        if work.atom:
+            folder = work.atom.path.parent
+            is_own = folder == atom_items.default_folder(desk.project)
+            with atom_items.editing(desk, folder, "" if is_own else work.atom.text("project")):
+                provenance = atoms.read(work.atom.path).items("provenance")
+                entry = f"byway-{step}:{work.branch}"
+                atom = atoms.update(work.atom.path, {"provenance": [*provenance, entry]})
+            atom_items.propose_again(desk, atom)
+        record = self._item()
+        if record and record["status"] in lifecycle.UNDECIDED:
+            record = execution.accept(desk, record["suggestion_id"], run=False)
+        if record and is_finished and record["status"] in ("accepted", "failed"):
+            review.done(
+                desk, record["suggestion_id"], f"Built by `byway do` and landed on {self.base}."
+            )
+
+
+def _some(paths: list[str]) -> str:
+    return ", ".join(paths[:5]) + (f" and {len(paths) - 5} more" if len(paths) > 5 else "")

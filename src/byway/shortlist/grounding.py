@@ -1,0 +1,171 @@
+"""Gathers what a model needs to know about a project."""
+
+import posixpath
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from byway.core.errors import BywayError, InvalidInput, Refused
+from byway.documents import plans
+from byway.project.files import MEGABYTE, read_text
+from byway.project.git import try_git
+from byway.project.options.shortlist import AGENT_MEMORY, BUDGET
+from byway.shortlist import anchors, issues
+from byway.shortlist.envelope import Packed, Source, pack
+from byway.shortlist.target import Target, by_depth
+
+SMALLEST_BUDGET = 2000
+MAX_SOURCE_FILES = 60
+RECENT_COMMITS = 200
+WEIGHTS = {
+    "instructions": 14,
+    "plan": 22,
+    "declined": 5,
+    "decisions": 5,
+    "inbox": 5,
+    "memory": 6,
+    "issue": 8,
+    "tree": 7,
+    "source": 28,
+}
+# Judges are many, so they get a digest: what the project wants and what it has ruled out.
+JUDGE_WEIGHTS = {"instructions": 4, "plan": 3, "declined": 1, "decisions": 2, "tree": 1}
+JUDGE_SHARE = 6
+
+_MEMORY = re.compile(
+    r"(?:^|/)(?:(?:\.?memory(?:-bank)?|memories|brain|notes)/.+|memory|notes|lessons)\.md$", re.I
+)
+_FRONT_DOOR = re.compile(
+    r"readme.*|pyproject\.toml|package\.json|cargo\.toml|go\.mod|makefile|gemfile|pom\.xml", re.I
+)
+_NOT_SOURCE = re.compile(
+    r"(?:^|/)(?:\.[^/]+|(?:licen[cs]e|copying|notice)[^/]*|go\.sum)$|[.-]lock(?:\.\w+)?$|\.min\.\w+$"
+    r"|\.(?:map|svg|png|jpe?g|gif|webp|ico|pdf|zip|gz|woff2?|ttf|mp[34]|wav|bin|db|sqlite|snap)$"
+    r"|(?:^|/)(?:vendor|node_modules|third[_-]?party|dist|\.decisions)/",
+    re.I,
+)
+_SECONDARY = re.compile(
+    r"(?:^|/)(?:\.|tests?/|test_|docs?/)|\.(?:md|txt|json|jsonl|csv|tsv|log)$", re.I
+)
+
+
+@dataclass
+class Grounding:
+    """`full` goes to the model that proposes, `digest` to each judge."""
+
+    target: Target
+    issues: dict[int, issues.Issue]
+    budget: int
+    full: Packed
+    digest: Packed
+    warnings: list[str]
+
+    def report(self, packed: Packed) -> dict[str, Any]:
+        return {
+            "budget_chars": self.budget,
+            "chars": len(packed.text),
+            "open_issues": len(self.issues),
+            "sent": packed.sent,
+            "shortened": packed.shortened,
+            "omitted": packed.omitted,
+        }
+
+
+def ground(target: Target, knowledge: Sequence[Source]) -> Grounding:
+    budget = target.project.settings.get(BUDGET)
+    if budget < SMALLEST_BUDGET:
+        raise InvalidInput(
+            f"shortlist.budget_chars is {budget}.", f"Use {SMALLEST_BUDGET} or more."
+        )
+    open_issues = issues.open_issues(target.root)
+    written = list(_written_sources(target))
+    code, unread = _source_files(target, written)
+    if not (written or code or open_issues):
+        raise Refused(
+            f"There is nothing to ground a shortlist in: {target.root / target.scope} has no "
+            "instruction file, plan, open issue or readable source.",
+            "Name another project, or add a README or a plan that says what this one is for.",
+        )
+    sources = [*written, *knowledge, *_agent_memory(target), _tree(target), *code]
+    sources += map(anchors.issue_source, open_issues.values())
+    full = pack(sources, WEIGHTS, budget)
+    full.omitted += unread
+    digest = pack(sources, JUDGE_WEIGHTS, budget // JUDGE_SHARE)
+    return Grounding(target, open_issues, budget, full, digest, _warnings(target))
+
+
+def _warnings(target: Target) -> list[str]:
+    warnings = []
+    if not target.context_files:
+        warnings.append(
+            "No instruction file (CLAUDE.md, AGENTS.md) was found, so ideas may not suit this "
+            "project's conventions. Ignored files are not read."
+        )
+    if not target.plans:
+        warnings.append("No plan was found, so ideas may not suit where this project is heading.")
+    return warnings
+
+
+def _written_sources(target: Target) -> Iterator[Source]:
+    for file in target.context_files:
+        kind = "memory" if file.kind == "scaffold" else "instructions"
+        yield Source(kind, file.path, file.text, numbered=True)
+    for path, text in target.plans.items():
+        yield Source("plan", path, text, numbered=True)
+    taken = {*target.plans, *(file.path for file in target.context_files)}
+    for path in sorted(filter(_MEMORY.search, target.files - taken), key=by_depth):
+        if (notes := target.read(path) or "").strip():
+            yield Source("memory", path, notes, numbered=True)
+
+
+def _agent_memory(target: Target) -> Iterator[Source]:
+    environ = target.project.environ
+    if not target.project.settings.get(AGENT_MEMORY):
+        return
+    config = Path(environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude")
+    folder = config / "projects" / re.sub("[^A-Za-z0-9]", "-", str(target.root)) / "memory"
+    for path in sorted(folder.glob("*.md")):
+        try:
+            yield Source("memory", f"Claude Code memory: {path.name}", read_text(path, MEGABYTE))
+        except BywayError:
+            continue
+
+
+def _tree(target: Target) -> Source:
+    return Source("tree", "file tree", "\n".join(sorted(target.files, key=by_depth)))
+
+
+def _source_files(target: Target, written: list[Source]) -> tuple[list[Source], list[str]]:
+    """The front door first, then code that the plans name or that changes most."""
+    mentioned = {word for source in written for word in re.findall(r"[\w/.-]*\w", source.text)}
+    log = try_git(
+        target.root, "log", f"-{RECENT_COMMITS}", "--format=", "--name-only", "--no-renames"
+    )
+    changes = Counter((log or "").split("\n"))
+
+    def order(path: str) -> tuple[Any, ...]:
+        inner = path.removeprefix(target.scope)
+        is_named = inner in mentioned or posixpath.basename(path) in mentioned
+        is_secondary = bool(_SECONDARY.search(inner)) + (
+            inner.endswith(".md") and not plans.is_live(inner)
+        )
+        return (
+            not _FRONT_DOOR.fullmatch(inner),
+            is_secondary,
+            not is_named,
+            -changes[path],
+            by_depth(path),
+        )
+
+    rest = target.files - {source.name for source in written}
+    ranked = sorted((path for path in rest if not _NOT_SOURCE.search(path)), key=order)
+    chosen: list[Source] = []
+    for position, path in enumerate(ranked):
+        if len(chosen) == MAX_SOURCE_FILES:
+            return chosen, ranked[position:]
+        if (text := target.read(path) or "").strip():
+            chosen.append(Source("source", path, text, numbered=True))
+    return chosen, []

@@ -1,0 +1,153 @@
+"""`--small` and `--big`: propose anchored ideas, have each judged, and rank them."""
+
+import statistics
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import Annotated, Any
+
+from msgspec import Meta, Struct
+
+from byway.documents import atoms
+from byway.llm import replies
+from byway.llm.calls import Answerer
+from byway.llm.model import BadReply, Prompt
+from byway.shortlist import anchors, prompts
+from byway.shortlist.envelope import Source, fit, wrap
+from byway.shortlist.grounding import JUDGE_SHARE, Grounding
+from byway.shortlist.panel import LeftOut, clean, entries, judge, propose, text_of
+
+AXES = ("feasibility", "fit", "leverage", "reversibility")
+SMALLEST_SPREAD = 0.5
+SHORTEST_TITLE = 2
+
+Score = Annotated[int, Meta(ge=1, le=5)]
+
+
+class Candidate(Struct):
+    title: Annotated[str, text_of(100)]
+    description: Annotated[str, text_of(1000)] = ""
+    rationale: Annotated[str, text_of(500)] = ""
+    anchor: Annotated[str, text_of(300)] = ""
+
+
+class Candidates(Struct):
+    candidates: list[Candidate]
+
+
+class Verdict(Struct, kw_only=True):
+    reason: Annotated[str, text_of(300)] = ""
+    feasibility: Score
+    fit: Score
+    leverage: Score
+    reversibility: Score
+
+
+@dataclass
+class Idea:
+    title: str
+    description: str
+    rationale: str
+    anchor: anchors.Anchor
+
+    def as_source(self) -> Source:
+        text = f"{self.title}\nAnchor: {self.anchor}\n\n{self.description}\n\nWhy: {self.rationale}"
+        return Source("proposal", "proposal", text)
+
+
+@dataclass
+class Scored:
+    idea: Idea
+    verdicts: list[Verdict]
+
+    @property
+    def scores(self) -> dict[str, float]:
+        return {
+            axis: statistics.median(getattr(verdict, axis) for verdict in self.verdicts)
+            for axis in AXES
+        }
+
+    @property
+    def composite(self) -> float:
+        return statistics.fmean(self.scores.values())
+
+
+def generate(
+    answerer: Answerer,
+    grounding: Grounding,
+    mode: str,
+    count: int,
+    ruled_out: Callable[[str], str],
+    left_out: list[LeftOut],
+) -> list[Idea]:
+    """At most `count` new ideas. `ruled_out(title)` says why one is not wanted."""
+    text = prompts.GENERATE.format(
+        grounding=grounding.full.text, count=count, size=prompts.SIZES[mode]
+    )
+    schema = replies.schema_of(Candidates)
+    check = partial(entries, key="candidates")
+    prompt = Prompt(f"{mode}-generate-{count}", prompts.PROPOSER, text, schema, check)
+    ideas: dict[str, Idea] = {}
+    for idea in _grounded(propose(answerer, [prompt]), grounding, left_out):
+        if reason := ruled_out(idea.title):
+            left_out.append(LeftOut(idea.title, "declined", reason))
+        elif atoms.slug(idea.title) in ideas:
+            left_out.append(LeftOut(idea.title, "surplus", "it was proposed twice"))
+        elif len(ideas) == count:
+            left_out.append(LeftOut(idea.title, "surplus", f"only {count} were asked for"))
+        else:
+            ideas[atoms.slug(idea.title)] = idea
+    return list(ideas.values())
+
+
+def _grounded(proposed: list[Any], grounding: Grounding, left_out: list[LeftOut]) -> Iterator[Idea]:
+    for position, entry in enumerate(proposed, start=1):
+        title = f"Candidate {position}"
+        try:
+            candidate = replies.convert(entry, Candidate)
+            if len(clean(candidate.title, 100)) < SHORTEST_TITLE:
+                raise BadReply("It has no title.")
+            title = clean(candidate.title, 100)
+            anchor = anchors.verify(candidate.anchor, grounding.target, grounding.issues)
+        except BadReply as error:
+            left_out.append(LeftOut(title, "malformed", error.cause))
+        except anchors.Ungrounded as error:
+            left_out.append(LeftOut(title, "ungrounded", clean(str(error), 300)))
+        else:
+            description = clean(candidate.description, 1000)
+            yield Idea(title, description, clean(candidate.rationale, 500), anchor)
+
+
+def grade(
+    answerer: Answerer,
+    grounding: Grounding,
+    mode: str,
+    ideas: list[Idea],
+    judges: int,
+    left_out: list[LeftOut],
+) -> list[Scored]:
+    """The ideas that every judge scored, best first."""
+
+    def prompt(idea: Idea) -> Prompt[Verdict]:
+        excerpt = anchors.excerpt(idea.anchor, grounding.target, grounding.issues)
+        proposal = wrap(idea.as_source())
+        text = prompts.GRADE.format(
+            digest=grounding.digest.text,
+            anchor=fit(excerpt, 2 * grounding.budget // JUDGE_SHARE)[0],
+            candidate=proposal,
+        )
+        name = f"{mode}-judge-{atoms.digest(proposal)}"
+        check = partial(replies.convert, shape=Verdict)
+        return Prompt(name, prompts.JUDGE, text, replies.schema_of(Verdict), check)
+
+    cases = [(idea, idea.title, prompt(idea)) for idea in ideas]
+    return rank([Scored(*judged) for judged in judge(answerer, cases, judges, left_out)])
+
+
+def rank(scored: list[Scored]) -> list[Scored]:
+    return sorted(scored, key=lambda one: (-one.composite, one.idea.title.casefold()))
+
+
+def is_discriminating(ranked: list[Scored]) -> bool:
+    """If every idea scored about the same, the order says nothing."""
+    return bool(ranked) and ranked[0].composite - ranked[-1].composite >= SMALLEST_SPREAD

@@ -1,0 +1,92 @@
+"""What Byway itself knows about a project: findings, refusals, decisions and earlier atoms."""
+
+from collections.abc import Iterable
+
+from byway.core import items, lifecycle
+from byway.core.record import Suggestion
+from byway.core.secrets import redact
+from byway.core.text import one_line, shorten
+from byway.documents import atoms
+from byway.documents.atoms import Atom
+from byway.documents.decision_records import settled
+from byway.inbox import queries
+from byway.inbox.desk import Desk
+from byway.shortlist.envelope import Source
+from byway.shortlist.target import Target
+from byway.store.query import Query
+
+MAX_OPEN_ITEMS = 100
+MAX_LINE = 400
+
+
+class Knowledge:
+    def __init__(self, desk: Desk, target: Target, earlier: list[Atom]) -> None:
+        self._target = target
+        self._open = queries.search(desk, Query(lifecycle.OPEN, limit=MAX_OPEN_ITEMS))
+        rejected = queries.search(desk, Query(("rejected",), limit=0))
+        self._rejected = sorted(rejected, key=lambda record: record["updated_at"], reverse=True)
+        self._earlier = earlier
+        self._declined = [atom for atom in earlier if atom.status == "declined"]
+        self._closed = [one for one in settled(target.root) if one.standing == "closed"]
+
+    def ruled_out(self, title: str) -> str:
+        """Why this very idea is not wanted, or "". A rewording is for the model to recognise."""
+        refusals = [(atom.title, atom.text("reason") or atom.notes) for atom in self._declined]
+        refusals += [(record["title"], _reason(record)) for record in self._rejected]
+        refusals += [(one.problem, one.outcome) for one in self._closed]
+        for refused, reason in refusals:
+            if atoms.slug(refused) == atoms.slug(title):
+                return _line("it was declined before", reason)
+        return ""
+
+    def sources(self) -> list[Source]:
+        declined = {
+            record["title"]: _reason(record) for record in filter(self._may_send, self._rejected)
+        }
+        declined |= {atom.title: atom.text("reason") or atom.notes for atom in self._declined}
+        decisions = [one for one in settled(self._target.root) if one.path in self._target.files]
+        decisions.sort(key=lambda one: one.standing != "closed")
+        waiting = [r for r in self._open if self._may_send(r) and "atom" not in r["metadata"]]
+        shortlisted = [atom for atom in self._earlier if atom.status != "declined"]
+        return [
+            *_listing(
+                "declined", "ideas that were declined", (_line(*pair) for pair in declined.items())
+            ),
+            *_listing(
+                "decisions",
+                "confirmed decisions, and closed topics that are ruled out",
+                (_line(f"[{one.standing}] {one.problem}", one.outcome) for one in decisions),
+            ),
+            *_listing(
+                "inbox",
+                "findings and suggestions already in the inbox",
+                (_line(record["title"], record["description"]) for record in waiting),
+            ),
+            *_listing(
+                "inbox",
+                "earlier shortlist entries",
+                (_line(f"[{atom.status}] {atom.title}", "") for atom in shortlisted),
+            ),
+        ]
+
+    def _may_send(self, record: Suggestion) -> bool:
+        """Cards mined from logs stay on this machine, as do cards that may quote a hidden file."""
+        target = self._target
+        hidden = (
+            path not in target.files and (target.root / path).is_file()
+            for path in items.files(record)
+        )
+        return not record["metadata"].get("private") and not any(hidden)
+
+
+def _reason(record: Suggestion) -> str:
+    return record.get("user_response", {}).get("notes", "")
+
+
+def _line(subject: str, remark: str) -> str:
+    return shorten(one_line(redact(f"{subject}: {remark}" if remark else subject)), MAX_LINE)
+
+
+def _listing(kind: str, name: str, lines: Iterable[str]) -> list[Source]:
+    text = "\n".join(f"- {line}" for line in lines)
+    return [Source(kind, name, text)] if text else []

@@ -1,0 +1,107 @@
+"""The project that a shortlist is for, and which of its files a model may see."""
+
+from functools import cached_property
+from pathlib import Path
+
+from byway.core.errors import NotFound
+from byway.core.text import did_you_mean
+from byway.documents import atoms, plans
+from byway.documents.context_files import ContextFile, find_context_files
+from byway.documents.tree import FileTree, compile_patterns
+from byway.project.files import names_in
+from byway.project.git import try_git
+from byway.project.options.shortlist import EXCLUDE, WORKSPACE
+from byway.project.project import Project
+
+SECRET_FILES = (
+    ".env .env.* *.env .envrc .dev.vars *.pem *.key *.p8 *.p12 *.pfx *.jks *.keystore *.kdbx *.gpg "
+    "*.ppk id_rsa* id_dsa* id_ecdsa* id_ed25519* .ssh/ .aws/ .gnupg/ .kube/ kubeconfig .netrc "
+    ".npmrc .pypirc .pgpass .htpasswd .git-credentials *.tfstate* *.tfvars .secrets* secrets/ "
+    "secrets credentials *.secret *.secrets *.token auth.json service?account*.json "
+    "settings.local.json"
+).split()
+SECRET_DATA = [
+    f"*{word}*.{ending}"
+    for word in ("secret", "credential", "password")
+    for ending in ("json", "yaml", "yml", "toml", "ini", "cfg", "conf", "txt", "csv", "properties")
+]
+OWN_FILES = [".byway*/", "**/suggestions/sugg-*.md", "**/suggestions/uat-*.md"]
+
+
+def find_folder(name: str, start: Path, here: Project) -> Path:
+    """A path, or else a child of the workspace: by default, the folder around this project."""
+    if (folder := start / Path(name).expanduser()).is_dir():
+        return folder.resolve()
+    workspace = Path(here.settings.get(WORKSPACE) or here.root.parent).expanduser()
+    children = [child for child in names_in(workspace) if (workspace / child).is_dir()]
+    if name not in children:
+        hint = did_you_mean(name, children)
+        raise NotFound(
+            f"{name} is neither a folder nor a project in {workspace}.{hint}",
+            "Give the project's path, or set shortlist.workspace.",
+        )
+    return (workspace / name).resolve()
+
+
+class Target:
+    """A project, or one folder of it. Paths are always relative to the project's root."""
+
+    def __init__(self, project: Project, folder: Path | None = None) -> None:
+        self.project = project
+        self.root = project.root
+        self.tree = FileTree(project.root)
+        inner = (folder or self.root).relative_to(self.root)
+        self.scope = "".join(f"{part}/" for part in inner.parts)
+
+    @property
+    def name(self) -> str:
+        """Every worktree of a repository goes by the first one's name."""
+        common = self.project.anchor.parent
+        checkout = common.parent if common.name == ".git" else self.root
+        return atoms.slug(Path(self.scope).name or checkout.name)
+
+    @cached_property
+    def files(self) -> frozenset[str]:
+        """Without ignored files, even tracked ones, and without files that hold secrets."""
+        ignored = try_git(self.root, "ls-files", "-z", "-ci", "--exclude-standard") or ""
+        listed = self.tree.files - set(ignored.split("\0"))
+        secret = compile_patterns([*SECRET_FILES, *SECRET_DATA, *OWN_FILES])
+        # Kept apart, so that a `!pattern` in a committed file cannot bring a secret back.
+        excluded = compile_patterns(self.project.settings.get(EXCLUDE))
+        return frozenset(
+            path
+            for path in listed
+            if path.startswith(self.scope)
+            and not secret.match_file(path.lower())
+            and not excluded.match_file(path)
+        )
+
+    def read(self, path: str) -> str | None:
+        """A visible text file. A link counts only if what it leads to is visible too."""
+        if path not in self.files or self.tree.real_path(path) not in self.files:
+            return None
+        text = self.tree.read(path)
+        return None if text is None or "\0" in text else text
+
+    @cached_property
+    def context_files(self) -> list[ContextFile]:
+        found = find_context_files(self.tree)
+        return [file for file in found if file.path in self.files and file.text.strip()]
+
+    @cached_property
+    def plans(self) -> dict[str, str]:
+        """The text of each live plan, shallowest first."""
+        context = {file.path for file in self.context_files}
+        live = [
+            path for path in self.files - context if plans.is_live(path.removeprefix(self.scope))
+        ]
+        texts = {path: self.read(path) for path in sorted(live, key=by_depth)}
+        return {
+            path: text
+            for path, text in texts.items()
+            if text and text.strip() and plans.is_plan(path.removeprefix(self.scope), text)
+        }
+
+
+def by_depth(path: str) -> tuple[int, str]:
+    return path.count("/"), path

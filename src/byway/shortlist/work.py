@@ -1,0 +1,154 @@
+"""What `byway do` was asked for: an atom or an accepted hand-off, and whether it can be built."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from byway.core import items, lifecycle
+from byway.core.errors import InvalidInput, NotFound, Refused
+from byway.core.record import Suggestion
+from byway.core.text import decode, one_line, shorten
+from byway.documents import atoms
+from byway.documents.atoms import Atom
+from byway.documents.operator_asks import find_asks
+from byway.inbox import atoms as atom_items
+from byway.inbox import queries
+from byway.inbox.desk import Desk
+from byway.project.git import try_git
+from byway.shortlist import anchors, issues, prompts
+from byway.shortlist.anchors import Anchor
+from byway.shortlist.triage import ask_name
+
+BRANCH_PREFIX = "byway/do/"
+
+
+@dataclass
+class Work:
+    """`files` are the ones that a change may touch and still land by itself."""
+
+    id: str
+    title: str
+    details: str
+    branch: str
+    anchor: Anchor | None
+    files: list[str]
+    record: Suggestion | None
+    atom: Atom | None = None
+
+    def planning_brief(self) -> str:
+        """Why it is not built, and a start on its plan. Empty for an item that can be built."""
+        atom = self.atom
+        if atom is None or atom.is_buildable:
+            return ""
+        reasons = ["This is a big idea, so it needs a plan before it is built."]
+        if atom.mode == "uat":
+            reasons = ["An agent cannot safely do this task alone."]
+            reasons += [f"- To answer first: {atom.question}"] if atom.question else []
+            reasons += [
+                f"- Left to a person: {step}" for step in atom.items("human_residual_steps")
+            ]
+        return prompts.PLANNING_BRIEF.format(
+            title=self.title,
+            why="\n".join(reasons),
+            anchor=atom.text("anchor"),
+            details=self.details,
+        )
+
+
+def find(desk: Desk, reference: str, brain_dir: Path | None = None) -> Work:
+    """By an atom's id, an item's id, or text that only one atom's id or title holds."""
+    folders = atom_items.folders(desk.project)
+    folders.setdefault(atom_items.default_folder(desk.project), "")
+    if brain_dir is not None:
+        folders = {brain_dir.resolve() / "suggestions": ""}
+    wanted = reference.strip().removesuffix(".md").rpartition("suggestions/")[2]
+    if not wanted:
+        raise InvalidInput("The id is empty.", "Give an atom's id or an item's id.")
+    if atom := _by_id(folders, wanted):
+        return _from_atom(desk, atom)
+    matches = [] if wanted.startswith(items.ID_PREFIX) else _by_text(folders, wanted)
+    if len(matches) > 1:
+        names = ", ".join(atom.id for atom in matches[:5])
+        raise Refused(f"{len(matches)} atoms match {wanted!r}: {names}.", "Give the whole id.")
+    return _from_atom(desk, matches[0]) if matches else _by_item(desk, folders, wanted)
+
+
+def _by_id(folders: dict[Path, str], wanted: str) -> Atom | None:
+    paths = (path for folder in folders for path in atoms.paths(folder) if path.stem == wanted)
+    return next(map(atoms.read, paths), None)
+
+
+def _by_text(folders: dict[Path, str], wanted: str) -> list[Atom]:
+    text = atoms.normal(wanted)
+    found = {
+        atom.id: atom
+        for folder, name in folders.items()
+        for atom in atoms.read_all(folder)[0]
+        if atom_items.belongs(atom, name) and (text in atom.id or text in atoms.normal(atom.title))
+    }
+    return list(found.values())
+
+
+def _by_item(desk: Desk, folders: dict[Path, str], wanted: str) -> Work:
+    try:
+        record = queries.find(desk, wanted)
+    except NotFound:
+        raise NotFound(
+            f"No atom or inbox item matches {shorten(wanted, 60)!r}.",
+            "`byway list --status open` shows the ids; `byway suggest` makes atoms.",
+        ) from None
+    if atom_id := record["metadata"].get("atom"):
+        if atom := _by_id(folders, str(atom_id)):
+            return _from_atom(desk, atom)
+        raise NotFound(f"The atom {atom_id} is gone.", "Restore its file, or give --brain-dir.")
+    return _from_hand_off(record)
+
+
+def _from_atom(desk: Desk, atom: Atom) -> Work:
+    record = atom_items.item_of(desk, atom.id)
+    anchor = anchors.parse(atom.text("anchor"))
+    decision = record.get("user_response", {}).get("notes", "") if record else ""
+    details = "\n\n".join(filter(None, [atom.generated, atom.notes, decision]))
+    name = atom.id.partition("-")[2].removeprefix(f"{atom.text('project')}-")
+    builds = [entry.partition("-do:")[2] for entry in atom.items("provenance") if "-do:" in entry]
+    is_safe_name = len(name) <= 100 and name.isascii() and name.replace("-", "").isalnum()
+    own = BRANCH_PREFIX + (name if is_safe_name else atoms.slug(name))
+    # Atoms in this format may have been built by the tool that defined it.
+    branch = builds[-1] if builds and builds[-1] == f"goblin/do/{name}" else own
+    files = [anchor.path] if anchor.path else []
+    return Work(atom.id, atom.title, details, branch, anchor, files, record, atom)
+
+
+def _from_hand_off(record: Suggestion) -> Work:
+    identifier = record["suggestion_id"]
+    if items.effect(record["action"]) in ("files", "command", "question"):
+        raise Refused(
+            f"{identifier} is not a hand-off: it holds a change, a command or a question.",
+            f"Look at it with `byway show {identifier}`, then accept, execute or answer it.",
+        )
+    if record["status"] not in ("accepted", "failed"):
+        raise lifecycle.refusal(record, "build")
+    template = record["action"].get("task_template", {})
+    parts = [record["description"], *map(str, template.values())]
+    parts += record.get("rationale", {}).get("evidence", [])
+    parts += [record.get("user_response", {}).get("notes", "")]
+    title, details = one_line(record["title"]), "\n\n".join(filter(None, parts))
+    branch = f"{BRANCH_PREFIX}{atoms.slug(title)}-{atoms.digest(identifier)[:4]}"
+    return Work(identifier, title, details, branch, None, items.files(record), record)
+
+
+def dead_anchor(root: Path, work: Work, commit: str) -> str:
+    """Why the anchor no longer holds at this commit, or ""."""
+    anchor = work.anchor
+    if anchor is None:
+        return ""
+    if not anchor.path:
+        return f"issue {anchor} is closed" if issues.is_open(root, anchor.issue) is False else ""
+    text = try_git(root, "cat-file", "blob", f"{commit}:{anchor.path}")
+    if text is None:
+        return f"{anchor.path} is not a tracked file"
+    if work.atom and (name := work.atom.text("ask")):
+        asks = find_asks([(anchor.path, decode(text.encode("utf-8", "surrogateescape")))])
+        return "" if name in map(ask_name, asks) else f"the ask in {anchor.path} is no longer open"
+    if anchor.line and not anchors.has_line(text, anchor.line):
+        return f"{anchor.path} has no line {anchor.line}"
+    return ""

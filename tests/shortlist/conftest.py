@@ -1,0 +1,27 @@
+"""A small planned project, and a scripted adviser that Byway is set up to call."""
+
+import pytest
+
+from byway.llm import calls
+from tests.support.adviser import PLAN, Adviser
+from tests.support.model_server import ModelServer
+
+
+@pytest.fixture
+def shop(repo):
+    repo.write("CLAUDE.md", "# Shop\nPrices are whole cents.\n")
+    repo.write("docs/plan.md", PLAN)
+    repo.write("src/cart.py", "def total(prices):\n    return sum(prices)\n")
+    repo.write("src/tax.py", "RATE = 20\n")
+    repo.commit()
+    return repo
+
+
+@pytest.fixture
+def adviser(shop, monkeypatch):
+    adviser = Adviser()
+    monkeypatch.setattr(calls, "FIRST_WAIT_SECONDS", 0)
+    with ModelServer(adviser) as adviser.server:
+        monkeypatch.setenv("BYWAY_MODELS_ENDPOINT", f"{adviser.server.url}/v1")
+        monkeypatch.setenv("BYWAY_MODELS_NAME", "scripted")
+        yield adviser
