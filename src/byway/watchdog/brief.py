@@ -34,6 +34,10 @@ class Brief:
     def is_empty(self) -> bool:
         return not self.keep
 
+    def with_note(self, note: str) -> "Brief":
+        first = {"Note": [one_line(redact(note))]} if note.strip() else {}
+        return Brief(self.session_id, first | self.keep, self.drop)
+
     def text(self, heading: str = BEFORE_COMPACTION) -> str:
         """Within the limit: long items are cut first, then the longest list loses its last."""
         keep = {label: list(entries) for label, entries in self.keep.items()}
@@ -49,7 +53,7 @@ class Brief:
     def _render(self, heading: str, keep: dict[str, list[str]], width: int) -> str:
         lines = [heading + _QUOTED, "Keep:"]
         for label, entries in keep.items():
-            room = 2 * width if label == "Goal" else width
+            room = 2 * width if label in ("Note", "Goal") else width
             lines.append(f"- {label}: {'; '.join(shorten(entry, room) for entry in entries)}")
         return "\n".join([*lines, f"Drop: {'; '.join(self.drop)}."])
 

@@ -46,9 +46,9 @@ def close(event: Event, reason: str) -> None:
 
 @contextlib.contextmanager
 def _desk(event: Event) -> Iterator[Desk]:
-    with Desk.open(event.cwd or ".") as desk, desk.impatient(_PATIENCE):
-        with contextlib.suppress(BywayError):
-            yield desk.acting_as(SYSTEM)
+    desk = Desk.open(event.cwd or ".")
+    with desk, desk.impatient(_PATIENCE), contextlib.suppress(BywayError):
+        yield desk.acting_as(SYSTEM)
 
 
 def _key(event: Event) -> str:

@@ -1,0 +1,34 @@
+"""`byway forget`."""
+
+import click
+
+from byway.cli.console import confirm
+from byway.cli.context import emit_json, json_option, pass_desk
+from byway.core.errors import NeedsConfirmation
+from byway.core.text import plural
+from byway.inbox import forgetting
+from byway.inbox.desk import Desk
+
+
+@click.command()
+@click.option("--yes", "-y", is_flag=True, help="Do not ask.")
+@json_option
+@pass_desk
+def command(desk: Desk, yes: bool, as_json: bool) -> None:
+    """Delete all that was mined from logs and shell history, and the cards made from it.
+
+    The logs and history files themselves, and changes that you accepted, are left alone.
+    """
+    cards = forgetting.mined_cards(desk)
+    decided = sum(card["status"] not in ("pending", "resolved", "expired") for card in cards)
+    loss = f"This also deletes your decisions on {plural(decided, 'card')}, and their undo data."
+    if decided and not yes and not confirm(f"{loss} Go on?"):
+        raise NeedsConfirmation(f"{loss} Nothing was deleted.", "Confirm with --yes.")
+    forgetting.forget(desk, cards)
+    if as_json:
+        emit_json({"cards_deleted": len(cards)})
+    else:
+        click.echo(
+            f"Deleted the observations, the watchdog's notes and {plural(len(cards), 'card')}."
+        )
+        click.echo("The next scan reads the logs again, unless mining.logs is false.")

@@ -1,0 +1,40 @@
+"""`byway handoff`."""
+
+import click
+
+from byway.cli.briefing import session_brief, session_option
+from byway.cli.context import emit_json, json_option, pass_desk
+from byway.core.errors import NotFound
+from byway.inbox.desk import Desk
+from byway.watchdog import handoff
+from byway.watchdog.brief import FOR_A_NEW_SESSION
+
+
+@click.command()
+@session_option
+@click.option("--note", default="", metavar="TEXT", help="Your own words for the next session.")
+@click.option("--cancel", is_flag=True, help="Remove the hand-off that is waiting.")
+@json_option
+@pass_desk
+def command(desk: Desk, session: str, note: str, cancel: bool, as_json: bool) -> None:
+    """Leave a brief that the next new session in this worktree picks up, once."""
+    if cancel:
+        handoff.cancel(desk.project)
+        if as_json:
+            emit_json({"cancelled": True})
+        else:
+            click.echo("The hand-off is cancelled.")
+        return
+    brief = session_brief(desk, session).with_note(note)
+    if brief.is_empty:
+        raise NotFound(
+            "There is nothing to hand over: no session of this worktree, and no recent decision.",
+            "Name a session or its log with --session, or say it yourself with --note.",
+        )
+    text = brief.text(FOR_A_NEW_SESSION)
+    path = handoff.leave(desk.project, text)
+    if as_json:
+        emit_json({"session_id": brief.session_id or None, "text": text, "path": str(path)})
+    else:
+        click.echo(f"{text}\n\nSaved as {path}.")
+        click.echo("Start a new session here (/clear in Claude Code, /new in Codex) to pick it up.")

@@ -1,0 +1,188 @@
+"""Commands that are run together again and again, or always in the same order."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from itertools import combinations
+
+from byway.detectors import fixes
+from byway.detectors.finding import Finding
+from byway.detectors.mining import runners
+from byway.detectors.mining.evidence import Evidence, Tally
+from byway.detectors.mining.known import Known, Mention
+from byway.detectors.mining.naming import code, is_git, is_plumbing, name_of, script, usual_spelling
+from byway.detectors.observations import Observations
+from byway.hosts.logs.events import Event, Step, Trail
+
+Chain = tuple[str, ...]
+SEPARATOR = " && "
+_LONGEST = 6
+# The share of its rarest step's runs that a chain must account for. Pairs arise by chance more.
+_SHARE, _SHARE_OF_A_PAIR = 0.3, 0.6
+_ORDERED_SHARE = 0.85
+_MOST_ORDERED_STEPS = 25
+
+
+class Runs:
+    """Every run of consecutive commands between edits and prompts."""
+
+    def __init__(self, seen: Observations) -> None:
+        self.chains: dict[Chain, Tally] = defaultdict(Tally)
+        self.on_one_line: Counter[Chain] = Counter()
+        self.forms: dict[str, Counter[Step]] = defaultdict(Counter)
+        self.counts: Counter[str] = Counter()
+        self.orders: dict[Chain, Tally] = defaultdict(Tally)
+        self.sessions: Counter[str] = Counter()
+        for trail in seen.load(Evidence).trails():
+            firsts: dict[str, Event] = {}
+            for run in self._runs(trail):
+                self._count(trail, run)
+                for name, event in run:
+                    if not is_git(name) and len(firsts) < _MOST_ORDERED_STEPS:
+                        firsts.setdefault(name, event)
+            self.sessions.update(firsts.keys())
+            for earlier, later in combinations(firsts, 2):
+                self.orders[earlier, later].add(trail, firsts[later])
+
+    def _runs(self, trail: Trail) -> Iterator[list[tuple[str, Event]]]:
+        run: list[tuple[str, Event]] = []
+        for event in trail.main_thread:
+            # A command that failed without a finding was the wrong one, not a step.
+            mistaken = event.outcome == "failed" and not any(it.file for it in event.problems)
+            if event.kind in ("edit", "prompt") or mistaken:
+                yield run
+                run = []
+                continue
+            for step in event.steps:
+                if not is_plumbing(step):
+                    self.forms[name := name_of(step)][step] += 1
+                    if not run or run[-1][0] != name:
+                        run.append((name, event))
+        yield run
+
+    def _count(self, trail: Trail, run: list[tuple[str, Event]]) -> None:
+        for start, (first, event) in enumerate(run):
+            self.counts[first] += 1
+            chain: Chain = (first,)
+            for name, last in run[start + 1 : start + _LONGEST]:
+                if name in chain:
+                    break
+                chain += (name,)
+                if not all(map(is_git, chain)):
+                    self.chains[chain].add(trail, event)
+                    self.on_one_line[chain] += last is event
+
+    def is_telling(self, chain: Chain) -> bool:
+        """Committing after a test is no procedure, unless it is written as one."""
+        count, own = self.chains[chain].count, [name for name in chain if not is_git(name)]
+        if self.on_one_line[chain] * 2 >= count and len(own) < 2:
+            own = list(chain)
+        rarest = min(self.counts[name] for name in chain)
+        return len(own) >= 2 and count >= rarest * (_SHARE if chain[2:] else _SHARE_OF_A_PAIR)
+
+    def commands(self, chain: Chain) -> tuple[list[str], bool]:
+        """The lines to run, and whether all of them can be run as they stand."""
+        spellings = [usual_spelling(self.forms[name]) for name in chain]
+        return [text for text, _ in spellings], all(exact for _, exact in spellings)
+
+
+def chosen_chains(seen: Observations) -> list[tuple[Chain, Tally, Mention | None]]:
+    """One chain from each overlapping family: a long documented one, else the most used."""
+    runs, known = seen.load(Runs), seen.load(Known)
+    habits = seen.load(Evidence).habits(runs.chains)
+    telling = [(chain, tally) for chain, tally in habits if runs.is_telling(chain)]
+    telling.sort(key=lambda it: -it[1].count * (len(it[0]) - 1))
+    chosen: list[tuple[Chain, Tally, Mention | None]] = []
+    while telling:
+        family = [it for it in telling if _overlap(it[0], telling[0][0])]
+        length = len(telling[0][0])
+        documented = [
+            (chain, tally, mention)
+            for chain, tally in family[:30]
+            if len(chain) >= length and (mention := known.procedure(chain))
+        ]
+        # A procedure that is written on one line is the one that the project means.
+        documented.sort(key=lambda it: (it[0][-1] not in it[2].text, -len(it[0])))
+        chosen.append(documented[0] if documented else (*telling[0], None))
+        telling = [it for it in telling if it not in family and not _overlap(it[0], chosen[-1][0])]
+    return chosen
+
+
+def _overlap(one: Chain, other: Chain) -> bool:
+    return any(name in other and not is_git(name) for name in one)
+
+
+def detect(seen: Observations) -> Iterator[Finding]:
+    evidence, chosen = seen.load(Evidence), seen.load(chosen_chains)
+    yield from evidence.best(_chain(seen, *it) for it in chosen)
+    yield from evidence.best(_orderings(seen, {name for it in chosen for name in it[0]}))
+
+
+def _chain(
+    seen: Observations, chain: Chain, tally: Tally, documented: Mention | None
+) -> Finding | None:
+    if runners.bundling(seen, chain):
+        return None
+    commands, exact = seen.load(Runs).commands(chain)
+    subject = SEPARATOR.join(chain)
+    message = f"{code(subject)} was run {tally.counted()}."
+    if documented is None:
+        title, name = f"Turn {code(subject)} into a skill", _skill_name(chain)
+        if seen.tree.exists(fixes.pattern_path(seen, name)):
+            return None
+        body = f"# {name}\n\n## Steps\n\nRun these in order from the project's root, and stop at the first that fails.\n\n{script(commands)}"
+        action = fixes.add_pattern(seen, name, f"Use to run {', then '.join(chain)}.", body)
+        if tally.typed and exact:
+            message += (
+                f" For your own shell, alias {code(name)} to {code(SEPARATOR.join(commands))}."
+            )
+    elif exact and "/" not in documented.path and (task := runners.new_task(seen, chain, commands)):
+        title, action = f"Add the task {code(task[0])} for {code(subject)}", task[1]
+        message += f" {documented.path}:{documented.line} prescribes it, but no task bundles it."
+    else:
+        return None
+    return Finding(
+        kind="COMMAND_CHAIN",
+        subject=subject,
+        title=title,
+        message=message,
+        evidence=tally.evidence(),
+        related_files=[action["file_path"]],
+        action=action,
+        category="optimization",
+        private=True,
+    )
+
+
+def _orderings(seen: Observations, in_chains: set[str]) -> Iterator[Finding]:
+    """Two commands that need each other and keep their order, with other work between them."""
+    runs, known, taken = seen.load(Runs), seen.load(Known), set(in_chains)
+    for pair, tally in seen.load(Evidence).habits(runs.orders):
+        earlier, later = pair
+        stable = tally.count >= _ORDERED_SHARE * max(runs.sessions[name] for name in pair)
+        if not stable or later in taken or earlier in taken:
+            continue
+        taken.update(pair)
+        name = _skill_name(pair)
+        if known.procedure(pair) or known.line_with(*pair) or runners.bundling(seen, pair):
+            continue
+        first, second = runs.commands(pair)[0]
+        body = f"# {name}\n\n## Steps\n\n1. Run {code(first)}.\n2. Make the change.\n3. Run {code(second)}."
+        action = fixes.add_pattern(
+            seen, name, f"Use before running {later}: {earlier} comes first.", body
+        )
+        yield Finding(
+            kind="COMMAND_ORDER",
+            subject=SEPARATOR.join(pair),
+            title=f"Write down that {code(earlier)} comes before {code(later)}",
+            message=f"{code(earlier)} came before {code(later)} {tally.counted()}, out of "
+            f"{runs.sessions[later]} that ran it. No context file gives that order.",
+            evidence=tally.evidence(),
+            related_files=[action["file_path"]],
+            action=action,
+            private=True,
+        )
+
+
+def _skill_name(chain: Chain) -> str:
+    lasts = [name.split()[-1].rpartition("/")[2].partition(".")[0] for name in chain]
+    return fixes.slug(" ".join(dict.fromkeys(lasts))) or "routine"

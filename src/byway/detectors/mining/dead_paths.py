@@ -1,0 +1,156 @@
+"""Calls that failed on a missing path. Where a context line sent them there, they back its finding."""
+
+import posixpath
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+
+from byway.detectors import fixes
+from byway.detectors.finding import Finding
+from byway.detectors.mining import guidance
+from byway.detectors.mining.evidence import Evidence, Tally, commonest, tokens_of
+from byway.detectors.mining.known import Known, Mention, whole
+from byway.detectors.mining.naming import code, name_of
+from byway.detectors.observations import Observations
+from byway.hosts.logs.events import Event
+
+_LOOK_AHEAD = 4
+
+
+class Misses:
+    """Failed calls by the path that they tried, and the file of that name that was read next."""
+
+    def __init__(self, seen: Observations) -> None:
+        self.paths: dict[str, Tally] = defaultdict(Tally)
+        self.in_subagents: dict[str, Tally] = defaultdict(Tally)
+        self.hosts: set[str] = set()
+        self.found_at: dict[str, Counter[str]] = defaultdict(Counter)
+        for trail in seen.load(Evidence).trails(history=False):
+            for position, event in enumerate(trail.events):
+                if event.outcome == "missing" and (path := _tried(event)):
+                    tallies = self.in_subagents if event.agent else self.paths
+                    tallies[path].add(trail, event, tokens_of(event))
+                    self.hosts.add(trail.host)
+                    later = trail.events[position + 1 : position + 1 + _LOOK_AHEAD]
+                    self.found_at[path].update(_namesakes(path, later)[:1])
+
+
+def _at_or_under(place: str, tallies: dict[str, Tally]) -> Tally:
+    tally = Tally()
+    for path, misses in tallies.items():
+        if f"{path}/".startswith(f"{place.rstrip('/')}/"):
+            tally.absorb(misses)
+    return tally
+
+
+def _tried(event: Event) -> str:
+    return event.target if event.kind in ("read", "edit") else event.scope
+
+
+def _namesakes(path: str, later: list[Event]) -> list[str]:
+    read = (event.target for event in later if event.kind == "read" and event.outcome == "ok")
+    return [other for other in read if _stem(other) == _stem(path) and other != path]
+
+
+def _stem(path: str) -> str:
+    return posixpath.splitext(posixpath.basename(path))[0]
+
+
+def sightings(seen: Observations, subject: str) -> Tally:
+    """A context file may give only the end of a path."""
+    tally = Tally()
+    for path, misses in seen.load(Misses).paths.items():
+        if f"/{subject.removeprefix('./').strip('/')}/" in f"/{path}/":
+            tally.absorb(misses)
+    return tally
+
+
+def detect(seen: Observations) -> Iterator[Finding]:
+    evidence, misses = seen.load(Evidence), seen.load(Misses)
+    stale = seen.findings("drift-paths")
+    places = [place for finding in stale for place in finding.related_files[:1]]
+    for finding in stale:
+        if finding.related_files and _is_to_blame(seen, finding, stale):
+            place = finding.related_files[0]
+            main, sub = _at_or_under(place, misses.paths), _at_or_under(place, misses.in_subagents)
+            yield from _back(evidence, finding, main, sub)
+    for finding, tally in _dead_commands(seen):
+        yield from _back(evidence, finding, tally, Tally())
+    yield from evidence.best(
+        _unexplained(seen, path, tally)
+        for path, tally in evidence.habits(misses.paths)
+        if not any(f"{path}/".startswith(f"{place}/") for place in places)
+    )
+
+
+def _is_to_blame(seen: Observations, finding: Finding, stale: list[Finding]) -> bool:
+    """Another host's file did not cause it, if one that these sessions load says the same."""
+    hosts = {"", *seen.load(Misses).hosts}
+    loaded = {file.path for file in seen.context_files if file.host in hosts or file.aliases}
+    same = {other.file for other in stale if other.related_files == finding.related_files}
+    return finding.file in loaded or loaded.isdisjoint(same)
+
+
+def _back(evidence: Evidence, finding: Finding, main: Tally, sub: Tally) -> Iterator[Finding]:
+    tally = main if main.count else sub
+    if tally.count:
+        more = f", and {sub.count} more in subagents" if main.count and sub.count else ""
+        said = f"{code(finding.subject)} caused {tally.counted('failed call')}{more}."
+        yield finding.backed_by(said, *tally.evidence(), saving=evidence.saving(tally, "call"))
+
+
+def _dead_commands(seen: Observations) -> Iterator[tuple[Finding, Tally]]:
+    """Only failures that say that the task is unknown count: it may have existed until lately."""
+    for finding in seen.findings("drift-commands"):
+        tally, command = Tally(), whole(finding.subject)
+        task = finding.subject.split()[-1]
+        for trail in (
+            seen.load(Evidence).trails(history=False) if finding.kind == "DEAD_COMMAND" else ()
+        ):
+            for event in trail.events:
+                blamed = any(task in problem.sample for problem in event.problems)
+                if blamed and any(command.search(name_of(step)) for step in event.steps):
+                    tally.add(trail, event, tokens_of(event))
+        yield finding, tally
+
+
+def _unexplained(seen: Observations, path: str, tally: Tally) -> Finding | None:
+    if seen.tree.exists(path) or seen.tree.is_ignored(path):
+        return None
+    evidence, known = seen.load(Evidence), seen.load(Known)
+    guesses = seen.load(Misses).found_at[path]
+    real = commonest(guesses) if guesses and seen.tree.exists(commonest(guesses)) else None
+    if real and known.line_with(path, real):
+        return None
+    if mention := known.line_with(path):
+        return _stale_line(path, tally, mention)
+    if real is None or known.line_with(real):
+        return None
+    line = f"- There is no {code(path)}; the file is {code(real)}."
+    return Finding(
+        kind="WRONG_GUESS",
+        subject=path,
+        title=f"Tell agents that {code(posixpath.basename(path))} is at {code(real)}",
+        message=f"Agents tried {code(path)} {tally.counted()}, and then read {code(real)}.",
+        evidence=tally.evidence(),
+        related_files=[fixes.guidance_path(seen), real],
+        action=guidance.add_line(seen, line, guidance.PLACES),
+        saving=evidence.saving(tally, "call", line),
+        cost=evidence.cost_of(line),
+        private=True,
+    )
+
+
+def _stale_line(path: str, tally: Tally, mention: Mention) -> Finding:
+    """The drift rules were not sure of this one, or do not read this file. The logs are."""
+    return Finding(
+        kind="STALE_LINE",
+        subject=path,
+        severity="warning",
+        title=f"{mention.path} sends agents to {code(path)}, which is missing",
+        message=f"{code(path)} does not exist, and caused {tally.counted('failed call')}.",
+        file=mention.path,
+        line=mention.line,
+        evidence=tally.evidence(),
+        brief="Correct or remove this line, so that agents stop looking for the path.",
+        private=True,
+    )

@@ -1,0 +1,173 @@
+"""The sessions that all these detectors share, and how a habit is counted in them."""
+
+import time
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import islice
+from typing import TYPE_CHECKING, TypeVar
+
+from byway.core.clock import DAY
+from byway.core.text import plural
+from byway.detectors.finding import Finding
+from byway.detectors.observations import NotRun, Observations
+from byway.hosts.logs.events import Event, Trail
+from byway.hosts.logs.observe import observe
+from byway.hosts.logs.sources import HISTORY
+from byway.project.options.mining import MAX_CARDS, MIN_DAYS, MIN_SESSIONS
+
+if TYPE_CHECKING:
+    from byway.core.record import Saving
+
+K = TypeVar("K")
+
+CHARACTERS_PER_TOKEN = 4
+CALL_TOKENS = 80  # assumed for the call itself, beside its output
+_MOST_OUTPUT_TOKENS = 1000  # a longer output was read for its own sake
+_REMEMBERED = 180 * DAY
+_UNDATED_REPEATS = 5
+
+
+def tokens_of(event: Event) -> int:
+    return CALL_TOKENS + min(event.size // CHARACTERS_PER_TOKEN, _MOST_OUTPUT_TOKENS)
+
+
+def day_text(moment: float) -> str:
+    return time.strftime("%Y-%m-%d", time.gmtime(moment))
+
+
+class Tally:
+    """Each time that one thing happened, and the tokens spent on it."""
+
+    def __init__(self) -> None:
+        self.sightings: list[tuple[str, int]] = []
+        self.tokens = 0
+        self.typed = 0  # how many are from shell history
+
+    def add(self, trail: Trail, event: Event, tokens: int = 0) -> None:
+        self.sightings.append((trail.session, event.time))
+        self.tokens += tokens
+        self.typed += trail.host == HISTORY
+
+    def absorb(self, other: "Tally") -> None:
+        self.sightings += other.sightings
+        self.tokens += other.tokens
+        self.typed += other.typed
+
+    @property
+    def count(self) -> int:
+        return len(self.sightings)
+
+    @property
+    def sessions(self) -> set[str]:
+        return {session for session, _ in self.sightings}
+
+    @property
+    def days(self) -> set[int]:
+        return {int(moment // DAY) for _, moment in self.sightings if moment}
+
+    def counted(self, noun: str = "time", many: str = "") -> str:
+        """Such as `13 failed calls in 12 sessions`."""
+        times = plural(self.count, noun, many)
+        if self.typed and not self.days:
+            return f"{times} in shell history"
+        unit = "shell session" if self.typed == self.count else "session"
+        return f"{times} in {plural(len(self.sessions), unit)}"
+
+    def evidence(self) -> list[str]:
+        dated = sorted((moment, session) for session, moment in self.sightings if moment)
+        if not dated:
+            return []
+        span = f"{day_text(dated[0][0])} to {day_text(dated[-1][0])}"
+        lines = [f"Seen on {plural(len(self.days), 'day')}, {span}."]
+        latest = list(dict.fromkeys(session[:8] for _, session in reversed(dated)))[:5]
+        return lines if self.typed else [*lines, f"Latest sessions: {', '.join(latest)}."]
+
+
+class Evidence:
+    """Get the shared one with `seen.load(Evidence)`.
+
+    Habits change, so what is half a year older than the newest session is left out.
+    """
+
+    def __init__(self, seen: Observations) -> None:
+        self._journal = observe(
+            seen.project,
+            logs=seen.logs,
+            history=seen.shell_history,
+            keep=not seen.dry_run,
+            report=lambda note: seen.report(note),
+        )
+        settings = seen.project.settings
+        self._least = max(settings.get(MIN_SESSIONS), 1), settings.get(MIN_DAYS)
+        self._most_cards = settings.get(MAX_CARDS)
+        self._newest = {True: 0, False: 0}
+        self.is_empty = True
+        ends: dict[str, int] = {}
+        for trail in self._journal.trails():
+            typed, end = trail.host == HISTORY, max(event.time for event in trail.events)
+            self._newest[typed] = max(self._newest[typed], min(end, int(seen.now + DAY)))
+            self.is_empty = False
+            if not typed:
+                ends[trail.session] = end
+        self.session_ends = {name: end for name, end in ends.items() if self._is_recent(end, False)}
+
+    def trails(self, *, history: bool = True) -> Iterator[Trail]:
+        """Raises `NotRun` if there are none of that sort."""
+        if self.is_empty or not (history or self.session_ends):
+            raise NotRun("no agent logs of this project were found")
+        for trail in self._journal.trails():
+            typed = trail.host == HISTORY
+            if trail.session in self.session_ends or (
+                typed and history and self._is_recent(trail.events[-1].time, True)
+            ):
+                yield trail
+
+    def _is_recent(self, moment: int, typed: bool) -> bool:
+        return not moment or moment > self._newest[typed] - _REMEMBERED
+
+    def is_habit(self, tally: Tally) -> bool:
+        """Plain history has no times, so there a few more repeats have to do."""
+        sessions, days = self._least
+        undated = sum(not moment for _, moment in tally.sightings) if tally.typed else 0
+        if undated >= max(_UNDATED_REPEATS, sessions):
+            return True
+        return (
+            tally.count >= sessions and len(tally.sessions) >= sessions and len(tally.days) >= days
+        )
+
+    def habits(self, tallies: Mapping[K, Tally]) -> list[tuple[K, Tally]]:
+        """The most widespread first."""
+        found = [(key, tally) for key, tally in tallies.items() if self.is_habit(tally)]
+        return sorted(found, key=lambda it: (-len(it[1].sessions), -it[1].count, str(it[0])))
+
+    def best(self, findings: Iterable[Finding | None]) -> Iterator[Finding]:
+        """The first few that repay their cost. The next come up as these are dealt with."""
+        worthwhile = (finding for finding in findings if finding and finding.repays_its_cost)
+        return islice(worthwhile, self._most_cards)
+
+    def cost_of(self, line: str) -> int:
+        """A line of context is paid for in every session."""
+        return len(line) // CHARACTERS_PER_TOKEN * len(self.session_ends)
+
+    def saving(self, tally: Tally, noun: str, line: str = "") -> "Saving":
+        arithmetic = (
+            f"at most {plural(tally.count, noun)} × {tally.tokens // tally.count:,} tokens "
+            f"(output ÷ {CHARACTERS_PER_TOKEN}, plus {CALL_TOKENS} a call)"
+        )
+        if line:
+            sessions = plural(len(self.session_ends), "session")
+            arithmetic += f"; the line would have cost {self.cost_of(line):,} over {sessions}"
+        return {"amount": tally.tokens, "unit": "tokens", "arithmetic": arithmetic}
+
+
+def commonest(counts: "Counter[K]") -> K:
+    return counts.most_common(1)[0][0]
+
+
+def file_sessions(seen: Observations) -> "Counter[str]":
+    """How many sessions read or edited each file."""
+    counts: Counter[str] = Counter()
+    for trail in seen.load(Evidence).trails(history=False):
+        used = (event for event in trail.events if event.kind in ("read", "edit"))
+        counts.update({event.target for event in used if event.outcome == "ok"})
+    return counts

@@ -1,0 +1,134 @@
+"""Errors that come back in session after session, with what put them right."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+
+from byway.detectors import fixes
+from byway.detectors.finding import Finding
+from byway.detectors.mining import guidance
+from byway.detectors.mining.evidence import Evidence, Tally, commonest
+from byway.detectors.mining.known import Known
+from byway.detectors.mining.naming import code, is_git, is_web_call, name_of, script, spelled
+from byway.detectors.mining.recoveries import Recovery, recoveries
+from byway.detectors.observations import Observations
+from byway.hosts.logs.events import Step
+
+_BETWEEN = " -> "
+
+
+def sightings(seen: Observations, subject: str) -> Tally:
+    """Every failure with this error, put right or not."""
+    name, _, key = subject.partition(_BETWEEN)
+    tally = Tally()
+    for trail in seen.load(Evidence).trails(history=False):
+        for event in trail.main_thread:
+            erred = any(problem.key.startswith(key) for problem in event.problems)
+            if erred and (not name or name in map(name_of, event.steps)):
+                tally.add(trail, event)
+    return tally
+
+
+def detect(seen: Observations) -> Iterator[Finding]:
+    evidence = seen.load(Evidence)
+    groups: dict[tuple[str, str], list[Recovery]] = defaultdict(list)
+    tallies: dict[tuple[str, str], Tally] = defaultdict(Tally)
+    for it in seen.load(recoveries):
+        name = name_of(it.failed)
+        # Conflicts and rejected pushes are part of using git, and nothing to write down.
+        if it.how != "flag" and not (is_git(name) and it.how == "repair"):
+            key = (name if it.how == "replacement" else "", it.problem.key)
+            groups[key].append(it)
+            tallies[key].add(it.trail, it.failure, it.tokens)
+    return evidence.best(
+        (_correction if key[0] else _debug_pattern)(seen, _BETWEEN.join(key), groups[key], tally)
+        for key, tally in evidence.habits(tallies)
+    )
+
+
+def _correction(
+    seen: Observations, subject: str, group: list[Recovery], tally: Tally
+) -> Finding | None:
+    same_name = name_of(group[0].failed) == commonest(Counter(name_of(it.working) for it in group))
+    describe = spelled if same_name else name_of
+    pairs = Counter((describe(it.failed), describe(it.working)) for it in group)
+    (wrong, right), count = pairs.most_common(1)[0]
+    known = seen.load(Known)
+    if count < 2 or known.line_with(wrong, right):
+        return None
+    if is_git(wrong) and not (same_name or is_web_call(wrong)):
+        return None
+    error = group[-1].problem.sample
+    line = f"- Use {code(right)}, not {code(wrong)}, which fails with {code(error[:80])}."
+    message = f"{code(wrong)} failed with {code(error)} {tally.counted()}. {code(right)} worked."
+    if told := known.line_with(right):
+        message += f" {told.path}:{told.line} gives the right command, but not the wrong one."
+        if known.line_with(wrong) is None and told.path == fixes.guidance_path(seen):
+            return _not_followed(subject, message, tally, told.path, right)
+    return Finding(
+        kind="COMMAND_CORRECTION",
+        subject=subject,
+        title=f"Tell agents that {code(wrong)} fails",
+        message=message,
+        evidence=tally.evidence(),
+        related_files=[fixes.guidance_path(seen)],
+        action=guidance.add_line(seen, line, guidance.COMMANDS),
+        category="learning",
+        private=True,
+    )
+
+
+def _not_followed(subject: str, message: str, tally: Tally, path: str, right: str) -> Finding:
+    return Finding(
+        kind="COMMAND_CORRECTION",
+        subject=subject,
+        title=f"{path} gives {code(right)}, but agents do not follow it",
+        message=message,
+        evidence=tally.evidence(),
+        related_files=[path],
+        brief="Reword the existing line so that it names the mistake. Do not add a second one.",
+        category="learning",
+        private=True,
+    )
+
+
+def _debug_pattern(
+    seen: Observations, subject: str, group: list[Recovery], tally: Tally
+) -> Finding | None:
+    """Only what at least half of the repairs had in common is written down."""
+    steps: dict[str, Step] = {name_of(step): step for it in group for step in it.remedies}
+    remedies = _shared([[name_of(step) for step in it.remedies] for it in group])
+    files = _shared([list(it.edited) for it in group])
+    problem, known = group[-1].problem, seen.load(Known)
+    command = commonest(Counter(spelled(it.failed) for it in group))
+    phrase = max(problem.key.split("…"), key=len).strip(" :'\"")
+    name = fixes.slug("fix " + " ".join(phrase.split()[:6]))
+    told = known.line_with(phrase) or (
+        remedies and known.procedure([*remedies, name_of(group[-1].failed)])
+    )
+    if not (remedies or files) or told or seen.tree.exists(fixes.pattern_path(seen, name)):
+        return None
+    cure = [f"Run:\n\n{script([spelled(steps[it]) for it in remedies])}"] if remedies else []
+    cure += [f"The fix was in {', '.join(map(code, files))}."] if files else []
+    body = [f"# {name}", "## Context", f"{code(command)} fails with {code(problem.sample)}."]
+    body += ["## Steps", *cure, "## Verify", script([command])]
+    action = fixes.add_pattern(
+        seen, name, f"Use when a command fails with {code(problem.sample)}.", "\n\n".join(body)
+    )
+    helped = " and ".join([*map(code, remedies), *(f"editing {code(file)}" for file in files)])
+    return Finding(
+        kind="REPEATED_ERROR",
+        subject=subject,
+        title=f"Write down the fix for {code(phrase)}",
+        message=f"{code(command)} failed with {code(problem.sample)} {tally.counted()}, and "
+        f"passed after {helped}.",
+        evidence=tally.evidence(),
+        related_files=[action["file_path"], *files],
+        action=action,
+        category="learning",
+        private=True,
+    )
+
+
+def _shared(lists: list[list[str]]) -> list[str]:
+    counts = Counter(entry for entries in lists for entry in dict.fromkeys(entries))
+    return [entry for entry, count in counts.items() if count * 2 >= len(lists) and count > 1][:4]

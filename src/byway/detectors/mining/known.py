@@ -1,0 +1,83 @@
+"""What the project already tells its agents, so that nothing is proposed twice."""
+
+import re
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from byway.detectors.observations import Observations
+
+_INVOKABLE = (".claude/skills", ".agents/skills", ".claude/commands", ".claude/agents")
+_CLOSE_TOGETHER = 300  # characters between two steps of one procedure
+
+
+class Mention(NamedTuple):
+    path: str
+    line: int
+    text: str
+
+
+def whole(phrase: str) -> re.Pattern[str]:
+    """Matches `npm test` in `npm run test`, but not in `npm test:ci`."""
+    words = [re.escape(word) for word in phrase.removeprefix("./").split() if word != "run"]
+    spaced = r"[ \t]+(?:run[ \t]+)?".join(words or ["run"])
+    return re.compile(rf"(?<![\w-]){spaced}(?![\w-]|:\w)", re.IGNORECASE)
+
+
+class Known:
+    """The context files, skills, commands and subagents. Get it with `seen.load(Known)`."""
+
+    def __init__(self, seen: Observations) -> None:
+        self._seen = seen
+        files = sorted(seen.context_files, key=lambda file: not file.always_loaded)
+        self.invokable = [
+            path.relative_to(seen.root).as_posix()
+            for folder in _INVOKABLE
+            for path in sorted((seen.root / folder).rglob("*.md"))
+            if path.name == "SKILL.md" or not folder.endswith("skills")
+        ]
+        self.texts = {file.path: file.text for file in files}
+        self.texts |= {path: seen.tree.read(path) or "" for path in self.invokable}
+
+    def line_with(self, *phrases: str) -> Mention | None:
+        """The first line that has all of these."""
+        first, *others = map(whole, phrases)
+        for path, text in self.texts.items():
+            for found in first.finditer(text):
+                mention = _at(path, text, found.start())
+                if all(pattern.search(mention.text) for pattern in others):
+                    return mention
+        return None
+
+    def file_with(self, *phrases: str) -> str | None:
+        patterns = list(map(whole, phrases))
+        texts = self.texts.items()
+        return next((path for path, text in texts if all(it.search(text) for it in patterns)), None)
+
+    def procedure(self, steps: Sequence[str]) -> Mention | None:
+        """Where these commands stand close together and in this order."""
+        first, *others = map(whole, steps)
+        for path, text in self.texts.items():
+            tightest: tuple[int, int] | None = None
+            for start in first.finditer(text):
+                end: re.Match[str] | None = start
+                for pattern in others:
+                    end = end and pattern.search(text, end.end())
+                    if end and end.start() - start.end() > _CLOSE_TOGETHER * len(others):
+                        end = None
+                if end and (tightest is None or end.end() - start.start() < tightest[0]):
+                    tightest = end.end() - start.start(), start.start()
+            if tightest:
+                return _at(path, text, tightest[1])
+        return None
+
+    @cached_property
+    def prose(self) -> list[str]:
+        """The context files' paragraphs and list items, in lower case and without code blocks."""
+        documents = (file.document for file in self._seen.context_files)
+        return [block.text.lower() for document in documents for block in document.blocks]
+
+
+def _at(path: str, text: str, position: int) -> Mention:
+    start, end = text.rfind("\n", 0, position) + 1, text.find("\n", position)
+    return Mention(path, text.count("\n", 0, start) + 1, text[start : end if end >= 0 else None])

@@ -1,0 +1,89 @@
+"""Edits that take context out of agents' way without losing it: archive a page, move a section."""
+
+import posixpath
+import re
+from typing import TYPE_CHECKING, NamedTuple
+
+from byway.actions.diffing import unified_hunks
+from byway.detectors import fixes
+from byway.detectors.edits import edits_between
+from byway.detectors.observations import Observations
+from byway.documents.context_files import ContextFile
+
+if TYPE_CHECKING:
+    from byway.core.record import Action, Edit
+
+
+class Section(NamedTuple):
+    """From its heading's line up to the line before `end`."""
+
+    title: str
+    level: int
+    start: int
+    end: int
+
+    def text(self, file: ContextFile) -> str:
+        return "\n".join(file.text.split("\n")[self.start - 1 : self.end - 1])
+
+
+def sections(file: ContextFile) -> list[Section]:
+    """Every heading with all that stands under it."""
+    headings, last = file.document.headings, file.text.count("\n") + 2
+    return [
+        Section(
+            heading.text,
+            heading.level,
+            heading.line,
+            next((it.line for it in headings[number + 1 :] if it.level <= heading.level), last),
+        )
+        for number, heading in enumerate(headings)
+    ]
+
+
+def move_sections(file: ContextFile, moved: list[Section], target: str, when: str) -> "Action":
+    """Each heading stays, with a link in place of its text."""
+    lines = file.text.split("\n")
+    link = fixes.markdown_link(target, posixpath.relpath(target, file.folder or "."))
+    for section in reversed(moved):
+        lines[section.start : section.end - 1] = ["", f"Read {link} {when}.", ""]
+    content = "\n\n".join(section.text(file).strip("\n") for section in moved) + "\n"
+    edits: list[Edit] = [
+        {"file_path": target, "old": "", "new": _relinked(content, file.folder, target)}
+    ]
+    for edit in edits_between(file.text, "\n".join(lines)):
+        edits.append({"file_path": file.path, "old": edit["old"], "new": edit["new"]})
+    return {"type": "edit-file", "file_path": file.path, "edits": edits}
+
+
+def _relinked(text: str, folder: str, target: str) -> str:
+    def from_new_place(link: re.Match[str]) -> str:
+        path = posixpath.join(folder, link[1])
+        return f"]({posixpath.relpath(path, posixpath.dirname(target) or '.')}"
+
+    return re.sub(r"\]\((?![\w+.-]+:|[#/<])([^\s)#]+)", from_new_place, text)
+
+
+def archive(seen: Observations, path: str) -> "Action":
+    """Move a file into `archive/` of its tool's folder, and drop the rows and edges to it."""
+    folder, _, inside = path.partition("/")
+    target = f"{folder}/archive/{inside}"
+    patch = f"diff --git a/{path} b/{target}\nrename from {path}\nrename to {target}\n"
+    for file in seen.context_files:
+        if file.path != path and (text := _unlinked(file, path, inside)) != file.text:
+            hunks = unified_hunks(file.text.splitlines(True), text.splitlines(True))
+            name = file.path
+            patch += f"diff --git a/{name} b/{name}\n--- a/{name}\n+++ b/{name}\n{''.join(hunks)}"
+    return {"type": "edit-file", "file_path": path, "patch": patch}
+
+
+def _unlinked(file: ContextFile, path: str, inside: str) -> str:
+    spellings = {path, inside, posixpath.relpath(path, file.folder or ".")}
+    named = rf"(?<![\w./-])(?:\./)?(?:{'|'.join(map(re.escape, sorted(spellings)))})(?![\w/-])"
+    edge = rf"(?m)^( *)- +target: *[\"']?{named}.*\n(?:\1  +[^\s-].*\n)*"
+    lines = re.sub(edge, "", file.text).splitlines(True)
+
+    def is_its_entry(line: str) -> bool:
+        others = re.search(r"\.md\b", re.sub(named, "", line).replace(posixpath.basename(path), ""))
+        return bool(re.match(r"\s*[|*-]", line) and re.search(named, line) and not others)
+
+    return "".join(line for line in lines if not is_its_entry(line))

@@ -1,0 +1,151 @@
+"""Large context files of which sessions use little."""
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from byway.core.text import plural
+from byway.detectors import fixes
+from byway.detectors.finding import Finding
+from byway.detectors.mining import moves
+from byway.detectors.mining.evidence import CALL_TOKENS, CHARACTERS_PER_TOKEN, Evidence, Tally
+from byway.detectors.mining.moves import Section
+from byway.detectors.mining.naming import code
+from byway.detectors.observations import Observations
+from byway.documents.context_files import ContextFile
+
+_LARGE = 6000  # characters
+_LITTLE = 0.35
+_LARGE_SECTION = 0.25
+_OFTEN_UNNEEDED = 0.3
+_LEAST_SESSIONS = 5
+_POINTER_TOKENS = 40
+_MOST_FOLDERS = 5
+
+
+def detect(seen: Observations) -> Iterator[Finding]:
+    evidence = seen.load(Evidence)
+    hosts = {trail.host for trail in evidence.trails(history=False)}
+    large = [file for file in seen.context_files if len(file.text) >= _LARGE]
+    yield from evidence.best(_partly_read(seen, file) for file in large if not file.always_loaded)
+    for file in large:
+        if file.always_loaded and (file.host in hosts or file.aliases):
+            yield from evidence.best([_narrow_section(seen, file)])
+
+
+def _reads(seen: Observations) -> dict[str, tuple[Tally, list[tuple[int, int] | None]]]:
+    found: dict[str, tuple[Tally, list[tuple[int, int] | None]]] = defaultdict(
+        lambda: (Tally(), [])
+    )
+    for trail in seen.load(Evidence).trails(history=False):
+        for event in trail.events:
+            if event.kind == "read" and event.outcome == "ok" and event.target.endswith(".md"):
+                found[event.target][0].add(trail, event)
+                found[event.target][1].append(event.lines)
+    return found
+
+
+def _partly_read(seen: Observations, file: ContextFile) -> Finding | None:
+    """A page that is loaded on demand, and nearly always as the same few lines."""
+    tally, reads = seen.load(_reads)[file.path]
+    spans = [span for span in reads if span]
+    if not seen.load(Evidence).is_habit(tally) or len(spans) < 0.8 * len(reads):
+        return None
+    length = file.text.count("\n") + 1
+    used = {line for first, last in spans for line in range(first, min(last, length) + 1)}
+    if not used or len(used) > _LITTLE * length:
+        return None
+    unread: list[Section] = []
+    for section in moves.sections(file):
+        inside_another = unread and section.start < unread[-1].end
+        if not inside_another and used.isdisjoint(range(section.start, section.end)):
+            unread.append(section)
+    target = f"{posixpath.splitext(file.path)[0]}-details.md"
+    if seen.tree.exists(target):
+        return None
+    return Finding(
+        kind="LITTLE_USED",
+        subject=file.path,
+        title=f"Split {file.path}: sessions read {len(used)} of its {length} lines",
+        message=f"It was read {tally.counted()}, mostly within lines {min(used)} to {max(used)}. "
+        f"{plural(len(unread), 'section')} were never part of such a read.",
+        file=file.path,
+        evidence=tally.evidence(),
+        action=moves.move_sections(file, unread, target, "for this") if unread else None,
+        brief="Keep the lines that are read, move the rest to a page of its own, and link to it.",
+        category="cleanup",
+        private=True,
+    )
+
+
+def _narrow_section(seen: Observations, file: ContextFile) -> Finding | None:
+    """Nothing logs the use of an always-loaded file. The folders that a section is about stand in."""
+    least = max(_LARGE * 2 // 3, _LARGE_SECTION * len(file.text))
+    candidates = [
+        it for it in moves.sections(file) if least <= len(it.text(file)) < 0.9 * len(file.text)
+    ]
+    for section in sorted(
+        candidates, key=lambda it: (not _folders_in(seen, it.title), it.start - it.end)
+    ):
+        folders = _subject_folders(seen, file, section)
+        if 0 < len(folders) <= _MOST_FOLDERS:
+            return _weigh(seen, file, section, folders)
+    return None
+
+
+def _subject_folders(seen: Observations, file: ContextFile, section: Section) -> list[str]:
+    """Those in its headings; else those that it names at least three times."""
+    titles = (it.text for it in file.document.headings if section.start <= it.line < section.end)
+    named = _folders_in(seen, section.text(file))
+    folders = set(_folders_in(seen, " ".join(titles))) or {
+        it for it in named if named.count(it) > 2
+    }
+    return sorted(folders)
+
+
+def _folders_in(seen: Observations, text: str) -> list[str]:
+    paths = [path.removeprefix("./").rstrip("/") for path in re.findall(r"[\w.-]+/[\w./-]*", text)]
+    folders = [posixpath.dirname(path) if path in seen.tree.files else path for path in paths]
+    return [folder for folder in folders if folder and folder in seen.tree.folders]
+
+
+def _weigh(
+    seen: Observations, file: ContextFile, section: Section, folders: list[str]
+) -> Finding | None:
+    evidence, elsewhere, total = seen.load(Evidence), Tally(), 0
+    prefixes = tuple(f"{folder}/" for folder in folders)
+    for trail in evidence.trails(history=False):
+        total += 1
+        if not any(
+            f"{event.scope or event.target}/".startswith(prefixes) for event in trail.events
+        ):
+            elsewhere.add(trail, trail.events[-1])
+    title = re.sub(r"\s*\(.*\)|[`*]", "", section.title).strip()
+    target = f"docs/{fixes.slug(title)}.md"
+    often = elsewhere.count >= max(_OFTEN_UNNEEDED * total, _LEAST_SESSIONS)
+    if not often or not evidence.is_habit(elsewhere) or seen.tree.exists(target):
+        return None
+    size = len(section.text(file))
+    tokens, places = size // CHARACTERS_PER_TOKEN, ", ".join(code(prefix) for prefix in prefixes)
+    cost = total * _POINTER_TOKENS + (total - elsewhere.count) * CALL_TOKENS
+    return Finding(
+        kind="NARROW_SECTION",
+        subject=title,
+        title=f'Load "{title}" on demand: it is {size / len(file.text):.0%} of {file.path}',
+        message=f"Every session loads this section, yet {elsewhere.count} of {total} opened nothing "
+        f"in {places}. Accepting moves it to {target} and leaves a pointer.",
+        file=file.path,
+        line=section.start,
+        related_files=[target],
+        action=moves.move_sections(file, [section], target, f"before working in {places}"),
+        saving={
+            "amount": elsewhere.count * tokens,
+            "unit": "tokens",
+            "arithmetic": f"at most {elsewhere.count} sessions × {tokens:,} tokens; the pointer "
+            f"and the other sessions' reads would have cost {cost:,}",
+        },
+        cost=cost,
+        category="optimization",
+        private=True,
+    )

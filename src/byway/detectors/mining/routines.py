@@ -1,0 +1,136 @@
+"""Routines that show in what is done, whatever was asked: calls to one API, files edited in pairs."""
+
+import posixpath
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from itertools import permutations
+
+from byway.detectors import fixes
+from byway.detectors.finding import Finding
+from byway.detectors.mining import guidance
+from byway.detectors.mining.evidence import Evidence, Tally, commonest
+from byway.detectors.mining.known import Known
+from byway.detectors.mining.naming import code, is_web_call, name_of, spelled
+from byway.detectors.observations import Observations
+from byway.hosts.logs.events import Step
+
+_WORKS = 0.8
+_TOGETHER = 0.8
+_OTHERWISE = 0.3  # the second file must not be one that most sessions edit anyway
+_LEAST_PAIRED_SESSIONS = 5
+_MOST_FILES = 40  # a session that edits more is a sweep, and pairs everything
+_NOT_CODE = re.compile(r"(?:^|[/_.-])(?:tests?|spec)[/_.]|\.(?:md|txt|lock|sum)$|-lock\.")
+
+
+def detect(seen: Observations) -> Iterator[Finding]:
+    evidence = seen.load(Evidence)
+    yield from evidence.best(_api_routines(seen))
+    yield from evidence.best(_paired_edits(seen))
+
+
+def _family(name: str) -> str:
+    """The client, with the address up to the word after its first number."""
+    found = re.fullmatch(r"(.*?/(?<!repos/)(?<!repos/N/)N/[a-z_-]+)(?:/.*)?", name)
+    return found[1] if found else name
+
+
+def _api_routines(seen: Observations) -> Iterator[Finding]:
+    evidence, known = seen.load(Evidence), seen.load(Known)
+    tallies: dict[str, Tally] = defaultdict(Tally)
+    working: dict[str, Counter[Step]] = defaultdict(Counter)
+    runs: Counter[str] = Counter()
+    for trail in evidence.trails(history=False):
+        for event in trail.main_thread:
+            for step in event.steps:
+                if is_web_call(name := name_of(step)) and "/N/" in name:
+                    tallies[_family(name)].add(trail, event)
+                    runs[name] += 1
+                    working[name].update([step] * (event.outcome == "ok"))
+    for family, tally in evidence.habits(tallies):
+        nouns = [part for part in family.split("/") if part != "N"][-2:]
+        label = f"{' '.join(nouns)} api"
+        good = [
+            it
+            for it, count in runs.most_common()
+            if _family(it) == family and count > 2 and working[it].total() >= _WORKS * count
+        ]
+        if len(good) < 2 or known.line_with(family.split()[0], *nouns):
+            continue
+        calls = [
+            re.sub(r"(?<=/)\d+\b", "N", spelled(commonest(working[name]))) for name in good[:5]
+        ]
+        body = f'# {label}\n\n## Steps\n\nThese calls work. `N` stands for an id, `"…"` for your text.\n\n'
+        action = fixes.add_pattern(
+            seen,
+            label,
+            f"Use to work with {' '.join(nouns)} through {family.rpartition(' ')[0]}.",
+            body + "\n".join(f"- {code(call)}" for call in calls),
+        )
+        yield Finding(
+            kind="API_ROUTINE",
+            subject=family,
+            title=f"Add a skill for {code(family)}",
+            message=f"Sessions made {tally.counted('call')} to {code(family)} and below, and nothing "
+            "in the repository says how. The skill lists the forms that worked.",
+            evidence=tally.evidence(),
+            related_files=[action["file_path"]],
+            action=action,
+            category="learning",
+            private=True,
+        )
+
+
+def _paired_edits(seen: Observations) -> Iterator[Finding]:
+    evidence, known = seen.load(Evidence), seen.load(Known)
+    pairs: dict[tuple[str, ...], Tally] = defaultdict(Tally)
+    edits: Counter[str] = Counter()
+    total = 0
+    for trail in evidence.trails(history=False):
+        files = {it.target: it for it in trail.events if it.kind == "edit" and it.outcome == "ok"}
+        files = {path: it for path, it in files.items() if not _NOT_CODE.search(path)}
+        if 0 < len(files) <= _MOST_FILES:
+            total += 1
+            edits.update(files.keys())
+            for pair in permutations(files, 2):
+                pairs[pair].add(trail, files[pair[0]])
+    taken: set[str] = set()
+    for (first, second), tally in evidence.habits(pairs):
+        together, others = tally.count, total - edits[first]
+        if together < max(_TOGETHER * edits[first], _LEAST_PAIRED_SESSIONS) or first in taken:
+            continue
+        if (
+            others < 3
+            or edits[second] - together > _OTHERWISE * others
+            or not _are_siblings(first, second)
+        ):
+            continue
+        taken.update((first, second))
+        names = posixpath.basename(first), posixpath.basename(second)
+        if known.line_with(*names) or not all(map(seen.tree.exists, (first, second))):
+            continue
+        line = f"- A change to {code(first)} usually needs one in {code(second)} too."
+        yield Finding(
+            kind="PAIRED_EDITS",
+            subject=f"{first} {second}",
+            title=f"Note that {code(names[0])} changes with {code(names[1])}",
+            message=f"Of {edits[first]} sessions that edited {code(first)}, {together} also edited "
+            f"{code(second)}. No context file says so.",
+            evidence=tally.evidence(),
+            related_files=[fixes.guidance_path(seen), first, second],
+            action=guidance.add_line(seen, line, guidance.PLACES),
+            private=True,
+        )
+
+
+def _are_siblings(first: str, second: str) -> bool:
+    """Twins that differ in one word, or files of two languages. A compiler finds the other pairs."""
+    one, other = (re.split(r"[/_.-]", path) for path in (first, second))
+    differences = sum(a != b for a, b in zip(one, other, strict=False))
+    named_alike = (
+        len(one) == len(other)
+        and differences == 1
+        and len(re.split("[_-]", posixpath.basename(first))) > 2
+    )
+    same_name = posixpath.basename(first) == posixpath.basename(second)
+    return named_alike or same_name or one[-1] != other[-1]

@@ -1,0 +1,178 @@
+"""The same kind of task, asked for and solved again and again with no pattern for it."""
+
+import posixpath
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import combinations
+from typing import TypeVar
+
+from byway.detectors import fixes
+from byway.detectors.finding import Finding
+from byway.detectors.history import History
+from byway.detectors.mining.evidence import Evidence, Tally
+from byway.detectors.mining.known import Known
+from byway.detectors.mining.naming import code, is_git, is_plumbing, name_of, script, usual_spelling
+from byway.detectors.observations import Observations
+from byway.documents import frontmatter
+from byway.hosts.logs.events import Event, Step, Trail
+from byway.hosts.logs.keywords import checksum, content_words
+
+T = TypeVar("T")
+
+_MOST = 0.75  # of the tasks in a group, for a file, word or command to be part of the routine
+_DISTINCTIVE = 0.5  # of all tasks that edit a place, for it to belong to one kind of task
+_LEAST_SHARED_WORDS = 0.4
+# Prompts are kept as checksums. These words and the project's own are what they are matched to.
+_TASK_WORDS = (
+    "add create write update upgrade bump release publish deploy migrate migration rename remove "
+    "fix refactor generate translate translation document endpoint route api command flag option "
+    "setting page component screen form field column table model schema test version dependency "
+    "provider adapter plugin hook handler job report locale feature database changelog"
+)
+
+
+@dataclass
+class Task:
+    """One request, with the files that were edited and the commands that passed after it."""
+
+    trail: Trail
+    prompt: Event
+    files: list[str] = field(default_factory=list)
+    steps: list[Step] = field(default_factory=list)
+
+    @property
+    def places(self) -> list[str]:
+        return list(
+            dict.fromkeys([*self.files, *(f"{posixpath.dirname(it)}/" for it in self.files)])
+        )
+
+
+def _tasks(seen: Observations) -> list[Task]:
+    found: list[Task] = []
+    for trail in seen.load(Evidence).trails(history=False):
+        task = None
+        for event in trail.events:
+            if len(event.keywords) > 1:
+                found.append(task := Task(Trail(trail.session, trail.host, []), event))
+            elif task and event.outcome == "ok":
+                task.files += [event.target] * (
+                    event.kind == "edit" and event.target not in task.files
+                )
+                task.steps += [step for step in event.steps if step not in task.steps][:5]
+        while found and not found[-1].files:
+            found.pop()
+    return [task for task in found if task.files]
+
+
+def detect(seen: Observations) -> Iterator[Finding]:
+    return seen.load(Evidence).best(_kinds(seen))
+
+
+def _kinds(seen: Observations) -> Iterator[Finding | None]:
+    tasks = _tasks(seen)
+    everywhere = Counter(place for task in tasks for place in task.places)
+    groups: dict[tuple[int, ...], list[Task]] = defaultdict(list)
+    for task in tasks:
+        for pair in combinations(sorted(set(task.prompt.keywords)), 2):
+            groups[pair].append(task)
+    tallies = {pair: _tally(group) for pair, group in groups.items() if len(group) > 1}
+    taken: set[int] = set()
+    for pair, tally in seen.load(Evidence).habits(tallies):
+        group = groups[pair]
+        words = _in_most([list(task.prompt.keywords) for task in group])
+        length = sum(len(task.prompt.keywords) for task in group) / len(group)
+        places = _in_most([task.places for task in group])
+        own = [it for it in places if it != "/" and len(group) >= _DISTINCTIVE * everywhere[it]]
+        if own and len(words) >= _LEAST_SHARED_WORDS * length and taken.isdisjoint(map(id, group)):
+            taken.update(map(id, group))
+            yield _finding(seen, group, tally, words, places)
+
+
+def _tally(group: list[Task]) -> Tally:
+    tally = Tally()
+    for task in group:
+        tally.add(task.trail, task.prompt)
+    return tally
+
+
+def _in_most(lists: list[list[T]]) -> list[T]:
+    counts = Counter(entry for entries in lists for entry in dict.fromkeys(entries))
+    return [entry for entry, count in counts.items() if count >= _MOST * len(lists)]
+
+
+def _finding(
+    seen: Observations, group: list[Task], tally: Tally, keywords: list[int], places: list[str]
+) -> Finding | None:
+    files = [place for place in places if not place.endswith("/") and seen.tree.exists(place)]
+    covered = {f"{posixpath.dirname(file)}/" for file in files}
+    folders = [
+        it
+        for it in places
+        if it.endswith("/") and it not in {*covered, "/"} and seen.tree.exists(it[:-1])
+    ]
+    if not (files or folders):
+        return None
+    words = _recall(seen, keywords, files + folders)
+    label = " ".join(words) or f"change {posixpath.basename((files + folders)[0].rstrip('/'))}"
+    if _has_a_pattern(seen, label, words, files + folders):
+        return None
+    lines = [f"Edit {code(file)}." for file in files]
+    lines += [f"Add or edit a file in {code(folder)}." for folder in folders]
+    body = [
+        f"# {label.capitalize()}",
+        "## Steps",
+        "\n".join(f"{n}. {it}" for n, it in enumerate(lines, 1)),
+    ]
+    if commands := _usual_commands(group):
+        body += ["## Verify", script(commands)]
+    action = fixes.add_pattern(
+        seen, label, f"Use for this kind of task: {label}.", "\n\n".join(body)
+    )
+    return Finding(
+        kind="REPEATED_TASK",
+        subject=label,
+        title=f'Write a pattern for "{label}"',
+        message=f"This kind of task was done {tally.counted()}, with edits to "
+        f"{', '.join(map(code, files + folders))}. No pattern or skill covers it.",
+        evidence=tally.evidence(),
+        related_files=[action["file_path"], *files],
+        action=action,
+        category="learning",
+        private=True,
+    )
+
+
+def _recall(seen: Observations, keywords: list[int], places: list[str]) -> list[str]:
+    texts = [_TASK_WORDS, *places, *(seen.tree.read(place) or "" for place in places)]
+    texts += [
+        *seen.load(Known).texts.values(),
+        seen.load(History).ask("log", "-300", "--format=%s"),
+    ]
+    vocabulary = {checksum(word): word for word in reversed(content_words(" ".join(texts)))}
+    return [vocabulary[keyword] for keyword in keywords if keyword in vocabulary][:4]
+
+
+def _has_a_pattern(seen: Observations, label: str, words: list[str], places: list[str]) -> bool:
+    """One that is named for these words, or a short passage that names all the places."""
+    known = seen.load(Known)
+    wanted = {checksum(word) for word in words}
+    for path, text in known.texts.items():
+        titles = [f"{path} {frontmatter.split(text)[0]}"] * ("/" in path)
+        titles += [line for line in text.split("\n") if line.startswith("#")]
+        if len(wanted) > 1 and any(
+            len(wanted & set(map(checksum, content_words(it)))) > 1 for it in titles
+        ):
+            return True
+    names = [posixpath.basename(place.rstrip("/")) for place in places]
+    return seen.tree.exists(fixes.pattern_path(seen, label)) or bool(
+        names[1:] and known.procedure(names)
+    )
+
+
+def _usual_commands(group: list[Task]) -> list[str]:
+    forms: dict[str, Counter[Step]] = defaultdict(Counter)
+    for step in (step for task in group for step in task.steps if not is_plumbing(step)):
+        forms[name_of(step)][step] += 1
+    names = _in_most([[name_of(step) for step in task.steps] for task in group])
+    return [usual_spelling(forms[name])[0] for name in names if name in forms and not is_git(name)]
