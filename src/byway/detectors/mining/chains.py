@@ -20,6 +20,7 @@ _LONGEST = 6
 _SHARE, _SHARE_OF_A_PAIR = 0.3, 0.6
 _ORDERED_SHARE = 0.85
 _MOST_ORDERED_STEPS = 25
+_HOW_TO_RUN = "Run these in order from the project's root, and stop at the first that fails."
 
 
 class Runs:
@@ -129,7 +130,7 @@ def _chain(
         title, name = f"Turn {code(subject)} into a skill", _skill_name(chain)
         if seen.tree.exists(fixes.pattern_path(seen, name)):
             return None
-        body = f"# {name}\n\n## Steps\n\nRun these in order from the project's root, and stop at the first that fails.\n\n{script(commands)}"
+        body = f"# {name}\n\n## Steps\n\n{_HOW_TO_RUN}\n\n{script(commands)}"
         action = fixes.add_pattern(seen, name, f"Use to run {', then '.join(chain)}.", body)
         if tally.typed and exact:
             message += (
@@ -166,7 +167,8 @@ def _orderings(seen: Observations, in_chains: set[str]) -> Iterator[Finding]:
         if known.procedure(pair) or known.line_with(*pair) or runners.bundling(seen, pair):
             continue
         first, second = runs.commands(pair)[0]
-        body = f"# {name}\n\n## Steps\n\n1. Run {code(first)}.\n2. Make the change.\n3. Run {code(second)}."
+        steps = f"1. Run {code(first)}.\n2. Do the work.\n3. Run {code(second)}."
+        body = f"# {name}\n\n## Steps\n\n{steps}"
         action = fixes.add_pattern(
             seen, name, f"Use before running {later}: {earlier} comes first.", body
         )

@@ -1,10 +1,9 @@
-"""Calls that failed on a missing path. Where a context line sent them there, they back its finding."""
+"""Calls that failed on a missing path, as evidence against the context line that caused them."""
 
 import posixpath
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from byway.detectors import fixes
 from byway.detectors.finding import Finding
 from byway.detectors.mining import guidance
 from byway.detectors.mining.evidence import Evidence, Tally, commonest, tokens_of
@@ -22,14 +21,12 @@ class Misses:
     def __init__(self, seen: Observations) -> None:
         self.paths: dict[str, Tally] = defaultdict(Tally)
         self.in_subagents: dict[str, Tally] = defaultdict(Tally)
-        self.hosts: set[str] = set()
         self.found_at: dict[str, Counter[str]] = defaultdict(Counter)
         for trail in seen.load(Evidence).trails(history=False):
             for position, event in enumerate(trail.events):
                 if event.outcome == "missing" and (path := _tried(event)):
                     tallies = self.in_subagents if event.agent else self.paths
                     tallies[path].add(trail, event, tokens_of(event))
-                    self.hosts.add(trail.host)
                     later = trail.events[position + 1 : position + 1 + _LOOK_AHEAD]
                     self.found_at[path].update(_namesakes(path, later)[:1])
 
@@ -84,7 +81,7 @@ def detect(seen: Observations) -> Iterator[Finding]:
 
 def _is_to_blame(seen: Observations, finding: Finding, stale: list[Finding]) -> bool:
     """Another host's file did not cause it, if one that these sessions load says the same."""
-    hosts = {"", *seen.load(Misses).hosts}
+    hosts = {"", *seen.load(Evidence).hosts}
     loaded = {file.path for file in seen.context_files if file.host in hosts or file.aliases}
     same = {other.file for other in stale if other.related_files == finding.related_files}
     return finding.file in loaded or loaded.isdisjoint(same)
@@ -132,7 +129,7 @@ def _unexplained(seen: Observations, path: str, tally: Tally) -> Finding | None:
         title=f"Tell agents that {code(posixpath.basename(path))} is at {code(real)}",
         message=f"Agents tried {code(path)} {tally.counted()}, and then read {code(real)}.",
         evidence=tally.evidence(),
-        related_files=[fixes.guidance_path(seen), real],
+        related_files=[guidance.path(seen), real],
         action=guidance.add_line(seen, line, guidance.PLACES),
         saving=evidence.saving(tally, "call", line),
         cost=evidence.cost_of(line),

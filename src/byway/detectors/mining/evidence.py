@@ -102,6 +102,7 @@ class Evidence:
         self._most_cards = settings.get(MAX_CARDS)
         self._newest = {True: 0, False: 0}
         self.is_empty = True
+        self.hosts: set[str] = set()
         ends: dict[str, int] = {}
         for trail in self._journal.trails():
             typed, end = trail.host == HISTORY, max(event.time for event in trail.events)
@@ -109,6 +110,7 @@ class Evidence:
             self.is_empty = False
             if not typed:
                 ends[trail.session] = end
+                self.hosts.add(trail.host)
         self.session_ends = {name: end for name, end in ends.items() if self._is_recent(end, False)}
 
     def trails(self, *, history: bool = True) -> Iterator[Trail]:

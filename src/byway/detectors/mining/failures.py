@@ -62,7 +62,7 @@ def _correction(
     message = f"{code(wrong)} failed with {code(error)} {tally.counted()}. {code(right)} worked."
     if told := known.line_with(right):
         message += f" {told.path}:{told.line} gives the right command, but not the wrong one."
-        if known.line_with(wrong) is None and told.path == fixes.guidance_path(seen):
+        if known.line_with(wrong) is None and told.path == guidance.path(seen):
             return _not_followed(subject, message, tally, told.path, right)
     return Finding(
         kind="COMMAND_CORRECTION",
@@ -70,7 +70,7 @@ def _correction(
         title=f"Tell agents that {code(wrong)} fails",
         message=message,
         evidence=tally.evidence(),
-        related_files=[fixes.guidance_path(seen)],
+        related_files=[guidance.path(seen)],
         action=guidance.add_line(seen, line, guidance.COMMANDS),
         category="learning",
         private=True,

@@ -4,7 +4,6 @@ import posixpath
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from byway.detectors import fixes
 from byway.detectors.finding import Finding
 from byway.detectors.mining import guidance, runners
 from byway.detectors.mining.evidence import Evidence, Tally, commonest
@@ -69,7 +68,7 @@ def _needed(
         message=f"{code(name)}{where} had to be run again with {code(flags)} {tally.counted()}. "
         f"{with_flag} of its {with_flag + without - tally.typed} good runs have it.",
         evidence=[*[f"Without it: {error}"] * bool(error), *tally.evidence()],
-        related_files=[fixes.guidance_path(seen)],
+        related_files=[guidance.path(seen)],
         action=guidance.add_line(seen, line, guidance.COMMANDS),
         saving=None if tally.typed else seen.load(Evidence).saving(tally, "failed call", line),
         cost=seen.load(Evidence).cost_of(line),
@@ -134,7 +133,7 @@ def _always_typed(seen: Observations, reported: set[str]) -> Iterator[Finding]:
             message=f"{code(name)} was typed {tally.counted()}, nearly always with {code(flags)}. "
             f"Accepting tells agents so. For your own shell, make {code(command)} an alias.",
             evidence=tally.evidence(),
-            related_files=[fixes.guidance_path(seen)],
+            related_files=[guidance.path(seen)],
             action=guidance.add_line(
                 seen, f"- Run {code(name)} as {code(command)}.", guidance.COMMANDS
             ),

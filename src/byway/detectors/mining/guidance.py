@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING
 
 from byway.detectors import fixes
 from byway.detectors.edits import rewrite
+from byway.detectors.mining.evidence import Evidence
 from byway.detectors.observations import Observations
-from byway.documents.context_files import instruction_file
+from byway.documents.context_files import ContextFile, instruction_file
 
 if TYPE_CHECKING:
     from byway.core.record import Action
@@ -17,11 +18,24 @@ COMMANDS = ("gotcha|pitfall", r"^(?:\w+ )?commands$", "notes")
 PLACES = ("director|layout|structure|key files", "gotcha|pitfall|notes")
 
 
+def _file(seen: Observations) -> ContextFile | None:
+    """The instruction file that the logged sessions load, if there is one."""
+    hosts = seen.load(Evidence).hosts or {"claude", "codex"}
+    loaded = [file for file in seen.context_files if file.host in hosts or file.aliases]
+    return instruction_file(loaded) or instruction_file(seen.context_files)
+
+
+def path(seen: Observations) -> str:
+    file = _file(seen)
+    return (
+        file.path if file else "CLAUDE.md" if "claude" in seen.load(Evidence).hosts else "AGENTS.md"
+    )
+
+
 def add_line(seen: Observations, line: str, headings: tuple[str, ...]) -> "Action":
     """After the text of the first such heading that has some; else at the file's end."""
-    file = instruction_file(seen.context_files)
-    if file is None:
-        return fixes.add_guidance(seen, line)
+    if (file := _file(seen)) is None:
+        return {"type": "create-file", "file_path": path(seen), "content": f"{line}\n"}
     lines, outline = file.text.split("\n"), file.document.headings
     ends = [*(heading.line - 1 for heading in outline[1:]), len(lines)]
     for wanted in headings:
@@ -30,4 +44,4 @@ def add_line(seen: Observations, line: str, headings: tuple[str, ...]) -> "Actio
                 before = fixes.appended("\n".join(lines[:end]), line)
                 after = "\n".join(lines[end:])
                 return rewrite(file.path, file.text, f"{before}\n{after}" if after else before)
-    return fixes.add_guidance(seen, line)
+    return rewrite(file.path, file.text, fixes.appended(file.text, line))

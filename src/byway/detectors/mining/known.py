@@ -6,8 +6,10 @@ from functools import cached_property
 from typing import NamedTuple
 
 from byway.detectors.observations import Observations
+from byway.documents.context_files import ContextFile
 
 _INVOKABLE = (".claude/skills", ".agents/skills", ".claude/commands", ".claude/agents")
+_OUR_HOSTS = ("", "claude", "codex")
 _CLOSE_TOGETHER = 300  # characters between two steps of one procedure
 
 
@@ -24,12 +26,17 @@ def whole(phrase: str) -> re.Pattern[str]:
     return re.compile(rf"(?<![\w-]){spaced}(?![\w-]|:\w)", re.IGNORECASE)
 
 
+def in_reach(seen: Observations) -> list[ContextFile]:
+    """What only Copilot, Cursor or Gemini is told does not help the agents whose logs are read."""
+    ours = [file for file in seen.context_files if file.host in _OUR_HOSTS or file.aliases]
+    return ours if any(file.always_loaded for file in ours) else seen.context_files
+
+
 class Known:
     """The context files, skills, commands and subagents. Get it with `seen.load(Known)`."""
 
     def __init__(self, seen: Observations) -> None:
-        self._seen = seen
-        files = sorted(seen.context_files, key=lambda file: not file.always_loaded)
+        self._files = files = sorted(in_reach(seen), key=lambda file: not file.always_loaded)
         self.invokable = [
             path.relative_to(seen.root).as_posix()
             for folder in _INVOKABLE
@@ -74,7 +81,7 @@ class Known:
     @cached_property
     def prose(self) -> list[str]:
         """The context files' paragraphs and list items, in lower case and without code blocks."""
-        documents = (file.document for file in self._seen.context_files)
+        documents = (file.document for file in self._files)
         return [block.text.lower() for document in documents for block in document.blocks]
 
 

@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from byway.detectors import fixes
 from byway.detectors.finding import Finding
 from byway.detectors.history import History
 from byway.detectors.mining import guidance
@@ -112,7 +111,7 @@ def _finding(seen: Observations, subject: str, found: Searches) -> Finding | Non
         message=f"Agents searched for {code(subject)} {found.every.counted()}.{empty} One line "
         f"answers it: {line[2:]}",
         evidence=found.every.evidence(),
-        related_files=[fixes.guidance_path(seen), path],
+        related_files=[guidance.path(seen), path],
         action=guidance.add_line(seen, line, guidance.PLACES),
         # An empty search costs a turn and few tokens, so there the counts have to decide.
         saving=None if misleading else evidence.saving(found.locating, "lookup", line),

@@ -26,11 +26,11 @@ _MOST_FOLDERS = 5
 
 def detect(seen: Observations) -> Iterator[Finding]:
     evidence = seen.load(Evidence)
-    hosts = {trail.host for trail in evidence.trails(history=False)}
+    seen.load(_reads)
     large = [file for file in seen.context_files if len(file.text) >= _LARGE]
     yield from evidence.best(_partly_read(seen, file) for file in large if not file.always_loaded)
     for file in large:
-        if file.always_loaded and (file.host in hosts or file.aliases):
+        if file.always_loaded and (file.host in evidence.hosts or file.aliases):
             yield from evidence.best([_narrow_section(seen, file)])
 
 
@@ -80,7 +80,7 @@ def _partly_read(seen: Observations, file: ContextFile) -> Finding | None:
 
 
 def _narrow_section(seen: Observations, file: ContextFile) -> Finding | None:
-    """Nothing logs the use of an always-loaded file. The folders that a section is about stand in."""
+    """No log shows the use of an always-loaded section. Visits to its folders stand in."""
     least = max(_LARGE * 2 // 3, _LARGE_SECTION * len(file.text))
     candidates = [
         it for it in moves.sections(file) if least <= len(it.text(file)) < 0.9 * len(file.text)
@@ -133,8 +133,8 @@ def _weigh(
         kind="NARROW_SECTION",
         subject=title,
         title=f'Load "{title}" on demand: it is {size / len(file.text):.0%} of {file.path}',
-        message=f"Every session loads this section, yet {elsewhere.count} of {total} opened nothing "
-        f"in {places}. Accepting moves it to {target} and leaves a pointer.",
+        message=f"Every session loads this section, yet {elsewhere.count} of {total} opened "
+        f"nothing in {places}. Accepting moves it to {target} and leaves a pointer.",
         file=file.path,
         line=section.start,
         related_files=[target],

@@ -1,4 +1,4 @@
-"""Routines that show in what is done, whatever was asked: calls to one API, files edited in pairs."""
+"""Routines that show whatever was asked: calls to one API, and files edited in pairs."""
 
 import posixpath
 import re
@@ -15,6 +15,7 @@ from byway.detectors.mining.naming import code, is_web_call, name_of, spelled
 from byway.detectors.observations import Observations
 from byway.hosts.logs.events import Step
 
+_LEGEND = 'These calls work. `N` stands for an id, and `"…"` for your own text.'
 _WORKS = 0.8
 _TOGETHER = 0.8
 _OTHERWISE = 0.3  # the second file must not be one that most sessions edit anyway
@@ -71,8 +72,8 @@ def _api_routines(seen: Observations) -> Iterator[Finding]:
             kind="API_ROUTINE",
             subject=family,
             title=f"Add a skill for {code(family)}",
-            message=f"Sessions made {tally.counted('call')} to {code(family)} and below, and nothing "
-            "in the repository says how. The skill lists the forms that worked.",
+            message=f"Sessions made {tally.counted('call')} to {code(family)} and below, and "
+            "nothing in the repository says how. The skill lists the forms that worked.",
             evidence=tally.evidence(),
             related_files=[action["file_path"]],
             action=action,
@@ -117,14 +118,14 @@ def _paired_edits(seen: Observations) -> Iterator[Finding]:
             message=f"Of {edits[first]} sessions that edited {code(first)}, {together} also edited "
             f"{code(second)}. No context file says so.",
             evidence=tally.evidence(),
-            related_files=[fixes.guidance_path(seen), first, second],
+            related_files=[guidance.path(seen), first, second],
             action=guidance.add_line(seen, line, guidance.PLACES),
             private=True,
         )
 
 
 def _are_siblings(first: str, second: str) -> bool:
-    """Twins that differ in one word, or files of two languages. A compiler finds the other pairs."""
+    """Twins that differ in one word, or files of two languages. A compiler finds the rest."""
     one, other = (re.split(r"[/_.-]", path) for path in (first, second))
     differences = sum(a != b for a, b in zip(one, other, strict=False))
     named_alike = (

@@ -4,7 +4,6 @@ import shutil
 from collections.abc import Iterator
 
 from byway.core.text import plural
-from byway.detectors import fixes
 from byway.detectors.finding import Finding
 from byway.detectors.mining import guidance
 from byway.detectors.mining.known import Known
@@ -62,12 +61,12 @@ def _missed_savings(seen: Observations, rtk: Rtk) -> Iterator[Finding]:
         f"{plural(found.sessions_scanned, 'session')} that ran without rtk. Its own hook "
         "(`rtk init`) covers them all; accepting adds a line of context instead.",
         evidence=evidence,
-        related_files=[fixes.guidance_path(seen)],
+        related_files=[guidance.path(seen)],
         action=guidance.add_line(seen, line, guidance.COMMANDS),
         saving={
             "amount": total,
             "unit": "tokens",
-            "arithmetic": f"rtk's own estimate for {plural(count, 'command')} in {found.since_days} days",
+            "arithmetic": f"rtk's own estimate for {count:,} commands in {found.since_days} days",
         },
         cost=len(line) // 4 * found.sessions_scanned,
         category="optimization",
@@ -87,7 +86,7 @@ def _corrections(seen: Observations, rtk: Rtk) -> Iterator[Finding]:
             message=f"`rtk learn` saw {code(rule.wrong)} fail ({rule.error_type or 'error'}) and "
             f"{code(rule.right)} work {plural(rule.occurrences, 'time')} in the "
             f"{plural(lessons.sessions_scanned, 'session')} that it read.",
-            related_files=[fixes.guidance_path(seen)],
+            related_files=[guidance.path(seen)],
             action=guidance.add_line(
                 seen, f"- Use {code(rule.right)}, not {code(rule.wrong)}.", guidance.COMMANDS
             ),

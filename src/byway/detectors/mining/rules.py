@@ -5,7 +5,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from byway.detectors import fixes
 from byway.detectors.finding import Finding
 from byway.detectors.mining import guidance
 from byway.detectors.mining.evidence import Evidence, Tally, commonest, tokens_of
@@ -115,7 +114,7 @@ def _finding(seen: Observations, rule: str, found: Loops) -> Finding:
             *(f"{count} × {text}" for text, count in found.complaints.most_common(3)),
             *tally.evidence(),
         ],
-        related_files=[fixes.guidance_path(seen)],
+        related_files=[guidance.path(seen)],
         action=guidance.add_line(seen, line, guidance.STYLE),
         saving=evidence.saving(tally, "loop", line),
         cost=evidence.cost_of(line),

@@ -38,11 +38,11 @@ def detect(seen: Observations) -> Iterator[Finding]:
                 title=f"{skips.count} of {commits} commits skipped the checks in {mention.path}",
                 message=f"{mention.path}:{mention.line} asks for {steps} before a commit. Since "
                 f"{day_text(since)}, {skips.counted('commit')} followed code edits without all of "
-                f"them, out of {commits}. The rule exists but is not followed; a hook would hold it.",
+                f"them, out of {commits}. The rule exists but is not followed; a hook would help.",
                 evidence=skips.evidence(),
                 related_files=[mention.path],
                 brief=f"Add a pre-commit hook, in the way this project shares hooks, that runs "
-                f"{f'the task {code(task.name)}' if task else steps} and stops the commit if it fails.",
+                f"{code(task.name) if task else steps} and stops the commit if that fails.",
                 category="testing",
                 private=True,
             )

@@ -101,7 +101,7 @@ def _is_for_others(seen: Observations, path: str) -> bool:
     """Byway's own skills, and files of a host whose logs are not here, or that logs no use."""
     if "byway" in seen.load(Known).texts[path].lower():
         return True
-    hosts = {trail.host for trail in seen.load(Evidence).trails(history=False)}
+    hosts = seen.load(Evidence).hosts
     return path.startswith(".agents/") or (path.startswith(".claude/") and "claude" not in hosts)
 
 
