@@ -1,0 +1,74 @@
+"""One authenticated request, as a handler sees it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, TypeVar
+from urllib.parse import urlencode
+
+import msgspec
+from starlette.requests import Request
+from starlette.responses import HTMLResponse
+
+from byway.core import jsontext
+from byway.core.errors import Fault, InvalidInput
+from byway.core.text import decode
+from byway.inbox.desk import Desk
+from byway.web.rendering import html
+from byway.web.site import Caller, Site
+
+T = TypeVar("T")
+Report = Callable[[dict[str, Any]], None]
+
+
+@dataclass
+class Call:
+    """`report` sends a line of progress to a caller that asked for a stream."""
+
+    request: Request
+    site: Site
+    caller: Caller
+    project: str
+    desk: Desk
+    content: bytes
+    report: Report
+
+    def path(self, name: str) -> str:
+        return str(self.request.path_params[name])
+
+    def query(self, shape: type[T]) -> T:
+        """The query string as a struct. A repeated parameter is a comma list."""
+        given = self.request.query_params
+        values = {name: ",".join(filter(None, given.getlist(name))) for name in given}
+        return _convert({name: text for name, text in values.items() if text}, shape, strict=False)
+
+    def json(self) -> Any:
+        text = decode(self.content)
+        value = jsontext.loads(text, "The body") if text.strip() else {}
+        if jsontext.too_deep(value):
+            raise InvalidInput("The body is nested too deeply.", "Flatten it.")
+        return value
+
+    def body(self, shape: type[T]) -> T:
+        return _convert(self.json(), shape, strict=True)
+
+    def url(self, path: str, **query: object) -> str:
+        """A link that stays in this project. Empty parameters are left out."""
+        if len(self.caller.projects) > 1:
+            query = {"project": self.project, **query}
+        text = urlencode({name: value for name, value in query.items() if value}, errors="replace")
+        return f"{path}?{text}" if text else path
+
+    def page(self, template: str, **values: Any) -> HTMLResponse:
+        return html(template, {"call": self, "url": self.url, "now": self.desk.now(), **values})
+
+
+def _convert(value: Any, shape: type[T], *, strict: bool) -> T:
+    try:
+        return msgspec.convert(value, shape, strict=strict)
+    except (msgspec.ValidationError, UnicodeError) as error:
+        message, _, place = str(error).partition(" - at `$")
+        raise InvalidInput(
+            "The request is not valid.",
+            "Correct it and send it again. /openapi.json describes every route.",
+            [Fault(place.strip(".`"), message)],
+        ) from None

@@ -1,0 +1,1 @@
+"""HTML routes. Every module here that has `routes` is served."""
