@@ -1,0 +1,1 @@
+"""The terminal side of `byway decide` and `byway decisions`."""

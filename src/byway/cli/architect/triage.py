@@ -1,0 +1,79 @@
+"""Going back over decisions at the terminal: the deferred ones, or one that is settled."""
+
+from datetime import date
+from typing import Any, cast, get_args
+
+import click
+
+from byway.cli.architect import dialogue, prompts, report
+from byway.cli.console import confirm
+from byway.core.text import plural
+from byway.decisions import engine, revisit, stubs
+from byway.documents.decision_records import Decision, unresolved
+from byway.inbox.desk import Desk
+
+_CHOICES = ("evaluate", "close", "update", "delete", "skip", "quit")
+
+
+def backlog(decisions: list[Decision], now: float) -> list[tuple[Decision, dict[str, Any]]]:
+    """Deferred topics with their age and blockers. The unblocked come first, then the oldest."""
+    rows = [
+        (
+            each,
+            {
+                **each.brief(),
+                "age_days": _age(each.date, now),
+                "resume_when": each.outcome,
+                "unresolved": unresolved(each, decisions),
+            },
+        )
+        for each in decisions
+        if each.standing == "deferred"
+    ]
+    return sorted(rows, key=lambda row: (bool(row[1]["unresolved"]), row[0].date))
+
+
+def print_deferred(row: dict[str, Any]) -> None:
+    age = "undated" if row["age_days"] is None else f"deferred {plural(row['age_days'], 'day')} ago"
+    report.heading(f"{row['slug']} ({age})")
+    report.paragraph(row["problem"], "  ")
+    report.paragraph(f"Resume when: {row['resume_when']}", "  ")
+    if row["unresolved"]:
+        report.paragraph(f"Waits for: {', '.join(row['unresolved'])}", "  ")
+
+
+def walk(desk: Desk, rows: list[tuple[Decision, dict[str, Any]]]) -> None:
+    for number, (decision, row) in enumerate(rows, 1):
+        click.echo()
+        print_deferred(row)
+        match prompts.choose(f"{number} of {len(rows)}", _CHOICES, "skip"):
+            case "evaluate":
+                dialogue.converse(desk, engine.start(desk, decision.slug))
+                return
+            case "close":
+                stubs.close(desk, decision.slug, prompts.ask("Reason"))
+            case "update":
+                stubs.defer(desk, decision.slug, prompts.ask("Resume when"))
+            case "delete" if confirm(f"Delete .decisions/{decision.slug}/ and all that is in it?"):
+                stubs.delete(desk, decision)
+            case "quit":
+                return
+
+
+def interview(decision: Decision, motive: str) -> tuple[str, dict[int, revisit.Rating], str]:
+    """The motive, a rating for each condition, and `holds`, `revise` or `leave`."""
+    while not motive:
+        motive = prompts.ask("What prompted this?")
+    ratings = {
+        number: cast(revisit.Rating, prompts.choose(text, get_args(revisit.Rating), "unknown"))
+        for number, text in enumerate(decision.revision_conditions, 1)
+    }
+    likely = "revise" if "triggered" in ratings.values() else "holds"
+    return motive, ratings, prompts.choose("Outcome", ("holds", "revise", "leave"), likely)
+
+
+def _age(day: str, now: float) -> int | None:
+    try:
+        return (date.fromtimestamp(now) - date.fromisoformat(day)).days
+    except ValueError:
+        return None

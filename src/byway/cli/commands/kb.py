@@ -1,0 +1,54 @@
+"""`byway kb`."""
+
+import sys
+from dataclasses import asdict
+from pathlib import Path
+
+import click
+
+from byway.cli.context import emit_json, json_option, pass_desk, pass_project, warn
+from byway.core.text import one_line
+from byway.decisions import library
+from byway.documents.tree import FileTree
+from byway.inbox.desk import Desk
+from byway.project.files import read_stream, read_text
+from byway.project.project import Project
+
+
+@click.group()
+def command() -> None:
+    """Keep the research that decisions cite, in .kb/."""
+
+
+@command.command()
+@click.argument("location", metavar="TOPIC/CATEGORY/SUBJECT")
+@click.argument("file", default="-")
+@click.option("--replace", is_flag=True, help="Overwrite an entry of that name.")
+@json_option
+@pass_desk
+def add(desk: Desk, location: str, file: str, replace: bool, as_json: bool) -> None:
+    """File a Markdown entry and list it in the indexes."""
+    if file == "-":
+        text = read_stream(sys.stdin.buffer, "Standard input", library.ENTRY_LIMIT)
+    else:
+        text = read_text(Path(file), library.ENTRY_LIMIT)
+    added = library.add(desk, location, text, replace=replace)
+    for warning in added.warnings:
+        warn(warning)
+    if as_json:
+        emit_json(asdict(added))
+    else:
+        click.echo(one_line(f"Filed {added.path}. Scores can cite #{' #'.join(added.anchors)}"))
+
+
+@command.command()
+@click.argument("words", nargs=-1)
+@json_option
+@pass_project
+def search(project: Project, words: tuple[str, ...], as_json: bool) -> None:
+    """Find the entries that have all of these words; with none, list every entry."""
+    found = library.search(FileTree(project.root), " ".join(words))
+    if as_json:
+        emit_json([{"path": s.path, "title": s.title, "description": s.description} for s in found])
+    else:
+        click.echo("\n".join(one_line(f"{s.path}: {s.title}") for s in found) or "Nothing matches.")

@@ -1,0 +1,1 @@
+"""Architecture decisions. Code owns the order, checks, sums and files; people and models judge."""

@@ -1,0 +1,124 @@
+"""The inbox item in which a recommendation waits. A person who accepts it confirms the decision."""
+
+import contextlib
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+from typing import Any
+
+from byway.core.actors import USER
+from byway.core.errors import NotPermitted, StoreUnavailable
+from byway.core.record import Status, Suggestion
+from byway.core.text import shorten
+from byway.decisions import sensitivity, summary
+from byway.decisions.case import Case
+from byway.documents.decision_files import FOLDER
+from byway.inbox import filing, findings, ledger, review
+from byway.inbox.desk import Desk
+
+SOURCE = "decide"
+_WAITING: tuple[Status, ...] = ("pending", "deferred", "accepted", "failed")
+_CONFIDENCE = {"High": 0.9, "Medium": 0.7, "Low": 0.5}
+
+
+def offer(case: Case) -> None:
+    """File the recommendation, or bring its item up to date."""
+    desk, draft = case.ledger.desk, _draft(case)
+    try:
+        for old in _cards(desk, case.session.slug, ("accepted", "failed")):
+            if old["action"] != draft["action"]:  # it was accepted for an earlier state
+                with desk.transaction():
+                    findings.close(desk, old, "The recommendation has changed.")
+        filed = findings.sync(desk, SOURCE, [draft], lambda r: _is_for(desk, r, case.session.slug))
+        record = filed.filed[0]
+    except StoreUnavailable:
+        record = filing.file(desk, [draft])[0]
+    if record["status"] != "rejected":
+        case.notes.append(f"The recommendation waits in the inbox as {record['suggestion_id']}.")
+
+
+def withdraw(desk: Desk, slug: str) -> None:
+    """Take the item away, as there is no recommendation to confirm any more."""
+    with contextlib.suppress(StoreUnavailable):
+        for record in _cards(desk, slug, _WAITING):
+            with desk.transaction():
+                findings.close(desk, record, "The recommendation no longer stands.")
+
+
+def require_personal_accept(desk: Desk, slug: str) -> None:
+    """An item's command runs as the user, so whoever accepted the item must have been the user."""
+    with contextlib.suppress(StoreUnavailable):
+        for record in _cards(desk, slug, ("in-progress",)):
+            if (acceptor := record.get("user_response", {}).get("responded_by")) != USER:
+                raise NotPermitted(
+                    f"Only the user may confirm a decision, and {acceptor} accepted this one.",
+                    f"Ask the person to run `byway decide confirm {slug}`.",
+                )
+
+
+def settle(desk: Desk, slug: str, record_path: str, override: str) -> None:
+    """Close the item of a decision that was confirmed elsewhere. An override rejects it."""
+    with contextlib.suppress(StoreUnavailable):
+        for record in _cards(desk, slug, _WAITING):
+            with desk.transaction():
+                if override:
+                    review.respond(desk, record, "rejected", override)
+                    ledger.move(desk, record, "rejected", "reject", reason=override)
+                    continue
+                if record["status"] in ("pending", "deferred"):
+                    review.respond(desk, record, "accepted")
+                    ledger.move(desk, record, "accepted", "accept")
+                review.done(desk, record["suggestion_id"], f"Recorded in {record_path}.")
+
+
+def _cards(desk: Desk, slug: str, statuses: tuple[Status, ...]) -> list[Suggestion]:
+    return [each for each in desk.store.from_source(SOURCE, statuses) if _is_for(desk, each, slug)]
+
+
+def _is_for(desk: Desk, record: Suggestion, slug: str) -> bool:
+    metadata: dict[str, Any] = dict(record["metadata"])
+    return metadata.get("decision") == slug and metadata.get("worktree") == str(desk.project.root)
+
+
+def _draft(case: Case) -> dict[str, Any]:
+    session, matrix = case.session, case.session.matrix()
+    defence = session.defence
+    assert defence is not None
+    level, doubts = case.confidence()
+    closing = f"Accepting confirms it. `byway decide {session.slug}` shows the whole case."
+    pitch = shorten(f"{session.defended}: {defence.summary} {defence.why}", 800)
+    return {
+        "type": "architecture",
+        "title": shorten(f"Confirm {shorten(session.defended, 40)} for: {case.title}", 100),
+        "description": f"{pitch}\n{closing}",
+        "snooze_key": f"decide:{session.slug}{session.suffix}:{session.started}:{session.defended}",
+        "context": {"related_files": [f"{FOLDER}/{session.slug}/{case.paper('evaluation')}"]},
+        "action": {"type": "run-command", "command": _command(case), "reversible": False},
+        "impact": {"confidence": _CONFIDENCE[level], "risk_level": "medium"},
+        "effort": {"complexity": "trivial"},
+        "rationale": {
+            "why": defence.why,
+            "evidence": [
+                *summary.score_lines(matrix),
+                *sensitivity.describe(matrix),
+                *summary.falsification_lines(case),
+                *(f"Assumes: {each}" for each in defence.assumptions),
+                f"Confidence {level}. {' '.join(doubts)}",
+            ],
+            "alternatives": [
+                {"description": name, "cons": [reason]} for name, reason in defence.why_not.items()
+            ],
+        },
+        # The session is in this worktree, so nobody on another machine could confirm it.
+        "metadata": {"decision": session.slug, "worktree": str(case.ledger.root), "private": True},
+    }
+
+
+def _command(case: Case) -> str:
+    program = ["byway"] if shutil.which("byway") else [sys.executable, "-P", "-m", "byway"]
+    session = case.session
+    words = [*program, "-C", str(case.ledger.root), "decide", "confirm", session.slug]
+    words += ["--yes", "--expect", session.digest()]
+    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)

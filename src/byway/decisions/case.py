@@ -1,0 +1,136 @@
+"""One unfinished decision, with everything that its steps need to look at."""
+
+from functools import cached_property
+
+from byway.core.errors import ContentChanged, Fault, InvalidInput, NotFound
+from byway.core.text import did_you_mean, shorten
+from byway.decisions import evidence, sensitivity
+from byway.decisions.answers import GENERAL_KNOWLEDGE, Score
+from byway.decisions.earlier import EarlierEvaluations
+from byway.decisions.ledger import Ledger
+from byway.decisions.matrix import Row
+from byway.decisions.papers import render
+from byway.decisions.session import RESEARCH_ROUNDS, Session
+from byway.decisions.slugs import slugify
+from byway.decisions.survey import Survey
+from byway.documents.decision_records import Decision, read_decision
+from byway.documents.tree import FileTree
+
+PAPERS = {
+    "constraints": "The six constraints, and how they were checked",
+    "research-brief": "Research that was asked for",
+    "evaluation": "Scores, evidence and falsification",
+}
+
+
+class Case:
+    """`notes` collects what the caller should be told about the last command."""
+
+    def __init__(self, ledger: Ledger, session: Session) -> None:
+        self.ledger = ledger
+        self.session = session
+        self.tree = FileTree(ledger.root)
+        self.notes: list[str] = []
+        self.ended = False
+
+    @classmethod
+    def open(cls, ledger: Ledger, name: str) -> "Case":
+        """By slug, or by the start of one."""
+        slugs = ledger.sessions()
+        matches = [slug for slug in slugs if slug in (name, slugify(name))]
+        matches = matches or [slug for slug in slugs if slug.startswith(slugify(name))]
+        if len(matches) > 1:
+            raise InvalidInput(
+                f"{name!r} could be {' or '.join(matches)}.", "Give more of the slug."
+            )
+        if not matches:
+            raise NotFound(
+                f"No decision {name!r} is under way.{did_you_mean(name, slugs)}",
+                "`byway decide` lists those that are; `byway decide PROBLEM` starts one.",
+            )
+        return cls(ledger, ledger.load(matches[0]))
+
+    @cached_property
+    def survey(self) -> Survey:
+        return Survey(self.ledger.root, self.session)
+
+    @cached_property
+    def earlier(self) -> EarlierEvaluations:
+        return EarlierEvaluations(self.survey)
+
+    @cached_property
+    def record(self) -> Decision | None:
+        """The record that this decision would replace."""
+        found = read_decision(self.ledger.root, self.session.slug)
+        return found if found and found.is_recorded else None
+
+    @property
+    def title(self) -> str:
+        return self.record.title if self.record else shorten(self.session.problem, 100)
+
+    @property
+    def leader(self) -> Row:
+        leader = self.session.matrix().leader
+        assert leader is not None, "steps after scoring are reached only with a leader"
+        return leader
+
+    def look_again(self) -> None:
+        """Forget the survey, after the scope, constraints or knowledge base changed."""
+        vars(self).pop("survey", None)
+        vars(self).pop("earlier", None)
+
+    def become(self, other: "Case") -> None:
+        """Carry on with another decision."""
+        self.session, self.ended = other.session, False
+        vars(self).pop("record", None)
+        self.look_again()
+
+    def require_digest(self, expected: str) -> None:
+        if expected and expected != self.session.digest():
+            raise ContentChanged(
+                f"{self.session.slug} has changed since it was shown.", "Read it again first."
+            )
+
+    def log(self, event: str, summary: str, fields: dict[str, str] | None = None) -> None:
+        self.ledger.log(self.session.slug, event, summary, fields)
+
+    def paper(self, kind: str) -> str:
+        return f"{kind}{self.session.suffix}.md"
+
+    def check_evidence(self, candidate: str, score: Score, field: str) -> list[Fault]:
+        """Verify a score's evidence, and rewrite it in full."""
+        source, general = self.session.source_of(candidate), "coverage" in self.session.waived
+        try:
+            score.evidence = evidence.verified(self.tree, score, source, allow_general=general)
+        except ValueError as error:
+            return [Fault(f"{field}.evidence", str(error))]
+        return []
+
+    def confidence(self) -> tuple[str, list[str]]:
+        """High with no doubts, Medium with one or two, otherwise Low."""
+        session = self.session
+        doubts = [f"The {name} constraint is unknown." for name in session.unknowns]
+        scores = [score for row in session.scores.values() for score in row.values()]
+        if general := sum(score.evidence == GENERAL_KNOWLEDGE for score in scores):
+            doubts.append(f"{general} of {len(scores)} scores rest on general knowledge.")
+        if signals := session.matrix().thin_signals():
+            spent = "" if session.may_research else f" after {RESEARCH_ROUNDS} rounds of research"
+            doubts.append(f"Coverage is thin{spent}. {' '.join(signals)}")
+        if unscored := session.unscored():
+            doubts.append(f"Not scored: {', '.join(unscored)}.")
+        level = "Low" if len(doubts) > 2 else "Medium" if doubts else "High"
+        return level, doubts or ["All six constraints are known and every score cites a file."]
+
+    def write_papers(self) -> dict[str, str]:
+        """Bring the working papers up to date. Returns each one's name and purpose."""
+        session = self.session
+        due = {
+            "constraints": session.profile is not None,
+            "research-brief": bool(session.rounds),
+            "evaluation": bool(session.scores),
+        }
+        kinds = [kind for kind in PAPERS if due[kind]]
+        for kind in kinds:
+            text = render(kind, case=self, session=session, flips=sensitivity.describe)
+            self.ledger.write(session.slug, self.paper(kind), text)
+        return {self.paper(kind): PAPERS[kind] for kind in kinds}

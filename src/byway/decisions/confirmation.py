@@ -1,0 +1,228 @@
+"""The person's confirmation, and the files that follow from it."""
+
+import posixpath
+import re
+from dataclasses import dataclass
+
+from byway.core.actors import require_person
+from byway.core.errors import Fault, InvalidInput, Refused
+from byway.core.text import did_you_mean, shorten
+from byway.decisions import card, checklist, slugs, stubs
+from byway.decisions.case import Case
+from byway.decisions.ledger import Ledger, entry_for, next_version
+from byway.decisions.papers import link, render
+from byway.decisions.session import Confirmation
+from byway.decisions.steps import LAST, next_step
+from byway.documents import planned_work, problem_index
+from byway.documents.decision_files import SESSION_FILE
+from byway.documents.decision_index import Entry, MasterIndex
+from byway.documents.decision_records import Decision
+from byway.documents.outline import as_line
+from byway.inbox.desk import Desk
+
+STUB_SLUG_WORDS = 5
+
+
+@dataclass(frozen=True)
+class Confirmed:
+    """`deferred` are stubs made for what is not solved; `skipped` had a record already."""
+
+    slug: str
+    path: str
+    version: int
+    chosen: str
+    deferred: list[str]
+    skipped: list[str]
+    paused_features: list[str]
+    warnings: list[str]
+
+
+def confirm(
+    desk: Desk,
+    name: str,
+    *,
+    words: str = "",
+    override: str = "",
+    reason: str = "",
+    expect: str = "",
+) -> Confirmed:
+    """Write the record. After a crash, calling it again finishes what was confirmed then."""
+    require_person(desk.actor, "confirm a decision")
+    ledger = Ledger(desk)
+    with ledger.lock():
+        case = Case.open(ledger, name)
+        session = case.session
+        require_ready(case)
+        card.require_personal_accept(desk, session.slug)
+        if session.confirmation is None:
+            case.require_digest(expect)
+            chosen = choice(case, override, reason)
+            version, file = next_version(case.record)
+            session.confirmation = Confirmation(
+                date=ledger.today,
+                actor=ledger.actor,
+                words=slugs.statement(words, "confirmation"),
+                chosen=chosen,
+                number=_next_number(case),
+                version=version,
+                file=file,
+                override_reason=reason.strip() if chosen != case.leader.name else "",
+            )
+            ledger.save(session)
+        ledger.today = session.confirmation.date
+        result = _publish(case, session.confirmation)
+        overruled = session.confirmation.override_reason
+        card.settle(
+            desk, session.slug, result.path, overruled and f"Chose {result.chosen}: {overruled}"
+        )
+        ledger.remove(session.slug, SESSION_FILE)
+    return result
+
+
+def require_ready(case: Case) -> None:
+    """Every step is answered, and the evidence is still where it was."""
+    slug, step = case.session.slug, next_step(case)
+    if step is not LAST:
+        raise Refused(
+            f"{slug} cannot be confirmed, since `{step.name}` is still open.",
+            f"`byway decide next {slug}` says what that step needs.",
+        )
+    faults: list[Fault] = []
+    for name, row in ({} if case.session.confirmation else case.session.scores).items():
+        for dimension, score in row.items():
+            faults += case.check_evidence(name, score, f"{name}.{dimension}")
+    if faults:
+        raise Refused(
+            "\n  ".join(["Some evidence no longer holds:", *map(str, faults)]),
+            f"Restore it, or score again with `byway decide answer {slug} --amend`.",
+        )
+
+
+def choice(case: Case, override: str, reason: str) -> str:
+    """The leader, or the approach that the person prefers, scored or not."""
+    override = slugs.statement(override, "override")
+    slugs.statement(reason, "reason")
+    names = [row.name for row in case.session.matrix().ranking]
+    chosen = next((n for n in names if n.casefold() == override.casefold()), override) or names[0]
+    if chosen not in names and (hint := did_you_mean(chosen, names)):
+        raise InvalidInput(f"No candidate is called {chosen!r}.{hint}", "Give its name in full.")
+    if chosen != names[0] and not reason.strip():
+        raise InvalidInput("An override needs a reason.", "Give one; it goes into the record.")
+    return chosen
+
+
+def _publish(case: Case, consent: Confirmation) -> Confirmed:
+    ledger, session, old = case.ledger, case.session, case.record
+    assert session.defence is not None
+    papers = case.write_papers()
+    replaces = old if old and old.version < consent.version else None
+    if replaces and replaces.standing == "confirmed":
+        index = MasterIndex(ledger.root)
+        why = f"Replaced by {consent.chosen}"
+        index.note_superseded(entry_for(replaces), f"{session.slug}/{consent.file}", why)
+        index.save()
+    if old is None or replaces:
+        text = render(
+            "adr", case=case, session=session, consent=consent, old=_kept_as(old, consent)
+        )
+        record = ledger.publish(session.slug, consent.file, consent.version, text)
+    else:
+        record = ledger.mark_earlier(old)
+
+    event = "revision-confirmed" if consent.file != "adr.md" else "decision-confirmed"
+    entry = render("log-confirmed", case=case, session=session, consent=consent, event=event)
+    ledger.append_to_log(session.slug, entry)
+    made = _defer_unsolved(case)
+
+    index = MasterIndex(ledger.root)
+    gist = consent.override_reason or session.defence.summary
+    index.put(
+        Entry(record.slug, record.title, record.date, "confirmed", f"{consent.chosen}: {gist}")
+    )
+    warning = index.trim()
+    index.save()
+
+    items = checklist.answers(case, record, index, made)
+    ledger.write(
+        session.slug, case.paper("checklist"), render("checklist", session=session, items=items)
+    )
+    _index_folder(case, record, event, {**papers, case.paper("checklist"): "Quality checks"})
+    return Confirmed(
+        slug=record.slug,
+        path=record.path,
+        version=record.version,
+        chosen=consent.chosen,
+        deferred=[slug for slug, created in made.items() if created],
+        skipped=[slug for slug, created in made.items() if not created],
+        paused_features=planned_work.paused_features(case.tree),
+        warnings=[warning] if warning else [],
+    )
+
+
+def _defer_unsolved(case: Case) -> dict[str, bool]:
+    parent, defence = case.session.slug, case.session.defence
+    made: dict[str, bool] = {}
+    for each in defence.does_not_solve if defence else []:
+        slug = slugs.slugify(each.concern, STUB_SLUG_WORDS)
+        if slug in made:  # two concerns that start alike
+            slug = slugs.slugify(each.concern)
+        stub = stubs.Stub(
+            slug,
+            each.concern,
+            "deferred",
+            reason=f"Left out of {parent}. {each.reason}",
+            condition=f"{parent} is built and this starts to hold work up.",
+            context=f"It was noticed while deciding {parent}: see `.decisions/{parent}/`.",
+            parent=parent,
+            log_fields={"Parent ADR": parent},
+        )
+        made[slug] = stubs.write_unless_known(case.ledger, stub)
+    if created := [slug for slug in made if made[slug]]:
+        case.log("out-of-scope-promoted", f"Deferred: {', '.join(created)}.")
+    return made
+
+
+def _index_folder(case: Case, record: Decision, event: str, papers: dict[str, str]) -> None:
+    session = case.session
+    chosen = session.confirmation.chosen if session.confirmation else ""
+    index = problem_index.ProblemIndex(case.ledger.root, record, record.date, event)
+    index.add_files(papers)
+    sources = [
+        [as_line(each.name), session.role_of(each.name, chosen), link(each.source)]
+        for each in session.candidates
+        if each.source
+    ]
+    tangents = [
+        [
+            as_line(shorten(move.topic, 100)),
+            turn.tangent_slug,
+            str(move.disposition),
+            as_line(move.until),
+        ]
+        for turn in session.turns
+        if (move := turn.move).kind == "tangent"
+    ]
+    index.add_rows(problem_index.SOURCES, sources)
+    index.add_rows(problem_index.TANGENTS, tangents)
+    index.save()
+
+
+def _kept_as(old: Decision | None, consent: Confirmation) -> str | None:
+    """Where the superseded version will be, seen from the decision's folder."""
+    if old is None:
+        return None
+    if not old.in_own_folder:
+        return f"../../{old.path}"
+    name = posixpath.basename(old.path)
+    return f"adr-v{old.version}.md" if name.casefold() == consent.file else name
+
+
+def _next_number(case: Case) -> int:
+    """A revision keeps its number. Otherwise it is one past every number, and every record."""
+    numbers = {}
+    for decision in case.survey.decisions:
+        titles = (section.title for section in decision.outline.sections if section.level == 1)
+        if found := re.match(r"A?DR-(\d{1,6})", next(titles, "")):
+            numbers[decision.slug] = int(found[1])
+    confirmed = sum(each.standing == "confirmed" for each in case.survey.decisions)
+    return numbers.get(case.session.slug) or max([confirmed, *numbers.values()]) + 1

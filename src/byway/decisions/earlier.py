@@ -1,0 +1,100 @@
+"""What earlier evaluations say about the same entries. It orders reading and is never evidence."""
+
+import posixpath
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from byway.core.text import plural
+from byway.decisions.answers import Candidate
+from byway.decisions.survey import Survey, place_of
+from byway.documents.decision_records import Decision
+from byway.documents.evaluations import Evaluation
+from byway.documents.knowledge import researched_on
+from byway.project.files import names_in
+
+FIRST, UNRANKED, LAST = range(3)
+
+
+@dataclass(frozen=True)
+class Placed:
+    """A candidate's place in the reading order."""
+
+    name: str
+    tier: int
+    why: str
+
+
+class EarlierEvaluations:
+    def __init__(self, survey: Survey) -> None:
+        self.survey = survey
+        self.session = survey.session
+
+    def load_order(self) -> list[Placed]:
+        """Proven on this problem's priorities first, unknown next, repeatedly poor last."""
+        scores = {each.slug: paper.scores_by_source() for each, paper in self._related}
+        priorities = self.session.matrix().priorities
+        placed = []
+        for candidate in self.session.candidates:
+            history = [
+                (mark, dimension, slug)
+                for slug, by_source in scores.items()
+                for dimension, mark in by_source.get(candidate.source, {}).items()
+                if dimension in priorities
+            ]
+            placed.append(_place(candidate, history))
+        return sorted(placed, key=lambda each: (each.tier, each.name.casefold()))
+
+    def outdated(self) -> list[str]:
+        """Decisions confirmed before entries in their category were written."""
+        notes = []
+        for decision, paper in self._related:
+            seen = paper.sources()
+            places = {place_of(path) for path in seen} & self._places
+            newer = [
+                f"{subject.name} ({written})"
+                for category in self.survey.categories
+                if category.place in places
+                for subject in category.subjects
+                if subject.path not in seen
+                and (written := researched_on(self.survey.tree, subject)) > decision.date
+            ]
+            if newer and decision.date:
+                count = plural(len(newer), "newer entry", "newer entries")
+                notes.append(
+                    f"{decision.slug} ({decision.date}) predates {count}: {', '.join(newer[:4])}. "
+                    f"See `byway decisions revisit {decision.slug}`."
+                )
+        return notes
+
+    @cached_property
+    def _places(self) -> set[str]:
+        return {place_of(each.source) for each in self.session.candidates if each.source}
+
+    @cached_property
+    def _related(self) -> list[tuple[Decision, Evaluation]]:
+        found = []
+        for decision in self.survey.decisions if self._places else ():
+            if decision.standing != "confirmed" or decision.slug == self.session.slug:
+                continue
+            folder = posixpath.dirname(decision.path)
+            names = [
+                n for n in names_in(self.survey.tree.root / folder) if n.startswith("evaluation")
+            ]
+            latest = max(names, key=lambda name: (len(name), name), default="")
+            text = (self.survey.tree.read(f"{folder}/{latest}") if latest else None) or ""
+            if any(f".kb/{place}/" in text for place in self._places):
+                found.append((decision, Evaluation(text)))
+        return found
+
+
+def _place(candidate: Candidate, history: Sequence[tuple[int, str, str]]) -> Placed:
+    if not history:
+        return Placed(candidate.name, UNRANKED, "not scored before")
+    poor = {slug for mark, _, slug in history if mark <= 2}
+    if len(poor) > 1:
+        tier, (mark, dimension, slug) = LAST, min(history)
+    else:
+        mark, dimension, slug = max(history)
+        tier = FIRST if mark >= 4 else UNRANKED
+    return Placed(candidate.name, tier, f"{mark} on {dimension} in {slug}")

@@ -1,0 +1,180 @@
+"""Drives a decision: says what is needed next, and takes answers only in order."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from byway.core.actors import require_person
+from byway.core.errors import InvalidInput, Refused
+from byway.core.text import did_you_mean
+from byway.decisions import card, forms, opening, worksheet
+from byway.decisions.case import Case
+from byway.decisions.ledger import Ledger
+from byway.decisions.steps import LAST, STEPS, next_step
+from byway.decisions.steps.step import Facts, Step
+from byway.inbox.desk import Desk
+
+STOPPED = "stopped"
+PUBLISHING = "publishing"
+_NAMES = [step.name for step in STEPS]
+_BY_FIELD = {forms.field_name(name): name for name in _NAMES}
+
+
+@dataclass(frozen=True)
+class Need:
+    """What a decision is waiting for. `worksheet` is the YAML to fill in and send back."""
+
+    slug: str
+    problem: str
+    step: str
+    instruction: str
+    facts: Facts = field(default_factory=dict)
+    worksheet: str = ""
+    notes: list[str] = field(default_factory=list)
+    digest: str = ""
+
+
+def start(desk: Desk, problem: str, relation: opening.Relation | None = None) -> Case:
+    ledger = Ledger(desk)
+    with ledger.lock():
+        return opening.begin(ledger, problem, relation)
+
+
+def resume(desk: Desk, name: str) -> Case:
+    """Read a session. This writes nothing."""
+    return Case.open(Ledger(desk), name)
+
+
+def under_way(desk: Desk) -> list[Case]:
+    ledger = Ledger(desk)
+    return [Case(ledger, ledger.load(slug)) for slug in ledger.sessions()]
+
+
+def step_name(case: Case) -> str:
+    if case.ended:
+        return STOPPED
+    return PUBLISHING if case.session.confirmation else next_step(case).name
+
+
+def need(case: Case, amend: str = "") -> Need:
+    """The next step, or with `amend` an earlier one, filled in with what was said then."""
+    session = case.session
+    about = (session.slug, session.statement)
+    if case.ended:
+        return Need(*about, STOPPED, "Nothing more is needed now.", notes=case.notes)
+    if session.confirmation:
+        return Need(*about, PUBLISHING, str(_interrupted(case)))
+    step = _amendable(case, amend) if amend else next_step(case)
+    facts = {title: lines for title, lines in step.facts(case).items() if lines}
+    sheet = worksheet.render(step.name, step.form, step.start(case))
+    return Need(*about, step.name, step.instruction, facts, sheet, case.notes, session.digest())
+
+
+def answer(
+    desk: Desk, name: str, answers: dict[str, Any], *, amend: bool = False, expect: str = ""
+) -> Case:
+    """Take answers, by step name, for as long as each is the one needed next."""
+    waiting = {_step_called(key): value for key, value in answers.items()}
+    ledger = Ledger(desk)
+    with ledger.lock():
+        case = Case.open(ledger, name)
+        if case.session.confirmation:
+            raise _interrupted(case)
+        case.require_digest(expect)
+        slug = case.session.slug
+        try:
+            if amend:
+                _amend(case, waiting)
+            else:
+                _advance(case, waiting)
+        finally:
+            _update_inbox(case, slug)
+    return case
+
+
+def abandon(desk: Desk, name: str) -> str:
+    require_person(desk.actor, "abandon a decision")
+    ledger = Ledger(desk)
+    with ledger.lock():
+        case = Case.open(ledger, name)
+        if case.session.confirmation:
+            raise _interrupted(case)
+        opening.discard(case)
+    card.withdraw(desk, case.session.slug)
+    return case.session.slug
+
+
+def _update_inbox(case: Case, slug: str) -> None:
+    """Also after a refusal, since the answers before it were taken."""
+    if case.ended or case.session.slug != slug or next_step(case) is not LAST:
+        card.withdraw(case.ledger.desk, slug)
+    else:
+        card.offer(case)
+
+
+def _advance(case: Case, waiting: dict[str, Any]) -> None:
+    taken, slug = [], case.session.slug
+    while (
+        not case.ended and case.session.slug == slug and (step := next_step(case)).name in waiting
+    ):
+        _take(case, step, waiting.pop(step.name))
+        taken.append(step.name)
+    if not waiting or case.ended or case.session.slug != slug:
+        return
+    step = next_step(case)
+    if early := [name for name in waiting if _NAMES.index(name) > STEPS.index(step)]:
+        saved = f" Saved before it: {', '.join(taken)}." if taken else ""
+        raise Refused(
+            f"`{early[0]}` cannot be answered yet, since `{step.name}` comes first.{saved}",
+            f"`byway decide next {slug}` says what that step needs.",
+        )
+    if not taken:
+        spent = "" if case.session.may_research else " All three research rounds are used."
+        raise Refused(
+            f"`{next(iter(waiting))}` is not open; the next step is `{step.name}`.{spent}",
+            "Answer that one. --amend changes constraints, candidates, scores or defence.",
+        )
+    case.notes.append(f"Passed over, being answered or not called for: {', '.join(waiting)}.")
+
+
+def _amend(case: Case, waiting: dict[str, Any]) -> None:
+    for name in sorted(waiting, key=_NAMES.index):
+        _take(case, _amendable(case, name), waiting[name], amending=True)
+
+
+def _take(case: Case, step: Step[Any], data: Any, *, amending: bool = False) -> None:
+    given = forms.read(step.form, data, step.name)
+    forms.refuse(step.name, list(step.faults(case, given)))
+    if amending and case.session.defence:
+        case.session.mark = "REVISED"
+    step.apply(case, given)
+    if not case.ended:
+        # The session goes last: after a crash the step is simply asked again.
+        case.write_papers()
+        case.ledger.save(case.session)
+
+
+def _amendable(case: Case, name: str) -> Step[Any]:
+    step, current = STEPS[_NAMES.index(_step_called(name))], next_step(case)
+    if not step.amendable:
+        names = ", ".join(each.name for each in STEPS if each.amendable)
+        raise Refused(f"`{step.name}` cannot be amended.", f"These can: {names}.")
+    if current is not LAST and STEPS.index(step) > STEPS.index(current):
+        raise Refused(f"`{step.name}` has not been reached.", f"Answer `{current.name}` first.")
+    return step
+
+
+def _step_called(key: object) -> str:
+    name = _BY_FIELD.get(forms.field_name(key).replace("defense", "defence"))
+    if name is None:
+        raise InvalidInput(
+            f"There is no step {key!r}.{did_you_mean(str(key), _NAMES)}",
+            "Put each answer under its step's name, as the worksheet does.",
+        )
+    return name
+
+
+def _interrupted(case: Case) -> Refused:
+    return Refused(
+        "It was confirmed, but writing its files was interrupted.",
+        f"`byway decide confirm {case.session.slug}` finishes the job.",
+    )

@@ -1,0 +1,88 @@
+"""Filing research in the knowledge base, and finding it again."""
+
+from dataclasses import dataclass
+
+from byway.core.errors import InvalidInput, Refused
+from byway.core.keywords import keywords
+from byway.core.text import shorten
+from byway.decisions.evidence import anchors
+from byway.decisions.ledger import Ledger
+from byway.decisions.slugs import slugify
+from byway.documents import frontmatter, knowledge_index
+from byway.documents.decision_records import date_in
+from byway.documents.knowledge import FOLDER, INDEX_NAME, Subject, read_categories
+from byway.documents.outline import Outline, first_paragraph, plain
+from byway.documents.page import confined, write_file
+from byway.documents.tree import FileTree
+from byway.inbox.desk import Desk
+from byway.project.files import read_text
+
+ENTRY_LIMIT = 1024 * 1024
+
+
+@dataclass(frozen=True)
+class Added:
+    path: str
+    anchors: list[str]
+    warnings: list[str]
+
+
+def entry_path(place: str, subject: str) -> str:
+    """Where a subject belongs, given `topic/category`."""
+    parts = place.replace("\\", "/").strip("/ ").removeprefix(f"{FOLDER}/").split("/")
+    if len(parts) != 2 or not all(any(map(str.isalnum, part)) for part in (*parts, subject)):
+        raise InvalidInput(
+            f"{place}/{subject} is not topic/category/subject.",
+            "Name all three, as in algorithms/compression/zstd.",
+        )
+    name = slugify(subject)
+    if f"{name}.md" == INDEX_NAME.casefold():
+        name += "-notes"  # on a case-blind file system it would be the index
+    return f"{FOLDER}/{slugify(parts[0])}/{slugify(parts[1])}/{name}.md"
+
+
+def add(desk: Desk, location: str, text: str, *, replace: bool = False) -> Added:
+    """File an entry, complete its frontmatter, and list it in all three indexes."""
+    place, _, name = location.replace("\\", "/").removesuffix(".md").rpartition("/")
+    path, ledger = entry_path(place, name), Ledger(desk)
+    header = frontmatter.read(text)
+    if header.error:
+        raise InvalidInput(
+            f"The entry's frontmatter is invalid at line {header.error_line}: {header.error}.",
+            "Correct it, or leave it out.",
+        )
+    outline = Outline(text)
+    if not any(section.level > 1 for section in outline.sections):
+        raise InvalidInput(
+            "The entry has no sections, so no score could cite it.",
+            "Give it headings such as `## summary`, `## tradeoffs` and `## sources`.",
+        )
+    heading = next((plain(each.title) for each in outline.sections if each.level == 1), name)
+    _, topic, category, _ = path.split("/")
+    defaults = {"title": heading, "research_status": "active", "last_researched": ledger.today}
+    data = {**defaults, **header.data, "topic": topic, "category": category}
+    content = frontmatter.render(data, header.body.rstrip("\n") + "\n")
+    summary = shorten(first_paragraph(outline.text("summary")), 160)
+    added = date_in(data["last_researched"]) or ledger.today
+    with ledger.lock():
+        file = confined(ledger.root, path)
+        if file.exists() and not replace and read_text(file) not in (text, content):
+            raise Refused(f"{path} exists already.", "Pass --replace, or choose another name.")
+        write_file(ledger.root, path, content)
+        subject = Subject(path, str(data["title"]), summary, added)
+        warning = knowledge_index.list_subject(ledger.root, subject, str(data["research_status"]))
+    return Added(path, anchors(content), [warning] if warning else [])
+
+
+def search(tree: FileTree, words: str) -> list[Subject]:
+    """Entries that have every word; those that have them in their index row come first."""
+    wanted = keywords(words).keys()
+    by_row, by_text = [], []
+    for category in read_categories(tree.root):
+        for subject in category.subjects:
+            row = f"{subject.path} {subject.title} {subject.description}"
+            if wanted <= keywords(row).keys():
+                by_row.append(subject)
+            elif wanted <= keywords(f"{row} {tree.read(subject.path) or ''}").keys():
+                by_text.append(subject)
+    return by_row + by_text

@@ -1,0 +1,108 @@
+"""Starting a decision, taking one up again, and dropping one."""
+
+import contextlib
+from itertools import count
+from typing import Literal
+
+from byway.core.errors import Refused
+from byway.core.keywords import topic_words
+from byway.decisions import slugs
+from byway.decisions.case import PAPERS, Case
+from byway.decisions.ledger import Ledger, next_version
+from byway.decisions.session import Session
+from byway.documents import knowledge_index
+from byway.documents.decision_files import FOLDER, SESSION_FILE, record_files
+from byway.documents.decision_index import IN_PROGRESS, Entry, MasterIndex
+from byway.documents.decision_records import Decision, read_decisions
+
+Relation = Literal["revision", "new"]
+MOST_KEYWORDS = 5
+
+
+class AlreadyRecorded(Refused):
+    """The problem has a record, so the caller must say whether this is a revision of it."""
+
+    def __init__(self, old: Decision) -> None:
+        super().__init__(
+            f"{old.slug} is {old.status} already ({old.date or 'undated'}): {old.outcome}",
+            "Pass --revise to reconsider it, or --new if this is a different problem.",
+        )
+
+
+def begin(ledger: Ledger, problem: str, relation: Relation | None = None) -> Case:
+    """Open a session, or resume the one that this problem has. The caller holds the lock."""
+    problem = slugs.statement(problem)
+    slug = slugs.slugify(problem)
+    old = slugs.same_problem(read_decisions(ledger.root), problem)
+    if old and relation == "new":
+        taken = record_files(ledger.root)
+        slug = next(name for n in count(2) if (name := f"{slug}-{n}") not in taken)
+        old = None
+    elif old:
+        slug = old.slug
+    elif relation is None and problem == slug:  # the start of a slug, rather than a problem
+        begun = [name for name in ledger.sessions() if name.startswith(slug)]
+        slug = begun[0] if len(begun) == 1 else slug
+    if slug in ledger.sessions():
+        return _listed(Case(ledger, ledger.load(slug)))
+    if old is None and relation == "revision":
+        raise Refused(f"There is no decision {slug} to revise.", "Leave out --revise to start one.")
+    if old and old.is_recorded and relation is None and not _is_taken_up(old, problem):
+        raise AlreadyRecorded(old)
+
+    named_by_slug = old is not None and slugs.slugify(problem) == slugs.slugify(old.slug)
+    topic = f"{old.slug} {old.title} {old.problem}" if old else problem
+    session = Session(
+        slug=slug,
+        problem=old.problem if old and named_by_slug else problem,
+        started=ledger.today,
+        suffix=_free_suffix(ledger, slug, old),
+        keywords=topic_words(topic, MOST_KEYWORDS),
+    )
+    case = Case(ledger, session)
+    knowledge_index.set_up(ledger.root)
+    if old and old.standing in ("confirmed", "closed"):
+        case.notes.append(f"It was {old.status} on {old.date}. That stands until you confirm anew.")
+        case.log("revision-started", f"Version {old.version} ({old.status}) is being reconsidered.")
+    ledger.save(session)
+    return _listed(case)
+
+
+def discard(case: Case) -> None:
+    """Drop a session and the papers that it wrote. A record and its log stay."""
+    ledger, slug = case.ledger, case.session.slug
+    index = MasterIndex(ledger.root)
+    rows = (each for each in index.rows("draft") if each.slug == slug)
+    index.retire([each for each in rows if each.table.cell(each.row, "status") == IN_PROGRESS])
+    index.save()
+    for kind in PAPERS:
+        ledger.remove(slug, case.paper(kind))
+    if case.record or case.session.suffix:
+        case.log("evaluation-abandoned", "Nothing was decided.")
+    else:
+        ledger.remove(slug, "log.md")
+    ledger.remove(slug, SESSION_FILE)
+    with contextlib.suppress(OSError):
+        (ledger.root / FOLDER / slug).rmdir()
+    case.ended = True
+
+
+def _is_taken_up(old: Decision, problem: str) -> bool:
+    """Naming an open topic by its slug can only mean that its time has come."""
+    return old.standing in ("deferred", "draft") and problem == old.slug
+
+
+def _free_suffix(ledger: Ledger, slug: str, old: Decision | None) -> str:
+    """Papers that are there already belong to an earlier version, and are not overwritten."""
+    suffixes = (f"-v{number}" for number in count(max(next_version(old)[0], 2)))
+    suffix = next(suffixes) if old and old.standing == "confirmed" else ""
+    while any(ledger.exists(slug, f"{kind}{suffix}.md") for kind in PAPERS):
+        suffix = next(suffixes)
+    return suffix
+
+
+def _listed(case: Case) -> Case:
+    session = case.session
+    if session.confirmation is None:
+        case.ledger.list_in_index(Entry(session.slug, case.title, session.started, "draft"))
+    return case

@@ -1,0 +1,189 @@
+"""Defending the leader, and the person's questions, challenges and changes before confirming."""
+
+import copy
+from typing import Any
+
+import msgspec
+
+from byway.core.errors import Fault, InvalidInput
+from byway.decisions import stubs, summary
+from byway.decisions.answers import DIMENSIONS, Defence, Move
+from byway.decisions.case import Case
+from byway.decisions.checklist import thinnest_score
+from byway.decisions.evidence import project_path
+from byway.decisions.session import Turn
+from byway.decisions.slugs import slugify
+from byway.decisions.steps.step import Facts, Step, one_of
+
+
+class Defending(Step[Defence]):
+    name = "defence"
+    form = Defence
+    amendable = True
+    instruction = (
+        "Make the case for the leader in plain words, for a developer who has not read the "
+        "research. This becomes the record if the person confirms it."
+    )
+
+    def needed(self, case: Case) -> bool:
+        defence = case.session.defence
+        if defence is None or case.session.defended != case.leader.name:
+            return True
+        return set(defence.why_not) != set(_others(case))
+
+    def facts(self, case: Case) -> Facts:
+        matrix = case.session.matrix()
+        return {
+            "Constraints": summary.constraint_lines(case.session),
+            "Scores": summary.score_lines(matrix),
+            "Falsification": summary.falsification_lines(case),
+            "For the reflection": [
+                f"Least supported score: {thinnest_score(case.session, case.leader.name)}",
+                f"Last candidate: {matrix.ranking[-1].name}",
+            ],
+        }
+
+    def start(self, case: Case) -> dict[str, Any]:
+        session = case.session
+        same = session.defence and session.defended == case.leader.name
+        before = msgspec.to_builtins(session.defence) if same else {}
+        reasons = before.get("why_not", {})
+        return {**before, "why_not": {name: reasons.get(name, "") for name in _others(case)}}
+
+    def faults(self, case: Case, answer: Defence) -> list[Fault]:
+        faults: list[Fault] = []
+        field = f"{self.name}.why_not"
+        answer.why_not = {
+            one_of(name, _others(case), f"{field}.{name}", faults): reason
+            for name, reason in answer.why_not.items()
+        }
+        faults += [
+            Fault(f"{field}.{n}", "is missing") for n in _others(case) if n not in answer.why_not
+        ]
+        try:
+            answer.files = [project_path(case.tree, path) for path in answer.files]
+        except ValueError as error:
+            faults.append(Fault(f"{self.name}.files", str(error)))
+        for number, each in enumerate(answer.does_not_solve, 1):
+            faults += _needs_words(each.concern, f"{self.name}.does_not_solve.{number}.concern")
+        return faults
+
+    def apply(self, case: Case, answer: Defence) -> None:
+        session = case.session
+        if session.defence and not session.mark:
+            session.mark = "REVISED"
+        session.defence, session.defended = answer, case.leader.name
+        session.first_presented = session.first_presented or session.defended
+        case.log("recommended", f"{session.defended} awaits the person's confirmation.")
+
+
+class Deliberating(Step[Move]):
+    name = "deliberation"
+    form = Move
+    instruction = (
+        "The person decides. Record each question, challenge, new fact, change of weights or "
+        "tangent here. Only they can end it, with `byway decide confirm`."
+    )
+
+    def needed(self, case: Case) -> bool:
+        return True
+
+    def facts(self, case: Case) -> Facts:
+        return summary.defence(case)
+
+    def start(self, case: Case) -> dict[str, Any]:
+        return {"weights": dict(case.session.matrix().weights)}
+
+    def faults(self, case: Case, answer: Move) -> list[Fault]:
+        faults: list[Fault] = []
+        answer.weights = {
+            one_of(name, DIMENSIONS, f"{self.name}.weights.{name}", faults): weight
+            for name, weight in answer.weights.items()
+        }
+        before: dict[Any, int] = dict(case.session.matrix().weights)
+        answer.weights = {
+            d: weight for d, weight in answer.weights.items() if weight != before.get(d)
+        }
+        if answer.kind == "reweight" and not answer.weights:
+            faults.append(Fault(f"{self.name}.weights", "no weight differs from what it is now"))
+        if answer.kind == "tangent":
+            faults += _needs_words(answer.topic, f"{self.name}.topic")
+        if answer.rescore and answer.kind not in ("challenge", "information"):
+            faults.append(Fault(f"{self.name}.rescore", "needs a challenge or new information"))
+        for number, each in enumerate(answer.rescore, 1):
+            field = f"{self.name}.rescore.{number}"
+            each.candidate = one_of(
+                each.candidate, case.session.scores, f"{field}.candidate", faults
+            )
+            faults += case.check_evidence(each.candidate, each.to, f"{field}.to")
+        return faults
+
+    def apply(self, case: Case, answer: Move) -> None:
+        turn = Turn(answer, case.ledger.today, case.ledger.actor, "")
+        if answer.kind == "tangent":
+            _capture(case, turn)
+        else:
+            _reconsider(case, turn)
+        case.session.turns.append(turn)
+        case.notes.append(turn.effect)
+
+
+def _reconsider(case: Case, turn: Turn) -> None:
+    session, move, before = case.session, turn.move, case.leader.name
+    changes = []
+    for name, constraint in session.constraints.items():
+        if move.weights.get(name, constraint.weight) != constraint.weight:
+            changes.append(
+                f"The weight of {name} went from {constraint.weight} to {move.weights[name]}."
+            )
+            constraint.weight, constraint.why = move.weights[name], "Set during deliberation."
+        if move.dimension == name:
+            changes.append(f"The {name} constraint was: {constraint.text.rstrip('.')}.")
+            constraint.text = move.constraint
+    for each in move.rescore:
+        row = session.scores[each.candidate]
+        old = row[each.dimension].score
+        changes.append(f"{each.candidate} on {each.dimension} went from {old} to {each.to.score}.")
+        row[each.dimension] = copy.copy(each.to)
+    after = session.matrix().leader
+    if changes:
+        session.mark = "REWEIGHTED" if move.kind == "reweight" else "REVISED"
+    if after is None:
+        changes.append("No candidate is left.")
+    else:
+        changes.append(f"{after.name} {'still' if after.name == before else 'now'} leads.")
+    turn.effect = " ".join(changes)
+
+
+def _capture(case: Case, turn: Turn) -> None:
+    move, parent = turn.move, case.session.slug
+    status = move.disposition or "deferred"
+    until = stubs.resume_condition(move.until, case.ledger.desk.now())
+    turn.tangent_slug = slugify(move.topic)
+    context = f"It came up while deciding {parent}."
+    reason = f'The person said: "{move.words}"'
+    stub = stubs.Stub(turn.tangent_slug, move.topic, status, reason, until, context, parent=parent)
+    if stubs.write_unless_known(case.ledger, stub):
+        turn.effect = f"Recorded as {status}: {turn.tangent_slug}."
+    else:
+        turn.effect = f"{turn.tangent_slug} has a record already, which is unchanged."
+    fields = {
+        "During": f"deliberation on {parent}",
+        "Topic": move.topic,
+        "Disposition": status,
+        "User's words": f'"{move.words}"',
+        "Resume condition": until or stubs.UNSPECIFIED,
+    }
+    case.log("tangent-captured", turn.effect, fields)
+
+
+def _others(case: Case) -> list[str]:
+    return [row.name for row in case.session.matrix().ranking[1:]]
+
+
+def _needs_words(text: str, field: str) -> list[Fault]:
+    try:
+        slugify(text)
+    except InvalidInput:
+        return [Fault(field, "has no words in it")]
+    return []

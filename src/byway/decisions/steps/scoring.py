@@ -1,0 +1,114 @@
+"""Scoring each candidate against evidence, and combining candidates that complement each other."""
+
+from typing import Any
+
+import msgspec
+
+from byway.core.errors import Fault
+from byway.decisions import evidence
+from byway.decisions.answers import BOTH, GENERAL_KNOWLEDGE, Composites, Scores
+from byway.decisions.case import Case
+from byway.decisions.steps.step import Facts, Step, one_of
+from byway.decisions.summary import constraint_lines, score_lines
+
+MOST_PAIRS = 10
+
+
+class Scoring(Step[Scores]):
+    name = "scores"
+    form = Scores
+    amendable = True
+    instruction = (
+        "Read each candidate's entry and score it on all six dimensions. Name no winner and add "
+        "nothing up. You can answer for one candidate at a time."
+    )
+
+    def needed(self, case: Case) -> bool:
+        return bool(self._waiting(case))
+
+    def facts(self, case: Case) -> Facts:
+        sources = []
+        for name in self._waiting(case) or case.session.scores:
+            if source := case.session.source_of(name):
+                anchors = evidence.anchors(case.tree.read(source) or "")
+                sources.append(f"{name}: {source} has {' '.join(f'#{each}' for each in anchors)}")
+            else:
+                sources.append(f"{name}: no entry; cite a project file or '{GENERAL_KNOWLEDGE}'")
+        return {
+            "Constraints": constraint_lines(case.session),
+            "Evidence (#heading alone means the candidate's entry)": sources,
+            "Decisions that predate newer entries": case.earlier.outdated(),
+        }
+
+    def start(self, case: Case) -> dict[str, Any]:
+        waiting = self._waiting(case)
+        return {name: {} for name in waiting} or dict(msgspec.to_builtins(case.session.scores))
+
+    def faults(self, case: Case, answer: Scores) -> list[Fault]:
+        faults = [] if answer else [Fault(self.name, "no candidate is scored")]
+        for given in list(answer):
+            field = f"{self.name}.{given}"
+            name = one_of(given, case.session.loaded, field, faults)
+            answer[name] = answer.pop(given)
+            for dimension, score in answer[name].items():
+                faults += case.check_evidence(name, score, f"{field}.{dimension}")
+        return faults
+
+    def apply(self, case: Case, answer: Scores) -> None:
+        if again := [name for name in answer if name in case.session.scores]:
+            case.log("scores-amended", f"Scored again: {', '.join(again)}.")
+        case.session.scores.update(answer)
+
+    def _waiting(self, case: Case) -> list[str]:
+        session = case.session
+        return sorted(
+            (name for name in session.loaded if name not in session.scores), key=str.casefold
+        )
+
+
+class Combining(Step[Composites]):
+    name = "composites"
+    form = Composites
+    instruction = (
+        "No single candidate is strong on every top priority. Include a pair only if a clear "
+        "rule divides the work; it takes each score from the component that handles it."
+    )
+
+    def needed(self, case: Case) -> bool:
+        session = case.session
+        return self.name not in session.waived and bool(session.matrix().complementary_pairs())
+
+    def facts(self, case: Case) -> Facts:
+        pairs = case.session.matrix().complementary_pairs()[:MOST_PAIRS]
+        return {
+            "Scores": sorted(score_lines(case.session.matrix())),
+            "Pairs with different strengths": [" + ".join(pair) for pair in pairs],
+        }
+
+    def faults(self, case: Case, answer: Composites) -> list[Fault]:
+        faults: list[Fault] = []
+        taken = {each.name for each in case.session.candidates}
+        for number, each in enumerate(answer, 1):
+            field = f"{self.name}.{number}"
+            scored = case.session.scores
+            each.components = [
+                one_of(n, scored, f"{field}.components", faults) for n in each.components
+            ]
+            handlers = [*each.components, BOTH]
+            each.handled_by = {
+                dimension: one_of(name, handlers, f"{field}.handled_by.{dimension}", faults)
+                for dimension, name in each.handled_by.items()
+            }
+            used = set(each.handled_by.values())
+            if len(set(each.components)) < 2 or (len(used) < 2 and BOTH not in used):
+                faults.append(Fault(f"{field}.handled_by", "two components must share the work"))
+            if each.name in taken:
+                faults.append(Fault(f"{field}.components", f"{each.name} is listed already"))
+            taken.add(each.name)
+        return faults
+
+    def apply(self, case: Case, answer: Composites) -> None:
+        session = case.session
+        fresh = {each.name for each in answer}
+        session.composites = [c for c in session.composites if c.name not in fresh] + answer
+        session.waived.append(self.name)

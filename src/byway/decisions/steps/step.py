@@ -1,0 +1,50 @@
+"""What every step of the procedure provides."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from typing import Any, Generic, TypeVar
+
+from byway.core.errors import Fault
+from byway.core.text import did_you_mean
+from byway.decisions.case import Case
+
+Answer = TypeVar("Answer")
+Facts = dict[str, list[str]]
+
+
+class Step(ABC, Generic[Answer]):
+    """`form` is the type of its answer. An `amendable` step can be answered again later."""
+
+    name: str
+    form: Any
+    instruction: str
+    amendable = False
+
+    @abstractmethod
+    def needed(self, case: Case) -> bool:
+        """Whether it is still open, given that every step before it is not."""
+
+    def facts(self, case: Case) -> Facts:
+        """What whoever answers has to see, under headings."""
+        return {}
+
+    def start(self, case: Case) -> Any:
+        """The part of the answer that is known already. It never includes a judgement."""
+        return None
+
+    def faults(self, case: Case, answer: Answer) -> Iterable[Fault]:
+        """What is wrong with a well-formed answer. It may also spell names out in full."""
+        return ()
+
+    @abstractmethod
+    def apply(self, case: Case, answer: Answer) -> None:
+        """Record an answer that has no faults."""
+
+
+def one_of(given: str, names: Iterable[str], field: str, faults: list[Fault]) -> str:
+    """The name that `given` means, in any case. Adds a fault if there is none."""
+    known = {name.casefold(): name for name in names}
+    if given.casefold() not in known:
+        hint = did_you_mean(given, list(known.values()))
+        faults.append(Fault(field, f"{given!r} is not one of: {', '.join(known.values())}.{hint}"))
+    return known.get(given.casefold(), given)

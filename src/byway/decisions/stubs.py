@@ -1,0 +1,175 @@
+"""Decisions that are recorded without being evaluated: deferred for later, or closed for good."""
+
+import re
+import shutil
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import date
+
+from byway.core.actors import require_person
+from byway.core.clock import parse_when
+from byway.core.errors import InvalidInput, Refused
+from byway.core.text import shorten
+from byway.decisions import card, slugs
+from byway.decisions.ledger import Ledger, entry_for, next_version
+from byway.decisions.papers import render
+from byway.documents.decision_files import FOLDER, SESSION_FILE
+from byway.documents.decision_index import MasterIndex
+from byway.documents.decision_records import Decision, Standing, read_decision, read_decisions
+from byway.documents.outline import as_block
+from byway.documents.page import Page, confined
+from byway.documents.problem_index import ProblemIndex
+from byway.inbox.desk import Desk
+
+UNSPECIFIED = "not specified"
+
+
+@dataclass(frozen=True)
+class Stub:
+    """`condition` says when to resume a deferred topic, or what would reopen a closed one."""
+
+    slug: str
+    problem: str
+    status: Standing
+    reason: str = ""
+    condition: str = ""
+    context: str = ""
+    depends_on: Sequence[str] = ()
+    parent: str = ""
+    log_fields: Mapping[str, str] = field(default_factory=dict)
+
+
+def defer(
+    desk: Desk, problem: str, until: str = "", reason: str = "", depends_on: Sequence[str] = ()
+) -> Decision:
+    """Park a problem, or give one that is parked a new condition."""
+    ledger = Ledger(desk)
+    problem, reason = slugs.statement(problem), slugs.statement(reason, "reason")
+    until = resume_condition(until, desk.now())
+    with ledger.lock():
+        decisions = read_decisions(ledger.root)
+        needs = [slugs.find(decisions, name).slug for name in depends_on]
+        old = slugs.same_problem(decisions, problem)
+        _refuse_if_confirmed(old, "deferred")
+        if old and old.slug in needs:
+            raise InvalidInput(f"{old.slug} cannot depend on itself.", "Name another decision.")
+        if old and old.standing == "closed":
+            require_person(desk.actor, "reopen a closed topic")
+        if old and old.standing == "deferred" and old.in_own_folder:
+            return update_deferral(ledger, old, until, reason, needs)
+        slug, problem = (old.slug, old.problem) if old else (slugs.slugify(problem), problem)
+        return write(ledger, Stub(slug, problem, "deferred", reason, until, depends_on=needs))
+
+
+def close(desk: Desk, problem: str, reason: str = "", reopen_if: str = "") -> Decision:
+    """Rule a topic out, so that it is not raised again."""
+    require_person(desk.actor, "rule a topic out")
+    ledger = Ledger(desk)
+    problem, reason = slugs.statement(problem), slugs.statement(reason, "reason")
+    condition = slugs.statement(reopen_if, "condition")
+    with ledger.lock():
+        old = slugs.same_problem(read_decisions(ledger.root), problem)
+        _refuse_if_confirmed(old, "closed")
+        if old and old.standing == "closed" and reason in ("", old.outcome) and not condition:
+            return _announce(ledger, old, "closed") if old.in_own_folder else old
+        slug, problem = (old.slug, old.problem) if old else (slugs.slugify(problem), problem)
+        closed = write(ledger, Stub(slug, problem, "closed", reason, condition))
+        ledger.remove(slug, SESSION_FILE)
+    card.withdraw(desk, slug)
+    return closed
+
+
+def delete(desk: Desk, decision: Decision) -> None:
+    """Remove a deferred topic's folder and its row."""
+    require_person(desk.actor, "delete a deferred topic")
+    if decision.standing != "deferred" or not decision.in_own_folder:
+        raise Refused(f"{decision.slug} is not a deferred stub.", "Only those can be deleted.")
+    ledger = Ledger(desk)
+    with ledger.lock():
+        index = MasterIndex(ledger.root)
+        index.page.remove([each.row for each in index.rows() if each.slug == decision.slug])
+        index.save()
+        shutil.rmtree(confined(ledger.root, f"{FOLDER}/{decision.slug}"))
+    card.withdraw(desk, decision.slug)
+
+
+def write(ledger: Ledger, stub: Stub) -> Decision:
+    """The record, then its log and indexes. The caller holds the lock."""
+    old = read_decision(ledger.root, stub.slug)
+    version, name = next_version(old)
+    title = old.title if old and old.is_recorded else shorten(stub.problem, 100)
+    text = render(stub.status, stub=stub, title=title, date=ledger.today, version=version)
+    decision = ledger.publish(stub.slug, name, version, text)
+    if stub.status == "deferred":
+        summary = f"Set aside. Resume when: {stub.condition or UNSPECIFIED}"
+    else:
+        summary = f"Ruled out. Reason: {stub.reason or UNSPECIFIED}"
+    ledger.log(stub.slug, stub.status, summary, stub.log_fields)
+    return _announce(ledger, decision, stub.status, stub.parent)
+
+
+def write_unless_known(ledger: Ledger, stub: Stub) -> bool:
+    """Record a by-product of another decision. False if the slug is someone else's already."""
+    old = read_decision(ledger.root, stub.slug)
+    if old is None:
+        write(ledger, stub)
+    elif stub.context and as_block(stub.context) in "\n".join(old.outline.lines):
+        _announce(ledger, old, stub.status, stub.parent)  # ours, from a run that was cut short
+    else:
+        return False
+    return True
+
+
+def update_deferral(
+    ledger: Ledger, old: Decision, until: str, reason: str = "", needs: Sequence[str] = ()
+) -> Decision:
+    """Edit a deferral in place. The log keeps what it said before."""
+    page = Page(ledger.root, old.path)
+    changes = {"Resume When": until, "Why Deferred": reason}
+    before = {
+        f"{title} was": old.outline.text(title.casefold()) for title in changes if changes[title]
+    }
+    for title, text in changes.items():
+        section = page.outline.find(title.casefold())
+        if text and section:
+            page.splice(section.start + 1, section.end, [as_block(text), ""])
+        elif text:
+            page.append(f"## {title}\n{as_block(text)}")
+    if needs:
+        page.set_fields(depends_on=list(dict.fromkeys([*old.depends_on, *needs])))
+    if page.text == "\n".join(old.outline.lines):
+        return _announce(ledger, old, "deferred")
+    ledger.log(old.slug, "deferred-updated", f"Resume when: {until or old.outcome}", before)
+    page.save()
+    updated = read_decision(ledger.root, old.slug) or old
+    index = MasterIndex(ledger.root)
+    if any("resume when" in each.table.columns for each in index.rows() if each.slug == old.slug):
+        index.put(entry_for(updated))
+        index.save()
+    return _announce(ledger, updated, "deferred-updated")
+
+
+def resume_condition(until: str, now: float) -> str:
+    """`2w` becomes a date, which `scan` can watch. Anything else is kept as it was said."""
+    until = slugs.statement(until, "condition")
+    if re.fullmatch(r"(?i)tomorrow|\+?\d+ ?(d|days?|w|weeks?)|\d{4}-\d\d-\d\d", until):
+        return date.fromtimestamp(parse_when(until, now)).isoformat()
+    return until
+
+
+def _announce(ledger: Ledger, decision: Decision, event: str, parent: str = "") -> Decision:
+    ProblemIndex(ledger.root, decision, ledger.today, event).save()
+    index = MasterIndex(ledger.root)
+    listed = {each.standing for each in index.rows() if each.slug == decision.slug}
+    if listed != {decision.standing} or decision.date == ledger.today:
+        index.put(entry_for(decision, parent))
+        index.save()
+    return decision
+
+
+def _refuse_if_confirmed(old: Decision | None, verb: str) -> None:
+    if old and old.standing == "confirmed":
+        raise Refused(
+            f"{old.slug} is a confirmed decision, so it cannot be {verb}.",
+            f"Change it with `byway decisions revisit {old.slug}`, or reword the problem.",
+        )

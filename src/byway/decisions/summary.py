@@ -1,0 +1,73 @@
+"""The defence summary: what the person reads before confirming, on any screen."""
+
+from byway.decisions import sensitivity
+from byway.decisions.case import Case
+from byway.decisions.matrix import Matrix
+from byway.decisions.session import Session
+
+
+def constraint_lines(session: Session) -> list[str]:
+    implied = session.check.implied if session.check else []
+    lines = []
+    for name, constraint in session.constraints.items():
+        added = (e.constraint for e in implied if e.dimension == name and e.outcome == "added")
+        lines.append(f"{name} (weight {constraint.weight}): {'; '.join([constraint.text, *added])}")
+    return lines
+
+
+def score_lines(matrix: Matrix) -> list[str]:
+    lines = []
+    for row in matrix.ranking:
+        marks = ", ".join(f"{name} {mark}" for name, mark in row.marks.items())
+        out = ", disqualified" if row.disqualified_on else ""
+        lines.append(f"{row.name}: {row.total} of {matrix.best_possible}{out} ({marks})")
+    return lines
+
+
+def falsification_lines(case: Case) -> list[str]:
+    attack = case.session.attack_on(case.leader.name)
+    if attack is None:
+        return []
+    report = attack.report
+    counter, assumption = report.strongest_counter_argument, report.most_dangerous_assumption
+    return [
+        *(
+            f"{name} {attack.scores[name]} "
+            + (f"weakened to {each.new_score}" if each.new_score else "holds")
+            + f". For: {each.evidence_for} Against: {each.evidence_against}"
+            for name in attack.scores
+            if (each := report.challenged_scores.get(name))
+        ),
+        f"The case for {attack.rival}: {counter.scenario} {counter.likelihood}",
+        f"Most dangerous assumption: {assumption.assumption} If wrong: {assumption.if_wrong}",
+        f"Missing candidates: {', '.join(report.missing_candidates.names) or 'none found'}",
+    ]
+
+
+def defence(case: Case) -> dict[str, list[str]]:
+    session, matrix = case.session, case.session.matrix()
+    argued = session.defence
+    assert argued is not None
+    composite = matrix.composite(session.defended)
+    boundary = [f"Boundary: {composite.boundary}"] if composite else []
+    level, reasons = case.confidence()
+    heading = f"Recommendation [{session.mark}]" if session.mark else "Recommendation"
+    return {
+        heading: [f"{session.defended}: {argued.summary}", *boundary],
+        "Why": [argued.why],
+        "Why not the others": [f"{name}: {reason}" for name, reason in argued.why_not.items()],
+        "Constraints": constraint_lines(session),
+        "Scores": score_lines(matrix),
+        "What would flip it": sensitivity.describe(matrix),
+        "Falsification": falsification_lines(case),
+        "Assumptions": argued.assumptions,
+        "What it does not solve": [each.concern for each in argued.does_not_solve],
+        "Revise it if": argued.revise_if,
+        "Guidance": argued.guidance,
+        "Files that it constrains": argued.files,
+        "Deliberation so far": [
+            f'{turn.move.kind}: "{turn.move.words}" {turn.move.response} {turn.effect}'
+            for turn in session.turns
+        ],
+        f"Confidence: {level}": reasons,
+    }

@@ -1,0 +1,96 @@
+"""A step's answer as commented YAML to fill in, and the filled-in text back as data."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from byway.core.errors import InvalidInput
+from byway.decisions.forms import Shape, shape_of
+
+SIZE_LIMIT = 256 * 1024
+
+
+def render(step: str, form: Any, start: Any) -> str:
+    """Blank entries of a list are ignored when it comes back, so each list shows one."""
+    return "\n".join(_Writer().lines(step, shape_of(form), start)) + "\n"
+
+
+def parse(text: str, source: str) -> dict[str, Any]:
+    """YAML or JSON. Every value stays text, so `no` and `1.10` arrive as they were typed."""
+    try:
+        data = json.loads(text)
+    except (ValueError, RecursionError):
+        data = _load_yaml(text, source)
+    if not isinstance(data, dict) or not data:
+        raise InvalidInput(
+            f"{source} holds no answers.",
+            "It needs a step's name with the answer under it: see `byway decide next --worksheet`.",
+        )
+    return data
+
+
+def _load_yaml(text: str, source: str) -> Any:
+    from ruamel.yaml import YAML
+    from ruamel.yaml.error import YAMLError
+    from ruamel.yaml.events import AliasEvent
+
+    try:
+        yaml = YAML(typ="base", pure=True)
+        if "*" in text and any(isinstance(event, AliasEvent) for event in yaml.parse(text)):
+            # A few lines of aliases can stand for gigabytes.
+            raise InvalidInput(f"{source} uses a YAML alias.", "Write the value out, in quotes.")
+        return YAML(typ="base", pure=True).load(text)
+    except (YAMLError, RecursionError) as error:
+        mark = getattr(error, "problem_mark", None)
+        place = f" at line {mark.line + 1}" if mark else ""
+        problem = getattr(error, "problem", None) or "it cannot be read"
+        raise InvalidInput(
+            f"{source} is not valid YAML{place}: {problem}.",
+            "Indent with spaces, and put text that has a colon or a # in quotes.",
+        ) from None
+
+
+class _Writer:
+    """Explains each field only where it first appears."""
+
+    def __init__(self) -> None:
+        self.explained: set[str] = set()
+
+    def lines(self, key: str, shape: Shape, value: Any) -> Iterator[str]:
+        label = key if key.replace("-", "_").isidentifier() else _quoted(key)
+        comment = self._comment(shape)
+        if shape.kind in ("group", "table"):
+            inner = list(self._fields(shape, value or {}))
+            yield f"{label}:{'' if inner else ' {}'}{comment}"
+            yield from (f"  {line}" for line in inner)
+        elif shape.kind != "list":
+            yield f"{label}: {_quoted('' if value is None else value)}{comment}"
+        elif shape.each.kind != "group":
+            yield f"{label}: {_quoted(value or [])}{comment}"
+        else:
+            yield f"{label}:{comment}"
+            items: list[dict[str, Any]] = value or []
+            for item in items + [{}] * (max(shape.low, 1) - len(items)):
+                first, *rest = self._fields(shape.each, item)
+                yield f"  - {first}"
+                yield from (f"    {line}" for line in rest)
+
+    def _fields(self, shape: Shape, value: dict[str, Any]) -> Iterator[str]:
+        parts = shape.fields or [(key, shape.each) for key in shape.choices or value]
+        for key, part in parts:
+            yield from self.lines(key, part, value.get(key))
+
+    def _comment(self, shape: Shape) -> str:
+        text = shape.hint
+        if shape.when:
+            text = f"if {shape.when[0]} is {' or '.join(map(str, shape.when[1]))}: {text}"
+        elif text and not shape.required:
+            text = f"optional; {text}"
+        if not text or text in self.explained:
+            return ""
+        self.explained.add(text)
+        return f"  # {text}"
+
+
+def _quoted(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)

@@ -1,0 +1,151 @@
+"""Reads `evaluation.md`: its candidates' earlier scores, and every sum in its tables."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from byway.documents import frontmatter
+from byway.documents.outline import Outline, Table, bare, plain
+
+_DIMENSIONS = ("scale", "resources", "complexity", "accuracy", "operational", "fit")
+_NUMBER = re.compile(r"(?:.*(?:→|->)\s*)?(\d{1,6}(?:[.,]\d+)?)(?!\w)")
+_KB_PATH = re.compile(r"\.kb/[\w./-]+\.md")
+
+
+@dataclass(frozen=True)
+class Sum:
+    """A figure as written, beside what it should be. `line` counts from 1."""
+
+    line: int
+    what: str
+    written: float
+    computed: float
+
+    @property
+    def is_right(self) -> bool:
+        return abs(self.written - self.computed) < 0.051
+
+
+class Evaluation:
+    """Tables are recognised by their columns, whatever their headings and order."""
+
+    def __init__(self, text: str) -> None:
+        self.header = frontmatter.read(text).data
+        self.outline = Outline(text)
+
+    @cached_property
+    def score_tables(self) -> list[Table]:
+        return [table for table in self.outline.tables if _column(table, "score")]
+
+    def sums(self) -> Iterator[Sum]:
+        """Each product and total of the score tables, and each total of a comparison matrix."""
+        for table in self.outline.tables:
+            if _column(table, "score"):
+                yield from _score_sums(table)
+            elif table.columns[0] == "candidate" and "total" in table.columns[-1]:
+                yield from self._matrix_sums(table)
+
+    def scores_by_source(self) -> dict[str, dict[str, int]]:
+        """The 1-5 scores of each knowledge-base entry that a candidate was drawn from."""
+        found: dict[str, dict[str, int]] = {}
+        for table in self.score_tables:
+            start = max((s.start for s in self.outline.sections if s.start < table.line), default=0)
+            source = _KB_PATH.search(self.outline.prose(start, table.line) + self._declared(table))
+            scores = {
+                name: _number(table.cell(row, _column(table, "score")))
+                for row in table.rows
+                if (name := _dimension(row.cells[0]))
+            }
+            marks = {name: int(score) for name, score in scores.items() if score}
+            if source and marks and max(marks.values()) <= 5 and "component" not in table.columns:
+                found.setdefault(source[0], marks)
+        return found
+
+    def sources(self) -> set[str]:
+        """Every knowledge-base entry that it mentions."""
+        return set(_KB_PATH.findall("\n".join(self.outline.lines)))
+
+    def _declared(self, table: Table) -> str:
+        """The path that the frontmatter gives the candidate named in a table's heading."""
+        listed = self.header.get("candidates")
+        for each in listed if isinstance(listed, list) else []:
+            if isinstance(each, dict) and each.get("name") and str(each["name"]) in table.title:
+                return f" {each.get('path')}"
+        return ""
+
+    def _matrix_sums(self, table: Table) -> Iterator[Sum]:
+        columns = {name: column for column in table.columns if (name := _dimension(column))}
+        weightings = self._weightings(columns)
+        if len(columns) < len(_DIMENSIONS):
+            return  # an excerpt, whose totals include columns that it leaves out
+        for row in table.rows:
+            # Authors leave out the source cell, never a score, so short rows align on the right.
+            row = row._replace(
+                cells=row.cells[:1] * (len(table.columns) - len(row.cells)) + row.cells
+            )
+            written = _number(table.cell(row, table.columns[-1]))
+            cells = {name: _number(table.cell(row, column)) for name, column in columns.items()}
+            values = {name: value for name, value in cells.items() if value is not None}
+            if written is None or len(values) < len(cells):
+                continue
+            # Cells hold either scores or products, and weights may have changed along the way.
+            totals = [
+                sum(weights[name] * values[name] for name in values) for weights in weightings
+            ]
+            readings = [*(totals if max(values.values()) <= 5 else []), sum(values.values())]
+            computed = written if written in readings else readings[0]
+            yield Sum(row.line + 1, f"the total of {plain(row.cells[0])}", written, computed)
+
+    def _weightings(self, columns: dict[str, str]) -> list[dict[str, float]]:
+        """Every full set of weights that the file states."""
+        stated = self.header.get("constraint_weights")
+        found = [
+            {name: _number(re.sub(r"^\D*", "", column)) for name, column in columns.items()},
+            *(
+                {_dimension(row.cells[0]): _number(table.cell(row, weight)) for row in table.rows}
+                for table in self.outline.tables
+                if (weight := _column(table, "weight"))
+            ),
+        ]
+        if isinstance(stated, dict):
+            found.append({str(name): _number(str(value)) for name, value in stated.items()})
+        complete = (each for each in found if all(each.get(name) for name in _DIMENSIONS))
+        return [{name: each[name] or 0 for name in _DIMENSIONS} for each in complete]
+
+
+def _score_sums(table: Table) -> Iterator[Sum]:
+    running = 0.0
+    for row in table.rows:
+        label = plain(row.cells[0])
+        if "total" in label.casefold():
+            cells = [table.cell(row, _column(table, "weighted")), *reversed(row.cells[1:])]
+            written = next((each for each in map(_number, cells) if each is not None), None)
+            if written is not None:
+                yield Sum(row.line + 1, f"the total of {plain(table.title)}", written, running)
+            continue
+        weight, score, product = (
+            _number(table.cell(row, _column(table, name)))
+            for name in ("weight", "score", "weighted")
+        )
+        if score is None:
+            continue
+        computed = score * (1 if weight is None else weight)
+        running += computed
+        if product is not None:
+            yield Sum(row.line + 1, f"{label} in {plain(table.title)}", product, computed)
+
+
+def _column(table: Table, word: str) -> str:
+    """The column whose name starts with that whole word, as `score` does `score (1-5)`."""
+    return next((name for name in table.columns if re.match(rf"{word}\b", name)), "")
+
+
+def _dimension(label: str) -> str:
+    return next((name for name in _DIMENSIONS if bare(label).casefold().startswith(name)), "")
+
+
+def _number(cell: str) -> float | None:
+    """The figure in `**12**`, `52/60`, `38 (disqualified)` or `4 → 3`."""
+    found = _NUMBER.match(bare(re.sub(r"~~.*?~~|\(.*\)", "", cell)))
+    return float(found[1].replace(",", ".")) if found else None

@@ -1,0 +1,125 @@
+"""A Markdown file opened for editing. What is not edited is written back as it was."""
+
+import json
+import re
+from dataclasses import replace
+from pathlib import Path
+
+from byway.actions.textfile import TextFile
+from byway.core.errors import Refused
+from byway.documents import frontmatter
+from byway.documents.outline import Outline, Row, Table, row_of, table_head
+from byway.project.files import names_in, read_text, write_atomic
+
+
+def on_disk(root: Path, path: str) -> Path:
+    """The file at a relative path, whatever the case of its name."""
+    file = root / path
+    if not file.exists():
+        for name in names_in(file.parent):
+            if name.casefold() == file.name.casefold():
+                return file.with_name(name)
+    return file
+
+
+def confined(root: Path, path: str) -> Path:
+    """Where a path may be written. A cloned repository can hold links that point anywhere."""
+    file = on_disk(root, path)
+    if not file.resolve().is_relative_to(root.resolve()):
+        raise Refused(f"{path} leads out of the project.", "Replace the link with a real file.")
+    return file
+
+
+def write_file(root: Path, path: str, content: str | bytes) -> None:
+    try:
+        write_atomic(confined(root, path), content)
+    except OSError as error:
+        raise Refused(
+            f"Cannot write {path}: {error.strerror}.", "Put that right and run the command again."
+        ) from None
+
+
+class Page:
+    """Starts from `default` where the file is absent or empty."""
+
+    def __init__(self, root: Path, path: str, default: str = "") -> None:
+        self.root, self.path = root, path
+        file = confined(root, path)
+        self._saved = read_text(file) if file.exists() else ""
+        self._bytes = file.read_bytes() if file.exists() else b""
+        self.outline = Outline(self._saved if self._saved.strip() else default)
+
+    @property
+    def text(self) -> str:
+        return "\n".join(self.outline.lines)
+
+    def splice(self, start: int, end: int, lines: list[str]) -> None:
+        """Replace lines. Tables and sections found earlier are out of date afterwards."""
+        old = self.outline.lines
+        self.outline = Outline("\n".join([*old[:start], *lines, *old[end:]]))
+
+    def append(self, text: str) -> None:
+        before = self.text.rstrip("\n")
+        self.outline = Outline((f"{before}\n\n" if before else "") + text.strip("\n") + "\n")
+
+    def remove(self, rows: list[Row]) -> None:
+        gone = {row.line for row in rows}
+        kept = (line for number, line in enumerate(self.outline.lines) if number not in gone)
+        self.outline = Outline("\n".join(kept))
+
+    def add_table(self, title: str, header: list[str], before: str = "") -> Table:
+        """Add an empty table to the section of that title, which is made if need be."""
+        section = self.outline.find(title.split(" (")[0].casefold())
+        following = self.outline.find(before) if before else None
+        lead = [""] if section else [f"## {title}", ""]
+        position = section.end if section else following.start if following else None
+        if position is None or position == len(self.outline.lines):
+            self.append("\n".join([*lead, *table_head(header)]))
+            line = len(self.outline.lines) - 3
+        else:
+            self.splice(position, position, [*lead, *table_head(header), ""])
+            line = position + len(lead)
+        for table in self.outline.tables:
+            if table.line == line:
+                return table
+        raise Refused(f"{self.path} ends inside a comment or a code block.", "Close it first.")
+
+    def set_cells(self, table: Table, row: Row, values: dict[str, str]) -> None:
+        """Change cells by column name. Names that the table lacks are passed over."""
+        names = [*table.columns, *[""] * len(row.cells)]
+        cells = [values.get(name, cell) for name, cell in zip(names, row.cells, strict=False)]
+        if cells != row.cells:
+            self.splice(row.line, row.line + 1, [row_of(cells)])
+
+    def set_fields(self, **fields: object) -> None:
+        """Set frontmatter values, leaving its other lines, comments included, alone."""
+        raw, body, _ = frontmatter.split(self.text)
+        header = raw or ""
+        for key, value in fields.items():
+            line = f"{key}: {json.dumps(value, ensure_ascii=False)}\n"
+            if header.lstrip().startswith("{"):
+                header = (
+                    json.dumps({**frontmatter.read(self.text).data, **fields}, default=str) + "\n"
+                )
+            elif old := re.search(rf"(?im)^{key}\s*:.*\n(?:[ \t]+\S.*\n)*", header):
+                header = header[: old.start()] + line + header[old.end() :]
+            else:
+                header += line
+        self.outline = Outline(f"---\n{header}---\n{body}")
+
+    def save(self, path: str = "") -> None:
+        """Write it if it changed, or write a copy to `path`."""
+        if path or self.text != self._saved:
+            write_file(self.root, path or self.path, self._encoded())
+        if not path:
+            self._saved = self.text
+
+    def _encoded(self) -> bytes:
+        """In the file's own encoding if that has every character, else in UTF-8."""
+        original = TextFile.decode(self._bytes) or TextFile([""], ["\n"])
+        lines = self.outline.lines
+        file = replace(original, lines=lines, endings=original.endings[:1] * len(lines))
+        try:
+            return file.encode()
+        except UnicodeEncodeError:
+            return replace(file, encoding="utf-8").encode()

@@ -1,0 +1,77 @@
+"""Reads what surrounds a decision: specs, work definitions and paused features."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from byway.documents import frontmatter
+from byway.documents.decision_records import texts_in
+from byway.documents.tree import FileTree
+
+_REQUIREMENT = re.compile(r"(?m)^[ \t*-]*(R\d+[a-z]?)\**\.\**[ \t]+(.+)")
+_PAUSED = re.compile(r"(?i)substage[*_ ]*:[*_ \"'`]*paused-for-(?:research|architect)")
+
+
+@dataclass(frozen=True)
+class Requirement:
+    path: str
+    name: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Work:
+    """A work definition. `needs` and `produces` are slugs of decisions."""
+
+    path: str
+    name: str
+    title: str
+    status: str
+    domains: tuple[str, ...]
+    needs: tuple[str, ...]
+    produces: tuple[str, ...]
+
+    @property
+    def is_open(self) -> bool:
+        return self.status != "COMPLETE"
+
+
+def requirements(tree: FileTree) -> Iterator[Requirement]:
+    """Every numbered requirement in `.spec/domains/`."""
+    for path, text in _pages(tree, ".spec/domains", "**/*.md"):
+        for found in _REQUIREMENT.finditer(text):
+            yield Requirement(path, found[1], found[2].strip())
+
+
+def work_definitions(tree: FileTree) -> Iterator[Work]:
+    for path, text in _pages(tree, ".work", "*/WD-*.md"):
+        data = frontmatter.read(text).data
+        yield Work(
+            path=path,
+            name=path.removeprefix(".work/").removesuffix(".md"),
+            title=str(data.get("title", "")),
+            status=str(data.get("status", "")).upper(),
+            domains=texts_in(data.get("domains")),
+            needs=_decisions_in(data.get("artifact_deps")),
+            produces=_decisions_in(data.get("produces")),
+        )
+
+
+def paused_features(tree: FileTree) -> list[str]:
+    """Features that are waiting for research or a decision."""
+    pages = _pages(tree, ".feature", "*/status.md")
+    return [path.split("/")[1] for path, text in pages if _PAUSED.search(text)]
+
+
+def _pages(tree: FileTree, folder: str, pattern: str) -> Iterator[tuple[str, str]]:
+    for file in sorted((tree.root / folder).glob(pattern)):
+        path = file.relative_to(tree.root).as_posix()
+        if "/_archive/" not in path and (text := tree.read(path)):
+            yield path, text
+
+
+def _decisions_in(artifacts: Any) -> tuple[str, ...]:
+    listed = artifacts if isinstance(artifacts, list) else []
+    adrs = (each for each in listed if isinstance(each, dict) and each.get("type") == "adr")
+    return tuple(str(each.get("slug") or each.get("ref")) for each in adrs)
