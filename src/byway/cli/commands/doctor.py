@@ -6,6 +6,7 @@ from byway.cli.context import colour, emit_json, json_option, pass_desk
 from byway.core.text import printable
 from byway.inbox import health
 from byway.inbox.desk import Desk
+from byway.llm import choose
 
 
 @click.command()
@@ -13,7 +14,7 @@ from byway.inbox.desk import Desk
 @pass_desk
 def command(desk: Desk, as_json: bool) -> None:
     """Check the store, the settings and the agents' wiring. Exits 1 if anything is wrong."""
-    checks = health.checks(desk)
+    checks = [*health.checks(desk), *choose.checks(desk.project)]
     healthy = all(check.ok for check in checks)
     if as_json:
         emit_json({"ok": healthy, "checks": [check._asdict() for check in checks]})
