@@ -1,8 +1,9 @@
 """Turns findings into inbox drafts. Findings of one kind in one file share a card."""
 
 from collections.abc import Sequence
+from itertools import count
 
-from byway.core.record import Action, Draft, Metadata, Saving
+from byway.core.record import Action, Draft, Metadata, Saving, Suggestion
 from byway.core.text import one_line, plural, shorten
 from byway.detectors.edits import combine
 from byway.detectors.finding import SEVERITIES, Finding, make_key
@@ -25,10 +26,22 @@ _NOUNS = {
 }
 
 
-def make_cards(detector: str, findings: Sequence[Finding], tree: FileTree) -> list[Draft]:
+def make_cards(
+    detector: str, findings: Sequence[Finding], tree: FileTree, decided: Sequence[Suggestion] = ()
+) -> list[Draft]:
+    """A decision covers the findings that its card listed. Later ones get a card of their own."""
+    taken = {card.get("snooze_key") for card in decided}
+    covered = {
+        finding_key: card["snooze_key"]
+        for card in decided
+        for finding_key in card["metadata"].get("finding_keys", [])
+        if "snooze_key" in card
+    }
     groups: dict[str, list[Finding]] = {}
     for finding in findings:
-        key = make_key(finding.kind, finding.file or finding.subject)
+        first = make_key(finding.kind, finding.file or finding.subject)
+        keys = (first if number == 1 else f"{first}#{number}" for number in count(1))
+        key = covered.get(finding.snooze_key) or next(key for key in keys if key not in taken)
         groups.setdefault(key, []).append(finding)
     return [_card(detector, key, group, tree) for key, group in groups.items()]
 
@@ -41,7 +54,7 @@ def _card(detector: str, key: str, group: list[Finding], tree: FileTree) -> Draf
     files = [path for finding in group for path in (finding.file, *finding.related_files) if path]
     evidence = [line for finding in group for line in (_located(finding), *finding.evidence)]
     metadata: Metadata = {
-        "agent": "byway",
+        "agent": detector,
         "detector": detector,
         "kind": worst.kind,
         "severity": worst.severity,
@@ -118,8 +131,8 @@ def _action(group: list[Finding], tree: FileTree) -> tuple[Action, int]:
         return {"type": "manual"}, 0
     details = [f"- {' '.join([_located(finding), *finding.evidence])}" for finding in group]
     action: Action = {"type": "edit-file", "task_template": {"brief": "\n".join(briefs + details)}}
-    if path := first.file or next(iter(first.related_files), None):
-        action["file_path"] = path
+    if first.file:
+        action["file_path"] = first.file
     return action, 0
 
 

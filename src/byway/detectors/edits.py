@@ -1,8 +1,7 @@
 """Builds the old-to-new edits that findings carry, and joins several into one change."""
 
-import os
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from difflib import SequenceMatcher
 from typing import TYPE_CHECKING
 
@@ -15,12 +14,13 @@ def rewrite(path: str, before: str, after: str) -> "Action":
     return {"type": "edit-file", "file_path": path, "edits": edits_between(before, after)}
 
 
-def replace_on_line(path: str, text: str, line: int, old: str, new: str) -> "Action | None":
-    """Replace a whole path or name on one line; None if the line does not spell it that way."""
+def replace_on_line(path: str, text: str, line: int, names: Mapping[str, str]) -> "Action | None":
+    """Replace whole paths or names on one line; None if it spells none of them that way."""
     lines = text.split("\n")
-    whole = re.compile(rf"(?<![\w./-]){re.escape(old)}(?![\w/-]|\.\w)")
-    lines[line - 1], count = whole.subn(lambda _: new, lines[line - 1])
-    return rewrite(path, text, "\n".join(lines)) if count and old != new else None
+    whole = rf"(?<![\w./-])(?:{'|'.join(map(re.escape, names))})(?![\w/-]|\.\w)"
+    lines[line - 1] = re.sub(whole, lambda old: names[old[0]], lines[line - 1])
+    changed = "\n".join(lines)
+    return rewrite(path, text, changed) if changed != text else None
 
 
 def edits_between(before: str, after: str) -> list["Edit"]:
@@ -79,13 +79,21 @@ def _words(text: str) -> list[str]:
 
 
 def _changes(old: list[str], new: list[str]) -> list[tuple[int, int, int, int]]:
-    same = len(os.path.commonprefix([old, new]))  # type: ignore[list-item]
-    opcodes = SequenceMatcher(None, old[same:], new[same:]).get_opcodes()
+    # The matcher is quadratic, so the lines that both texts start and end with are set aside.
+    same = _common_start(old, new)
+    tail = _common_start(old[same:][::-1], new[same:][::-1])
+    middles = old[same : len(old) - tail], new[same : len(new) - tail]
+    opcodes = SequenceMatcher(None, *middles).get_opcodes()
     return [
         (same + start, same + end, same + new_start, same + new_end)
         for tag, start, end, new_start, new_end in opcodes
         if tag != "equal"
     ]
+
+
+def _common_start(old: list[str], new: list[str]) -> int:
+    differing = (n for n, pair in enumerate(zip(old, new, strict=False)) if pair[0] != pair[1])
+    return next(differing, min(len(old), len(new)))
 
 
 def _is_unique(quoted: str, text: str) -> bool:

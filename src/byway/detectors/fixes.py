@@ -17,7 +17,6 @@ if TYPE_CHECKING:
 
 INDEX_TABLE = "| Pattern | Use when |\n|---|---|\n"
 EMPTY_INDEX = f"# Pattern index\n\n{INDEX_TABLE}"
-PATTERN_SECTIONS = ("Context", "Steps", "Gotchas", "Verify", "Debug", "Update Scaffold")
 
 
 def main_scaffold(seen: Observations) -> Scaffold | None:
@@ -88,6 +87,13 @@ def with_index_row(index: ContextFile | None, target: str, use_when: str) -> str
     lines = index.text.split("\n")
     lines.insert(table.line + 1 + len(table.rows), f"| {' | '.join(cells)} |")
     return "\n".join(lines)
+
+
+def summary_of(page: ContextFile) -> str:
+    """One line on what a page is for: its description, else its title."""
+    description = page.header.data.get("description")
+    titles = [heading.text for heading in page.document.headings] or [posixpath.basename(page.path)]
+    return " ".join((description if isinstance(description, str) else titles[0]).split())
 
 
 def appended(text: str, addition: str) -> str:

@@ -27,22 +27,22 @@ class Graph:
     def islands(self) -> list[str]:
         """Context pages and patterns that no other file leads to."""
         led_to = self.entries.union(*self.leads.values())
-        return [page for page in self._topics if page not in led_to]
+        return [page for page in self.topics if page not in led_to]
 
     @property
     def dead_ends(self) -> list[str]:
         """Context pages and patterns that can be reached but lead nowhere."""
         islands = self.islands
         broken = {page for page, _ in self.dead_edges}
-        return [p for p in self._topics if not (self.leads[p] or p in islands or p in broken)]
+        return [p for p in self.topics if not (self.leads[p] or p in islands or p in broken)]
 
     @property
     def cycles(self) -> list[list[str]]:
         """Rings of three or more pages, none of them two-way, that lead only to each other."""
         rings = []
-        for page in self._topics:
+        for page in self.topics:
             ring = self._reachable(page)
-            if len(ring) < 3 or page != min(ring) or not ring <= set(self._topics):
+            if len(ring) < 3 or page != min(ring) or not ring <= set(self.topics):
                 continue
             two_way = any(one in self.leads[other] for one in ring for other in self.leads[one])
             if not two_way and all(page in self._reachable(other) for other in ring):
@@ -50,7 +50,8 @@ class Graph:
         return rings
 
     @property
-    def _topics(self) -> list[str]:
+    def topics(self) -> list[str]:
+        """The context pages and patterns."""
         return [page for page in self.leads if self.scaffold.role(page) in _TOPICS]
 
     def _reachable(self, start: str) -> set[str]:

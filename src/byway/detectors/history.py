@@ -1,6 +1,7 @@
 """What git remembers. Outside git, or beyond a shallow clone's depth, it remembers nothing."""
 
 import posixpath
+import re
 import time
 from collections import Counter
 from collections.abc import Iterator
@@ -13,6 +14,8 @@ from byway.project.git import git, try_git
 
 MAX_COMMITS = 20_000
 _MOST_MOVES_FOLLOWED = 8
+_MOST_VERSIONS = 200
+_PATHS_AT_ONCE = 200
 # A partial clone would otherwise fetch missing objects from its remote.
 _OFFLINE = ("-c", "protocol.allow=never")
 
@@ -44,6 +47,7 @@ class History:
         self._root = seen.root
         self._in_git = seen.project.in_git
         self._renames: dict[Commit, dict[str, str]] = {}
+        self._versions: dict[str, list[tuple[Commit, str]]] = {}
         self._texts: dict[tuple[str, str], str] = {}
 
     def ask(self, *arguments: str, stdin: str = "") -> str:
@@ -91,6 +95,26 @@ class History:
         if (revision, path) not in self._texts:
             self._texts[revision, path] = self.ask("cat-file", "blob", f"{revision}:{path}")
         return self._texts[revision, path]
+
+    def versions(self, path: str) -> list[tuple[Commit, str]]:
+        """The latest commits that changed a file, newest first, each with the text it replaced."""
+        if path not in self._versions:
+            commits = [commit for commit, _ in self.log(f"-{_MOST_VERSIONS}", "--", _literal(path))]
+            # One process serves all. Each object follows a header that no text file contains.
+            wanted = "".join(f"{commit.parent}:{path}\n" for commit in commits)
+            answer = self.ask("cat-file", "--batch=\x01", stdin=wanted)
+            texts = re.split(r"(?m)^(?:\x01|[0-9a-f]{40,}\^:.* missing)\n", answer)[1:]
+            self._versions[path] = list(zip(commits, texts, strict=False))
+        return self._versions[path]
+
+    def last_changes(self, paths: list[str]) -> dict[str, Commit]:
+        """The latest commit to touch each of these files."""
+        latest: dict[str, Commit] = {}
+        for start in range(0, len(paths), _PATHS_AT_ONCE):
+            literal = map(_literal, paths[start : start + _PATHS_AT_ONCE])
+            for commit, touched in self.log(*self._span, "--", *literal):
+                latest = dict.fromkeys(touched, commit) | latest
+        return latest
 
     def moved_to(self, path: str) -> str | None:
         """Where a file or folder is now, if git can follow it there."""
@@ -155,9 +179,16 @@ class History:
         }
 
 
+def _literal(path: str) -> str:
+    return f":(literal){path}"
+
+
 def _moved_folder(folder: str, renames: dict[str, str]) -> str | None:
     """The folder that took in nearly all of a folder's moved files, with their layout intact."""
     prefix = folder + "/"
     moved = {old[len(folder) :]: new for old, new in renames.items() if old.startswith(prefix)}
     homes = Counter(new[: -len(tail)] for tail, new in moved.items() if new.endswith(tail))
-    return next((home for home, count in homes.most_common(1) if count >= 0.7 * len(moved)), None)
+    for home, count in homes.most_common(1):
+        if count >= 0.7 * len(moved) and not folder.startswith(home + "/"):
+            return home
+    return None

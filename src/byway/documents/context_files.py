@@ -83,6 +83,11 @@ class ContextFile:
         return frontmatter.read(self.own_text)
 
     @property
+    def body_line(self) -> int:
+        """The first line after its frontmatter."""
+        return frontmatter.split(self.own_text)[2]
+
+    @property
     def always_loaded(self) -> bool:
         """Whether its host puts it into every session."""
         if self.imported_by is not None:

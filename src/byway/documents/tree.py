@@ -64,6 +64,15 @@ class FileTree:
         """The files and folders whose last part is `name`."""
         return self._by_name.get(name, [])
 
+    def ending_with(self, path: str) -> list[str]:
+        """The files and folders that are `path`, seen from some folder."""
+        named = self.named(path.rpartition("/")[2])
+        return [found for found in named if found == path or found.endswith("/" + path)]
+
+    def ignoring_case(self, path: str) -> str | None:
+        """The file or folder that has this path in any mix of upper and lower case."""
+        return self._by_lower_case.get(path.lower())
+
     def exists(self, path: str) -> bool:
         """Whether the path is there, be it ignored or behind a symbolic link."""
         return path in self.files or path in self.folders or os.path.exists(self.root / path)
@@ -109,6 +118,10 @@ class FileTree:
         for path in sorted(self.files | self.folders):
             index[path.rpartition("/")[2]].append(path)
         return index
+
+    @cached_property
+    def _by_lower_case(self) -> dict[str, str]:
+        return {path.lower(): path for path in sorted(self.files | self.folders)}
 
     def _walk(self) -> Iterator[str]:
         count = 0

@@ -140,6 +140,8 @@ def _prompt(record: Suggestion) -> str:
         lines += ["", f"Work as: {action['agent']}"]
     if paths := items.files(record):
         lines += ["", f"Files: {', '.join(paths)}"]
-    if "task_template" in action:
+    if list(action.get("task_template", {})) == ["brief"]:
+        lines += ["", str(action["task_template"]["brief"])]
+    elif "task_template" in action:
         lines += ["", f"Details: {json.dumps(action['task_template'], ensure_ascii=False)}"]
     return "\n".join(lines)

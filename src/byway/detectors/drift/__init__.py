@@ -1,0 +1,1 @@
+"""Drift: places where a context file says something that is no longer, or never was, true."""

@@ -1,0 +1,145 @@
+"""Looks for a reference in the working tree and in git's history, in every way it may be meant."""
+
+import posixpath
+import re
+from functools import cached_property
+
+from byway.detectors.drift import shapes
+from byway.detectors.drift.bases import named_bases, unique
+from byway.detectors.drift.references import Reference
+from byway.detectors.history import History
+from byway.documents.tree import FileTree, ancestors, join
+
+_TEMPLATE_ENDINGS = (".example", ".sample", ".template", ".dist", ".in", ".tmpl", ".j2")
+_TWIN_EXTENSIONS = [{"yml", "yaml"}, {"md", "mdx", "mdc"}, {"json", "jsonc", "json5"}]
+_TWIN_EXTENSIONS += [{"js", "jsx", "ts", "tsx", "mjs", "cjs", "mts"}]
+
+
+class Lookup:
+    """The facts about one reference. Each is worked out only if it is asked for."""
+
+    def __init__(self, reference: Reference, tree: FileTree, history: History) -> None:
+        self.reference = reference
+        self.tree = tree
+        self.history = history
+        self.path = reference.path.strip("/")
+        # What is left without leading `./` and `../`, for matching the ends of other paths.
+        self.tail = re.sub(r"^(?:\.\.?/)+", "", self.path)
+        self.is_glob = shapes.is_glob(self.path) and reference.origin != "link"
+
+    @cached_property
+    def places(self) -> list[str]:
+        """Where it would be, from the root, the likeliest first."""
+        return unique(join(base, self.path) for base in self.reference.bases)
+
+    @cached_property
+    def named_places(self) -> list[str]:
+        """Where it would be from the folders that the text around it names."""
+        reference = self.reference
+        if reference.place is None or reference.origin in ("link", "import", "listing"):
+            return []
+        bases = named_bases(reference.file, reference.place, self.tree)
+        return unique(join(base, self.path) for base in bases)
+
+    @property
+    def is_there(self) -> bool:
+        if self.is_glob:
+            return bool(self._matching(self.tree.files | self.tree.folders))
+        return any(map(self.tree.exists, self.places)) or any(
+            map(self.tree.exists, self.named_places)
+        )
+
+    @cached_property
+    def elsewhere(self) -> list[str]:
+        """Present paths that end the same way, as one meant from inside a package would."""
+        return self.tree.ending_with(self.tail)
+
+    @cached_property
+    def former(self) -> str | None:
+        """The deleted path that it names exactly."""
+        gone = self.history.gone
+        if self.is_glob:
+            return next(iter(self._matching(gone)), None) if self._fixed_part else None
+        return next((path for path in self.places + self.named_places if path in gone), None)
+
+    @cached_property
+    def former_elsewhere(self) -> str | None:
+        """A deleted path that ends the same way, inside what the file describes."""
+        scope = self.reference.file.scope
+        for path in self.history.gone_named(posixpath.basename(self.tail)):
+            if path.endswith("/" + self.tail) and path.startswith(scope):
+                return path
+        return None
+
+    @cached_property
+    def anchor(self) -> str | None:
+        """Its place under a folder that exists: its first part is real, the rest is not."""
+        first, slash, _ = (self._fixed_part + "/" if self.is_glob else self.tail).partition("/")
+        for place in self.places if slash and first else []:
+            if place[: -len(self.tail)] + first in self.tree.folders:
+                return place
+        return None
+
+    @cached_property
+    def inner_anchor(self) -> str | None:
+        """Its place, if its whole folder exists somewhere deeper in the tree."""
+        parents = self.tree.ending_with(posixpath.dirname(self.tail))
+        parents = [path for path in parents if path.startswith(self.reference.file.scope)]
+        return f"{parents[0]}/{posixpath.basename(self.tail)}" if parents else None
+
+    @property
+    def is_abbreviated(self) -> bool:
+        """Whether a present path has all its parts in order, and some more between them."""
+        parts = self.tail.split("/")
+        for path in self.tree.named(parts[-1]):
+            remaining = iter(path.split("/"))
+            if all(part in remaining for part in parts):
+                return True
+        return False
+
+    @property
+    def is_module(self) -> bool:
+        """Whether it is an import of a present file, or a name inside one."""
+        stem = re.sub(r"\.[cm]?js$", "", self.tail)
+        owner = re.sub(r"\.[A-Za-z_]\w*$", "", self.tail) if not shapes.extension(self.tail) else ""
+        endings = ("ts", "tsx", "mts") if stem != self.tail else shapes.EXTENSIONS
+        stems = {stem, owner} - {""}
+        return bool(owner != self.tail and self.tree.ending_with(owner)) or any(
+            self.tree.ending_with(f"{name}.{ending}") for name in stems for ending in endings
+        )
+
+    def is_untracked_by_design(self, place: str) -> bool:
+        """Ignored, copied from a template, or inside a submodule."""
+        place = place.replace("**", "x").replace("*", "x")
+        stem, dot, ending = place.rpartition(".")
+        templates = [place + suffix for suffix in _TEMPLATE_ENDINGS]
+        templates += [f"{stem}{suffix}{dot}{ending}" for suffix in _TEMPLATE_ENDINGS]
+        return (
+            any(path in self.tree.files for path in [*templates, *ancestors(place)])
+            or self.tree.is_ignored(place)
+            or (self.reference.path.endswith("/") and self.tree.is_ignored(f"{place}/any"))
+        )
+
+    @cached_property
+    def twin(self) -> tuple[str, str] | None:
+        """Its place and a present file that differs only in case or in `.yml` for `.yaml`."""
+        ending = shapes.extension(self.path)
+        endings = next((sorted(twins) for twins in _TWIN_EXTENSIONS if ending in twins), [ending])
+        for place in self.places:
+            stem = place[: len(place) - len(ending)].lower()
+            for other in endings:
+                if found := self.tree.ignoring_case(stem + other):
+                    return place, found
+        return None
+
+    @cached_property
+    def _fixed_part(self) -> str:
+        return posixpath.dirname(re.split(r"[*?]", self.tail)[0])
+
+    def _matching(self, paths: "frozenset[str] | dict[str, object]") -> list[str]:
+        for glob in shapes.alternatives(re.sub(r"\[[^\]/]*-[^\]/]*\]", "?", self.tail)):
+            longest = max(re.split(r"[*?]+/?", glob), key=len)
+            matches = shapes.glob_pattern(glob).search
+            if found := next((p for p in paths if longest in p and matches(p)), None):
+                return [found]
+        return []

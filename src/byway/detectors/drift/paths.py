@@ -1,0 +1,129 @@
+"""Paths, links and imports that lead nowhere."""
+
+import posixpath
+from collections.abc import Iterator
+from urllib.parse import quote
+
+from byway.detectors.drift import references, shapes
+from byway.detectors.drift.listings import in_listings
+from byway.detectors.drift.lookup import Lookup
+from byway.detectors.drift.references import Reference
+from byway.detectors.drift.snippets import commands
+from byway.detectors.drift.verdicts import Verdict, judge
+from byway.detectors.edits import replace_on_line
+from byway.detectors.finding import Finding
+from byway.detectors.history import History
+from byway.detectors.observations import Observations
+from byway.documents.scaffold import find_scaffolds
+
+BRIEF = (
+    "Each line below names a path that is not there. Find where that code or document lives now "
+    "(`git log --stat -- PATH` shows how it left) and correct the line. If it is gone for good, "
+    "remove the statement and whatever depends on it. Change nothing else."
+)
+
+
+def detect(seen: Observations) -> Iterator[Finding]:
+    history = seen.load(History)
+    scaffolds = find_scaffolds(seen.context_files)
+    indexes = {scaffold.index.path for scaffold in scaffolds if scaffold.index}
+    patterns = {page.path for scaffold in scaffolds for page in scaffold.patterns}
+    reported = set()
+    for reference in _references(seen, history):
+        if reference.file.path in indexes and reference.origin == "link":
+            continue  # the index has a check of its own
+        lookup = Lookup(reference, seen.tree, history)
+        verdict = judge(lookup)
+        if (
+            verdict
+            and (key := (reference.file.path, reference.line, verdict.place)) not in reported
+        ):
+            reported.add(key)
+            if (
+                verdict.severity == "error"
+                and not verdict.ended
+                and reference.file.path in patterns
+            ):
+                verdict = verdict._replace(severity="warning")  # patterns describe work to come
+            yield _finding(lookup, verdict)
+
+
+def _references(seen: Observations, history: History) -> Iterator[Reference]:
+    for file in seen.context_files:
+        yield from references.in_text(file)
+        yield from references.in_rule_header(file)
+        yield from in_listings(file, seen.tree, lambda path: path in history.gone)
+    yield from references.in_commands(seen.load(commands), seen.tree)
+
+
+def _finding(lookup: Lookup, verdict: Verdict) -> Finding:
+    reference = lookup.reference
+    now_at = verdict.twin
+    if verdict.ended and not lookup.is_glob:
+        now_at = lookup.history.moved_to(verdict.place)
+    action = None
+    if now_at and (new := _respelled(lookup, verdict.place, now_at)):
+        names = {reference.written: new}
+        if reference.origin == "link":  # its label often repeats the path or the file's name
+            names = {posixpath.basename(verdict.place): posixpath.basename(now_at)}
+            names |= {
+                verdict.place: now_at,
+                reference.written: new,
+                quote(reference.written): quote(new),
+            }
+        action = replace_on_line(reference.file.path, reference.file.text, reference.line, names)
+    return Finding(
+        kind="BROKEN_LINK" if reference.origin == "link" else "MISSING_PATH",
+        subject=reference.path,
+        severity=verdict.severity,
+        message=_message(lookup, verdict, now_at),
+        file=reference.file.path,
+        line=reference.line,
+        evidence=[] if now_at else _namesakes(lookup),
+        related_files=[] if lookup.is_glob else [verdict.place],
+        action=action,
+        brief=BRIEF,
+    )
+
+
+def _message(lookup: Lookup, verdict: Verdict, now_at: str | None) -> str:
+    reference = lookup.reference
+    name = f"`{reference.path}`"
+    name = {"link": f"The link target {name}", "import": f"The import `@{reference.path}`"}.get(
+        reference.origin, name
+    )
+    if lookup.is_glob:
+        since = f"; its last match went in {verdict.ended}" if verdict.ended else ""
+        return f"{name} matches nothing{since}."
+    if verdict.ended and now_at:
+        return f"{name} moved to `{now_at}` in {verdict.ended}."
+    if verdict.ended:
+        return f"{name} was deleted in {verdict.ended}."
+    return f"{name} does not exist" + (f"; the file is `{now_at}`." if now_at else ".")
+
+
+def _namesakes(lookup: Lookup) -> list[str]:
+    found = lookup.tree.named(posixpath.basename(lookup.tail))
+    return [f"The same name is at {', '.join(found)}."] if 0 < len(found) <= 3 else []
+
+
+def _respelled(lookup: Lookup, old: str, new: str) -> str | None:
+    """The new place, written the way that the old one was. None where that takes judgement."""
+    reference = lookup.reference
+    written = reference.written
+    slash = "/" * written.endswith("/")
+    if len(shapes.alternatives(written)) > 1:
+        return None
+    if reference.origin == "listing":
+        base = old.removesuffix(written.strip("/"))
+        fits = new.startswith(base) and new.count("/") == old.count("/")
+        return new[len(base) :] + slash if fits else None
+    if written.startswith("/"):
+        return f"/{new}{slash}"
+    bases = [b for b in reference.bases if posixpath.normpath(posixpath.join(b, written)) == old]
+    base = bases[0] if bases else old.removesuffix(lookup.tail).rstrip("/")
+    relative = posixpath.relpath(f"/{new}", f"/{base}")
+    if relative.startswith("../") and reference.origin not in ("link", "import", "argument"):
+        return new + slash
+    dotted = written.startswith("./") and not relative.startswith("../")
+    return "./" * dotted + relative + slash

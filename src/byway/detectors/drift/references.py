@@ -1,0 +1,149 @@
+"""Collects everything in a context file that might be a path in the project."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from byway.detectors.drift import shapes
+from byway.detectors.drift.bases import after_cd, home_bases, unique
+from byway.detectors.drift.snippets import Command
+from byway.detectors.drift.wording import Wording
+from byway.documents.context_files import ContextFile
+from byway.documents.markdown import Block, Fence, Span, local_target
+from byway.documents.tree import FileTree
+
+_IN_PROSE = re.compile(r"(?<![\w/.@:~<>{}$\\-])\.?\w[\w.-]*(?:/[\w.-]+)*(?:/|\.\w+)(?![\w/*{<-])")
+_WRITERS = {"mkdir", "touch", "git"}
+_OUTPUT_FLAG = re.compile(r"-o|--?(?:out|dest|save|log|report|cov|export|write|target|junit).*")
+_RULE_GLOB_KEYS = ("paths", "globs", "applyTo")
+
+
+@dataclass
+class Reference:
+    """A path as `written`, and `path` as it is meant from one of `bases`.
+
+    `origin` is `code`, `prose`, `link`, `import`, `argument`, `listing` or `rule`.
+    """
+
+    file: ContextFile
+    line: int
+    origin: str
+    written: str
+    path: str
+    bases: list[str]
+    place: Block | Fence | None = None
+    said: Wording | Span | None = None
+
+    @cached_property
+    def wording(self) -> Wording:
+        """Worked out late: most references resolve, and then nobody asks."""
+        if isinstance(self.said, Span) and isinstance(self.place, Block):
+            return Wording.in_block(self.place, self.said.offset, len(self.said.text))
+        return self.said if isinstance(self.said, Wording) else Wording()
+
+    @property
+    def is_bare(self) -> bool:
+        """Whether it is a name with no folder before it."""
+        return "/" not in self.path.strip("/")
+
+
+def in_text(file: ContextFile) -> Iterator[Reference]:
+    """Paths in code spans, links, imports and prose."""
+    homes = home_bases(file)
+    for block in file.document.blocks:
+        for span in block.spans:
+            for origin, said, written in _span_paths(span):
+                for path in [written] if origin == "link" else shapes.alternatives(written):
+                    bases = unique([file.folder, *homes]) if origin == "link" else homes
+                    yield Reference(file, span.line, origin, written, path, bases, block, said)
+    if file.kind != "scaffold":
+        for block, span in file.imports():
+            if not span.text.startswith(("~", "/")):
+                bases = unique([file.folder, *homes])
+                yield Reference(file, span.line, "import", span.text, span.text, bases, block, span)
+
+
+def in_rule_header(file: ContextFile) -> Iterator[Reference]:
+    """The globs that decide when a rule applies. Cursor writes them unquoted, which is not YAML."""
+    if file.kind != "rule":
+        return
+    key = ""
+    for number, line in enumerate(file.own_text.split("\n")[: file.body_line - 1], 1):
+        if named := re.match(r"(\w+):", line):
+            key, line = named[1], line[named.end() :]
+        if key in _RULE_GLOB_KEYS:
+            for written in re.findall(r"(?:\{[^{}]*\}|[^\s,\"'{}])+", line.partition(" #")[0]):
+                written = written.strip("[]")
+                if "/" in written and shapes.as_path(written):
+                    yield Reference(file, number, "rule", written, written, home_bases(file))
+
+
+def in_commands(commands: list[Command], tree: FileTree) -> Iterator[Reference]:
+    """Paths that commands read. What a command makes is not expected to be there."""
+    made: set[tuple[int, str]] = set()
+    for command in commands:
+        homes = home_bases(command.file)
+        entered = after_cd(command.folders, homes, tree)
+        read, written = _arguments(command.words)
+        made.update((id(command.place), word.strip("./").split("/")[-1]) for word in written)
+        for word in read if entered is not None else []:
+            path = (
+                word if command.words[0] == "cd" and word.isidentifier() else shapes.as_path(word)
+            )
+            if path and not any((id(command.place), part) in made for part in path.split("/")):
+                bases = unique([*(entered or []), *homes])
+                yield Reference(
+                    command.file,
+                    command.line,
+                    "argument",
+                    path,
+                    path,
+                    bases,
+                    command.place,
+                    command.wording,
+                )
+
+
+def _span_paths(span: Span) -> Iterator[tuple[str, Span, str]]:
+    if span.kind in ("link", "image"):
+        target = local_target(span.text.removeprefix("mdc:"))
+        if target and not target.startswith(("~", "www.")):
+            yield "link", span, re.sub(r":\d+(?:[:-]\d+)?$", "", target)
+    elif span.label:
+        return  # the link's target is the claim
+    elif span.kind == "code":
+        text = span.text.strip()
+        text = text[1:] if text[:1] == "@" and shapes.extension(text) in ("md", "mdc") else text
+        if path := shapes.as_path(text):
+            yield "code", span, path
+        elif re.fullmatch(r"[\w.-]+/[\w./ -]+\.\w+", text) and not re.search(r"\.\w+ | [-/]", text):
+            yield "prose", span, text  # a name with spaces, or a command
+    elif "/" in span.text or "." in span.text:
+        for match in _IN_PROSE.finditer(span.text):
+            if "/" in match[0].strip("/") or shapes.extension(match[0]):
+                yield (
+                    "prose",
+                    span._replace(text=match[0], offset=span.offset + match.start()),
+                    match[0],
+                )
+
+
+def _arguments(words: tuple[str, ...]) -> tuple[list[str], list[str]]:
+    """The words that may name an existing path, and those that name one being made."""
+    if words[0] in _WRITERS:
+        return [], list(words[1:])
+    if words[0] in ("cp", "mv"):
+        return [word for word in words[1:-1] if word[:1] != "-"], [words[-1]]
+    read, written = [], []
+    for previous, word in zip(("", *words), words, strict=False):
+        flag, _, value = word.rpartition("=") if word[:1] == "-" else (previous, "", word)
+        if _OUTPUT_FLAG.fullmatch(flag):
+            written.append(value)
+        elif value[:1] not in ("-", "/", "") and ("/" in value or shapes.extension(value)):
+            read.append(value.removesuffix("/..."))
+        elif words[0] == "cd" and previous:
+            read.append(value)
+    if {"install", "i", "add", "create", "init", "new", "dlx"} & set(words[1:3]):
+        read = [word for word in read if word.endswith((".txt", ".toml"))]  # the rest are packages
+    return read, written

@@ -1,0 +1,93 @@
+"""The shell commands that a context file shows, in fences and in code spans."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from byway.detectors.drift.wording import Wording
+from byway.detectors.observations import Observations
+from byway.documents.context_files import ContextFile
+from byway.documents.markdown import Block, Fence
+from byway.hosts.logs.shell import split, unquote
+
+_SHELLS = {"", "sh", "bash", "zsh", "fish", "shell", "console", "terminal", "shell-session", "text"}
+_SHELLS |= {"powershell", "pwsh", "ps1", "cmd", "bat", "shellscript"}
+_PROGRAM = re.compile(
+    r"[($\s]*(?:\w+=\S*\s+)*(?:\.{1,2}/\S+|[\w.-]+/[\w./-]+\.(?:sh|py)\b|(?:cd|pushd|npm|pnpm|yarn|bunx?"
+    r"|npx|deno|node|tsx|ts-node|make|just|task|mise|poe|pdm|composer|python[\d.]*|pytest|uvx?|poetry"
+    r"|pip3?|hatch|ruff|mypy|black|flake8|go|cargo|ruby|bundle|rspec|php|dotnet|bash|sh|zsh|source|cat"
+    r"|less|head|tail|cp|mv|mkdir|touch|chmod|docker|docker-compose|kubectl|vitest|jest|eslint"
+    r"|tsc|git|psql|sudo|env|time|streamlit|pwsh)\s)"
+)
+_PLACEHOLDER = re.compile(r"<[\w][^<>\n]*>|\[[\w ./|-]+\](?=\s|$)")
+_HEREDOC = re.compile(r"<<-?\s*['\"]?(\w+)")
+_COMMENT = re.compile(r"(?:^|\s)#\s.*")
+
+
+class Command(NamedTuple):
+    """One simple command. `folders` are the targets of the `cd`s before it, in order.
+
+    `just_entered` says that the last of them is on the same line, so it surely applies.
+    """
+
+    file: ContextFile
+    line: int
+    words: tuple[str, ...]
+    folders: tuple[str, ...]
+    wording: Wording
+    place: Block | Fence
+    just_entered: bool
+
+
+def commands(seen: Observations) -> list[Command]:
+    """Those of every context file. Share them with `seen.load(commands)`."""
+    return [command for file in seen.context_files for command in _in_file(file)]
+
+
+def _in_file(file: ContextFile) -> Iterator[Command]:
+    for block in file.document.blocks:
+        folders: list[str] = []
+        for span in block.spans:
+            if span.kind == "code" and _PROGRAM.match(span.text):
+                wording = Wording.in_block(block, span.offset, len(span.text))
+                for words, entered in _simple_commands(span.text, folders):
+                    yield Command(file, span.line, words, tuple(folders), wording, block, entered)
+    for fence in file.document.fences:
+        if fence.language in _SHELLS:
+            yield from _in_fence(file, fence)
+
+
+def _in_fence(file: ContextFile, fence: Fence) -> Iterator[Command]:
+    folders: list[str] = []
+    remark = ""
+    for number, line in _logical_lines(fence):
+        comment = _COMMENT.search(line)
+        if not line.strip() or line.lstrip().startswith("#"):
+            remark = f"{remark} {line}" if line.strip() else ""
+        elif _PROGRAM.match(line):
+            wording = Wording.in_fence(fence, remark, comment[0] if comment else "")
+            for words, entered in _simple_commands(line, folders):
+                yield Command(file, number, words, tuple(folders), wording, fence, entered)
+
+
+def _logical_lines(fence: Fence) -> Iterator[tuple[int, str]]:
+    """Each line is parsed alone: one line of sample output must not spoil the rest."""
+    lines = iter(enumerate(fence.text.split("\n"), fence.line))
+    for number, line in lines:
+        while line.endswith("\\"):
+            line = line[:-1] + next(lines, (0, ""))[1]
+        yield number, line
+        if heredoc := _HEREDOC.search(line):
+            next((body for _, body in lines if body.strip() == heredoc[1]), None)
+
+
+def _simple_commands(line: str, folders: list[str]) -> Iterator[tuple[tuple[str, ...], bool]]:
+    known = len(folders)
+    text = _PLACEHOLDER.sub("${PLACEHOLDER}", _COMMENT.sub("", line).strip().removeprefix("$ "))
+    for step in split(text):
+        words = tuple(map(unquote, step.words))
+        while len(words) > 1 and (words[0] in ("sudo", "env") or "=" in words[0]):
+            words = words[1:]
+        yield words, len(folders) > known
+        if words[0] in ("cd", "pushd") and len(words) > 1:
+            folders.append(words[1])

@@ -1,0 +1,93 @@
+"""`byway scan`: runs every detector and makes the inbox match what they find."""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import get_args
+
+from byway.core.errors import InvalidInput
+from byway.core.record import Draft, Status, Suggestion
+from byway.detectors import registry
+from byway.detectors.cards import make_cards
+from byway.detectors.engine import Progress, describe_failure, run_detectors
+from byway.detectors.finding import Finding
+from byway.detectors.observations import Observations
+from byway.inbox import findings, intake, queries
+from byway.inbox.desk import Desk
+from byway.project.options.detectors import FILE_INFO
+
+__all__ = ["Progress", "Scan", "scan"]
+
+_DECIDED = ("rejected", "accepted", "in-progress", "failed")
+
+
+@dataclass
+class Scan:
+    """`records` is what was found, best first. Outside a dry run each has an `outcome`."""
+
+    records: list[Suggestion] = field(default_factory=list)
+    resolved: list[Suggestion] = field(default_factory=list)
+    failures: dict[str, str] = field(default_factory=dict)
+    skipped: dict[str, str] = field(default_factory=dict)
+    remarks: list[str] = field(default_factory=list)
+
+
+def scan(
+    desk: Desk,
+    *,
+    logs: Path | None = None,
+    shell_history: Path | None = None,
+    dry_run: bool = False,
+    progress: Callable[[Progress], None] | None = None,
+) -> Scan:
+    """A detector that failed or did not run leaves its earlier cards as they are."""
+    seen = Observations(
+        desk.project,
+        logs=logs,
+        shell_history=shell_history,
+        dry_run=dry_run,
+        now=desk.now(),
+        cards=lambda detector: desk.store.from_source(detector, get_args(Status)),
+    )
+    file_info = desk.project.settings.get(FILE_INFO)
+    run = run_detectors(seen, registry.names(), progress)
+    result = Scan(failures=run.failures, skipped=run.skipped, remarks=seen.remarks)
+    for name, found in run.findings.items():
+        if name.startswith(registry.DRIFT_PREFIX) and not file_info:
+            found = [finding for finding in found if finding.severity != "info"]
+        drafts = _drafts(seen, name, found, result)
+        if drafts is None:
+            continue
+        try:
+            _file(desk, name, drafts, result, dry_run)
+        except InvalidInput as error:
+            result.failures[name] = describe_failure(error)
+    result.records.sort(key=lambda record: (record["priority"], -record["score"]))
+    return result
+
+
+def _drafts(
+    seen: Observations, name: str, found: list[Finding], result: Scan
+) -> list[Draft] | None:
+    decided = [card for card in seen.cards(name) if card["status"] in _DECIDED] if found else []
+    try:
+        return make_cards(name, found, seen.tree, decided)
+    except Exception as error:  # a third party's finding may hold anything
+        result.failures[name] = describe_failure(error)
+        return None
+
+
+def _file(desk: Desk, name: str, drafts: list[Draft], result: Scan, dry_run: bool) -> None:
+    if dry_run:
+        result.records += [queries.scored(desk, record) for record in intake.prepare(desk, drafts)]
+        return
+
+    def was_found_here(card: Suggestion) -> bool:
+        # A fix on one worktree's branch does not make another worktree's finding untrue.
+        worktree = card["metadata"].get("worktree", "")
+        return worktree == str(desk.project.root) or not os.path.isdir(worktree)
+
+    synced = findings.sync(desk, name, drafts, was_found_here)
+    result.records += synced.filed
+    result.resolved += synced.resolved

@@ -1,0 +1,203 @@
+"""The scripts, targets and recipes that a project's task runners define."""
+
+import json
+import posixpath
+import re
+import tomllib
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from byway.detectors.observations import Observations
+from byway.documents import frontmatter
+from byway.documents.tree import FileTree, join
+
+TASK_FILES = {
+    "npm": ("package.json",),
+    "make": ("Makefile", "makefile", "GNUmakefile"),
+    "just": ("justfile", "Justfile", ".justfile"),
+    "task": ("Taskfile.yml", "Taskfile.yaml", "taskfile.yml", "taskfile.yaml", "Taskfile.dist.yml"),
+    "mise": ("mise.toml", ".mise.toml"),
+    "poe": ("pyproject.toml",),
+    "pdm": ("pyproject.toml",),
+    "deno": ("deno.json", "deno.jsonc"),
+    "composer": ("composer.json",),
+}
+_MISE_FOLDERS = ("mise-tasks", ".mise-tasks", "mise/tasks", ".mise/tasks", ".config/mise/tasks")
+_MAKE_RULE = re.compile(r"^(?![\t#]) *((?:\$\([^)\n]*\)|[^:=#\n])+):(?!:?=)(.*(?:\n\t.*)*)", re.M)
+_JUST_RECIPE = re.compile(
+    r"^(?:alias +([\w-]+) *:=|@?([\w-]+)[^:\n]*:(?!=))(.*(?:\n[ \t].*)*)", re.M
+)
+
+
+class Task(NamedTuple):
+    """`runner` is a key of `TASK_FILES`; `npm` stands for pnpm, yarn and bun too."""
+
+    runner: str
+    name: str
+    body: str
+    file: str
+
+
+@dataclass
+class TaskFile:
+    """`complete` is false when it can define tasks that reading it does not reveal."""
+
+    runner: str
+    path: str
+    bodies: dict[str, str] = field(default_factory=dict)
+    patterns: list[str] = field(default_factory=list)
+    complete: bool = True
+
+    @property
+    def folder(self) -> str:
+        return posixpath.dirname(self.path)
+
+    def defines(self, name: str) -> bool:
+        return name in self.bodies or any(
+            name.startswith(start) and name.endswith(end)
+            for start, _, end in (pattern.partition("%") for pattern in self.patterns)
+        )
+
+
+class Tasks:
+    """Get the shared one with `seen.load(Tasks)`."""
+
+    def __init__(self, seen: Observations) -> None:
+        self._tree = seen.tree
+        self._files: dict[tuple[str, str], TaskFile] = {}
+
+    def paths(self, runner: str) -> list[str]:
+        paths = (path for name in TASK_FILES[runner] for path in self._tree.named(name))
+        return [path for path in paths if "node_modules/" not in path]
+
+    def read(self, runner: str, path: str) -> TaskFile:
+        if (runner, path) not in self._files:
+            text = self._tree.read(path) or ""
+            self._files[runner, path] = parse_tasks(runner, path, text, self._tree)
+        return self._files[runner, path]
+
+    @cached_property
+    def all(self) -> list[Task]:
+        """Those at the project's root."""
+        return [
+            Task(runner, name, body, path)
+            for runner in TASK_FILES
+            for path in self.paths(runner)
+            if "/" not in path
+            for name, body in self.read(runner, path).bodies.items()
+        ]
+
+
+def parse_tasks(runner: str, path: str, text: str, tree: FileTree) -> TaskFile:
+    file = TaskFile(runner, path)
+    try:
+        _READERS[runner](file, text, tree)
+    except (ValueError, RecursionError):
+        file.complete = False
+    return file
+
+
+def table(data: Any, *keys: str) -> dict[str, Any]:
+    """The table at these keys; empty if the data has another shape."""
+    for key in keys:
+        data = data.get(key) if isinstance(data, dict) else None
+    return data if isinstance(data, dict) else {}
+
+
+def _add(file: TaskFile, tasks: dict[str, Any]) -> None:
+    for name, task in tasks.items():
+        aliases = (task.get("aliases") or task.get("alias")) if isinstance(task, dict) else None
+        if isinstance(task, dict):
+            task = next((task[key] for key in ("run", "cmd", "cmds", "shell") if key in task), "")
+        steps = task if isinstance(task, list) else [task]
+        body = "\n".join(step for step in steps if isinstance(step, str))
+        names = [name, *(aliases if isinstance(aliases, list) else [aliases] if aliases else [])]
+        file.bodies |= dict.fromkeys(map(str, names), body)
+        if "*" in str(name):
+            file.patterns.append(re.sub(r"\*.*", "%", name))
+
+
+def _read_json(file: TaskFile, text: str, tree: FileTree) -> None:
+    _add(file, table(json.loads(text), "tasks" if file.runner == "deno" else "scripts"))
+
+
+def _read_pyproject(file: TaskFile, text: str, tree: FileTree) -> None:
+    tool = table(tomllib.loads(text), "tool", file.runner)
+    _add(file, table(tool, "tasks" if file.runner == "poe" else "scripts"))
+    # `pdm run` also starts any installed program.
+    file.complete = file.runner == "poe" and bool(tool) and "include" not in tool
+
+
+def _read_mise(file: TaskFile, text: str, tree: FileTree) -> None:
+    settings = tomllib.loads(text)
+    _add(file, table(settings, "tasks"))
+    file.complete = "task_config" not in settings
+    for folder in _MISE_FOLDERS:
+        prefix = posixpath.join(file.folder, folder, "")
+        for path in sorted(tree.files) if prefix[:-1] in tree.folders else ():
+            if path.startswith(prefix):
+                name = path[len(prefix) :].replace("/", ":").removesuffix(":_default")
+                file.bodies[name] = file.bodies[posixpath.splitext(name)[0]] = tree.read(path) or ""
+
+
+def _read_taskfile(file: TaskFile, text: str, tree: FileTree) -> None:
+    parsed = frontmatter.read(f"---\n{re.sub(r'(?m)^---$', '', text)}\n---\n")
+    _add(file, table(parsed.data, "tasks"))
+    includes = table(parsed.data, "includes")
+    file.patterns += [f"{name}:%" for name in includes]
+    file.bodies |= dict.fromkeys(map(str, includes), "")
+    file.complete = not parsed.error and not (includes and re.search("flatten:|aliases:", text))
+
+
+def _read_makefile(file: TaskFile, text: str, tree: FileTree) -> None:
+    text = "\n".join(_with_includes(file, text, tree, r"^ *(?:-|s)?include +([^#\n]+)"))
+    text = text.replace("\\\n", " ")
+    file.complete &= not re.search(r"\$\(eval\b|^\.DEFAULT *:", text, re.M)
+    for targets, body in _MAKE_RULE.findall(text):
+        for target in re.sub(r"\$[({][^)}]*[)}]+", "%", targets).split():
+            if target == "%":
+                file.complete = False
+            elif "%" in target:
+                file.patterns.append(re.sub("%.*%", "%", target))
+            elif not target.startswith(".") or not target.isupper():
+                file.bodies[target] = f"{file.bodies.get(target, '')}\n{body}".strip()
+
+
+def _read_justfile(file: TaskFile, text: str, tree: FileTree) -> None:
+    text = "\n".join(_with_includes(file, text, tree, r"""^import\?? +['"]([^'"]+)"""))
+    for alias, name, body in _JUST_RECIPE.findall(text):
+        file.bodies[alias or name] = body.strip()
+    for module in re.findall(r"^mod\?? +([\w-]+)", text, re.M):
+        file.bodies[module] = ""
+        file.patterns.append(f"{module}::%")
+    file.complete &= not re.search("^set +fallback", text, re.M)
+
+
+def _with_includes(file: TaskFile, text: str, tree: FileTree, include: str) -> Iterator[str]:
+    waiting, read = [(file.folder, text)], {file.path}
+    while waiting:
+        folder, text = waiting.pop()
+        yield text
+        for name in " ".join(re.findall(include, text, re.M)).split():
+            path = join(file.folder if file.runner == "make" else folder, name)
+            included = tree.read(path) if path else None
+            if path is None or included is None:
+                file.complete &= ".env" in name
+            elif path not in read:
+                read.add(path)
+                waiting.append((posixpath.dirname(path), included))
+
+
+_READERS: dict[str, Callable[[TaskFile, str, FileTree], None]] = {
+    "npm": _read_json,
+    "deno": _read_json,
+    "composer": _read_json,
+    "poe": _read_pyproject,
+    "pdm": _read_pyproject,
+    "mise": _read_mise,
+    "task": _read_taskfile,
+    "make": _read_makefile,
+    "just": _read_justfile,
+}
