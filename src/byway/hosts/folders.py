@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from collections.abc import Mapping
 
 
+ERROR_FILE = "hook-error.txt"  # In a project's local folder: the hook's latest fault.
 CODEX_RULES = os.path.join("rules", "byway.rules")
 
 

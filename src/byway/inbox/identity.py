@@ -1,5 +1,7 @@
 """Works out who is acting: a given name, else the agent whose shell this is, else the user."""
 
+import sys
+
 from byway.core.actors import SYSTEM, USER, Actor
 from byway.core.errors import InvalidInput
 from byway.project.options.queue import EXECUTORS, ORCHESTRATORS
@@ -27,9 +29,20 @@ def identify(project: Project, name: str | None = None) -> Actor:
         session = session or thread
     if name is None:
         name = environ.get("BYWAY_ACTOR", "").strip() or host or USER
-    return named(project, name)._replace(
+    actor = named(project, name)._replace(
         host=host, session_id=session, subagent_id="" if thread == session else thread
     )
+    return _with_hook_knowledge(project, actor) if host == "claude" and session else actor
+
+
+def _with_hook_knowledge(project: Project, actor: Actor) -> Actor:
+    """Claude Code tells its shell neither the subagent nor whether it asked the person."""
+    from byway.hosts.calls import shell_call
+
+    call = shell_call(project.environ, actor.session_id, sys.argv[1:])
+    if call is None:
+        return actor
+    return actor._replace(subagent_id=call.subagent_id, verified=actor.is_person and call.prompted)
 
 
 def named(project: Project, name: str) -> Actor:

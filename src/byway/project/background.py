@@ -7,12 +7,15 @@ import sys
 from collections.abc import Sequence
 
 
-def start(module: str, arguments: Sequence[str], cwd: str | os.PathLike[str]) -> None:
+def start(
+    module: str, arguments: Sequence[str], cwd: str | os.PathLike[str]
+) -> subprocess.Popen[bytes] | None:
+    """None if it could not be started."""
     # -P keeps a `byway` folder in the project from being imported in Byway's place.
     command = [sys.executable, "-P", "-m", module, *arguments]
     detached = getattr(subprocess, "DETACHED_PROCESS", 0)
     with contextlib.suppress(OSError):
-        subprocess.Popen(
+        return subprocess.Popen(
             command,
             cwd=cwd,
             stdin=subprocess.DEVNULL,
@@ -21,3 +24,4 @@ def start(module: str, arguments: Sequence[str], cwd: str | os.PathLike[str]) ->
             start_new_session=True,
             creationflags=detached,
         )
+    return None

@@ -4,6 +4,7 @@ import click
 
 from byway.cli.context import colour, emit_json, json_option, pass_desk
 from byway.core.text import printable
+from byway.hosts import wiring
 from byway.inbox import health
 from byway.inbox.desk import Desk
 from byway.llm import choose
@@ -14,7 +15,7 @@ from byway.llm import choose
 @pass_desk
 def command(desk: Desk, as_json: bool) -> None:
     """Check the store, the settings and the agents' wiring. Exits 1 if anything is wrong."""
-    checks = [*health.checks(desk), *choose.checks(desk.project)]
+    checks = [*health.checks(desk), *wiring.check(desk.project), *choose.checks(desk.project)]
     healthy = all(check.ok for check in checks)
     if as_json:
         emit_json({"ok": healthy, "checks": [check._asdict() for check in checks]})

@@ -1,0 +1,19 @@
+"""`byway mcp`."""
+
+import click
+
+from byway.cli.context import pass_desk
+from byway.inbox.desk import Desk
+
+
+@click.command()
+@pass_desk
+def command(desk: Desk) -> None:
+    """Serve the inbox to an agent over MCP, on standard input and output.
+
+    The agent takes its client's name, or the one given by `byway --as NAME mcp`. It is never
+    the user.
+    """
+    from byway.mcp.local import serve  # The SDK takes a second to import.
+
+    serve(desk.project, desk.actor)

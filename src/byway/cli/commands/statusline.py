@@ -1,0 +1,29 @@
+"""`byway statusline`."""
+
+import os
+import sys
+
+import click
+
+from byway.cli.context import emit_json, json_option
+from byway.hooks import status_line
+from byway.hosts import payload
+
+_LARGEST_PAYLOAD = 1024 * 1024
+
+
+@click.command()
+@json_option
+def command(as_json: bool) -> None:
+    """Print the pending count for a status line, or nothing if the inbox is empty.
+
+    Pipe in Claude Code's status-line JSON to have the context watchdog's reading too.
+    """
+    piped = sys.stdin is not None and not sys.stdin.isatty()
+    data = sys.stdin.buffer.read(_LARGEST_PAYLOAD) if piped else b""
+    event = payload.parse(data, "StatusLine") or payload.Event({}, "StatusLine")
+    status = status_line.read(event, os.environ)
+    if as_json:
+        emit_json(status._asdict() | {"text": status.text})
+    elif status.text:
+        click.echo(status.text)

@@ -1,0 +1,41 @@
+"""`byway uninstall`."""
+
+import contextlib
+
+import click
+
+from byway.cli import setup
+from byway.cli.context import emit_json, json_option, pass_project
+from byway.hosts.setup import plan
+from byway.project.project import Project
+
+
+@click.command()
+@setup.host_option
+@setup.yes_option
+@setup.dry_run_option
+@json_option
+@pass_project
+def command(
+    project: Project, hosts: tuple[str, ...], yes: bool, dry_run: bool, as_json: bool
+) -> None:
+    """Undo `byway init` for this project. The inbox itself is kept.
+
+    A file is restored byte for byte, or loses only Byway's entries if it was edited since.
+    """
+    chosen = list(dict.fromkeys(hosts or plan.HOST_NAMES))
+    steps = plan.plan_uninstall(project, chosen)
+    if not (as_json and (yes or dry_run)):
+        setup.show(steps, diffs=dry_run, err=as_json)
+    if not dry_run:
+        setup.require_consent(steps, yes)
+        steps = plan.uninstall(project, chosen)
+        if not hosts:
+            with contextlib.suppress(OSError):
+                project.home.rmdir()  # Only if it was never used.
+    if as_json:
+        emit_json({"changes": setup.as_rows(steps)})
+    elif dry_run or not any(step.changes for step in steps):
+        click.echo("Nothing was changed.")
+    else:
+        click.echo("\nRemoved. The inbox is kept. Restart open sessions.")

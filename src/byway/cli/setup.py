@@ -1,0 +1,55 @@
+"""What `init` and `uninstall` share: their options, and showing a plan before it is carried out."""
+
+from typing import Any
+
+import click
+
+from byway.cli.console import confirm, is_interactive
+from byway.cli.context import colour
+from byway.core.errors import NeedsConfirmation
+from byway.core.text import printable
+from byway.hosts.setup.plan import HOST_NAMES, Step
+
+host_option = click.option(
+    "--host",
+    "hosts",
+    multiple=True,
+    type=click.Choice(list(HOST_NAMES), case_sensitive=False),
+    help="Only this host.",
+)
+yes_option = click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
+dry_run_option = click.option("--dry-run", is_flag=True, help="Show the diffs and change nothing.")
+_COLOURS = {"create": "green", "edit": "yellow", "delete": "red", "keep": "bright_black"}
+
+
+def show(steps: list[Step], *, diffs: bool = False, err: bool = False) -> None:
+    for host, name in HOST_NAMES.items():
+        shown = [step for step in steps if step.host == host and (step.changes or step.note)]
+        if shown:
+            click.echo(click.style(name, bold=True), err=err, color=colour())
+        for step in shown:
+            verb = click.style(f"{step.verb:<6}", fg=_COLOURS[step.verb])
+            click.echo(f"  {verb} {printable(str(step.target.path))}", err=err, color=colour())
+            click.echo(f"         {printable(step.note or step.target.summary)}", err=err)
+            if diffs and step.changes and step.target.part != "skills":
+                click.echo(printable(step.diff()), err=err)
+
+
+def require_consent(steps: list[Step], yes: bool) -> None:
+    if yes or not any(step.changes for step in steps) or confirm("Make these changes?"):
+        return
+    remedy = "" if is_interactive() else "Run it again with --yes to make these changes."
+    raise NeedsConfirmation("Nothing was changed.", remedy)
+
+
+def as_rows(steps: list[Step]) -> list[dict[str, Any]]:
+    return [
+        {
+            "host": step.host,
+            "path": str(step.target.path),
+            "change": step.verb,
+            "what": step.note or step.target.summary,
+        }
+        for step in steps
+        if step.changes or step.note
+    ]

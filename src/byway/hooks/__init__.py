@@ -1,0 +1,1 @@
+"""`byway-hook`, which hosts run on every prompt and tool call. Keep its imports light."""

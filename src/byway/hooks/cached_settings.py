@@ -1,0 +1,59 @@
+"""The hook's settings, kept as JSON, because reading TOML would double its start-up time."""
+
+import json
+import os
+import zlib
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+    from typing import Any
+
+    from byway.project.locate import Location
+
+FOLDER = "hook-settings"
+_TOPICS = ("hooks", "watchdog", "detectors", "mining")
+
+
+def load(location: "Location", environ: "Mapping[str, str]") -> "dict[str, Any]":
+    # Worktrees and hosts can each see other settings, so each gets a file.
+    names = [name for name in environ if name.startswith(("BYWAY_", "XDG_CONFIG_HOME", "HOME"))]
+    view = ascii([location.root, sorted((name, environ[name]) for name in names)])
+    path = os.path.join(location.home, FOLDER, f"{zlib.crc32(view.encode()):08x}.json")
+    try:
+        with open(path, "rb") as file:
+            cache = json.load(file)
+        if all(_version(source) == version for source, version in cache["sources"].items()):
+            return dict(cache["values"])
+    except (OSError, ValueError, LookupError, TypeError, AttributeError):
+        pass
+    return _refresh(path, location, environ)
+
+
+def _version(path: str) -> str:
+    try:
+        status = os.stat(path)
+    except OSError:
+        return ""
+    return f"{status.st_mtime_ns} {status.st_size}"
+
+
+def _refresh(path: str, location: "Location", environ: "Mapping[str, str]") -> "dict[str, Any]":
+    import contextlib
+    from importlib import import_module
+    from pathlib import Path
+
+    from byway.project.files import write_atomic
+    from byway.project.option import Option
+    from byway.project.project import Project
+
+    settings = Project(location, environ).settings
+    modules = [import_module(f"byway.project.options.{topic}") for topic in _TOPICS]
+    # The modules hold the defaults, so an upgrade counts as a change.
+    paths = [str(file.path) for file in settings.files] + [str(m.__file__) for m in modules]
+    sources = {source: _version(source) for source in paths}
+    declared = (value for module in modules for value in vars(module).values())
+    values = {one.name: settings.get_or_default(one) for one in declared if isinstance(one, Option)}
+    with contextlib.suppress(OSError):
+        write_atomic(Path(path), json.dumps({"sources": sources, "values": values}))
+    return values

@@ -1,0 +1,34 @@
+"""The entry point. Whatever goes wrong it exits 0, because a host takes 2 to mean "block"."""
+
+import os
+import sys
+
+_LARGEST_PAYLOAD = 64 * 1024 * 1024
+USAGE = "byway-hook reads one hook payload on standard input. `byway init` installs it.\n"
+
+
+def main() -> None:
+    status = 0
+    try:
+        status = _serve()
+    finally:
+        # Also skips the interpreter's clean-up, which would be a tenth of an idle run.
+        os._exit(status)
+
+
+def _serve() -> int:
+    """Arguments are ignored, so that a newer plugin cannot upset an older Byway."""
+    if sys.stdin.isatty():
+        os.write(2, USAGE.encode())
+        return 0
+    from byway.hooks.events import respond
+    from byway.hosts import payload
+
+    event = payload.parse(sys.stdin.buffer.read(_LARGEST_PAYLOAD))
+    if event is None:
+        return 0
+    reply = respond(event, os.environ)
+    stream = sys.stderr if reply.wake else sys.stdout
+    stream.buffer.write((reply.wake or payload.render(event, reply)).encode("utf-8", "replace"))
+    stream.flush()
+    return 2 if reply.wake else 0

@@ -1,0 +1,49 @@
+"""The inbox's part in an event: keep track of the agent, then hand over what waits."""
+
+import apsw
+
+from byway.hooks import file_notices, freshness, messages, notices, presence, waking
+from byway.hosts.outbox import Outbox
+from byway.hosts.payload import CONTEXT_EVENTS, STOP_EVENTS, Reply
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from byway.hooks.visit import Visit
+
+
+def make_round(visit: "Visit", call_goes_ahead: bool) -> Reply:
+    event, reply = visit.event, Reply()
+    is_compactor = event.name == "SubagentStop" and not (event.subagent_id and event.subagent_type)
+    if is_compactor or not event.session_id:
+        return reply
+    outbox = Outbox(visit.home)
+    try:
+        _fill(reply, visit, outbox, call_goes_ahead)
+    except (apsw.CorruptError, apsw.NotADBError):
+        outbox.discard()
+    except apsw.BusyError:
+        pass  # What was not taken waits for the next event.
+    finally:
+        outbox.close()
+    return reply
+
+
+def _fill(reply: Reply, visit: "Visit", outbox: Outbox, call_goes_ahead: bool) -> None:
+    event = visit.event
+    if event.name == "FileChanged":
+        if waking.is_rung(visit) and presence.is_idle(visit, outbox):
+            freshness.ensure(visit, outbox)
+            reply.wake = messages.take(visit, outbox)
+        return
+    presence.arrive(visit, outbox)
+    if event.name == "SessionEnd":
+        return
+    freshness.ensure(visit, outbox)
+    reply.notice = notices.take(visit, outbox)
+    if event.name in CONTEXT_EVENTS and call_goes_ahead:
+        reply.context = file_notices.take(visit, outbox)
+        reply.add(Reply(messages.take(visit, outbox)))
+    elif event.name in STOP_EVENTS:
+        reply.context = messages.take(visit, outbox)
+        if reply.context:
+            presence.carry_on(visit, outbox)

@@ -1,0 +1,42 @@
+"""The status-line segment: how many items wait, and whatever the watchdog has to add."""
+
+import contextlib
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import apsw
+
+from byway.hooks import freshness
+from byway.hooks.visit import begin
+from byway.hosts.outbox import Outbox
+from byway.hosts.payload import Event
+from byway.watchdog.hook import status_segment
+
+
+class Status(NamedTuple):
+    pending: int = 0
+    p0: int = 0
+    context: str = ""
+
+    @property
+    def text(self) -> str:
+        count = f"byway: {self.pending:,} pending" + (f" ({self.p0:,} P0)" if self.p0 else "")
+        return " · ".join(filter(None, [count if self.pending else "", self.context]))
+
+
+def read(event: Event, environ: Mapping[str, str]) -> Status:
+    """A fault leaves its part out, since it must not spoil the rest of someone's line."""
+    visit, status = begin(event, environ), Status()
+    if visit is None:
+        return status
+    with contextlib.suppress(OSError):
+        status = Status(context=status_segment(event, visit.home, visit.settings))
+    if visit.has_store():
+        with (
+            contextlib.suppress(OSError, apsw.Error),
+            contextlib.closing(Outbox(visit.home)) as box,
+        ):
+            freshness.ensure(visit, box)
+            facts = box.facts()
+            status = status._replace(pending=facts.get("pending", 0), p0=facts.get("urgent", 0))
+    return status

@@ -1,0 +1,58 @@
+"""The process that fills the outbox: `python -m byway.hooks.sync [--all]`."""
+
+import contextlib
+import sys
+import traceback
+
+import apsw
+
+from byway.core.actors import SYSTEM
+from byway.hosts.folders import ERROR_FILE
+from byway.hosts.outbox import Outbox
+from byway.inbox import delivery
+from byway.inbox.desk import Desk
+from byway.project.files import Busy, locked, write_atomic
+from byway.project.project import Project
+from byway.store import spool
+from byway.store.opening import open_store
+
+
+def sync(project: Project, everything: bool = False) -> None:
+    with (
+        Desk(project, open_store(project), SYSTEM) as desk,
+        contextlib.closing(Outbox(project.home, patience=5)) as outbox,
+    ):
+        try:
+            _replay_spool(desk)
+            delivery.catch_up(desk, outbox)
+            if everything:
+                delivery.clear_backlog(desk, outbox)
+        except apsw.CorruptError:  # The store's driver turns its own into Byway's errors.
+            outbox.discard()
+
+
+def _replay_spool(desk: Desk) -> None:
+    if waiting := spool.waiting(desk.project):
+        from byway.core.errors import StoreUnavailable
+        from byway.inbox.replay import replay
+
+        with contextlib.suppress(StoreUnavailable), desk.impatient(0.2):
+            replay(desk, waiting)
+
+
+def main(*flags: str) -> None:
+    project = Project.find()
+    try:
+        if "--all" in flags:
+            # One at a time, however long a server takes to answer.
+            with contextlib.suppress(Busy), locked(project.home / "sync.lock", timeout=0):
+                sync(project, everything=True)
+        else:
+            sync(project)
+    except Exception:
+        write_atomic(project.home / ERROR_FILE, traceback.format_exc())
+        raise
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

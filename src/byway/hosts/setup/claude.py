@@ -1,0 +1,136 @@
+"""Claude Code's wiring: private to this user, and read in every worktree of the project."""
+
+from functools import partial
+from pathlib import Path
+
+from byway.core.errors import InvalidInput
+from byway.hosts.folders import claude_folder, user_home
+from byway.hosts.payload import CLAUDE
+from byway.hosts.setup import hook_entries
+from byway.hosts.setup.programs import command_line, mcp_server, runs
+from byway.hosts.setup.target import (
+    Json,
+    Target,
+    child,
+    discard,
+    find,
+    read_json,
+    rewrite_json,
+    skill_targets,
+)
+from byway.project.files import read_text
+from byway.project.git import try_git
+from byway.project.project import Project
+
+LOCAL_SETTINGS = ".claude/settings.local.json"
+EXCLUSION = f"# Added by `byway init`\n/{LOCAL_SETTINGS}\n"
+ALLOWED = [
+    *(f"mcp__byway__{tool}" for tool in ("add", "ask", "list", "get", "respond")),
+    *(f"Bash(byway {command}:*)" for command in ("add", "ask", "list", "show")),
+]
+
+
+def targets(project: Project) -> list[Target]:
+    checkout = main_checkout(project)
+    return [
+        _server(project, checkout),
+        _settings(project, checkout),
+        *_exclusion(project, checkout),
+        *skill_targets(Path(claude_folder(project.environ), "skills")),
+    ]
+
+
+def main_checkout(project: Project) -> Path:
+    """Claude Code looks here for the local settings of linked worktrees too."""
+    return next((root for root in project.worktrees() if (root / ".git").is_dir()), project.root)
+
+
+def settings_in_force(project: Project) -> list[Json]:
+    """The user's, the project's and the local settings, each overriding those before."""
+    paths = [
+        Path(claude_folder(project.environ), "settings.json"),
+        project.root / ".claude" / "settings.json",
+        main_checkout(project) / LOCAL_SETTINGS,
+    ]
+    return [_read_leniently(path) for path in paths]
+
+
+def _read_leniently(path: Path) -> Json:
+    try:
+        return read_json(read_text(path))
+    except (InvalidInput, ValueError):
+        return {}
+
+
+def has_other_status_line(project: Project) -> bool:
+    lines = (settings.get("statusLine") for settings in settings_in_force(project))
+    return any(line and not runs(line, "byway", "statusline") for line in lines)
+
+
+def _server(project: Project, checkout: Path) -> Target:
+    folder = project.environ.get("CLAUDE_CONFIG_DIR") or user_home(project.environ)
+    keys = ("projects", checkout.as_posix(), "mcpServers", "byway")
+
+    def add(document: Json) -> None:
+        for key in keys:
+            document = child(document, key, {})
+        document.update(type="stdio", **mcp_server())
+
+    def remove(document: Json) -> None:
+        discard(document, *keys)
+
+    path = Path(folder, ".claude.json")
+    summary = "the MCP server, for this project"
+    return Target(path, "MCP server", summary, rewrite_json(add), rewrite_json(remove))
+
+
+def _settings(project: Project, checkout: Path) -> Target:
+    status_line = not has_other_status_line(project)
+    summary = "hooks, permission to file and look up" + (", a status line" if status_line else "")
+    add = rewrite_json(partial(_add_settings, status_line=status_line))
+    return Target(checkout / LOCAL_SETTINGS, "hooks", summary, add, rewrite_json(_remove_settings))
+
+
+def _add_settings(document: Json, status_line: bool) -> None:
+    hook_entries.add(document, hook_entries.groups(CLAUDE, command_line(hook_entries.PROGRAM)))
+    allowed = child(child(document, "permissions", {}), "allow", [])
+    allowed.extend([rule for rule in ALLOWED if rule not in allowed])
+    current = document.get("statusLine")
+    if status_line and (not current or runs(current, "byway", "statusline")):
+        command = command_line("byway", "statusline")
+        child(document, "statusLine", {}).update(type="command", command=command)
+    else:
+        _remove_status_line(document)
+
+
+def _remove_settings(document: Json) -> None:
+    hook_entries.remove(document)
+    _remove_status_line(document)
+    allowed = find(document, "permissions", "allow")
+    if isinstance(allowed, list) and allowed:
+        allowed[:] = [rule for rule in allowed if rule not in ALLOWED]
+        if not allowed:
+            discard(document, "permissions", "allow")
+
+
+def _remove_status_line(document: Json) -> None:
+    if runs(document.get("statusLine"), "byway", "statusline"):
+        del document["statusLine"]
+
+
+def _exclusion(project: Project, checkout: Path) -> list[Target]:
+    """The local settings hold this machine's paths, so they should not be committed."""
+    if not project.in_git:
+        return []
+    path = (try_git(checkout, "rev-parse", "--git-path", "info/exclude") or "").strip()
+
+    def add(text: str) -> str:
+        if EXCLUSION in text or try_git(checkout, "check-ignore", LOCAL_SETTINGS):
+            return text
+        return text + ("\n" if text and not text.endswith("\n") else "") + EXCLUSION
+
+    def remove(text: str) -> str:
+        return text.replace(EXCLUSION, "")
+
+    summary = "a rule that keeps the local settings out of git"
+    return [Target(checkout / path, "hooks", summary, add, remove)] if path else []

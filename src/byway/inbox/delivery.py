@@ -1,0 +1,214 @@
+"""Fills the outbox from the store's change feed.
+
+Each page of the feed names items, and the outbox is set from how those items stand now. So pages
+can be taken in any order or twice, and a decision that was reversed in time is never delivered.
+"""
+
+import time
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from byway.core import items
+from byway.core.actors import USER
+from byway.core.clock import DAY, parse_time
+from byway.core.record import AuditEntry, Suggestion
+from byway.core.text import one_line
+from byway.hosts.outbox import ACTION, Outbox
+from byway.inbox import news
+from byway.inbox.desk import Desk
+from byway.project.files import locked
+from byway.project.locate import is_url
+from byway.store.query import column_text
+
+PAGE = 500
+_STALE_AFTER = 14 * DAY
+_FORGET_AGENTS_AFTER = 90 * DAY
+
+
+class Message(NamedTuple):
+    """An empty session stands for whichever comes next."""
+
+    item: str
+    session: str
+    subagent: str
+    version: str
+    text: str
+    urgency: int
+    inheritable: bool
+
+
+def catch_up(desk: Desk, outbox: Outbox) -> None:
+    """Take the newest page of changes. Any before it become the backlog."""
+    with locked(desk.project.home / "outbox.lock"):
+        facts, head = outbox.facts(), desk.store.last_change()
+        cursor, backlog = facts.get("cursor", 0), _backlog(outbox)
+        if cursor and _time_of(desk, cursor) != facts.get("cursor_time"):
+            _start_over(outbox)  # A backup was restored.
+            cursor, backlog = 0, (0, 0)
+        if head - cursor > PAGE:
+            backlog = (backlog[0] if backlog[0] < backlog[1] else cursor, head - PAGE)
+            cursor = head - PAGE
+        pending = {
+            level: n for (status, level), n in desk.store.tallies().items() if status == "pending"
+        }
+        _take_page(
+            desk,
+            outbox,
+            cursor,
+            project=desk.store.driver.project,
+            cursor=head,
+            cursor_time=_time_of(desk, head),
+            backlog_from=backlog[0],
+            backlog_to=backlog[1],
+            pending=sum(pending.values()),
+            urgent=pending.get("P0", 0),
+        )
+
+
+def clear_backlog(desk: Desk, outbox: Outbox) -> None:
+    """Newest first, and a page at a time, so that a hook never waits long for the lock."""
+    while True:
+        with locked(desk.project.home / "outbox.lock"):
+            start, end = _backlog(outbox)
+            if start >= end:
+                return
+            after = max(start, end - PAGE)
+            _take_page(desk, outbox, after, backlog_to=after)
+        time.sleep(0.025)  # The lock is polled, so its waiters need a gap.
+
+
+def _backlog(outbox: Outbox) -> tuple[int, int]:
+    facts = outbox.facts()
+    return facts.get("backlog_from", 0), facts.get("backlog_to", 0)
+
+
+def _time_of(desk: Desk, number: int) -> float:
+    found = desk.store.changes(number - 1, 1)
+    return parse_time(found[0].entry["timestamp"]) if found else 0
+
+
+def _start_over(outbox: Outbox) -> None:
+    with outbox:
+        outbox.rows("DELETE FROM files")
+        outbox.rows("DELETE FROM messages WHERE NOT delivered")
+        outbox.rows("DELETE FROM notices WHERE told = 0")
+
+
+def _take_page(desk: Desk, outbox: Outbox, after: int, /, **facts: object) -> None:
+    changes = desk.store.changes(after, PAGE)
+    records = desk.store.get_many(list(dict.fromkeys(change.suggestion_id for change in changes)))
+    imported = {change.suggestion_id: change.imported for change in changes}
+    decided = {
+        change.suggestion_id: change.imported for change in changes if _decides(change.entry)
+    }
+    # The store is read first: it may be far away, and hooks wait for the outbox's write lock.
+    messages: dict[str, list[Message]] = {identifier: [] for identifier in decided}
+    announced = set()
+    for record in records:
+        identifier = record["suggestion_id"]
+        if identifier in decided and not decided[identifier]:
+            messages[identifier] = list(_messages(desk, outbox, record))
+        if not imported[identifier] and _deserves_notice(desk, record):
+            announced.add(identifier)
+    with outbox:
+        for identifier, waiting in messages.items():
+            _set_messages(outbox, identifier, waiting, desk.now())
+        for record in records:
+            _set_notice(outbox, record, record["suggestion_id"] in announced)
+            _set_files(outbox, record)
+        outbox.set_facts(**facts)
+        outbox.rows("DELETE FROM agents WHERE seen < ?", desk.now() - _FORGET_AGENTS_AFTER)
+
+
+def _decides(entry: AuditEntry) -> bool:
+    return "to" in entry["details"] or entry["action"] in ("answered", "imported")
+
+
+def _messages(desk: Desk, outbox: Outbox, record: Suggestion) -> Iterator[Message]:
+    metadata = record["metadata"]
+    session, subagent = metadata.get("session_id", ""), metadata.get("subagent_id", "")
+    by_agent = session or not ("detector" in metadata or items.author(record) == USER)
+    told = news.about(record)
+    if told is None or not (by_agent or told.is_work or items.is_question(record)):
+        return
+    trail = desk.store.trail(record["suggestion_id"])
+    last = max(position for position, entry in enumerate(trail) if _decides(entry))
+    decision = trail[last]
+    if told.urgency < ACTION and desk.now() - parse_time(decision["timestamp"]) > _STALE_AFTER:
+        return
+    told = news.about(record, amended=bool(decision["details"].get("amended"))) or told
+    version = f"{decision['timestamp']} {record['status']}"
+    # Work goes to one agent. News also goes to those who filed the same thing meanwhile.
+    repeats = [] if told.is_work else [e for e in trail[:last] if e["action"] == "repeat"]
+    recipients = {
+        agent: False for agent in map(_agent_in, repeats) if agent[0] not in ("", session)
+    }
+    if _was_filed_here(desk, outbox, record):
+        recipients[session, subagent] = True
+    for (session, subagent), inheritable in recipients.items():
+        agent = column_text(session), column_text(subagent)
+        yield Message(
+            record["suggestion_id"], *agent, version, told.text, told.urgency, inheritable
+        )
+
+
+def _agent_in(entry: AuditEntry) -> tuple[str, str]:
+    details = entry["details"]
+    return str(details.get("session_id", "")), str(details.get("subagent_id", ""))
+
+
+def _was_filed_here(desk: Desk, outbox: Outbox, record: Suggestion) -> bool:
+    """In a store that other checkouts share, their agents' news is not for ours."""
+    project, metadata = desk.project, record["metadata"]
+    if project.store_location == str(project.anchor):
+        return True
+    session = column_text(metadata.get("session_id", ""))
+    if session and outbox.rows("SELECT 1 FROM agents WHERE session = ?", session):
+        return True
+    if session and is_url(project.store_location):
+        return False  # Another machine can have the same paths.
+    return metadata.get("worktree", "") in map(str, project.worktrees())
+
+
+def _set_messages(outbox: Outbox, identifier: str, messages: list[Message], now: float) -> None:
+    outbox.rows("DELETE FROM messages WHERE item = ? AND NOT delivered", identifier)
+    outbox.write_many(
+        "INSERT INTO messages VALUES (?, ?, ?, ?, ?, ?, ?, ?, 0) ON CONFLICT DO UPDATE SET "
+        "version = excluded.version, text = excluded.text, urgency = excluded.urgency, "
+        "queued = excluded.queued, delivered = 0 WHERE version != excluded.version",
+        [(*message, now) for message in messages],
+    )
+
+
+def _deserves_notice(desk: Desk, record: Suggestion) -> bool:
+    # The watchdog speaks for its own cards.
+    waiting = record["status"] == "pending" and record["metadata"].get("detector") != "watchdog"
+    return waiting and record["priority"] != "P3"
+
+
+def _set_notice(outbox: Outbox, record: Suggestion, announced: bool) -> None:
+    identifier = record["suggestion_id"]
+    if not announced:
+        outbox.rows("DELETE FROM notices WHERE item = ?", identifier)
+        return
+    outbox.rows(
+        "INSERT INTO notices VALUES (?, ?, ?, 0) ON CONFLICT DO UPDATE SET title = excluded.title, "
+        "level = excluded.level, told = CASE WHEN excluded.level < level THEN 0 ELSE told END",
+        identifier,
+        record["priority"],
+        one_line(record["title"]),
+    )
+
+
+def _set_files(outbox: Outbox, record: Suggestion) -> None:
+    identifier, metadata = record["suggestion_id"], record["metadata"]
+    outbox.rows("DELETE FROM files WHERE item = ?", identifier)
+    paths = items.files(record)
+    line = news.file_line(record) if paths else None
+    if line is None:
+        return
+    declined = record["status"] == "rejected"
+    rank = "P0+" if declined else record["priority"]  # After P0, before P1.
+    filer = column_text(f"{metadata.get('session_id', '')}/{metadata.get('subagent_id', '')}")
+    rows = [(column_text(path), rank, identifier, filer, line) for path in paths]
+    outbox.write_many("REPLACE INTO files VALUES (?, ?, ?, ?, ?)", rows)

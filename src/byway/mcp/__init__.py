@@ -1,0 +1,1 @@
+"""The MCP server, through which agents file, ask and look things up."""

@@ -1,0 +1,98 @@
+"""Serves one host over standard input and output, and works out which of its agents is calling."""
+
+import contextlib
+import os
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import anyio
+from mcp.server.stdio import stdio_server
+
+from byway.core.actors import SYSTEM, USER, Actor
+from byway.core.text import one_line
+from byway.hosts import calls
+from byway.hosts.payload import CLAUDE, CODEX
+from byway.inbox.desk import Desk
+from byway.inbox.identity import named
+from byway.mcp.server import Caller, Context, build_server
+from byway.project.project import Project
+from byway.store.opening import open_store
+from byway.store.store import Store
+
+_HOSTS = {"claude-code": CLAUDE, "codex-mcp-client": CODEX}
+
+
+class LocalCallers:
+    """Keeps stores open between calls, one for each call that runs at the same time."""
+
+    def __init__(self, project: Project, actor: Actor) -> None:
+        self._project = project
+        self._started_as = actor
+        self._projects = {project.root: project}
+        self._idle: defaultdict[Path, list[Store]] = defaultdict(list)
+
+    @contextlib.contextmanager
+    def __call__(self, context: Context) -> Iterator[Caller]:
+        meta: dict[str, Any] = dict(context.meta or {})
+        call = calls.tool_call(self._project.environ, str(meta.get("claudecode/toolUseId")))
+        project = self._project_at(call.cwd) if call else self._project
+        actor = self._actor(context, meta, call)
+        author = _agent_name(call.subagent_type) if call else ""
+        if author and named(project, author).is_orchestrator:
+            actor = actor._replace(name=author, is_orchestrator=True)
+        try:
+            store = self._idle[project.root].pop()
+        except IndexError:
+            store = open_store(project)
+        try:
+            yield Caller(Desk(project, store, actor), author)
+        finally:
+            self._idle[project.root].append(store)
+
+    def _project_at(self, folder: str) -> Project:
+        """A subagent can have a worktree of its own, while the server stays where it started."""
+        found = Project.find(folder, self._project.environ) if os.path.isdir(folder) else None
+        if found is None or found.anchor != self._project.anchor:
+            return self._project
+        return self._projects.setdefault(found.root, found)
+
+    def _actor(self, context: Context, meta: dict[str, Any], call: calls.Call | None) -> Actor:
+        params, actor = context.session.client_params, self._started_as
+        client = params.client_info.name if params else ""
+        host = _HOSTS.get(client) or actor.host or _agent_name(client) or "mcp"
+        if actor.is_person or actor.name == actor.host:
+            # Nobody named this server's agent. A client's own name can carry no role.
+            actor = named(self._project, host) if client in _HOSTS else Actor(host)
+            actor = actor._replace(session_id=self._started_as.session_id)
+        if call:  # The session in the environment is out of date after /clear.
+            session, subagent = call.session_id, call.subagent_id
+        elif session := str(meta.get("sessionId") or ""):
+            thread = str(meta.get("threadId") or session)
+            subagent = "" if thread == session else thread
+        else:
+            session, subagent = actor.session_id, ""
+        return actor._replace(host=host, session_id=session, subagent_id=subagent)
+
+    def close(self) -> None:
+        for stores in self._idle.values():
+            for store in stores:
+                store.driver.close()
+
+
+def _agent_name(given: str) -> str:
+    name = one_line(given)[:100].strip()
+    return name if name.isprintable() and name.casefold() not in (USER, SYSTEM.name) else ""
+
+
+def serve(project: Project, actor: Actor) -> None:
+    callers = LocalCallers(project, actor)
+    server = build_server(callers)
+
+    async def run() -> None:
+        async with stdio_server() as (reading, writing):
+            await server.run(reading, writing, server.create_initialization_options())
+
+    with contextlib.closing(callers):
+        anyio.run(run)

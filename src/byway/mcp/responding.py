@@ -1,0 +1,129 @@
+"""The `respond` tool. A decision counts as the person's only once the host has asked them."""
+
+import hashlib
+from collections.abc import Container
+from typing import Any, NamedTuple
+
+from byway.core import items, lifecycle
+from byway.core.actors import PERSON
+from byway.core.errors import InvalidInput, NotPermitted
+from byway.core.record import Suggestion
+from byway.core.text import one_line, printable, shorten
+from byway.inbox import execution, queries, review
+from byway.inbox.desk import Desk
+from byway.inbox.preview import Preview, preview
+from byway.mcp.arguments import Strict, read
+from byway.mcp.catalogue import DECISIONS, REPORTS
+from byway.mcp.tools import summary
+
+_LONGEST_QUESTION = 3000
+
+
+class Response(Strict):
+    id: str
+    action: str
+    text: str = ""
+    until: str = ""
+
+
+class Confirmation(NamedTuple):
+    """A question for the person. `key` changes whenever what they would agree to does."""
+
+    key: str
+    message: str
+    remedy: str
+
+
+def respond(
+    desk: Desk, arguments: dict[str, Any], confirmed: Container[str] = ()
+) -> dict[str, Any] | Confirmation:
+    """`confirmed` holds the keys of the confirmations that the person has given."""
+    response = read(Response, arguments)
+    if response.action not in (*REPORTS, *DECISIONS):
+        actions = ", ".join((*REPORTS, *DECISIONS))
+        raise InvalidInput(
+            f"There is no action {response.action[:40]!r}.", f"Use one of {actions}."
+        )
+    if response.action in REPORTS:
+        report = review.withdraw if response.action == "withdraw" else review.done
+        return _outcome(report(desk, response.id, response.text))
+    record = queries.find(desk, response.id)
+    if desk.actor.may_review and not _is_own_case(desk, record, response):
+        return _outcome(_decide(desk, response, execution.NOT_CONFIRMED))
+    shown = preview(desk, record)
+    question = _confirmation(shown, response)
+    if question.key not in confirmed:
+        return question
+    agent = desk.actor
+    person = PERSON._replace(host=agent.host, session_id=agent.session_id, verified=True)
+    approval = execution.Approval(confirmed=True, expect=shown.digest)
+    return _outcome(_decide(desk.acting_as(person), response, approval))
+
+
+def _is_own_case(desk: Desk, record: Suggestion, response: Response) -> bool:
+    favours = response.action in ("accept", "answer") and not desk.actor.is_person
+    return favours and items.is_by(record, desk.actor.name)
+
+
+def _decide(desk: Desk, response: Response, approval: execution.Approval) -> Suggestion:
+    match response.action:
+        case "accept":
+            return execution.accept(desk, response.id, approval, notes=response.text)
+        case "reject":
+            return review.reject(desk, response.id, response.text)
+        case "defer":
+            return review.defer(desk, response.id, response.until or None, response.text)
+    return review.answer(desk, response.id, response.text)
+
+
+def _confirmation(shown: Preview, response: Response) -> Confirmation:
+    identifier, action = shown.record["suggestion_id"], response.action
+    _refuse_if_hopeless(shown, response)
+    lines = [f"{action.capitalize()} {identifier}: {one_line(shown.record['title'])}"]
+    if action == "accept":
+        lines += _effects(shown)
+    if action == "defer":
+        lines.append(f"Until: {one_line(response.until or '1d')}")
+    if response.text:
+        lines.append(f"{'Answer' if action == 'answer' else 'Note'}: {one_line(response.text)}")
+    message = printable("\n".join(lines))
+    remedy = f"The user can run `byway {action} {identifier}` in their own terminal. Carry on."
+    if len(message) > _LONGEST_QUESTION:
+        raise NotPermitted(f"Only the user may {action} this, and it is too long to show.", remedy)
+    key = hashlib.sha256(f"{shown.digest}\n{message}".encode()).hexdigest()[:32]
+    return Confirmation(key, message, remedy)
+
+
+def _refuse_if_hopeless(shown: Preview, response: Response) -> None:
+    """Spare the person a question whose yes could not be acted on."""
+    record, action = shown.record, response.action
+    if action == "answer" and not (response.text.strip() and items.is_question(record)):
+        raise InvalidInput("An answer needs a question's id, and the answer as `text`.")
+    closed = record["status"] not in lifecycle.UNDECIDED
+    if (action in ("accept", "defer") and closed) or (
+        action == "reject" and not lifecycle.allows(record, "rejected")
+    ):
+        raise lifecycle.refusal(record, action)
+    if action == "accept" and shown.problem:
+        raise shown.problem
+
+
+def _effects(shown: Preview) -> list[str]:
+    lines = list(shown.warnings)
+    if shown.command_text:
+        lines.append(f"Runs: {shown.command_text}")
+    if shown.plan:
+        lines += [f"Changes: {', '.join(shown.plan.paths)}", shown.plan.diff().rstrip()]
+    if assumption := shown.record["action"].get("assumption"):
+        lines.append(f"Agrees with: {one_line(assumption)}")
+    return lines
+
+
+def _outcome(record: Suggestion) -> dict[str, Any]:
+    ran = record.get("execution", {})
+    details = {
+        "files_changed": ran.get("files_changed"),
+        "error": ran.get("error"),
+        "output": shorten(ran.get("output", ""), 1000),
+    }
+    return summary(record) | {name: value for name, value in details.items() if value}

@@ -1,0 +1,158 @@
+"""The tools that file and read. Each takes a desk and arguments, and knows no transport."""
+
+import contextlib
+import json
+from typing import Annotated, Any
+
+from msgspec import Meta
+
+from byway.core import items
+from byway.core.errors import InvalidInput
+from byway.core.record import Filed, Suggestion
+from byway.core.text import shorten
+from byway.inbox import filing, intake, queries
+from byway.inbox.desk import Desk
+from byway.mcp.arguments import Strict, Words, read
+
+Json = dict[str, Any]
+
+LONGEST_LIST = 50
+_LONGEST_TEXT = 6000
+_RECENT_CHANGES = 5
+# Who filed an item, and from where, is the host's to say.
+_NOT_FOR_ARGUMENTS = ("agent", "host", "session_id", "subagent_id", "worktree", "detector")
+_ADVICE = {
+    "repeat": "Already in the inbox.",
+    "suppressed": "Declined before. Refile only with new evidence, given as what_changed.",
+    "spooled": "Saved; it will enter the inbox shortly.",
+}
+
+
+class _Question(Strict):
+    question: str
+    assumption: str = ""
+    options: tuple[str, ...] = ()
+    files: tuple[str, ...] = ()
+
+
+class _Filters(Strict):
+    status: Words = ""
+    priority: Words = ""
+    type: Words = ""
+    agent: Words = ""
+    file: str = ""
+    search: str = ""
+    limit: Annotated[int, Meta(ge=0)] = 20
+    offset: int = 0
+
+
+class _Reference(Strict):
+    id: str
+
+
+def add(desk: Desk, arguments: Json, author: str = "") -> Json:
+    """`author` is the name that the host gives a subagent."""
+    batch = arguments.get("items") or None
+    if isinstance(batch, str):  # Models sometimes send an array as JSON text.
+        with contextlib.suppress(ValueError, RecursionError):
+            batch = json.loads(batch)
+    if batch is None:
+        single = {name: value for name, value in arguments.items() if name != "items"}
+        return _receipt(filing.file(desk, [_draft(single, author)])[0])
+    if not isinstance(batch, list) or arguments.get("title"):
+        raise InvalidInput(
+            "Nothing was filed: `items` must be an array, and stand in place of `title`.",
+            "Send one suggestion's fields, or `items` with an object for each.",
+        )
+    filed = filing.file(desk, [_draft(one, author) for one in batch])
+    return {"items": [_receipt(one) for one in filed]}
+
+
+def ask(desk: Desk, arguments: Json, author: str = "") -> Json:
+    asked = read(_Question, arguments)
+    context = {"related_files": list(asked.files)} if asked.files else {}
+    draft = intake.question_draft(asked.question, asked.assumption, asked.options, context=context)
+    receipt = _receipt(filing.file(desk, [_draft(draft, author)])[0])
+    advice = "Carry on with your assumption. If the answer differs, you will be told."
+    if not asked.assumption:
+        advice = "Carry on with what does not depend on it. You will be told the answer."
+    if "answer" in receipt:
+        return receipt | {"note": "This was answered before. Go by that answer."}
+    return receipt if receipt["outcome"] == "suppressed" else receipt | {"note": advice}
+
+
+def list_items(desk: Desk, arguments: Json) -> Json:
+    filters = read(_Filters, arguments)
+    query = queries.build_query(
+        status=filters.status,
+        priority=filters.priority,
+        type=filters.type,
+        agent=filters.agent,
+        files=[intake.relative_path(desk.project, filters.file)] if filters.file else [],
+        text=filters.search,
+        limit=min(filters.limit or LONGEST_LIST, LONGEST_LIST),
+        offset=filters.offset,
+    )
+    found = [
+        summary(record) | {"type": record["type"], "agent": items.author(record)}
+        for record in queries.search(desk, query)
+    ]
+    return {"items": found, "total": desk.store.count(query)}
+
+
+def get(desk: Desk, arguments: Json) -> Json:
+    record = queries.get(desk, read(_Reference, arguments).id)
+    record["audit_trail"] = record["audit_trail"][-_RECENT_CHANGES:]
+    shown: Json = _abridged(record)
+    if "answer" in record.get("user_response", {}):
+        shown["user_response"]["answer"] = record["user_response"]["answer"]
+    return shown
+
+
+def summary(record: Suggestion) -> Json:
+    response = record.get("user_response", {})
+    fields = {
+        "suggestion_id": record["suggestion_id"],
+        "title": record["title"],
+        "priority": record["priority"],
+        "status": record["status"],
+        "answer": shorten(response.get("answer", ""), 500),
+        "reason": shorten(response.get("notes", ""), 500) if record["status"] == "rejected" else "",
+    }
+    return {name: value for name, value in fields.items() if value}
+
+
+def _draft(given: Any, author: str) -> Any:
+    metadata = (given.get("metadata") or {}) if isinstance(given, dict) else None
+    if isinstance(metadata, str):  # Validation would decode it later, after this check.
+        with contextlib.suppress(ValueError, RecursionError):
+            metadata = json.loads(metadata)
+    if not isinstance(metadata, dict):
+        return given  # Filing reports it, along with any other fault.
+    draft = dict(given)
+    metadata = {name: value for name, value in metadata.items() if name not in _NOT_FOR_ARGUMENTS}
+    if what_changed := draft.pop("what_changed", None):
+        metadata["what_changed"] = what_changed
+    return draft | {"metadata": metadata | ({"agent": author} if author else {})}
+
+
+def _receipt(filed: Filed) -> Json:
+    receipt = summary(filed) | {"outcome": filed["outcome"]}
+    del receipt["title"]
+    notes = [_ADVICE.get(filed["outcome"], "")]
+    if filed["similar"]:
+        receipt["similar"] = filed["similar"]
+        if filed["outcome"] == "created":
+            notes.append("If one of the similar items says the same, withdraw yours.")
+    return receipt | {"note": note} if (note := " ".join(filter(None, notes))) else receipt
+
+
+def _abridged(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {name: _abridged(entry) for name, entry in value.items()}
+    if isinstance(value, list):
+        more = [f"[{len(value) - LONGEST_LIST} more]"] if len(value) > LONGEST_LIST else []
+        return [*map(_abridged, value[:LONGEST_LIST]), *more]
+    if isinstance(value, str) and len(value) > _LONGEST_TEXT:
+        return f"{value[:_LONGEST_TEXT]} [cut short; `byway show --json` has it all]"
+    return value
