@@ -89,8 +89,8 @@ def build(desk: Desk, session_id: str, log: str) -> Brief:
     return Brief(session_id, kept, _to_drop(found))
 
 
-def for_hook(event: Event, heading: str) -> str:
-    with Desk.open(event.cwd or ".") as desk:
+def for_hook(event: Event, root: str, heading: str) -> str:
+    with Desk.open(root) as desk:
         brief = build(desk, event.session_id, event.transcript_path)
     return "" if brief.is_empty else brief.text(heading)
 

@@ -21,22 +21,22 @@ _PATIENCE = 0.5  # the agent waits for the hook
 _OPEN = ("pending", "deferred", "failed")
 
 
-def warn(event: Event, fill: str, level: int) -> str:
+def warn(event: Event, root: str, fill: str, level: int) -> str:
     """The notice for the person. It is given even if the card cannot be filed."""
     state = "is close to full, at" if level > 1 else "has reached"
     notice = (
         f"Byway: this session's context {state} {fill}. At a good moment, /compact "
         f"(a brief of what to keep is ready), or `byway handoff` and {_fresh(event)}."
     )
-    with _desk(event) as desk:
+    with _desk(root) as desk:
         synced = findings.sync(desk, SOURCE, [_draft(event, fill, level)], lambda record: False)
         if synced.filed[0]["outcome"] != "suppressed":
             notice += f" Options: `byway show {synced.filed[0]['suggestion_id']}`."
     return notice
 
 
-def close(event: Event, reason: str) -> None:
-    with _desk(event) as desk:
+def close(event: Event, root: str, reason: str) -> None:
+    with _desk(root) as desk:
         if any(record["status"] in _OPEN for record in desk.store.with_key(_key(event))):
             with desk.transaction():
                 for record in desk.store.with_key(_key(event)):
@@ -45,8 +45,8 @@ def close(event: Event, reason: str) -> None:
 
 
 @contextlib.contextmanager
-def _desk(event: Event) -> Iterator[Desk]:
-    desk = Desk.open(event.cwd or ".")
+def _desk(root: str) -> Iterator[Desk]:
+    desk = Desk.open(root)
     with desk, desk.impatient(_PATIENCE), contextlib.suppress(BywayError):
         yield desk.acting_as(SYSTEM)
 

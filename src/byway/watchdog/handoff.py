@@ -8,7 +8,6 @@ from byway.core.clock import DAY
 from byway.core.errors import NotFound
 from byway.core.text import decode
 from byway.project.files import write_atomic
-from byway.project.locate import locate
 from byway.project.project import Project
 from byway.watchdog.state import handoff_path
 
@@ -29,10 +28,9 @@ def cancel(project: Project) -> None:
         raise NotFound("No hand-off is waiting.", "`byway handoff` writes one.") from None
 
 
-def pick_up(cwd: str) -> str:
+def pick_up(home: str, root: str) -> str:
     """The waiting brief. Of two sessions that start together, one gets it."""
-    location = locate(cwd or ".", os.environ)
-    waiting = handoff_path(location.home, location.root)
+    waiting = handoff_path(home, root)
     taken = Path(f"{waiting}.{os.getpid()}")
     try:
         os.replace(waiting, taken)

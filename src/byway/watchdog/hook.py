@@ -4,6 +4,7 @@ import os
 import time
 
 from byway.hosts.payload import TOOL_RESULT_EVENTS, Event, Reply
+from byway.project.locate import locate
 from byway.watchdog import gauge, state
 
 TYPE_CHECKING = False
@@ -28,18 +29,18 @@ def respond(event: Event, home: str, settings: "Mapping[str, Any]") -> Reply | N
     if event.name in TOOL_RESULT_EVENTS and settings["watchdog.pointers"] and _may_search(event):
         from byway.watchdog.pointers import point
 
-        reply.context = point(event, home, notes)
+        reply.context = point(event, _root(event, home), home, notes)
     if event.subagent_id:
         return reply
     if event.name in _MEASURED_AT:
         _remember_log(event, notes)
-        reply.notice = _check_fill(event, notes, settings)
+        reply.notice = _check_fill(event, home, notes, settings)
     elif event.name == "PreCompact" and event.host == "claude" and settings["watchdog.brief"]:
         from byway.watchdog import brief
 
-        reply.summary_brief = brief.for_hook(event, brief.BEFORE_COMPACTION)
+        reply.summary_brief = brief.for_hook(event, _root(event, home), brief.BEFORE_COMPACTION)
     elif event.name == "SessionEnd" and notes.release("warned"):
-        _close_card(event, "The session has ended.")
+        _close_card(event, home, "The session has ended.")
     return reply
 
 
@@ -57,29 +58,37 @@ def status_segment(event: Event, home: str, settings: "Mapping[str, Any]") -> st
     return f"context {fill.percent:.0f}%" if fill.percent else f"context {fill.tokens // 1000}k"
 
 
+def _root(event: Event, home: str) -> str:
+    """The agent may have gone into another project, whose inbox is none of this one's business."""
+    location = locate(event.cwd if os.path.isdir(event.cwd) else ".", os.environ)
+    if location.home != home:
+        location = locate(os.environ.get("CLAUDE_PROJECT_DIR", "."), os.environ)
+    return location.root
+
+
 def _may_search(event: Event) -> bool:
     return event.tool_name in ("Grep", "Glob") or any(it in event.command for it in _SEARCHERS)
 
 
 def _remember_log(event: Event, notes: state.Notes) -> None:
     """So that `byway brief` finds the log wherever the host keeps it."""
-    known = {"session": event.session_id, "path": event.transcript_path, "cwd": event.cwd}
+    known = {"session": event.session_id, "path": event.transcript_path}
     if event.transcript_path and notes.read("log") != known:
         notes.write("log", known)
 
 
-def _check_fill(event: Event, notes: state.Notes, settings: "Mapping[str, Any]") -> str:
+def _check_fill(event: Event, home: str, notes: state.Notes, settings: "Mapping[str, Any]") -> str:
     fill = gauge.measure(event, notes)
     level = fill.level(settings)
     emptied = (fill.tokens or fill.percent) and not fill.level(settings, _REARM_BELOW)
     if emptied and notes.release("warned"):
-        _close_card(event, "The context has shrunk.")
+        _close_card(event, home, "The context has shrunk.")
     claimed = [notes.claim(f"warned-{each}") for each in range(1, level + 1)]
     if not (claimed and claimed[-1]):
         return ""
     from byway.watchdog.card import warn
 
-    return warn(event, fill.describe(settings), level)
+    return warn(event, _root(event, home), fill.describe(settings), level)
 
 
 def _start(
@@ -90,7 +99,11 @@ def _start(
     if settings["watchdog.enabled"]:
         _remember_log(event, notes)
     if event.source == "compact":
-        return _after_compaction(event, notes, settings) if settings["watchdog.enabled"] else None
+        return (
+            _after_compaction(event, home, notes, settings)
+            if settings["watchdog.enabled"]
+            else None
+        )
     state.prune(home)
     state.of_project(home).release("context-files")
     waiting = any(name.endswith(state.HANDOFF) for name in state.of_project(home).names())
@@ -98,26 +111,28 @@ def _start(
         return None
     from byway.watchdog.handoff import pick_up
 
-    text = pick_up(event.cwd)
+    text = pick_up(home, _root(event, home))
     return Reply(text, "Byway gave this session the hand-off brief.") if text else None
 
 
-def _after_compaction(event: Event, notes: state.Notes, settings: "Mapping[str, Any]") -> Reply:
+def _after_compaction(
+    event: Event, home: str, notes: state.Notes, settings: "Mapping[str, Any]"
+) -> Reply:
     # The boundary is not in the log yet, so what is there now tells of the old context.
     path = event.transcript_path
     offset = os.path.getsize(path) if os.path.isfile(path) else 0
     notes.write("compaction", {"time": time.time(), "offset": offset})
     notes.release("pointed")
     if notes.release("warned"):
-        _close_card(event, "The session was compacted.")
+        _close_card(event, home, "The session was compacted.")
     if not settings["watchdog.brief"]:
         return Reply()
     from byway.watchdog import brief
 
-    return Reply(brief.for_hook(event, brief.AFTER_COMPACTION))
+    return Reply(brief.for_hook(event, _root(event, home), brief.AFTER_COMPACTION))
 
 
-def _close_card(event: Event, reason: str) -> None:
+def _close_card(event: Event, home: str, reason: str) -> None:
     from byway.watchdog.card import close
 
-    close(event, reason)
+    close(event, _root(event, home), reason)

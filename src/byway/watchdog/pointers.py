@@ -8,7 +8,6 @@ from byway.core.secrets import redact
 from byway.core.text import decode, one_line, shorten
 from byway.hosts.logs import lookups
 from byway.hosts.payload import Event
-from byway.project.locate import locate
 from byway.watchdog import state
 from byway.watchdog.gauge import number
 
@@ -24,12 +23,11 @@ _SHELL_SEARCH = (
 _PATH = r"[\w.-]+/[\w./-]*|\w\.[a-z]{1,4}[`)]"
 
 
-def point(event: Event, home: str, notes: state.Notes) -> str:
+def point(event: Event, root: str, home: str, notes: state.Notes) -> str:
     pattern, scope = _search(event)
     subject = lookups.subject_of(pattern)
     if not subject or os.path.isfile(os.path.join(event.cwd, scope)) or redact(subject) != subject:
         return ""
-    root = locate(event.cwd or ".", os.environ).root
     path, line, text = _best_mention(subject, root, _context_files(root, home))
     os.makedirs(state.of_project(home).folder, 0o700, exist_ok=True)
     lookups.record(home, event.session_id, int(time.time()), subject, path)

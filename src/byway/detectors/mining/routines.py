@@ -61,7 +61,7 @@ def _api_routines(seen: Observations) -> Iterator[Finding]:
         calls = [
             re.sub(r"(?<=/)\d+\b", "N", spelled(commonest(working[name]))) for name in good[:5]
         ]
-        body = f'# {label}\n\n## Steps\n\nThese calls work. `N` stands for an id, `"…"` for your text.\n\n'
+        body = f"# {label}\n\n## Steps\n\n{_LEGEND}\n\n"
         action = fixes.add_pattern(
             seen,
             label,

@@ -74,7 +74,7 @@ def _skips(seen: Observations, chain: Chain, since: float) -> tuple[Tally, int]:
     skips, commits = Tally(), 0
     task = runners.bundling(seen, chain)
     for trail in seen.load(Evidence).trails():
-        edited, ran = False, set()
+        edited, ran = False, set[str]()
         for event in trail.main_thread:
             edited |= event.kind == "edit" and not event.target.endswith((".md", ".txt"))
             for name in map(name_of, event.steps):

@@ -72,7 +72,7 @@ def detect(seen: Observations) -> Iterator[Finding]:
 def _kinds(seen: Observations) -> Iterator[Finding | None]:
     tasks = _tasks(seen)
     everywhere = Counter(place for task in tasks for place in task.places)
-    groups: dict[tuple[int, ...], list[Task]] = defaultdict(list)
+    groups: dict[tuple[int, int], list[Task]] = defaultdict(list)
     for task in tasks:
         for pair in combinations(sorted(set(task.prompt.keywords)), 2):
             groups[pair].append(task)
