@@ -88,6 +88,8 @@ def print_result(record: Suggestion) -> None:
         runs = items.effect(record["action"]) in ("files", "command")
         step = "To run it: byway execute" if runs else "When it is finished: byway done"
         hint = f"{step} {identifier}"
+    elif muted := record["metadata"].get("muted"):
+        verb, hint = "Muted", f"{muted} To bring it back: byway mute lift {identifier}"
     elif record["status"] == "deferred":
         hint = f"Back on {local_text(lifecycle.deferred_until(record) or 0)}."
     elif record["status"] == "pending":

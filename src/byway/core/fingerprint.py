@@ -2,30 +2,52 @@
 
 from __future__ import annotations
 
-import hashlib
 import re
 import unicodedata
 from typing import TYPE_CHECKING
 
 from byway.core import items
 
+try:
+    from _blake2 import blake2b  # hashlib has the same function, but loads OpenSSL first
+except ImportError:
+    from hashlib import blake2b
+
 if TYPE_CHECKING:
     from byway.core.record import Suggestion
 
-# "app.py:12", "app.py#L12" and "lines 12-14", but not the port in "localhost:8080".
-_AFTER_FILE = r"(\w\.[a-z]\w{0,5}|file)(?::\d+(?:[:-]\d+)*|#l\d+(?:-l?\d+)?)\b"
-_NAMED_LINE = r"\blines? ?\d+(?: ?(?:-|–|to|and|,) ?\d+)*\b"
+#: A fingerprint starts with this many characters that depend on the text alone.
+TEXT_PART = 24
+
+# "app.py:12", "app.py#L12" and "app.py(12,5)", but not the port in "example.com:8080".
+_AFTER_FILE = (
+    r"(\w\.(?!(?:com|org|net|io|dev|local|internal):)[a-z]\w{0,5}|file)"
+    r"(?: ?: ?l?\d+(?:[:,-]\d+)*\b|#l\d+(?:-l?\d+)?\b| ?\(\d+(?:, ?\d+)?\))"
+)
+# "line 12", "lines 12-14" and "L12", but not the cache "L2".
+_NAMED_LINE = r"\b(?:(?:lines?|ln)[ :#.~]*\d+|l\d\d+)(?: ?(?:-|–|to|and|,) ?l?\d+)*\b"
+_LINE_PLACE = r"\( ?\0 ?\)|(?:\b(?:at|on|in|near|around) )?\0"
 
 
 def fingerprint(record: Suggestion) -> str:
-    parts = [_plain(record["title"]), _plain(record["description"]), *sorted(items.files(record))]
+    texts = [record["title"], record["description"]]
     if items.is_question(record):
-        parts.append(_plain(record["action"].get("question", "")))
-    return hashlib.blake2b("\0".join(parts).encode(), digest_size=12).hexdigest()
+        texts.append(record["action"].get("question", ""))
+    paths = sorted({path.casefold().rstrip("/") for path in items.files(record)})
+    return _digest([_plain(text) for text in texts]) + _digest(paths)[:16]
+
+
+def _digest(parts: list[str]) -> str:
+    data = "\0".join(parts).encode("utf-8", "replace")
+    return blake2b(data, digest_size=TEXT_PART // 2).hexdigest()
 
 
 def _plain(text: str) -> str:
     text = " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+    # Each pattern is compiled only for a text that could match it.
     if any(map(str.isdigit, text)):
-        text = re.sub(_NAMED_LINE, "line", re.sub(_AFTER_FILE, r"\1", text))
-    return text
+        if any(sign in text for sign in ":#("):
+            text = re.sub(_AFTER_FILE, r"\1", text)
+        if "line" in text or "ln" in text or any(f"l{digit}" in text for digit in "123456789"):
+            text = re.sub(_LINE_PLACE, "", re.sub(_NAMED_LINE, "\0", text))
+    return text.replace(" ", "")

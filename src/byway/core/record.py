@@ -120,6 +120,7 @@ class Execution(TypedDict, total=False):
 
     started_at: Timestamp
     completed_at: Timestamp
+    completed_by: str
     duration_ms: Count
     result: Literal["success", "partial", "failed", "cancelled"]
     output: str
@@ -146,6 +147,15 @@ class Saving(TypedDict):
     arithmetic: str
 
 
+class Anchor(TypedDict, total=False):
+    """The branch at filing, and git's id for the content of each file that existed then."""
+
+    branch: str
+    files: dict[str, str]
+    former_paths: dict[str, list[str]]
+    keep_open: bool
+
+
 class Metadata(TypedDict, total=False):
     """Who filed a suggestion and where. `agent` is its author."""
 
@@ -166,6 +176,8 @@ class Metadata(TypedDict, total=False):
     sightings: Count
     what_changed: str
     stale: str
+    muted: str
+    anchor: Anchor
     private: bool
     detector: Name
     kind: str
@@ -210,6 +222,7 @@ class Suggestion(TypedDict):
     priority: Priority
     status: Status
     score: float
+    quiet: NotRequired[str]
     created_at: Timestamp
     updated_at: Timestamp
     expires_at: NotRequired[Timestamp]

@@ -42,7 +42,8 @@ def expire_older_than(desk: Desk, records: list[Suggestion], hours: float) -> li
 
     def old(record: Suggestion) -> bool:
         since = lifecycle.deferred_until(record) or parse_time(record["created_at"])
-        return record["status"] in lifecycle.UNDECIDED and since <= cutoff
+        waiting = record["status"] in lifecycle.UNDECIDED and "muted" not in record["metadata"]
+        return waiting and since <= cutoff
 
     reason = f"{desk.actor.name} cleaned up items older than {hours:g} hours."
     return update_each(

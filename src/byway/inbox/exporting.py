@@ -9,7 +9,7 @@ from byway.core.clock import stamp
 from byway.core.errors import Refused
 from byway.core.record import Suggestion
 from byway.core.vocabulary import PRIORITIES, STATUSES
-from byway.inbox import queries, upkeep
+from byway.inbox import analytics, queries, upkeep
 from byway.inbox.desk import Desk
 from byway.project.files import write_atomic
 
@@ -61,7 +61,7 @@ def to_folder(desk: Desk, folder: Path) -> int:
         _write(folder / STATE_FILE, state)
     index = _index(records, stamp(desk.now()))
     _write(folder / "index.json", index)
-    _write(folder / "analytics.json", {key: index[key] for key in ("updated_at", "counts")})
+    _write(folder / "analytics.json", analytics.report(desk))
     return len(records)
 
 

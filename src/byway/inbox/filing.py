@@ -7,7 +7,7 @@ from typing import Any, cast
 from byway.core import jsontext
 from byway.core.errors import StoreUnavailable
 from byway.core.record import Filed, Outcome, Similar, Suggestion
-from byway.inbox import event_log, intake, placing, queries, upkeep
+from byway.inbox import event_log, intake, placing, queries, similar, trust, upkeep
 from byway.inbox.desk import Desk
 from byway.project.options.execution import AUTO
 from byway.project.options.queue import SPOOL_LIMIT
@@ -35,7 +35,13 @@ def file(desk: Desk, drafts: Sequence[Any]) -> list[Filed]:
         from byway.inbox import auto
 
         auto.start(desk, [record for record, outcome in placed if outcome == "created"])
-    return [_reply(desk, record, outcome, _similar(desk, record)) for record, outcome in placed]
+    filed = [_reply(desk, record, outcome, _precedents(desk, record)) for record, outcome in placed]
+    # The filing has committed. Hints are not worth failing it.
+    with contextlib.suppress(StoreUnavailable), desk.impatient(LOCK_PATIENCE):
+        trust.mark(desk, filed)
+        for reply, alike in zip(filed, similar.to_each(desk, filed, embed=True), strict=True):
+            reply["similar"] = similar.with_precedents(alike, reply["similar"])
+    return filed
 
 
 def _spool(desk: Desk, records: list[Suggestion], reason: StoreUnavailable) -> None:
@@ -45,7 +51,7 @@ def _spool(desk: Desk, records: list[Suggestion], reason: StoreUnavailable) -> N
     event_log.error(desk.project, "spooled", reason=reason.cause, suggestion_ids=ids)
 
 
-def _similar(desk: Desk, record: Suggestion) -> list[Similar]:
+def _precedents(desk: Desk, record: Suggestion) -> list[Similar]:
     if not (desk.project.root / ".decisions").is_dir():
         return []
     from byway.inbox import precedents
@@ -53,5 +59,5 @@ def _similar(desk: Desk, record: Suggestion) -> list[Similar]:
     return precedents.related(desk.project, record)
 
 
-def _reply(desk: Desk, record: Suggestion, outcome: Outcome, similar: list[Similar]) -> Filed:
-    return cast(Filed, {**queries.scored(desk, record), "outcome": outcome, "similar": similar})
+def _reply(desk: Desk, record: Suggestion, outcome: Outcome, alike: list[Similar]) -> Filed:
+    return cast(Filed, {**queries.scored(desk, record), "outcome": outcome, "similar": alike})

@@ -35,16 +35,13 @@ def sync(
     if not records and not desk.store.driver.exists():
         return Synced([], [])
     upkeep.run(desk)
-    keys = {record["snooze_key"] for record in records}
     with desk.transaction():
-        placed = [_place(desk, record) for record in records]
+        placed = [placing.place(desk, record, rerun=True) for record in records]
         found = {record["suggestion_id"] for record, _ in placed}
         gone = [
             record
             for record in desk.store.from_source(source, _RESOLVABLE)  # type: ignore[arg-type]
-            if record["suggestion_id"] not in found
-            and record.get("snooze_key") not in keys
-            and covers(record)
+            if record["suggestion_id"] not in found and covers(record)
         ]
         for record in gone:
             close(desk, record)
@@ -72,17 +69,6 @@ def _sign(desk: Desk, record: Suggestion, source: str) -> None:
         metadata.pop("filed_by", None)
     else:
         metadata["filed_by"] = desk.actor.name
-
-
-def _place(desk: Desk, record: Suggestion) -> placing.Placed:
-    earlier = placing.earlier_filing(desk, record)
-    if earlier is None or earlier["status"] in ("resolved", "expired", "withdrawn", "undone"):
-        return placing.place(desk, record)
-    if earlier["status"] == "rejected":
-        return earlier, "suppressed"
-    if placing.refresh(earlier, record):
-        ledger.write(desk, earlier, "updated")
-    return earlier, "repeat"
 
 
 def close(desk: Desk, record: Suggestion, reason: str = _GONE) -> None:

@@ -20,9 +20,12 @@ _FAULTS_SHOWN = 50
 # An author proposes. What was decided or done, and by whom, is Byway's to write.
 OWN_FIELDS = (
     *("suggestion_id", "status", "priority", "score", "created_at", "updated_at"),
-    *("user_response", "execution", "audit_trail", "outcome", "similar"),
+    *("user_response", "execution", "audit_trail", "outcome", "similar", "quiet"),
 )
-OWN_METADATA = ("filed_by", "assigned_to", "shown_at", "sightings", "stale", "priority_score")
+OWN_METADATA = (
+    *("filed_by", "assigned_to", "shown_at", "sightings", "priority_score"),
+    *("stale", "muted", "anchor"),
+)
 
 
 def prepare(desk: Desk, drafts: Sequence[Any]) -> list[Suggestion]:

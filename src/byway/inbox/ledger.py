@@ -45,6 +45,8 @@ def move(
         raise lifecycle.refusal(record, verb)
     details = {"from": record["status"], "to": target, **details}
     record["status"] = target
+    if target != "deferred":
+        record["metadata"].pop("muted", None)
     write(desk, record, action or STATUS_CHANGE, **details)
 
 

@@ -1,10 +1,10 @@
 """Puts a prepared record in the store: as a new item, or as a sighting of an earlier one."""
 
 from byway.core import items, lifecycle
+from byway.core.actors import SYSTEM
 from byway.core.clock import DAY, stamp
-from byway.core.fingerprint import fingerprint
 from byway.core.record import Outcome, Suggestion
-from byway.inbox import ledger
+from byway.inbox import anchors, ledger, mutes, repeats
 from byway.inbox.desk import Desk
 from byway.project.options.queue import MAX_PENDING
 from byway.store.query import Query
@@ -27,46 +27,67 @@ def place_all(desk: Desk, records: list[Suggestion]) -> list[Placed]:
     return placed
 
 
-def place(desk: Desk, record: Suggestion) -> Placed:
-    earlier = earlier_filing(desk, record)
-    if earlier is None:
-        return _create(desk, record), "created"
-    status = earlier["status"]
-    if status == "rejected" and record["metadata"].get("what_changed"):
-        record["context"].setdefault("related_suggestions", []).append(earlier["suggestion_id"])
-        return _create(desk, record), "created"
-    earlier["metadata"]["sightings"] = earlier["metadata"].get("sightings", 1) + 1
-    if status == "rejected":
-        ledger.write(desk, earlier, "suppressed")
-        return earlier, "suppressed"
-    if status in lifecycle.REOPENABLE:
+def place(desk: Desk, record: Suggestion, *, rerun: bool = False) -> Placed:
+    """A `rerun` of a source is no new sighting, and writes nothing unless something changed."""
+    known = repeats.Known(desk, record)
+    earlier = known.earlier
+    if earlier and earlier["status"] == "rejected" and not known.is_new_evidence:
+        return _sighted(desk, earlier, "suppressed", rerun)
+    if known.is_new_evidence:
+        mutes.lift_for(desk, earlier or record)
+    muted = None if known.is_new_evidence else mutes.reason_for(desk, record, known.declined)
+    if earlier is None or earlier["status"] == "rejected":
+        return _muted_if(desk, _create(desk, record, known.rejected), muted, "created")
+    if earlier["status"] in lifecycle.REOPENABLE:
+        earlier["metadata"]["sightings"] = earlier["metadata"].get("sightings", 1) + 1
         reopen_with(desk, earlier, record)
-        return earlier, "repeat"
-    updated = "snooze_key" in record and refresh(earlier, record)
-    other_action = record["action"] if record["action"] != earlier["action"] else None
-    ledger.write(desk, earlier, "repeat", updated=updated or None, proposed=other_action)
-    return earlier, "repeat"
+        return _muted_if(desk, earlier, muted, "repeat")
+    return _fold(desk, earlier, record, known, muted, rerun)
 
 
-def earlier_filing(desk: Desk, record: Suggestion) -> Suggestion | None:
-    """The item that this one repeats. An open one comes before one that was closed."""
-    key = record.get("snooze_key")
-    if key and (same_key := [r for r in desk.store.with_key(key) if _stands(r, keyed=True)]):
-        return max(same_key, key=_relevance)
-    same_text = desk.store.with_fingerprint(fingerprint(record))
-    # Two keys are two findings, however alike they read.
-    same_text = [r for r in same_text if not (key and "snooze_key" in r) and _stands(r)]
-    return max(same_text, key=_relevance, default=None)
+def _fold(
+    desk: Desk,
+    earlier: Suggestion,
+    record: Suggestion,
+    known: repeats.Known,
+    muted: str | None,
+    rerun: bool,
+) -> Placed:
+    same_key = "snooze_key" in record and record["snooze_key"] == earlier.get("snooze_key")
+    if updated := same_key and refresh(earlier, record):
+        anchors.remember(desk.project, earlier)
+    if "muted" in earlier["metadata"]:
+        regrouped = same_key and "finding_keys" in record["metadata"] and not muted
+        if not (regrouped or known.is_new_evidence or mutes.is_exempt(desk, record)):
+            return _sighted(desk, earlier, "suppressed", rerun, updated=updated or None)
+        if known.is_new_evidence:
+            earlier["metadata"]["what_changed"] = record["metadata"]["what_changed"]
+        mutes.wake(desk, earlier, "There is something new in it.")
+    elif muted and earlier["status"] in lifecycle.UNDECIDED and not mutes.is_exempt(desk, earlier):
+        mutes.set_aside(desk, earlier, muted)
+        return _sighted(desk, earlier, "suppressed", rerun)
+    proposed = record["action"] if record["action"] != earlier["action"] else None
+    return _sighted(desk, earlier, "repeat", rerun, updated=updated or None, proposed=proposed)
 
 
-def _stands(earlier: Suggestion, *, keyed: bool = False) -> bool:
-    if earlier["status"] == "completed":
-        return "answer" in earlier.get("user_response", {})
-    return keyed or earlier["status"] in (*lifecycle.OPEN, "rejected")
+def _sighted(
+    desk: Desk, earlier: Suggestion, outcome: Outcome, rerun: bool, **details: object
+) -> Placed:
+    if not rerun:
+        earlier["metadata"]["sightings"] = earlier["metadata"].get("sightings", 1) + 1
+        ledger.write(desk, earlier, outcome, **details)
+    elif details.get("updated"):
+        ledger.write(desk, earlier, "updated")
+    return earlier, outcome
 
 
-def _relevance(record: Suggestion) -> tuple[bool, str]:
-    return record["status"] in lifecycle.OPEN, record["created_at"]
+def _muted_if(desk: Desk, record: Suggestion, reason: str | None, outcome: Outcome) -> Placed:
+    """A muted filing is kept out of sight rather than dropped, so lifting the mute shows it."""
+    if reason is None:
+        return record, outcome
+    mutes.set_aside(desk.acting_as(SYSTEM), record, reason)
+    ledger.write(desk, record, "suppressed")
+    return record, "suppressed"
 
 
 def refresh(earlier: Suggestion, record: Suggestion) -> bool:
@@ -96,6 +117,7 @@ def reopen_with(desk: Desk, earlier: Suggestion, record: Suggestion) -> None:
     """A finding has come back after it was closed without being turned down."""
     forget_decision(earlier)
     _take_content(earlier, record)
+    anchors.remember(desk.project, earlier)
     ledger.move(desk, earlier, "pending", "reopen", reason="It was found again.")
 
 
@@ -108,7 +130,11 @@ def forget_decision(record: Suggestion) -> None:
     record["metadata"].pop("stale", None)
 
 
-def _create(desk: Desk, record: Suggestion) -> Suggestion:
+def _create(desk: Desk, record: Suggestion, rejected: list[Suggestion]) -> Suggestion:
+    if rejected:
+        related = record["context"].setdefault("related_suggestions", [])
+        related.append(rejected[-1]["suggestion_id"])
+    anchors.remember(desk.project, record)
     record["metadata"]["project_id"] = desk.store.driver.project
     limit = desk.project.settings.get_or_default(MAX_PENDING)
     reason = None

@@ -11,7 +11,7 @@ from byway.core.clock import stamp
 from byway.core.errors import Fault, InvalidInput, NotFound, StoreUnavailable
 from byway.core.text import shorten
 from byway.core.vocabulary import CATEGORIES, PRIORITIES, STATUSES, Word, choice
-from byway.inbox import upkeep
+from byway.inbox import trust, upkeep
 from byway.inbox.desk import Desk
 from byway.project.options.queue import BLOCKING_TYPES
 from byway.store.query import Query
@@ -82,12 +82,16 @@ def search(desk: Desk, query: Query) -> list[Suggestion]:
     """Best first: by level, then by the score as of now, then newest."""
     upkeep.run(desk)
     now = desk.now()
-    return [scored(desk, record, now) for record in desk.store.search(query, now)]
+    found = [scored(desk, record, now) for record in desk.store.search(query, now)]
+    trust.mark(desk, found)
+    return found
 
 
 def get(desk: Desk, reference: str) -> Suggestion:
     """One item with its audit trail, by id or any unique start of it."""
-    return detailed(desk, find(desk, reference))
+    record = detailed(desk, find(desk, reference))
+    trust.mark(desk, [record])
+    return record
 
 
 def find(desk: Desk, reference: str) -> Suggestion:

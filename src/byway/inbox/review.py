@@ -8,7 +8,7 @@ from byway.core import actors, items, lifecycle
 from byway.core.clock import DAY, parse_time, parse_when, stamp
 from byway.core.errors import InvalidInput, Refused
 from byway.core.record import Suggestion, UserResponse
-from byway.inbox import ledger, placing, queries, upkeep
+from byway.inbox import ledger, mutes, placing, queries, upkeep
 from byway.inbox.desk import Desk
 
 LONGEST_NOTE = 20_000
@@ -65,7 +65,9 @@ def defer(desk: Desk, reference: str, until: str | None = None, notes: str = "")
             record["metadata"].setdefault("shown_at", stamp(desk.now()))
         if "expires_at" in record and parse_time(record["expires_at"]) <= wake:
             del record["expires_at"]  # whoever defers it wants to see it again
-        details = {"until": stamp(wake), "notes": notes.strip()}
+        mutes.count_snooze(desk, record)
+        muted = record["metadata"].get("muted")
+        details = {"until": None if muted else stamp(wake), "notes": notes.strip(), "muted": muted}
         if record["status"] == "deferred":
             ledger.write(desk, record, "deferred_again", **details)
         else:
@@ -125,6 +127,10 @@ def reopen(desk: Desk, reference: str) -> Suggestion:
     with changing(desk, reference) as record:
         if not (record["status"] == "withdrawn" and items.is_by(record, desk.actor.name)):
             actors.require_reviewer(desk.actor, "reopen")
+        if record["status"] == "resolved" and "anchor" in record["metadata"]:
+            record["metadata"]["anchor"]["keep_open"] = True  # or it would close itself again
+        if desk.actor.may_review:
+            mutes.lift_for(desk, record)
         placing.forget_decision(record)
         ledger.move(desk, record, "pending", "reopen")
     return queries.detailed(desk, record)
@@ -139,6 +145,8 @@ def done(desk: Desk, reference: str, notes: str = "") -> Suggestion:
         if items.effect(record["action"]) == "files" and not desk.actor.is_person:
             _require_change_in_files(desk, record)
         record["execution"] = {"completed_at": stamp(desk.now()), "result": "success"}
+        if not desk.actor.is_person:
+            record["execution"]["completed_by"] = desk.actor.name
         if notes.strip():
             record["execution"]["output"] = notes.strip()
         ledger.move(desk, record, "completed", "finish", notes=notes.strip())

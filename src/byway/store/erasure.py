@@ -1,12 +1,14 @@
 """Removes items for good, from the store and from its backups."""
 
+import json
 from collections.abc import Sequence
 
 from byway.core import jsontext
 from byway.core.clock import stamp
+from byway.store import history, term_index
 from byway.store.driver import Driver, Statements
 
-# Every table with a row for each item, apart from the audit trail.
+# The tables whose rows are found by an item's id alone, apart from the audit trail.
 ITEM_TABLES = ("items", "item_files")
 _BLANK = jsontext.dumps({"timestamp": stamp(0), "action": "erased", "actor": "", "details": {}})
 
@@ -27,6 +29,9 @@ def _delete(database: Statements, project: str, identifiers: Sequence[str]) -> N
                 "WHERE project = ? AND status = ? AND level = ?",
                 (project, *band),
             )
+        for record, terms in database.execute(f"SELECT record, terms FROM items {where}", key):
+            term_index.update(database, *key, terms, "")
+            history.update(database, project, json.loads(record), None)
         for table in ITEM_TABLES:
             database.execute(f"DELETE FROM {table} {where}", key)
         # Blanked rather than deleted, so that the feed's numbers are never used twice.

@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from byway.core import items, jsontext, lifecycle, priority
 from byway.core.clock import parse_time
-from byway.store import ranking
+from byway.store import history, ranking, term_index
 from byway.store.driver import Driver
 from byway.store.query import Condition, Query, column_text, marks, narrowing
 
 if TYPE_CHECKING:
     from byway.core.record import AuditEntry, Priority, Status, Suggestion
 
-_PAGE = 500
+PAGE = 500
 _LONGEST_INDEXED_PATH = 600  # PostgreSQL limits the size of an index entry
 
 
@@ -37,11 +37,25 @@ class Store:
         self.uncommitted: list[dict[str, Any]] | None = None
         self.in_upkeep = False
 
+    @property
+    def parts(self) -> list[Store]:
+        """The plain stores that make up this one, the most widely shared first."""
+        return [self]
+
+    def would_publish(self, record: Suggestion, item: Suggestion) -> bool:
+        """Whether putting the record's content in this stored item would take it off the machine."""
+        return False
+
     def save(self, record: Suggestion) -> None:
         """Insert or replace an item."""
         project, identifier = self.driver.project, record["suggestion_id"]
-        before = self.get(identifier)
+        sql = "SELECT record, terms FROM items WHERE project = ? AND id = ?"
+        found = self.driver.execute(sql, (project, identifier))
+        before, terms = (json.loads(found[0][0]), found[0][1]) if found else (None, "")
         row = {"project": project, "id": identifier, **_columns(record)}
+        if row["terms"] != terms:
+            # Reworded, closed or reopened: only an open or rejected item waits for a vector.
+            row |= {"embedded": 0 if row["terms"] else None, "sketch": None, "vector": None}
         if before is None:
             sql = f"INSERT INTO items ({', '.join(row)}) VALUES ({marks(len(row))})"
             self.driver.execute(sql, tuple(row.values()))
@@ -52,6 +66,8 @@ class Store:
             self.driver.execute(sql, (*row.values(), project, identifier))
         self._retally(before, record)
         self._index_files(before, record)
+        term_index.update(self.driver, project, identifier, terms, row["terms"])
+        history.update(self.driver, project, before, record)
 
     def _retally(self, before: Suggestion | None, after: Suggestion) -> None:
         bands = [(after["status"], after["priority"], 1)]
@@ -80,8 +96,8 @@ class Store:
     def get_many(self, identifiers: Sequence[str]) -> list[Suggestion]:
         """In the order asked for."""
         found = {}
-        for start in range(0, len(identifiers), _PAGE):
-            page = identifiers[start : start + _PAGE]
+        for start in range(0, len(identifiers), PAGE):
+            page = identifiers[start : start + PAGE]
             for record in self._records(f"id IN ({marks(len(page))})", *page):
                 found[record["suggestion_id"]] = record
         return [found[identifier] for identifier in identifiers if identifier in found]
@@ -103,6 +119,15 @@ class Store:
         where = f"source = ? AND status IN ({marks(len(statuses))})"
         return self._records(where, column_text(source), *statuses)
 
+    def from_any_source(self, statuses: Sequence[Status]) -> list[Suggestion]:
+        return self._records(f"source > '' AND status IN ({marks(len(statuses))})", *statuses)
+
+    def with_text_of(self, fingerprint: str, text_part: int, limit: int) -> list[Suggestion]:
+        """Open and rejected items that say the same of other files."""
+        where = "fingerprint > ? AND fingerprint < ? AND fingerprint <> ? AND terms <> '' LIMIT ?"
+        text = fingerprint[:text_part]
+        return self._records(where, text, text + "~", fingerprint, limit)
+
     def due_by(self, moment: float) -> list[Suggestion]:
         return self._records("due <= ?", moment)
 
@@ -111,7 +136,7 @@ class Store:
 
     def everything(self) -> Iterator[Suggestion]:
         last = ""
-        while page := self._records("id > ? ORDER BY id LIMIT ?", last, _PAGE):
+        while page := self._records("id > ? ORDER BY id LIMIT ?", last, PAGE):
             yield from page
             last = page[-1]["suggestion_id"]
 
@@ -158,7 +183,7 @@ class Store:
         rows = self.driver.execute(sql, (self.driver.project, identifier))
         return [json.loads(entry) for _, entry in sorted(rows)]
 
-    def changes(self, after: int, limit: int = _PAGE) -> list[Change]:
+    def changes(self, after: int, limit: int = PAGE) -> list[Change]:
         rows = self.driver.execute(
             "SELECT seq, id, entry, imported FROM audit WHERE project = ? AND seq > ? "
             "ORDER BY seq LIMIT ?",
@@ -186,8 +211,8 @@ class Store:
             (row[0], row[1], json.loads(row[2])) for row in self.driver.execute(sql, where.values)
         ]
 
-    def set_state(self, kind: str, name: str, value: Any) -> None:
-        """Keep a JSON value under a name. None removes it."""
+    def set_state(self, kind: str, name: str, value: Any, *, private: bool = False) -> None:
+        """Keep a JSON value under a name. None removes it. A private one stays on the machine."""
         key = (self.driver.project, column_text(kind), column_text(name))
         self.driver.execute("DELETE FROM state WHERE project = ? AND kind = ? AND name = ?", key)
         if value is not None:
@@ -197,16 +222,19 @@ class Store:
 
 
 def _columns(record: Suggestion) -> dict[str, Any]:
-    from byway.core.fingerprint import fingerprint  # reading needs no hashing
+    from byway.core import outcomes, similarity  # reading needs none of these
+    from byway.core.fingerprint import fingerprint
 
     source, key = record["metadata"].get("detector"), record.get("snooze_key")
     searchable = [record["suggestion_id"], record["title"], record["description"]]
-    derived = ("score", "audit_trail")
+    derived = ("score", "quiet", "audit_trail")
+    created, outcome = parse_time(record["created_at"]), outcomes.outcome(record)
+    recalled = record["status"] in (*lifecycle.OPEN, "rejected")
     return {
         "status": record["status"],
         "level": record["priority"],
         "base": priority.base(record),
-        "created": parse_time(record["created_at"]),
+        "created": created,
         "type": record["type"],
         "agent": column_text(items.author(record).casefold()),
         "source": source and column_text(source),
@@ -214,6 +242,9 @@ def _columns(record: Suggestion) -> dict[str, Any]:
         "fingerprint": fingerprint(record),
         "due": lifecycle.due(record),
         "ignored_since": lifecycle.ignored_since(record),
+        **outcome._asdict(),
+        "active": max(created, outcome.decided or 0, outcome.run_ended or 0),
+        "terms": column_text(similarity.terms(record)) if recalled else "",
         "words": column_text(" ".join([*searchable, *items.files(record)]).casefold()),
         "record": jsontext.dumps({k: v for k, v in record.items() if k not in derived}),
     }

@@ -17,6 +17,17 @@ STATEMENTS = (
         fingerprint {text} NOT NULL,
         due {real},
         ignored_since {real},
+        kind {text} NOT NULL,
+        verdict {text},
+        decided {real},
+        run_result {text},
+        run_ended {real},
+        run_seconds {real},
+        active {real} NOT NULL,
+        embedded {integer},
+        sketch {text},
+        terms {text} NOT NULL,
+        vector {text},
         words {text} NOT NULL,
         record {text} NOT NULL,
         PRIMARY KEY (project, id)
@@ -28,6 +39,32 @@ STATEMENTS = (
     "CREATE INDEX items_by_due ON items (project, due) WHERE due IS NOT NULL",
     """CREATE INDEX items_by_neglect ON items (project, ignored_since)
         WHERE ignored_since IS NOT NULL""",
+    # It holds all that analytics reads, which then never touches the records.
+    """CREATE INDEX items_by_activity ON items (project, active, created, agent, type, level,
+        source, kind, verdict, decided, run_result, run_ended, run_seconds)""",
+    """CREATE INDEX items_by_embedding ON items (project, embedded, status, id, sketch)
+        WHERE embedded IS NOT NULL""",
+    """CREATE TABLE item_terms (
+        project {text} NOT NULL,
+        term {text} NOT NULL,
+        id {text} NOT NULL,
+        PRIMARY KEY (project, term, id)
+    ) {keyed}""",
+    """CREATE TABLE terms (
+        project {text} NOT NULL,
+        term {text} NOT NULL,
+        total {integer} NOT NULL,
+        PRIMARY KEY (project, term)
+    ) {keyed}""",
+    """CREATE TABLE track_record (
+        project {text} NOT NULL,
+        measure {text} NOT NULL,
+        type {text} NOT NULL,
+        agent {text} NOT NULL,
+        source {text} NOT NULL,
+        total {integer} NOT NULL,
+        PRIMARY KEY (project, measure, type, agent, source)
+    ) {keyed}""",
     """CREATE TABLE item_files (
         project {text} NOT NULL,
         path {text} NOT NULL,
@@ -53,6 +90,8 @@ STATEMENTS = (
         PRIMARY KEY (project, seq)
     )""",
     "CREATE INDEX audit_by_item ON audit (project, id, seq)",
+    """CREATE INDEX audit_sightings ON audit (project, at, action)
+        WHERE action IN ('repeat', 'suppressed')""",
     """CREATE TABLE state (
         project {text} NOT NULL,
         kind {text} NOT NULL,

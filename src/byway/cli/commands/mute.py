@@ -1,0 +1,70 @@
+"""`byway mute`."""
+
+import click
+
+from byway.cli.context import colour, emit_json, json_option, pass_desk
+from byway.core.text import one_line
+from byway.inbox import mutes
+from byway.inbox.desk import Desk
+
+targets_argument = click.argument("targets", metavar="ID|KEY...", nargs=-1, required=True)
+
+
+@click.group(invoke_without_command=True)
+@json_option
+@click.pass_context
+def command(ctx: click.Context, as_json: bool) -> None:
+    """List, add and lift suppressions. Three snoozes also add one.
+
+    What is muted leaves the inbox, and filing it again adds nothing. Questions and blocking
+    items are never muted.
+    """
+    if ctx.invoked_subcommand is None:
+        ctx.invoke(list_mutes, as_json=as_json)
+
+
+@command.command("list")
+@json_option
+@pass_desk
+def list_mutes(desk: Desk, as_json: bool) -> None:
+    """Show what is muted, newest first."""
+    found = mutes.listed(desk)
+    if not (found or as_json):
+        click.echo("Nothing is muted. `byway mute add ID` mutes an item or a key.")
+    _report(found, "", as_json)
+
+
+@command.command()
+@targets_argument
+@click.option("--reason", default="", help="Whoever files it again is told this.")
+@json_option
+@pass_desk
+def add(desk: Desk, targets: tuple[str, ...], reason: str, as_json: bool) -> None:
+    """Mute items, keys, or single findings of a card."""
+    _report(mutes.add(desk, targets, reason), "Muted ", as_json)
+
+
+@command.command()
+@targets_argument
+@json_option
+@pass_desk
+def lift(desk: Desk, targets: tuple[str, ...], as_json: bool) -> None:
+    """Lift mutes. The items come back, and their snoozes are forgotten."""
+    _report(mutes.lift(desk, targets), "Lifted ", as_json)
+
+
+def _report(found: list[mutes.Mute], verb: str, as_json: bool) -> None:
+    if as_json:
+        emit_json(found)
+        return
+    for mute in found:
+        item = "No item has this key."
+        if mute["title"]:
+            item = f"{mute['suggestion_id']}  {mute['title']}"
+        note = f"{mute['reason']} ({mute['muted_by']}, {mute['muted_at'][:10]})"
+        lines = (
+            click.style(verb + one_line(mute["key"]), bold=True),
+            one_line(item),
+            click.style(one_line(note), dim=True),
+        )
+        click.echo("\n  ".join(lines), color=colour())

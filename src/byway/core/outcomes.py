@@ -1,0 +1,74 @@
+"""What became of an item, in the terms that learning and analytics count."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from byway.core import items
+from byway.core.clock import parse_time
+
+if TYPE_CHECKING:
+    from byway.core.record import Suggestion
+
+# A question ends as one of the last four: "held" and "corrected" are answers to an assumption.
+Verdict = Literal["accepted", "rejected", "held", "corrected", "answered", "dismissed"]
+Kind = Literal["suggestion", "question", "assumption"]
+_ONCE_ACCEPTED = ("accepted", "in-progress", "completed", "failed", "undone")
+
+
+class Outcome(NamedTuple):
+    """Times are None where there was no such event, or the record does not say when."""
+
+    kind: Kind
+    verdict: Verdict | None
+    decided: float | None
+    run_result: str | None
+    run_ended: float | None
+    run_seconds: float | None
+
+
+def outcome(record: Suggestion) -> Outcome:
+    kind: Kind = "suggestion"
+    if items.is_question(record):
+        kind = "assumption" if record["action"].get("assumption") else "question"
+    found = verdict(record)
+    decided = _time(record.get("user_response", {}).get("responded_at")) if found else None
+    run = record.get("execution", {})
+    # `done` also leaves a result, but Byway ran nothing.
+    if "result" not in run or not ("duration_ms" in run or "started_at" in run):
+        return Outcome(kind, found, decided, None, None, None)
+    ended = _time(run.get("completed_at")) or _time(record["updated_at"])
+    seconds = run["duration_ms"] / 1000 if "duration_ms" in run else None
+    return Outcome(kind, found, decided, run["result"], ended, seconds)
+
+
+def verdict(record: Suggestion) -> Verdict | None:
+    """A reviewer's standing decision. Expiry, withdrawal and automatic runs are nobody's."""
+    status, response = record["status"], record.get("user_response", {})
+    if items.is_question(record):
+        if status != "completed":
+            return "dismissed" if status == "rejected" else None
+        if "assumption_held" not in response:
+            return "answered"
+        return "held" if response["assumption_held"] else "corrected"
+    if status == "rejected":
+        return "rejected"
+    if status in ("resolved", "withdrawn"):
+        return "accepted" if response.get("action_taken") == "accepted" else None
+    ran_unasked = "execution" in record and record["action"].get("auto_executable") and not response
+    return "accepted" if status in _ONCE_ACCEPTED and not ran_unasked else None
+
+
+def workers(record: Suggestion) -> set[str]:
+    """Whose completed work this is: the agents that took it up, or else its author."""
+    if record["status"] != "completed" or items.is_question(record):
+        return set()
+    named = (
+        record["metadata"].get("assigned_to") or record["action"].get("agent"),
+        record.get("execution", {}).get("completed_by"),
+    )
+    return {name.casefold() for name in named if name} or {items.author(record).casefold()}
+
+
+def _time(text: str | None) -> float | None:
+    return parse_time(text) if text else None

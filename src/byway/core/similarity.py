@@ -1,0 +1,77 @@
+"""How alike two items read: the cosine of their terms, each weighted by how rare it is."""
+
+from __future__ import annotations
+
+import functools
+import math
+import re
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+from byway.core import items
+from byway.core.keywords import GENERIC, keywords
+
+if TYPE_CHECKING:
+    from byway.core.record import Suggestion
+
+Vector = dict[str, float]
+
+_MOST_WORDS = 40
+_MOST_FILES = 4
+_LONGEST_TERM = 60
+_TITLE_EMPHASIS = 1.4
+_GENERIC_WEIGHT = 0.6
+# Rarity is reckoned as if this many unrelated items were stored too, so that a new inbox,
+# where every word is in a large share of the items, judges as a full one does.
+_IMAGINED_ITEMS = 200
+# Short texts agree by chance. Every pair is treated as having this much more that differs.
+_DOUBT = 1.0
+_FIRST_UNSPACED = "\u2e80"  # from here on lie the scripts that put no space between words
+
+
+def terms(record: Suggestion) -> str:
+    """The title's terms, a line break, then those of the files and the description."""
+    title = _terms_in(record["title"])
+    files = ["/" + "".join(path.split())[-_LONGEST_TERM:] for path in items.files(record)]
+    rest = [term for term in _terms_in(record["description"]) if term not in title]
+    rest = [*dict.fromkeys(files[:_MOST_FILES]), *rest[: max(_MOST_WORDS - len(title), 0)]]
+    return f"{' '.join(title)}\n{' '.join(rest)}"
+
+
+def _terms_in(text: str) -> dict[str, None]:
+    return {term: None for word in re.findall(r"\w+", text) for term in _terms_of(word)}
+
+
+@functools.lru_cache(maxsize=50_000)
+def _terms_of(word: str) -> tuple[str, ...]:
+    """`listInvoices` and `list_invoices` give the same: the whole name and its parts."""
+    if word.isdigit():
+        return (word,) if 1 < len(word) <= _LONGEST_TERM else ()
+    if max(word) >= _FIRST_UNSPACED:
+        return tuple(word[start : start + 2] for start in range(max(len(word) - 1, 1)))
+    spaced = "".join(
+        f" {letter}" if letter.isupper() and before.islower() else letter
+        for before, letter in zip(f" {word}", word, strict=False)
+    )
+    found = {**keywords(word.replace("_", "")), **keywords(spaced)}
+    return tuple(term[:_LONGEST_TERM] for term in found)
+
+
+def weight(term: str, count: int, total: int) -> float:
+    """From 0 for a term that every item holds, to 1 for one that a single other item does."""
+    total += _IMAGINED_ITEMS
+    rarity = max(math.log(total / max(count - 1, 1)), 0) / math.log(total)
+    return rarity * _GENERIC_WEIGHT if term in GENERIC or term.isdigit() else rarity
+
+
+def vector(text: str, weights: Mapping[str, float]) -> Vector:
+    """From what `terms` gives. Scaled so that `likeness` is a plain sum."""
+    title, _, rest = text.partition("\n")
+    found = {term: weights[term] for term in rest.split()}
+    found.update({term: weights[term] * _TITLE_EMPHASIS for term in title.split()})
+    length = math.hypot(*found.values(), _DOUBT)
+    return {term: value / length for term, value in found.items()}
+
+
+def likeness(one: Vector, other: Vector) -> float:
+    return sum([one[term] * other[term] for term in one.keys() & other.keys()])

@@ -1,0 +1,82 @@
+"""A worktree's branch and files, read without running git."""
+
+import os
+import stat
+from functools import cached_property
+from pathlib import Path
+
+from byway.project.files import MEGABYTE
+
+_LARGEST_HASHED = 2 * MEGABYTE
+_BRANCHES = "ref: refs/heads/"
+
+
+class Checkout:
+    """It remembers what it read, so make a new one for each look."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self._statuses: dict[str, os.stat_result | None] = {}
+
+    @cached_property
+    def git_folder(self) -> Path:
+        folder = self.root / ".git"
+        if folder.is_file():
+            return self.root / _first_line(folder).removeprefix("gitdir:").strip()
+        return folder
+
+    @cached_property
+    def branch(self) -> str:
+        """The commit's id when HEAD is detached, and empty outside git."""
+        head = _first_line(self.git_folder / "HEAD").removeprefix(_BRANCHES)
+        if head != ".invalid":
+            return head
+        from byway.project.git import try_git  # with reftable storage, only git knows
+
+        name = try_git(self.root, "symbolic-ref", "--short", "HEAD")
+        return (name or try_git(self.root, "rev-parse", "HEAD") or "").strip()
+
+    def status(self, path: str) -> os.stat_result | None:
+        """None for what is absent, and for a path that leads out of the worktree."""
+        if path not in self._statuses:
+            inside = not os.path.isabs(path) and ".." not in path.replace("\\", "/").split("/")
+            try:
+                self._statuses[path] = os.lstat(os.path.join(self.root, path)) if inside else None
+            except (OSError, ValueError):
+                self._statuses[path] = None
+        return self._statuses[path]
+
+    def has(self, path: str) -> bool:
+        return self.status(path) is not None
+
+    def read(self, path: str) -> bytes | None:
+        """A plain file of modest size."""
+        status = self.status(path)
+        if not (status and stat.S_ISREG(status.st_mode) and status.st_size <= _LARGEST_HASHED):
+            return None
+        try:
+            with open(os.path.join(self.root, path), "rb") as file:
+                return file.read()
+        except OSError:
+            return None
+
+    def content_id(self, path: str) -> str:
+        """Git's name for the file's bytes, so that history can be searched for them. Or empty."""
+        data = self.read(path)
+        return "" if data is None else _blob_id(data)
+
+
+def _blob_id(data: bytes) -> str:
+    try:
+        from _sha1 import sha1  # type: ignore[import-not-found]  # hashlib loads OpenSSL first
+    except ImportError:
+        from hashlib import sha1
+    return str(sha1(b"blob %d\0%b" % (len(data), data), usedforsecurity=False).hexdigest())
+
+
+def _first_line(path: Path) -> str:
+    try:
+        with open(path, "rb") as file:
+            return file.readline(8192).decode("utf-8", "replace").strip()
+    except OSError:
+        return ""

@@ -1,0 +1,73 @@
+"""Which earlier item a filing repeats: one with the same key, or the same text and files."""
+
+from collections.abc import Iterable
+
+from byway.core import lifecycle
+from byway.core.fingerprint import fingerprint
+from byway.core.record import Suggestion
+from byway.inbox import mutes
+from byway.inbox.desk import Desk
+
+
+class Known:
+    """What the store holds of one filing.
+
+    `rejected` is oldest first, and `declined` holds those items' findings. A rejected card stands
+    in the way only of a card whose findings were all declined.
+    """
+
+    def __init__(self, desk: Desk, record: Suggestion) -> None:
+        same = sorted(_same_as(desk, record), key=lambda other: other["created_at"])
+        self.rejected = [other for other in same if other["status"] == "rejected"]
+        findings = set(record["metadata"].get("finding_keys", ()))
+        self.declined = _findings_of(self.rejected, findings)
+        if findings - self.declined:
+            same = [other for other in same if other["status"] != "rejected"]
+        elif findings and self.rejected:
+            # An open card on other findings is not this one, though it has the same key.
+            same = [o for o in same if findings & set(o["metadata"].get("finding_keys", findings))]
+            same = [o for o in same if _findings_of([o], findings) <= self.declined]
+        self.earlier = max(same, key=lambda other: _relevance(other, record), default=None)
+        evidence = _evidence(record)
+        self.is_new_evidence = bool(evidence) and evidence not in map(_evidence, same)
+
+
+def _same_as(desk: Desk, record: Suggestion) -> Iterable[Suggestion]:
+    key = record.get("snooze_key")
+    for other in desk.store.with_key(key) if key else ():
+        if other["status"] != "completed" or _is_answered(other):
+            yield other
+    for other in desk.store.with_fingerprint(fingerprint(record)):
+        if key and "snooze_key" in other and (key == other["snooze_key"] or _reruns(record)):
+            continue
+        if other["status"] in (*lifecycle.OPEN, "rejected") or _is_answered(other):
+            yield other
+
+
+def _reruns(record: Suggestion) -> bool:
+    """A source that follows its items by key has two findings if it has two keys."""
+    return "detector" in record["metadata"] or "atom" in record["metadata"]
+
+
+def _is_answered(record: Suggestion) -> bool:
+    return record["status"] == "completed" and "answer" in record.get("user_response", {})
+
+
+def _findings_of(cards: list[Suggestion], otherwise: set[str]) -> set[str]:
+    return {key for card in cards for key in card["metadata"].get("finding_keys", otherwise)}
+
+
+def _relevance(other: Suggestion, record: Suggestion) -> tuple[bool, bool, bool, str]:
+    status, same_key = other["status"], other.get("snooze_key") == record.get("snooze_key")
+    return status in lifecycle.OPEN, status == "rejected", same_key, other["created_at"]
+
+
+def _evidence(record: Suggestion) -> str:
+    return "".join(record["metadata"].get("what_changed", "").casefold().split())
+
+
+def silenced(desk: Desk, card_key: str, finding_keys: Iterable[str]) -> set[str]:
+    """Those of a card's findings that were declined or muted, to leave off the next card."""
+    cards = desk.store.with_key(card_key)
+    declined = _findings_of([card for card in cards if card["status"] == "rejected"], set())
+    return {key for key in finding_keys if key in declined or mutes.reason_for_key(desk, key)}

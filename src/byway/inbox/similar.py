@@ -1,0 +1,133 @@
+"""Finds the open and rejected items that resemble one. It informs, and never hides anything."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from byway.core import lifecycle, similarity
+from byway.inbox import model_files
+from byway.inbox.desk import Desk
+from byway.store import term_index
+
+if TYPE_CHECKING:
+    from byway.core.record import Similar, Suggestion
+
+MOST = 3
+# A forgotten "no" costs more than a duplicate, so a rejected item needs less likeness.
+_ENOUGH = {"rejected": 0.3, "open": 0.42}
+# How many index entries one search reads, and how many of those items it scores. A large batch
+# looks less far, which only matters for items that have no rare word in common.
+_REACH, _SCORED = 2400, 24
+_BATCH_REACH, _BATCH_SCORED = 120, 4
+_LARGE_BATCH = 2000
+
+Scores = dict[str, float]
+
+
+def to_each(
+    desk: Desk, records: Sequence[Suggestion], *, embed: bool = False
+) -> list[list[Similar]]:
+    """For each record, up to three others, best first. Only `embed` loads the model."""
+    matcher = _WordMatcher(desk, thorough=len(records) <= _LARGE_BATCH)
+    scores = matcher.match(records)
+    if model_files.in_use(desk.project):
+        from byway.inbox import semantic
+
+        for by_words, by_meaning in zip(scores, semantic.match(desk, records, embed), strict=False):
+            for identifier, score in by_meaning.items():
+                by_words[identifier] = by_words.get(identifier, 0) + score
+    positions = {record["suggestion_id"]: n for n, record in reversed(list(enumerate(records)))}
+    # In a batch, as if filed one by one, an item hears only of those before it.
+    scores = [
+        {i: score for i, score in found.items() if positions.get(i, -1) < position}
+        for position, found in enumerate(scores)
+    ]
+    wanted = list({identifier for found in scores for identifier in found})
+    others = {other["suggestion_id"]: _entry(other) for other in desk.store.get_many(wanted)}
+    return [_best({i: s for i, s in found.items() if i in others}, others) for found in scores]
+
+
+def with_precedents(alike: list[Similar], decisions: list[Similar]) -> list[Similar]:
+    """Three in all, with the best of each kind among them."""
+    return [*alike[:1], *decisions[:1], *alike[1:], *decisions[1:]][:MOST]
+
+
+def _best(scores: Scores, others: dict[str, Similar]) -> list[Similar]:
+    ranked = [others[i] for i in sorted(scores, key=lambda i: (-scores[i], i))]
+    best = ranked[:MOST]
+    declined = [other for other in ranked if other["status"] == "rejected"]
+    if declined and declined[0] not in best[:2]:
+        # Open duplicates must not crowd out the reason for a "no".
+        best = [best[0], declined[0], best[1]]
+    return best
+
+
+def _entry(record: Suggestion) -> Similar:
+    said = record["status"] in ("rejected", "deferred")
+    return {
+        "suggestion_id": record["suggestion_id"],
+        "title": record["title"],
+        "status": record["status"],
+        "reason": record.get("user_response", {}).get("notes") if said else None,
+    }
+
+
+class _WordMatcher:
+    """Takes candidates from an item's rarest terms, then scores each of them in full."""
+
+    def __init__(self, desk: Desk, *, thorough: bool) -> None:
+        self._driver = desk.store.driver
+        self._reach, self._scored = (_REACH, _SCORED) if thorough else (_BATCH_REACH, _BATCH_SCORED)
+        statuses = (*lifecycle.OPEN, "rejected")
+        self._total = sum(
+            n for (status, _), n in desk.store.tallies().items() if status in statuses
+        )
+        self._counts: dict[str, int] = {}
+        self._weights: dict[str, float] = {}
+        self._holders: dict[str, list[str]] = {}
+
+    def match(self, records: Sequence[Suggestion]) -> list[Scores]:
+        ids = [record["suggestion_id"] for record in records]
+        known = term_index.terms_of(self._driver, ids)
+        own = [
+            known.get(i, ("", ""))[1] or similarity.terms(r)
+            for i, r in zip(ids, records, strict=True)
+        ]
+        self._weigh(own)
+        candidates = [self._candidates(*pair) for pair in zip(ids, own, strict=True)]
+        unknown = {other for found in candidates for other in found}.difference(known)
+        fetched = term_index.terms_of(self._driver, list(unknown))
+        self._weigh([text for _, text in fetched.values()])
+        known |= fetched
+        vectors = {i: similarity.vector(text, self._weights) for i, (_, text) in known.items()}
+        scores = []
+        for identifier, text, found in zip(ids, own, candidates, strict=True):
+            vector = vectors.get(identifier) or similarity.vector(text, self._weights)
+            alike = {i: similarity.likeness(vector, vectors[i]) for i in found if i in known}
+            scores.append(
+                {i: s for i, s in alike.items() if s >= _ENOUGH.get(known[i][0], _ENOUGH["open"])}
+            )
+        return scores
+
+    def _weigh(self, texts: Sequence[str]) -> None:
+        new = {term for text in texts for term in text.split()}.difference(self._weights)
+        counts = term_index.counts(self._driver, list(new))
+        for term in new:
+            self._counts[term] = count = counts.get(term, 0)
+            self._weights[term] = similarity.weight(term, count, self._total)
+
+    def _candidates(self, identifier: str, text: str) -> list[str]:
+        votes: Counter[str] = Counter()
+        room = self._reach
+        for term in sorted(text.split(), key=self._counts.__getitem__):
+            if term not in self._holders:
+                self._holders[term] = term_index.holders(self._driver, term, self._reach)
+            holders = self._holders[term][:room]
+            votes.update(holders)
+            room -= len(holders)
+            if room <= 0:
+                break
+        del votes[identifier]
+        return sorted(votes, key=votes.__getitem__, reverse=True)[: self._scored]

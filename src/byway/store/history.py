@@ -1,0 +1,69 @@
+"""What became of items: running totals for learning, and rows for analytics."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from byway.store.driver import Driver, Row, Statements
+from byway.store.query import column_text
+
+if TYPE_CHECKING:
+    from byway.core.record import Suggestion
+
+_LONGEST_NAME = 200
+
+
+def update(
+    database: Statements, project: str, before: Suggestion | None, after: Suggestion | None
+) -> None:
+    old, new = _marks(before), _marks(after)
+    for mark in old ^ new:
+        database.execute(
+            "INSERT INTO track_record VALUES (?, ?, ?, ?, ?, ?) "
+            "ON CONFLICT (project, measure, type, agent, source) "
+            "DO UPDATE SET total = track_record.total + excluded.total",
+            (project, *mark, 1 if mark in new else -1),
+        )
+    if old - new:
+        database.execute("DELETE FROM track_record WHERE project = ? AND total = 0", (project,))
+
+
+def _marks(record: Suggestion | None) -> set[tuple[str, ...]]:
+    from byway.core import items, outcomes
+
+    if record is None:
+        return set()
+    found = [("completed", record["type"], name, "") for name in outcomes.workers(record)]
+    verdict = outcomes.verdict(record)
+    if verdict == "accepted" or verdict == "rejected":
+        detector = record["metadata"].get("detector", "")
+        agent = "" if detector else items.author(record).casefold()
+        found.append((verdict, record["type"], agent, detector))
+    return {tuple(column_text(part[:_LONGEST_NAME]) for part in mark) for mark in found}
+
+
+def track_record(driver: Driver) -> list[Row]:
+    """Rows of (accepted, rejected or completed; type; agent; detector; total)."""
+    return driver.execute(
+        "SELECT measure, type, agent, source, total FROM track_record WHERE project = ?",
+        (driver.project,),
+    )
+
+
+def active_since(driver: Driver, since: float) -> list[Row]:
+    """Items filed, decided or run since then, as `core.analytics.History` orders the columns."""
+    return driver.execute(
+        "SELECT created, agent, type, level, source, kind, verdict, decided, "
+        "run_result, run_ended, run_seconds FROM items WHERE project = ? AND active >= ?",
+        (driver.project, since),
+    )
+
+
+def sightings_since(driver: Driver, since: float) -> dict[str, int]:
+    """How many filings had the outcome `repeat`, and how many `suppressed`."""
+    rows = driver.execute(
+        "SELECT action, count(*) FROM audit WHERE project = ? AND at >= ? "
+        "AND action IN ('repeat', 'suppressed') GROUP BY action",
+        (driver.project, since),
+    )
+    return {action: int(count) for action, count in rows}
