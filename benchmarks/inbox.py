@@ -1,0 +1,131 @@
+"""Filing, listing and accepting, in process and as whole processes, beside ftask."""
+
+import argparse
+import itertools
+import random
+import shutil
+import sys
+import time
+from pathlib import Path
+
+import byway
+from benchmarks import timing
+from byway.core.clock import HOUR
+from byway.core.vocabulary import CATEGORIES
+from byway.inbox import execution, filing
+from byway.inbox.desk import Desk
+
+SMALL, LARGE = 1_000, 100_000
+_serial = itertools.count()
+_WORDS = [a + b for a in "cache parse route store token retry index queue".split() for b in "aeiou"]
+
+
+def draft(rng: random.Random, *, varied: bool) -> dict:
+    number = next(_serial)
+    return {
+        "title": f"{' '.join(rng.sample(_WORDS, 3))} number {number}",
+        "description": " ".join(rng.sample(_WORDS, 14)),
+        "type": rng.choice(CATEGORIES) if varied else "feature",
+        "impact": {"confidence": rng.random() if varied else 0.8},
+        "context": {"related_files": [f"src/module_{number % 997}.py"]},
+    }
+
+
+def filled(root: Path, count: int, *, varied: bool) -> Path:
+    """A project with `count` pending items, filed evenly over the last 72 hours."""
+    timing.new_repository(root)
+    (root / "byway.toml").write_text("[queue]\nmax_pending = 10000000\n")
+    rng, batches = random.Random(1), 100
+    with Desk.open(root) as desk:
+        for batch in range(batches):
+            moment = time.time() - 72 * HOUR * (1 - (batch + 1) / batches) - 1
+            desk.now = lambda moment=moment: moment
+            filing.file(desk, [draft(rng, varied=varied) for _ in range(count // batches)])
+    return root
+
+
+def in_process(root: Path, label: str, *, varied: bool) -> None:
+    rng = random.Random(2)
+    with byway.Inbox(root) as inbox:
+        inbox.list()
+        creates = [timing.seconds(lambda: inbox.add(draft(rng, varied=varied))) for _ in range(500)]
+        tops = [timing.seconds(inbox.list) for _ in range(500)]
+    timing.report(f"{label}: create, p99", timing.p99(creates) * 1000, "ms", 20)
+    timing.report(f"{label}: top 20, p99", timing.p99(tops) * 1000, "ms", 20)
+    timing.report(f"{label}: accept to start, p99", timing.p99(_starts(root)) * 1000, "ms", 50)
+
+
+def _starts(root: Path) -> list[float]:
+    """From the call to the new file's own modification time."""
+    waits = []
+    with Desk.open(root) as desk:
+        for _ in range(200):
+            name = f"made-{next(_serial)}.txt"
+            action = {"file_path": name, "content": "text\n"}
+            new = {"title": f"Create {name}", "description": f"Create {name}.", "action": action}
+            identifier = filing.file(desk, [new])[0]["suggestion_id"]
+            called = time.time()
+            execution.accept(desk, identifier)
+            waits.append((root / name).stat().st_mtime - called)
+    return waits
+
+
+def whole_process(small: Path, large: Path, ftask: str | None) -> None:
+    def add(root: Path) -> None:
+        title = f"A new idea {next(_serial)}"
+        timing.run(["byway", "add", "--title", title, "--description", f"{title}, in full"], root)
+
+    jobs = {
+        "python": lambda: timing.run([sys.executable, "-c", "pass"], small),
+        "add": lambda: add(small),
+        "list": lambda: timing.run(["byway", "list"], small),
+        "large add": lambda: add(large),
+        "large list": lambda: timing.run(["byway", "list"], large),
+    }
+    if ftask:
+        _fill_ftask(ftask, small)
+        task = [ftask, "add", "--project", "demo", "--title", "T", "--step", "S"]
+        jobs["ftask add"] = lambda: timing.run(task, small)
+        jobs["ftask list"] = lambda: timing.run([ftask, "list"], small)
+    median = timing.medians(jobs, rounds=40)
+    timing.report("python -c pass", median["python"] * 1000, "ms")
+    for name in ("add", "list"):
+        timing.report(f"byway {name}, 1,000 items", median[name] * 1000, "ms")
+        if ftask:
+            timing.report(f"  over ftask {name}", median[name] / median[f"ftask {name}"], "x", 1.25)
+        timing.report("  at 100,000 over itself", median[f"large {name}"] / median[name], "x", 1.3)
+    for arguments in (["add", "--title", "Memory", "--description", "Peak memory"], ["list"]):
+        peak = timing.peak_megabytes(["byway", *arguments], large)
+        timing.report(f"byway {arguments[0]} at 100,000: peak memory", peak, "MB", 60)
+
+
+def _fill_ftask(ftask: str, root: Path) -> None:
+    """Through ftask's own entry point, in one process, as a thousand would take minutes."""
+    script = (
+        "import runpy, sys\n"
+        f"for number in range({SMALL}):\n"
+        "    sys.argv = ['ftask', 'add', '--project', 'demo', '--title', f'T{number}', '--step', 'S']\n"
+        "    try:\n"
+        f"        runpy.run_path({ftask!r}, run_name='__main__')\n"
+        "    except SystemExit as stop:\n"
+        "        assert not stop.code\n"
+    )
+    timing.run([Path(ftask).with_name("python"), "-c", script], root)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--ftask", default=shutil.which("ftask"), help="ftask, in its own venv")
+    ftask = parser.parse_args().ftask
+    if not ftask:
+        print("Skipping the comparison with ftask: pass --ftask.")
+    with timing.scratch() as folder:
+        large = filled(folder / "varied", LARGE, varied=True)
+        in_process(large, "100,000 pending, varied", varied=True)
+        equal = filled(folder / "equal", LARGE, varied=False)
+        in_process(equal, "100,000 pending, all equal", varied=False)
+        whole_process(filled(folder / "small", SMALL, varied=True), large, ftask)
+
+
+if __name__ == "__main__":
+    main()
