@@ -1,0 +1,43 @@
+"""`byway checkpoint`."""
+
+from pathlib import Path
+
+import click
+
+from byway.cli.context import emit_json, json_option, pass_desk, warn
+from byway.cli.table import print_table
+from byway.core.text import plural
+from byway.documents.workflows import read_checkpoint
+from byway.inbox import gates
+from byway.inbox.desk import Desk
+
+
+@click.command()
+@click.argument("workflow", type=click.Path(path_type=Path))
+@click.argument("step")
+@click.option("--timeout", type=click.FloatRange(0), metavar="SECONDS", help="Then exit 1.")
+@json_option
+@pass_desk
+def command(desk: Desk, workflow: Path, step: str, timeout: float | None, as_json: bool) -> None:
+    """Honour the suggestion_checkpoint of STEP in a workflow file.
+
+    Shows what is pending at its priorities, and waits for review only if it says so.
+    """
+    checkpoint = read_checkpoint(workflow, step)
+    priorities = checkpoint["auto_surface_priority"] if checkpoint["enabled"] else []
+    surfaced = gates.awaiting_review(desk, priorities)
+    if surfaced and not as_json:
+        print_table(surfaced, desk.now())
+    elif not as_json:
+        click.echo(
+            "Nothing to review." if checkpoint["enabled"] else "This step has no checkpoint."
+        )
+    unreviewed = []
+    if surfaced and checkpoint["review_before_next_step"]:
+        warn(f"Waiting for {plural(len(surfaced), 'suggestion')} to be decided: byway review")
+        unreviewed = gates.wait_for_review(desk, priorities, timeout)
+    if as_json:
+        emit_json({"passed": not unreviewed, "enabled": checkpoint["enabled"], "items": surfaced})
+    if unreviewed:
+        warn(f"The time is up, with {len(unreviewed):,} still pending.")
+        raise click.exceptions.Exit(1)

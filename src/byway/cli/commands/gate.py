@@ -1,0 +1,26 @@
+"""`byway gate`."""
+
+import click
+
+from byway.cli.context import emit_json, json_option, pass_desk
+from byway.cli.table import print_table
+from byway.core.text import plural
+from byway.inbox import gates
+from byway.inbox.desk import Desk
+
+
+@click.command()
+@json_option
+@pass_desk
+def command(desk: Desk, as_json: bool) -> None:
+    """Exit 1 while a P0 security or critical-fix suggestion is open."""
+    blocking = gates.blocking(desk)
+    if as_json:
+        emit_json({"passed": not blocking, "blocking": blocking})
+    elif blocking:
+        print_table(blocking, desk.now())
+        click.echo(f"\nBlocked by {plural(len(blocking), 'suggestion')}. Finish or reject each.")
+    else:
+        click.echo("Nothing is blocking.")
+    if blocking:
+        raise click.exceptions.Exit(1)

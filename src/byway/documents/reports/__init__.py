@@ -1,0 +1,1 @@
+"""Reads what linters, scanners and test runners report."""

@@ -1,0 +1,124 @@
+"""The parts of SARIF 2.1 that Byway reads."""
+
+from typing import Any
+
+from msgspec import Struct, field
+
+
+class _Part(Struct, rename="camel"):
+    pass
+
+
+class Message(_Part):
+    text: str = ""
+    markdown: str = ""
+    id: str = ""
+    arguments: list[str] = field(default_factory=list)
+
+
+class Content(_Part):
+    text: str | None = None
+    binary: str | None = None
+
+
+class Region(_Part):
+    start_line: int = 0
+    start_column: int = 1
+    end_line: int = 0
+    end_column: int = 0
+    char_offset: int = -1
+    char_length: int = 0
+    byte_offset: int = -1
+    byte_length: int = 0
+    snippet: Content | None = None
+
+
+class ArtifactLocation(_Part):
+    uri: str = ""
+    uri_base_id: str = ""
+    index: int = -1
+
+
+class Artifact(_Part):
+    location: ArtifactLocation = field(default_factory=ArtifactLocation)
+
+
+class PhysicalLocation(_Part):
+    artifact_location: ArtifactLocation = field(default_factory=ArtifactLocation)
+    region: Region = field(default_factory=Region)
+
+
+class Location(_Part):
+    physical_location: PhysicalLocation | None = None
+
+
+class Replacement(_Part):
+    deleted_region: Region
+    inserted_content: Content | None = None
+
+
+class ArtifactChange(_Part):
+    artifact_location: ArtifactLocation
+    replacements: list[Replacement]
+
+
+class Fix(_Part):
+    artifact_changes: list[ArtifactChange] = field(default_factory=list)
+
+
+class Configuration(_Part):
+    level: str = ""
+
+
+class Rule(_Part):
+    id: str = ""
+    short_description: Message = field(default_factory=Message)
+    help_uri: str | None = None
+    message_strings: dict[str, Message] = field(default_factory=dict)
+    default_configuration: Configuration = field(default_factory=Configuration)
+    properties: dict[str, Any] = field(default_factory=dict)
+
+
+class Suppression(_Part):
+    status: str = "accepted"
+
+
+class Result(_Part):
+    message: Message = field(default_factory=Message)
+    rule_id: str | None = None
+    rule_index: int = -1
+    rule: Rule = field(default_factory=Rule)
+    kind: str = "fail"
+    level: str = ""
+    baseline_state: str = ""
+    locations: list[Location] = field(default_factory=list)
+    fixes: list[Fix] | None = None
+    suppressions: list[Suppression] | None = None
+    properties: dict[str, Any] = field(default_factory=dict)
+
+
+class Component(_Part):
+    name: str = "sarif"
+    rules: list[Rule] = field(default_factory=list)
+
+
+class Tool(_Part):
+    driver: Component = field(default_factory=Component)
+    extensions: list[Component] = field(default_factory=list)
+
+
+class Invocation(_Part):
+    execution_successful: bool = True
+
+
+class Run(_Part):
+    tool: Tool = field(default_factory=Tool)
+    results: list[Result] | None = None
+    artifacts: list[Artifact] = field(default_factory=list)
+    invocations: list[Invocation] = field(default_factory=list)
+    original_uri_base_ids: dict[str, ArtifactLocation] = field(default_factory=dict)
+    column_kind: str = ""
+
+
+class Log(_Part):
+    runs: list[Run]

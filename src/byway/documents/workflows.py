@@ -1,0 +1,87 @@
+"""Reads a step's `suggestion_checkpoint` from a workflow file."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, TypedDict
+
+from ruamel.yaml import YAML, YAMLError
+
+from byway.core.errors import InvalidInput
+from byway.core.text import shorten
+from byway.core.validation import conform
+from byway.core.vocabulary import Priority
+from byway.project.files import MEGABYTE, read_text
+
+_BLOCK = "suggestion_checkpoint"
+_NAMES = ("name", "id", "step")
+
+
+class Checkpoint(TypedDict, total=False):
+    enabled: bool
+    auto_surface_priority: list[Priority]
+    review_before_next_step: bool
+
+
+def read_checkpoint(path: Path, step: str) -> Checkpoint:
+    """With every field filled in. A step with no block has a checkpoint that is off."""
+    steps = list(_steps(_load(path), set()))
+    found = [entry for entry in steps if _plain(step) in (_plain(n) for n in _names(entry))]
+    if not found:
+        known = ", ".join(names[0] for names in map(_names, steps) if names)
+        raise InvalidInput(
+            f"{path} has no step named {step!r}.",
+            f"Its steps are: {shorten(known, 500)}." if known else "It has no list of steps.",
+        )
+    block = next((entry[_BLOCK] for entry in found if entry.get(_BLOCK) is not None), False)
+    if isinstance(block, bool):
+        block = {"enabled": block}
+    # YAML can nest a value within itself. Nothing in a checkpoint is more than a list of words.
+    if isinstance(block, dict):
+        block = {str(key).lower(): _shallow(value) for key, value in block.items()}
+    given, faults = conform(block if isinstance(block, dict) else _shallow(block), Checkpoint)
+    if faults:
+        raise InvalidInput(
+            f"The {_BLOCK} of {step!r} in {path} is not valid.", "Correct it.", faults
+        )
+    return {
+        "enabled": given.get("enabled", True),
+        "auto_surface_priority": given.get("auto_surface_priority", ["P0", "P1"]),
+        "review_before_next_step": given.get("review_before_next_step", False),
+    }
+
+
+def _shallow(value: Any) -> Any:
+    def word(entry: Any) -> Any:
+        return "..." if isinstance(entry, dict | list) else entry
+
+    return [word(entry) for entry in value] if isinstance(value, list) else word(value)
+
+
+def _load(path: Path) -> list[Any]:
+    try:
+        return list(YAML(typ="safe", pure=True).load_all(read_text(path, MEGABYTE)))
+    except (YAMLError, ValueError, RecursionError) as error:
+        reason = "it is nested too deeply" if isinstance(error, RecursionError) else error
+        raise InvalidInput(f"{path} is not valid YAML: {reason}", "Correct the file.") from None
+
+
+def _steps(node: Any, seen: set[int]) -> Iterator[dict[Any, Any]]:
+    """Steps at any depth, since workflows group them in phases and jobs."""
+    if not isinstance(node, dict | list) or id(node) in seen:
+        return
+    seen.add(id(node))
+    listed = node.get("steps") if isinstance(node, dict) else None
+    if isinstance(listed, list):
+        yield from (step for step in listed if isinstance(step, dict))
+    elif isinstance(listed, dict):
+        yield from ({"id": key, **step} for key, step in listed.items() if isinstance(step, dict))
+    for child in node.values() if isinstance(node, dict) else node:
+        yield from _steps(child, seen)
+
+
+def _names(step: dict[Any, Any]) -> list[str]:
+    return [str(step[key]) for key in _NAMES if isinstance(step.get(key), str | int | float)]
+
+
+def _plain(name: str) -> str:
+    return " ".join(name.casefold().split())

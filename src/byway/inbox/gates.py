@@ -1,0 +1,50 @@
+"""What holds a workflow up: blocking items, and items that a checkpoint wants reviewed."""
+
+import time
+from collections.abc import Sequence
+
+from byway.core import lifecycle
+from byway.core.errors import InvalidInput, StoreUnavailable
+from byway.core.record import Priority, Suggestion
+from byway.core.text import plural
+from byway.core.vocabulary import CATEGORIES, choice
+from byway.inbox import queries
+from byway.inbox.desk import Desk
+from byway.project.options.queue import BLOCKING_TYPES
+from byway.store import spool
+from byway.store.query import Query
+
+_POLL_SECONDS = 0.25
+
+
+def blocking(desk: Desk) -> list[Suggestion]:
+    """Open until it is done or turned down: deferring or accepting does not lift it."""
+    try:
+        types = tuple(
+            choice(name, CATEGORIES) for name in desk.project.settings.get(BLOCKING_TYPES)
+        )
+    except ValueError as error:
+        raise InvalidInput(f"In {BLOCKING_TYPES.name}, {error}.", "Correct the setting.") from None
+    found = queries.search(desk, Query(lifecycle.OPEN, ("P0",), types, limit=0)) if types else []
+    if not found and (unseen := spool.waiting(desk.project)):
+        raise StoreUnavailable(
+            f"The gate cannot open with {plural(len(unseen), 'filing')} still in the spool.",
+            "Run `byway doctor` to see why the store cannot be written.",
+        )
+    return found
+
+
+def awaiting_review(desk: Desk, priorities: Sequence[Priority]) -> list[Suggestion]:
+    return queries.search(desk, Query(priorities=tuple(priorities), limit=0))
+
+
+def wait_for_review(
+    desk: Desk, priorities: Sequence[Priority], timeout: float | None
+) -> list[Suggestion]:
+    """Returns what is still pending when the time is up."""
+    started = time.monotonic()
+    while pending := awaiting_review(desk, priorities):
+        if timeout is not None and time.monotonic() - started >= timeout:
+            break
+        time.sleep(_POLL_SECONDS)
+    return pending

@@ -1,0 +1,128 @@
+import json
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+needs_ruff = pytest.mark.skipif(not shutil.which("ruff"), reason="ruff is not installed")
+SOURCE = 'import os\nimport re\n\nprint("😀é", f"plain")\n'
+
+
+def ruff(repo, *flags):
+    command = ["ruff", "check", "--isolated", "--no-cache", "--select", "F", *flags]
+    return subprocess.run(command, cwd=repo.root, capture_output=True).stdout
+
+
+def pending(cli):
+    return cli("list", "--limit", 0, "--json").json
+
+
+def sarif(*results, **run):
+    return json.dumps({"runs": [{"tool": {"driver": {"name": "Scan"}}, "results": results, **run}]})
+
+
+def result(line, **fields):
+    place = {"artifactLocation": {"uri": "a.py"}, "region": {"startLine": line}}
+    message = {"text": f"Unsafe call on line {line}"}
+    return {
+        "ruleId": "S1",
+        "message": message,
+        "locations": [{"physicalLocation": place}],
+        **fields,
+    }
+
+
+@needs_ruff
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+def test_ruffs_fixes_become_edits_that_give_ruffs_own_result(cli, repo, ending):
+    path = repo.write("sub dir/é.py", SOURCE.replace("\n", ending))
+    report = ruff(repo, "--output-format", "sarif")
+    filed = cli("ingest", "-", "--json", input=report).json
+    assert len(filed) == 3
+    cli("accept", filed[0]["suggestion_id"])
+    cli("ingest", "-", input=report)  # the old report, whose line numbers are now wrong
+    cli("accept", *(record["suggestion_id"] for record in pending(cli)))
+    applied = path.read_bytes()
+    repo.write("sub dir/é.py", SOURCE.replace("\n", ending))
+    ruff(repo, "--fix")
+    assert applied == path.read_bytes()
+
+
+@needs_ruff
+def test_a_rerun_updates_and_closes(cli, repo):
+    repo.write("a.py", SOURCE)
+    first = cli("ingest", "-", "--json", input=ruff(repo, "--output-format", "sarif")).json
+    repo.write("a.py", "# moved down\n\n" + SOURCE.replace("import os\n", ""))
+    cli("ingest", "-", input=ruff(repo, "--output-format", "sarif"))
+    assert [cli.show(r["suggestion_id"])["status"] for r in first] == ["resolved", *["pending"] * 2]
+    assert len(pending(cli)) == 2
+
+
+def test_pytests_failures_close_only_when_their_module_ran(cli, repo):
+    def run(*paths):
+        command = [sys.executable, "-m", "pytest", "--junitxml", "report.xml", *paths]
+        subprocess.run(command, cwd=repo.root, capture_output=True)
+        cli("ingest", "report.xml")
+        return sorted(record["context"]["related_files"][0] for record in pending(cli))
+
+    repo.write("test_a.py", "def test_one():\n    assert 1 == 2\n")
+    repo.write("test_b.py", "def test_two():\n    raise OSError\n")
+    assert run() == ["test_a.py", "test_b.py"]
+    repo.write("test_a.py", "def test_one():\n    assert 2 == 2, 'fixed'\n")
+    assert run("test_a.py") == ["test_b.py"]
+
+
+def test_a_rejection_follows_its_line_among_like_findings(cli, repo):
+    repo.write("a.py", "eval(a)\neval(b)\n")
+    first, second = cli("ingest", "-", "--json", input=sarif(result(1), result(2))).json
+    cli("reject", second["suggestion_id"])
+    repo.write("a.py", "eval(b)\n")
+    assert cli("ingest", "-", "--json", input=sarif(result(1))).json[0]["outcome"] == "suppressed"
+    assert cli.show(first["suggestion_id"])["status"] == "resolved"
+
+
+def test_a_severe_security_finding_blocks_until_a_finished_run_drops_it(cli):
+    severe = result(1, properties={"security-severity": "9.1"})
+    silenced = result(2, suppressions=[{"kind": "inSource"}])
+    assert len(cli("ingest", "-", "--json", input=sarif(severe, silenced)).json) == 1
+    cli("ingest", "-", input=sarif(invocations=[{"executionSuccessful": False}]))
+    cli("ingest", "-", "--partial", input=sarif())
+    cli("gate", expect=1)
+    cli("ingest", "-", input=sarif())
+    cli("gate")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "a.py:3: error: Bad type\na.py:3: note: See the docs\nb.ts(4,1): Oops\nFound 2 errors",
+        '{"errors": [{"message": "Bad type", "file": "a.py", "line": 3}, "Manifest is missing"]}',
+        "[ERROR] The manifest is missing\n\nThe version is not set\n",
+    ],
+)
+def test_plain_failures(cli, text):
+    for _ in range(2):
+        cli("ingest", "-", input=text.encode("utf-16"))
+    assert len(pending(cli)) == 2
+    cli("ingest", "-", input="All checks passed!\n")
+    assert pending(cli) == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '{"runs": [{"results": 5}]}',
+        '{"runs": [',
+        "<testsuite><testcase",
+        "<html/>",
+        '<!DOCTYPE a [<!ENTITY b "c">]><testsuite>&b;</testsuite>',
+        '{"unrelated": 1}',
+        "".join(f"a.py:1: error {n}\n" for n in range(10_001)),
+    ],
+    ids=range(7),
+)
+def test_a_bad_report_is_refused_and_closes_nothing(cli, text):
+    cli("ingest", "-", input="a.py:1: error: Bad type")
+    assert cli("ingest", "-", input=text, expect=2).stderr
+    assert len(pending(cli)) == 1
