@@ -89,7 +89,7 @@ class ResearchChoice(Struct):
         says("research first, go on with what is known, or park the decision"),
     ]
     subjects: Annotated[
-        list[Subject], says("what to find out", when=("choice", ("research",)))
+        list[Subject], says("what to find out", when=("choice", ("research",))), Meta(min_length=1)
     ] = []
     until: Annotated[str, says("when to take it up again", when=("choice", ("defer",)))] = ""
 
@@ -198,6 +198,7 @@ class Rescore(Struct):
 
 
 _ANSWERED = ("kind", ("question", "challenge", "information"))
+_RESCORED = ("kind", ("challenge", "information"))
 _INFORMATION = ("kind", ("information",))
 _TANGENT = ("kind", ("tangent",))
 
@@ -220,4 +221,4 @@ class Move(Struct):
         Literal["deferred", "closed"] | None, says("for later, or for good", when=_TANGENT)
     ] = None
     until: Annotated[str, says("when to take it up", when=("disposition", ("deferred",)))] = ""
-    rescore: Annotated[list[Rescore], says("scores that change as a result")] = []
+    rescore: Annotated[list[Rescore], says("scores that change, if any", when=_RESCORED)] = []

@@ -188,8 +188,6 @@ def _shape(info: inspect.Type) -> Shape:
 
 def _field(field: inspect.Field) -> Shape:
     shape = _shape(field.type)
-    if shape.when and shape.kind == "list":
-        shape = replace(shape, low=1)
     return replace(shape, required=field.required or shape.when is not None)
 
 

@@ -94,17 +94,17 @@ def delete(desk: Desk, decision: Decision) -> None:
 
 
 def write(ledger: Ledger, stub: Stub) -> Decision:
-    """The record, then its log and indexes. The caller holds the lock."""
+    """The log, the record, then its indexes. The caller holds the lock."""
     old = read_decision(ledger.root, stub.slug)
     version, name = next_version(old)
     title = old.title if old and old.is_recorded else shorten(stub.problem, 100)
     text = render(stub.status, stub=stub, title=title, date=ledger.today, version=version)
-    decision = ledger.publish(stub.slug, name, version, text)
     if stub.status == "deferred":
         summary = f"Set aside. Resume when: {stub.condition or UNSPECIFIED}"
     else:
         summary = f"Ruled out. Reason: {stub.reason or UNSPECIFIED}"
     ledger.log(stub.slug, stub.status, summary, stub.log_fields)
+    decision = ledger.publish(stub.slug, name, version, text)
     return _announce(ledger, decision, stub.status, stub.parent)
 
 

@@ -13,6 +13,7 @@ from byway.decisions.forms import shape_of
 from byway.decisions.steps import LAST, next_step
 from byway.inbox.desk import Desk
 
+_FROM_THE_MENU = [f"{LAST.name}.kind"]
 _MOVES = ("question", "challenge", "information", "reweight", "tangent")
 
 
@@ -53,7 +54,7 @@ def _converse(desk: Desk, case: Case) -> None:
 def _answer(desk: Desk, need: engine.Need, form: Any, given: Any) -> Case:
     faults: list[Fault] = []
     while True:
-        given = prompts.Interview(faults).fill(shape_of(form), need.step, "", given)
+        given = prompts.Interview(faults, _FROM_THE_MENU).fill(shape_of(form), need.step, "", given)
         try:
             return engine.answer(desk, need.slug, {need.step: given}, expect=need.digest)
         except InvalidInput as error:

@@ -26,13 +26,14 @@ def choose(question: str, choices: Sequence[str], default: str = "") -> str:
 
 
 class Interview:
-    """Given `faults`, it asks again only for the fields that they name."""
+    """Given `faults`, it asks only for the fields that they name, and never for `settled`."""
 
-    def __init__(self, faults: Sequence[Fault] = ()) -> None:
+    def __init__(self, faults: Sequence[Fault] = (), settled: Sequence[str] = ()) -> None:
+        self.settled = settled
         self.wrong = [fault.field for fault in faults]
 
     def fill(self, shape: Shape, path: str, label: str, before: Any) -> Any:
-        if not self._concerns(path):
+        if path in self.settled or not self._concerns(path):
             return before
         if shape.kind in ("group", "table"):
             return self._group(shape, path, label, before or {})
@@ -74,8 +75,6 @@ class Interview:
 
 def _scalar(shape: Shape, label: str, before: Any) -> Any:
     default = "" if before is None else str(before)
-    if shape.kind == "choice" and label == "kind" and before:
-        return before  # picked from the deliberation's menu a moment ago
     if shape.kind == "choice":
         return choose(": ".join(filter(None, (label, shape.description))), shape.choices, default)
     while True:

@@ -108,8 +108,6 @@ class Deliberating(Step[Move]):
             faults.append(Fault(f"{self.name}.weights", "no weight differs from what it is now"))
         if answer.kind == "tangent":
             faults += _needs_words(answer.topic, f"{self.name}.topic")
-        if answer.rescore and answer.kind not in ("challenge", "information"):
-            faults.append(Fault(f"{self.name}.rescore", "needs a challenge or new information"))
         for number, each in enumerate(answer.rescore, 1):
             field = f"{self.name}.rescore.{number}"
             each.candidate = one_of(
