@@ -104,7 +104,7 @@ def _fill_ftask(ftask: str, root: Path) -> None:
     script = (
         "import runpy, sys\n"
         f"for number in range({SMALL}):\n"
-        "    sys.argv = ['ftask', 'add', '--project', 'demo', '--title', f'T{number}', '--step', 'S']\n"
+        "    sys.argv = f'ftask add --project demo --title T{number} --step S'.split()\n"
         "    try:\n"
         f"        runpy.run_path({ftask!r}, run_name='__main__')\n"
         "    except SystemExit as stop:\n"

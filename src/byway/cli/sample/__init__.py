@@ -1,0 +1,1 @@
+"""The small project behind `byway demo`, and what its agents noticed."""

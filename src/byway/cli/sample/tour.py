@@ -1,0 +1,80 @@
+"""Builds the sample project and takes suggestions through the whole loop in it."""
+
+import os
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from byway.cli.sample import files, suggestions
+from byway.core.actors import PERSON, Actor
+from byway.core.record import Filed
+from byway.detectors.scan import scan
+from byway.inbox import execution, filing, review
+from byway.inbox.desk import Desk
+from byway.inbox.preview import preview
+from byway.project.files import write_atomic
+from byway.project.git import git
+from byway.project.project import Project
+from byway.store.opening import open_store
+
+# Takes a step's heading, and a diff or the lines that came of it.
+Narrator = Callable[[str, str], None]
+_GIT_SETTINGS = ("user.name=Byway demo", "user.email=demo@example.com", "commit.gpgsign=false")
+
+
+def open_sample() -> Desk:
+    folder = Path(tempfile.mkdtemp(prefix="byway-demo-")).resolve()
+    root = folder / "tally"
+    for name, text in files.FIRST_COMMIT.items():
+        write_atomic(root / name, text)
+    git(root, "init", "--quiet", "--template=")
+    _commit(root, "Split bills")
+    git(root, "mv", *files.MOVED)
+    _commit(root, "Rename db to storage")
+    # None of the person's own store, settings or agent logs may reach the sample.
+    project = Project.find(root, {"HOME": str(folder), "PATH": os.environ.get("PATH", "")})
+    return Desk(project, open_store(project), PERSON)
+
+
+def _commit(root: Path, message: str) -> None:
+    settings = (*_GIT_SETTINGS, f"core.hooksPath={os.devnull}")
+    options = [word for setting in settings for word in ("-c", setting)]
+    git(root, "add", "--all", "--force")
+    git(root, *options, "commit", "--quiet", "--message", message)
+
+
+def take_tour(desk: Desk, tell: Narrator) -> None:
+    def file_as(agent: str, draft: dict[str, Any]) -> Filed:
+        return filing.file(desk.acting_as(Actor(agent)), [draft])[0]
+
+    def changed() -> str:
+        return git(desk.project.root, "diff", "--shortstat").strip() or "no file changed"
+
+    tidy = file_as("developer", suggestions.TIDY_UP)
+    diff = preview(desk, tidy).report()["diff"]
+    tell(f"An agent files “{tidy['title']}” and carries on.", diff or "")
+    status = execution.accept(desk, tidy["suggestion_id"])["status"]
+    tell("You accept it.", f"{status}; git says: {changed()}")
+    status = execution.undo(desk, tidy["suggestion_id"])["status"]
+    tell("You undo it.", f"{status}; git says: {changed()}")
+
+    unwanted = file_as("architect", suggestions.UNWANTED)
+    review.reject(desk, unwanted["suggestion_id"], "One query does not need an ORM.")
+    again = file_as("developer", suggestions.UNWANTED)
+    tell(
+        f"You reject “{unwanted['title']}”. Another agent files it again.",
+        f"{again['outcome']}: {again['user_response']['notes']}",
+    )
+
+    asked = file_as("developer", suggestions.ANSWERED)
+    answer = review.answer(desk, asked["suggestion_id"], "Rounded, half to even")["user_response"]
+    tell(
+        f"An agent asks “{asked['title']}” and works on.",
+        f"it assumed: {asked['action']['assumption']}; you answer: {answer['answer']}",
+    )
+
+    for agent, draft in suggestions.WAITING:
+        file_as(agent, draft)
+    found = scan(desk).records
+    tell("Byway scans the project itself.", f"{len(found)} findings in its instruction files")
