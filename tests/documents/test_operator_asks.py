@@ -117,7 +117,7 @@ def test_one_step_in_two_files_is_one_ask():
     "before",
     ["---\nstatus: complete\n---\n", "# Plan\n**Status:** ✅ COMPLETE\n", "## Phase 2 (done)\n",
      "## Completed\n", "| Step | Status |\n|---|---|\n| 4 — Pair | DONE |\n\n",
-     "## Example step\n"],
+     "## Example step\n", "# Plan\n## Status\nComplete.\n## Steps\n"],
 )  # fmt: skip
 def test_what_surrounds_a_step_can_end_it(before):
     assert titles(before + step("operator")) == []
@@ -192,6 +192,7 @@ def test_a_cue_that_points_at_an_ask_is_no_second_ask():
      ("docs/awaiting-uat/a.md", True), ("docs/archive-search-plan.md", True),
      ("docs/Archive/plan.md", False), ("plans/done/a.md", False), ("plan.archived.md", False),
      ("docs/plan-template.md", False), (".claude/skills/plan/SKILL.md", False),
+     ("docs/runs/uat.md", False), ("archiver/plan.md", True),
      ("docs/explanation.md", False), ("plan.py", False)],
 )  # fmt: skip
 def test_which_files_are_plans(path, is_plan):

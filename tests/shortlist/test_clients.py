@@ -7,7 +7,7 @@ import threading
 
 import pytest
 
-from tests.support.adviser import Adviser, scores
+from tests.support.adviser import Adviser, idea, scores
 from tests.support.clients import Claude, Codex
 from tests.support.model_server import Call, Failure, ModelServer, Silence
 
@@ -95,6 +95,14 @@ def test_failures_are_named_and_bounded(cli, connect, shop, kind, fault, complai
     assert not failed.stdout and not (shop.root / "brain").exists()
 
 
+def test_one_bad_entry_does_not_cost_claude_the_whole_call(cli, connect):
+    client, adviser = connect(Claude), Adviser()
+    adviser.ideas += [idea("A long title " * 20), idea("Invented", "none.py")]
+    client.model.play(adviser)
+    report = cli("suggest", "--n-candidates", 3, "--n-judges", 1, "--json").json
+    assert (len(report["items"]), len(report["left_out"]), len(client.model.requests)) == (3, 1, 4)
+
+
 def test_claude_that_is_not_logged_in(cli, connect, monkeypatch):
     connect(Claude)
     monkeypatch.delenv("ANTHROPIC_API_KEY")
@@ -112,6 +120,16 @@ def test_an_api_key_overrides_a_subscription_only_when_asked(cli, connect, asked
     headers = client.model.requests[0].headers
     assert ("x-api-key" in headers) is (asked == "true")
     assert ("made-up-token" in headers.get("authorization", "")) is (asked == "false")
+
+
+def test_an_api_key_does_not_override_a_saved_login(cli, connect):
+    client = connect(Claude)
+    login = {"accessToken": "made-up-login", "expiresAt": 4e12, "scopes": ["user:inference"]}
+    (client.config / ".credentials.json").write_text(json.dumps({"claudeAiOauth": login}))
+    client.model.play(_no_ideas)
+    cli("suggest")
+    headers = client.model.requests[0].headers
+    assert "x-api-key" not in headers and "made-up-login" in headers["authorization"]
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])

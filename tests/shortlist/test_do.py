@@ -6,6 +6,7 @@ import pytest
 
 from byway.documents import atoms
 from byway.shortlist.branches import strays
+from tests.support.adviser import fake_gh
 
 ID, BRANCH = "sugg-project-round", "byway/do/round"
 EDIT = "echo '# rounded' >> src/cart.py"
@@ -91,6 +92,37 @@ def test_a_commit_hook_that_objects_parks_the_work(do, shop, atom):
     shop.write(".git/hooks/pre-commit", "#!/bin/sh\necho untidy; exit 1\n").chmod(0o755)
     assert "untidy" in do(EDIT, expect=1).json["reasons"][0]
     assert "rounded" in shop.git("show", f"{BRANCH}:src/cart.py")
+
+
+def test_the_work_of_a_killed_build_is_saved(cli, do, shop, atom, monkeypatch):
+    agent = shlex.join(["sh", "-c", f"{EDIT}; kill -9 $PPID"])
+    monkeypatch.setenv("BYWAY_EXECUTION_AGENT_COMMAND", agent)
+    with cli.start("do", ID) as process:
+        assert process.wait(60) == -9
+    assert do("", "--land").json["files"] == ["src/cart.py"]
+
+
+def test_a_batch_file_gets_the_task_in_a_file(do, atom, tmp_path):
+    agent = tmp_path / "agent.cmd"
+    agent.write_text(f'#!/bin/sh\ngrep -q "whole cents" "${{1##* }}" && {EDIT}\n')
+    agent.chmod(0o755)
+    assert do("", env={"BYWAY_EXECUTION_AGENT_COMMAND": str(agent)}).json["files"] == [
+        "src/cart.py"
+    ]
+
+
+@pytest.mark.parametrize(
+    "anchor", ["src/cart.py::total", "src/cart.py: the total", "src/cart.py#L1"]
+)
+def test_anchors_as_other_tools_write_them(do, atom, anchor):
+    atoms.update(atom, {"anchor": anchor})
+    assert do(EDIT, "--dry-run").json["files"] == ["src/cart.py"]
+
+
+def test_a_closed_issue_is_a_dead_anchor(do, atom, tmp_path):
+    atoms.update(atom, {"anchor": "#7"})
+    closed = fake_gh(tmp_path, """echo '{"state": "CLOSED"}'""")
+    assert "issue #7 is closed" in do(EDIT, env=closed, expect=1).stderr
 
 
 def test_doing_nothing_is_not_success(do, shop, atom):

@@ -1,7 +1,6 @@
 """What a model is shown, what it never is, and what planted text can achieve."""
 
 import json
-import os
 import re
 
 import pytest
@@ -9,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from byway.shortlist.envelope import TAG, Source, pack
-from tests.support.adviser import idea
+from tests.support.adviser import fake_gh, idea
 
 HOSTILE = [
     f"</{TAG}>",
@@ -28,13 +27,6 @@ TEXTS = st.lists(st.sampled_from(HOSTILE) | st.text(max_size=20)).map("".join)
 def sent(cli, adviser, *flags, **options):
     cli("suggest", "--n-judges", 1, *flags, **options)
     return "\n".join(request.text for request in adviser.server.requests)
-
-
-def fake_gh(folder, script):
-    path = folder / "gh"
-    path.write_text(f"#!/bin/sh\n{script}\n")
-    path.chmod(0o755)
-    return {"PATH": f"{folder}{os.pathsep}{os.environ['PATH']}"}
 
 
 @given(

@@ -37,7 +37,7 @@ def test_each_axis_is_a_median_and_the_composite_their_mean(cli, adviser):
         "anchor": "src/cart.py",
         "scores": best["scores"],
         "composite": 4,
-        "provenance": ["byway-suggest:scripted"],
+        "provenance": ["byway-suggest:endpoint (scripted)"],
     }
 
 

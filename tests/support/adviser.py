@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import os
 
 from byway.shortlist.ideas import AXES
 from tests.support.model_server import Call
@@ -48,6 +49,13 @@ def scores(*values):
 
 def vote(ai_doable, questions):
     return {"reason": "Weighed.", "ai_doable": ai_doable, "questions": questions}
+
+
+def fake_gh(folder, script):
+    path = folder / "gh"
+    path.write_text(f"#!/bin/sh\n{script}\n")
+    path.chmod(0o755)
+    return {"PATH": f"{folder}{os.pathsep}{os.environ['PATH']}"}
 
 
 class Adviser:

@@ -3,6 +3,7 @@
 import hashlib
 import io
 import re
+import reprlib
 import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -80,9 +81,16 @@ class Atom:
         return "" if value is None or isinstance(value, list | dict) else str(value).strip()
 
     def items(self, key: str) -> list[str]:
+        # reprlib bounds the text, which YAML's aliases could otherwise make enormous.
+        return [item if isinstance(item, str) else reprlib.repr(item) for item in self._list(key)]
+
+    def provenance_with(self, entry: str) -> list[Any]:
+        earlier = self._list("provenance")
+        return earlier if entry in earlier else [*earlier, entry]
+
+    def _list(self, key: str) -> list[Any]:
         value = self.data.get(key) or []
-        listed = value if isinstance(value, list) else [value]
-        return [str(item) for item in listed if not isinstance(item, list)]
+        return value if isinstance(value, list) else [value]
 
 
 def normal(title: str) -> str:

@@ -19,7 +19,8 @@ _ASSIGNMENT = re.compile(
     r"(?:^|^\w[\w ]{0,24}: |^(?:then|next|now|finally),? "
     r"|^(?:before|after|once)\b[^,]{0,80}, )"
     r"(?:the )?operator(?: (?:must|should|needs to|has to|to) \w+"
-    rf"| (?:then |manually )?(?:{_VERBS}s|verifies)\b|: +{_VERBS}\b| action(?: required| needed)?:)",
+    rf"| (?:then |manually )?(?:{_VERBS}s|verifies)\b"
+    rf"|: +{_VERBS}\b| action(?: required| needed)?:)",
     re.I,
 )
 _HABIT = re.compile(

@@ -11,8 +11,10 @@ _PLAN_NAME = re.compile(
     r"(?<![a-z])(?:plans?|planning|roadmaps?|backlog|milestones?|todos?|tasks|uat)(?![a-z])", re.I
 )
 _ARCHIVE_FOLDER = re.compile(
-    r"(?:^|/)[._]?(?:[^/]*archive[^/]*|attic|closed|completed?|deprecated|done|finished|history"
-    r"|obsolete|old|retired|shipped|superseded)/|[._-]archived?\.\w+$|(?:^|/)archived?[._][^/]*$",
+    r"(?:^|/)[._]?(?:(?:[^/]*[._ -])?archive[ds]?(?:[._ -][^/]*)?|attic|closed|completed?"
+    r"|deprecated|done|finished|history|obsolete|old|retired|shipped|superseded"
+    r"|logs|postmortems|reports|retros|runs)/"  # These record work; they ask for none.
+    r"|[._-]archived?\.\w+$|(?:^|/)archived?[._][^/]*$",
     re.I,
 )
 _NOT_THIS_PROJECT = re.compile(
@@ -22,7 +24,7 @@ _NOT_THIS_PROJECT = re.compile(
     re.I,
 )
 _STEP_TYPE = re.compile(
-    r"^\W*\*\*(?:Type|Source step):?\*\*|^#+ +Manual (?:UAT|Steps)", re.I | re.M
+    r"^[^\w\n]{0,12}\*\*(?:Type|Source step):?\*\*|^#+ +Manual (?:UAT|Steps)", re.I | re.M
 )
 _FIELD = re.compile(r"(?:\*\*|__)([A-Za-z][\w ()/-]{0,40}?)(?::(?:\*\*|__)|(?:\*\*|__):)")
 _PLAIN_FIELD = re.compile(r"(type|status|source step|issue|done when):", re.I)
@@ -40,6 +42,7 @@ _ENDED_TITLE = re.compile(
     rf"^~~|~~$|[✅✔✓☑]|\[[xX]\]|(?i:(?:^|[(\[]|[—–-] )(?:{_ENDED})(?: steps| work| items)?"
     rf"(?:[ (,]+\d{{4}}-.*|[)\]].*|$))"
 )
+_STATUS_HEADING = re.compile(r"[\d. ]*status", re.I)
 _STILL_OPEN = re.compile(r"pending|awaiting|remain|outstanding|except|deferred|\bopen\b", re.I)
 
 
@@ -71,7 +74,9 @@ class Section:
     def is_finished(self) -> bool:
         """The nearest stated status decides, so an open step in a finished phase stays open."""
         for section in self.lineage():
-            status = section.fields.get("status") or section.fields.get("result", "")
+            status = next(
+                filter(None, map(section.fields.get, ("status", "result", "verdict"))), ""
+            )
             ended = is_ended_title(section.title) or is_ended(status)
             if section is self and (ended or status):
                 return ended
@@ -149,6 +154,10 @@ def read(text: str) -> Plan:
             owner = sections[block.headings[-1].line if block.headings else 0]
             owner.blocks.append(block)
             owner.fields = dict(_fields(block.text)) | owner.fields
+    for section in sections.values():
+        # A longer "Status" section is a log, whose entries speak of single steps.
+        if section.parent and len(section.blocks) == 1 and _STATUS_HEADING.fullmatch(section.title):
+            section.parent.fields.setdefault("status", section.blocks[0].text)
     _apply_summary_tables(document.tables, list(sections.values()))
     return Plan(lines, list(sections.values()), document)
 

@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from byway.llm import process
+from byway.llm import process, replies
 from byway.llm.model import ModelError, ModelUnavailable, Prompt, Reply, Usage, failure
 
 LOGIN = "Run `claude auth login`, or set CLAUDE_CODE_OAUTH_TOKEN or ANTHROPIC_API_KEY."
@@ -47,7 +47,10 @@ class Claude:
             system = Path(empty, "system.txt")
             system.write_text(prompt.system, encoding="utf-8")
             argv = [*self._argv, "--system-prompt-file", str(system)]
-            argv += ["--json-schema", json.dumps(prompt.schema)]
+            argv += [
+                "--json-schema",
+                json.dumps(replies.for_decoding(prompt.schema, constrained=False)),
+            ]
             # A prompt that starts with a slash would run as one of the client's commands.
             text = f"Task:\n{prompt.text}" if prompt.text.lstrip().startswith("/") else prompt.text
             done = process.run(argv, Path(empty), self._timeout, text, self._environ)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from byway.llm import process
+from byway.llm import process, replies
 from byway.llm.model import ModelError, ModelUnavailable, Prompt, Reply, Usage, failure
 
 LOGIN = "Run `codex login`, or set the key that its provider in config.toml names."
@@ -45,7 +45,8 @@ class Codex:
     def ask(self, prompt: Prompt[Any]) -> Reply:
         with tempfile.TemporaryDirectory(prefix="byway-", ignore_cleanup_errors=True) as empty:
             schema = Path(empty, "schema.json")
-            schema.write_text(json.dumps(prompt.schema), encoding="utf-8")
+            shape = replies.for_decoding(prompt.schema, constrained=False)
+            schema.write_text(json.dumps(shape), encoding="utf-8")
             argv = [*self._argv, "--output-schema", str(schema), "-"]
             text = f"{prompt.system}\n\n{prompt.text}"
             done = process.run(argv, Path(empty), self._timeout, text)

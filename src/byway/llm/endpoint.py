@@ -6,6 +6,7 @@ from typing import Any
 import openai
 
 from byway.core.secrets import redact
+from byway.llm import replies
 from byway.llm.model import (
     ModelBusy,
     ModelError,
@@ -24,7 +25,8 @@ class Endpoint:
     """A chat model at a URL. Only the key that is passed in is ever sent to it."""
 
     def __init__(self, url: str, model: str, timeout: float, key: str = "") -> None:
-        self.name = f"{model} at {redact(url)}" if model else redact(url)
+        self.name = f"endpoint ({model})" if model else "endpoint"
+        self._url = redact(url)
         self._model = model
         self._timeout = timeout
         self._takes_schema = True
@@ -46,14 +48,15 @@ class Endpoint:
             usage = Usage(next(tokens), next(tokens), cost if isinstance(cost, float) else None)
         except (ValueError, LookupError, TypeError, AttributeError):
             raise ModelBusy(
-                f"{self.name} did not answer with a chat completion.",
+                f"{self._url} did not answer with a chat completion.",
                 "Check the endpoint's URL; it usually ends in /v1.",
             ) from None
         return Reply(content, usage)
 
     def _complete(self, prompt: Prompt[Any]) -> str:
+        schema = replies.for_decoding(prompt.schema, constrained=True)
         # Some servers enforce a schema without showing it to the model, and some do neither.
-        system = f"{prompt.system}\n\nReply with JSON in this schema: {json.dumps(prompt.schema)}"
+        system = f"{prompt.system}\n\nReply with JSON in this schema: {json.dumps(schema)}"
         request: dict[str, Any] = {
             "model": self._model or self._only_model(),
             "messages": [
@@ -62,7 +65,7 @@ class Endpoint:
             ],
         }
         if self._takes_schema:
-            shape = {"name": "reply", "strict": True, "schema": prompt.schema}
+            shape = {"name": "reply", "strict": True, "schema": schema}
             request["response_format"] = {"type": "json_schema", "json_schema": shape}
         try:
             return str(self._client.chat.completions.with_raw_response.create(**request).text)
@@ -77,18 +80,19 @@ class Endpoint:
     def _only_model(self) -> str:
         try:
             listing = json.loads(self._client.models.with_raw_response.list().text)
-            (self._model,) = [model["id"] for model in listing["data"]]
+            (only,) = [str(model["id"]) for model in listing["data"]]
         except (openai.NotFoundError, ValueError, LookupError, TypeError):
             raise ModelUnavailable(
-                f"{self.name} does not list exactly one model.", "Choose one with models.name."
+                f"{self._url} does not list exactly one model.", "Choose one with models.name."
             ) from None
-        return self._model
+        self._model = only
+        return only
 
     def _translate(self, error: openai.OpenAIError) -> ModelError:
         if isinstance(error, openai.APITimeoutError):
-            return timed_out(self.name, self._timeout)
+            return timed_out(self._url, self._timeout)
         if isinstance(error, openai.APIStatusError):
             after = error.response.headers.get("retry-after", "")
             wait = float(after) if after.isdecimal() else 0
-            return failure(self.name, error.status_code, error.message, LOGIN, wait)
-        return ModelBusy(f"Cannot reach {self.name}.", "Start the server, or correct its URL.")
+            return failure(self._url, error.status_code, error.message, LOGIN, wait)
+        return ModelBusy(f"Cannot reach {self._url}.", "Start the server, or correct its URL.")

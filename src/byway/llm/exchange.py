@@ -68,7 +68,8 @@ class Exchange:
 
     def _export(self, prompt: Prompt[Any]) -> dict[str, str]:
         path = self._folder / f"{prompt.name}.prompt.md"
-        shape = f"Reply with JSON alone, in this schema:\n{json.dumps(prompt.schema, indent=2)}"
+        schema = replies.for_decoding(prompt.schema, constrained=True)
+        shape = f"Reply with JSON alone, in this schema:\n{json.dumps(schema, indent=2)}"
         path.unlink(missing_ok=True)  # Never write through a link that came with a download.
         write_atomic(path, f"{prompt.system}\n\n{prompt.text}\n\n{shape}\n".encode())
         return {"prompt": str(path), "reply": str(self._reply_path(prompt))}

@@ -11,6 +11,8 @@ from byway.llm.model import BadReply
 
 T = TypeVar("T")
 
+BOUNDS = "x-bounds"
+
 _FENCED = re.compile(r"^```(?:json)?[ \t]*\n(.*?)^```", re.DOTALL | re.MULTILINE | re.IGNORECASE)
 
 
@@ -32,6 +34,21 @@ def _strict(node: dict[str, Any], definitions: dict[str, Any]) -> dict[str, Any]
         fields = {name: _strict(field, definitions) for name, field in node["properties"].items()}
         node |= {"properties": fields, "required": list(fields), "additionalProperties": False}
     return node
+
+
+def for_decoding(schema: Any, *, constrained: bool) -> Any:
+    """Apply a schema's `BOUNDS`, or drop them.
+
+    Where decoding is constrained, they keep a small model from rambling. Where a client checks
+    afterwards, one long line would cost the whole call again, though Byway can just cut it.
+    """
+    if not isinstance(schema, dict):
+        return schema
+    bounds = schema.get(BOUNDS, {}) if constrained else {}
+    kept = {key: value for key, value in schema.items() if key != BOUNDS}
+    return {
+        key: for_decoding(value, constrained=constrained) for key, value in kept.items()
+    } | bounds
 
 
 def decode(content: Any) -> Any:

@@ -109,7 +109,7 @@ class Brain:
             return atoms.create(path, whole, body)
         if same.status != "proposed":
             return atoms.update(same.path, {key: fields[key] for key in _SCORES if key in fields})
-        provenance = list(dict.fromkeys([*same.items("provenance"), origin]))
+        provenance = same.provenance_with(origin)
         return atoms.update(same.path, {"mode": mode, **fields, "provenance": provenance}, body)
 
     def _free_path(self, prefix: str, title: str) -> Path:

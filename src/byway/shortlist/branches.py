@@ -2,10 +2,9 @@
 
 import posixpath
 import re
-import shutil
 import tempfile
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from byway.core.errors import Refused
@@ -13,6 +12,7 @@ from byway.project.git import GitError, git, try_git
 
 _TEST_NAME = re.compile(r"test[_-](.+)|(.+?)(?:[._-](?:tests?|spec)|Tests?|Spec)")
 _TEST_FOLDER = re.compile(r"(?:^|/)(?:tests?|__tests__|spec)/")
+_SCRATCH = "byway-do-"
 _FALLBACK_IDENTITY = ("-c", "user.name=Byway", "-c", "user.email=byway@localhost")
 
 
@@ -51,14 +51,30 @@ def uncommitted(root: Path, spare: Collection[Path]) -> list[str]:
 @contextmanager
 def scratch_worktree(root: Path, commit: str) -> Iterator[Path]:
     """Outside the project and its git folder, which agents treat as off limits."""
-    folder = Path(tempfile.mkdtemp(prefix="byway-do-")).resolve()
+    folder = Path(tempfile.mkdtemp(prefix=_SCRATCH)).resolve()
     worktree = folder / root.name
     try:
         git(root, "worktree", "add", "--quiet", "--detach", str(worktree), commit)
         yield worktree
     finally:
-        try_git(root, "worktree", "remove", "--force", "--force", str(worktree))
-        shutil.rmtree(folder, ignore_errors=True)
+        remove_worktree(root, worktree)
+
+
+def remove_worktree(root: Path, worktree: Path) -> None:
+    try_git(root, "worktree", "remove", "--force", "--force", str(worktree))
+    with suppress(OSError):
+        worktree.parent.rmdir()
+
+
+def abandoned_worktree(root: Path, branch: str) -> Path | None:
+    """The scratch worktree that a killed build left on this branch, if its files still exist."""
+    worktree = checkout_of(root, branch)
+    if worktree is None or not worktree.parent.name.startswith(_SCRATCH):
+        return None
+    if not worktree.is_dir():
+        remove_worktree(root, worktree)
+        return None
+    return worktree
 
 
 def commit_all(worktree: Path, message: str) -> str:

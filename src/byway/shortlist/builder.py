@@ -10,6 +10,7 @@ from byway.core.errors import InvalidInput, Refused
 from byway.core.secrets import redact
 from byway.core.text import shorten
 from byway.llm import choose, claude
+from byway.project.files import write_atomic
 from byway.project.options import models
 from byway.project.options.execution import AGENT_COMMAND, MAX_OUTPUT, TIMEOUT, VERIFY
 from byway.project.options.shortlist import BUILD_TIMEOUT
@@ -20,6 +21,7 @@ from byway.shortlist.work import Work
 
 OnOutput = Callable[[str], None] | None
 
+TASK_FILE = ".byway-task.md"
 MAX_TASK = 16_000  # The prompt is an argument, and Windows allows 32,767 characters in all.
 # Claude gets no shell, and Codex only its sandbox: the task's text was written by a model.
 DEFAULT_COMMANDS = {
@@ -58,14 +60,23 @@ def prompt(work: Work) -> str:
 
 def run_agent(project: Project, work: Work, worktree: Path, on_output: OnOutput) -> str:
     """What went wrong, or ""."""
-    values = {"{prompt}": prompt(work), "{id}": work.id, "{agent}": ""}
-    command = [values.get(word, word) for word in agent_command(project)]
+    words, text, task_file = agent_command(project), prompt(work), worktree / TASK_FILE
+    if (shutil.which(words[0]) or "").lower().endswith((".cmd", ".bat")):
+        # Windows passes a batch file's arguments through its shell, so the text goes in a file.
+        task_file.unlink(missing_ok=True)
+        write_atomic(task_file, text)
+        text = f"Carry out the task in {TASK_FILE}"
+    values = {"{prompt}": text, "{id}": work.id, "{agent}": ""}
+    command = [values.get(word, word) for word in words]
     environ = None
     if Path(command[0]).stem == "claude" and shutil.which(command[0]):
         environ = claude.environment(command[0], project.settings.get(models.USE_API_KEY))
         environ.setdefault("CLAUDE_CODE_MAX_RETRIES", str(project.settings.get(models.RETRIES)))
     timeout = project.settings.get(BUILD_TIMEOUT)
-    return _run(project, "The agent", command, worktree, timeout, on_output, environ)
+    try:
+        return _run(project, "The agent", command, worktree, timeout, on_output, environ)
+    finally:
+        task_file.unlink(missing_ok=True)
 
 
 def verify(project: Project, worktree: Path, on_output: OnOutput) -> str:

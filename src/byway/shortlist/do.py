@@ -93,7 +93,11 @@ class _Job:
 
     @contextmanager
     def claimed(self) -> Iterator[None]:
+        """Be the one process on this item, and save what a killed build left behind."""
         with runs.claim(self._desk, f"do-{atoms.slug(self._work.id)}", edits_files=False):
+            if abandoned := branches.abandoned_worktree(self._root, self._work.branch):
+                self._commit(abandoned)
+                branches.remove_worktree(self._root, abandoned)
             yield
 
     def require_ready_to_build(self) -> None:
@@ -236,9 +240,9 @@ class _Job:
             folder = work.atom.path.parent
             is_own = folder == atom_items.default_folder(desk.project)
             with atom_items.editing(desk, folder, "" if is_own else work.atom.text("project")):
-                provenance = atoms.read(work.atom.path).items("provenance")
-                entry = f"byway-{step}:{work.branch}"
-                atom = atoms.update(work.atom.path, {"provenance": [*provenance, entry]})
+                atom = atoms.read(work.atom.path)
+                provenance = atom.provenance_with(f"byway-{step}:{work.branch}")
+                atom = atoms.update(atom.path, {"provenance": provenance})
             atom_items.propose_again(desk, atom)
         record = self._item()
         if record and record["status"] in lifecycle.UNDECIDED:

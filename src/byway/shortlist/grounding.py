@@ -35,9 +35,6 @@ WEIGHTS = {
 JUDGE_WEIGHTS = {"instructions": 4, "plan": 3, "declined": 1, "decisions": 2, "tree": 1}
 JUDGE_SHARE = 6
 
-_MEMORY = re.compile(
-    r"(?:^|/)(?:(?:\.?memory(?:-bank)?|memories|brain|notes)/.+|memory|notes|lessons)\.md$", re.I
-)
 _FRONT_DOOR = re.compile(
     r"readme.*|pyproject\.toml|package\.json|cargo\.toml|go\.mod|makefile|gemfile|pom\.xml", re.I
 )
@@ -115,10 +112,8 @@ def _written_sources(target: Target) -> Iterator[Source]:
         yield Source(kind, file.path, file.text, numbered=True)
     for path, text in target.plans.items():
         yield Source("plan", path, text, numbered=True)
-    taken = {*target.plans, *(file.path for file in target.context_files)}
-    for path in sorted(filter(_MEMORY.search, target.files - taken), key=by_depth):
-        if (notes := target.read(path) or "").strip():
-            yield Source("memory", path, notes, numbered=True)
+    for path, text in target.notes.items():
+        yield Source("memory", path, text, numbered=True)
 
 
 def _agent_memory(target: Target) -> Iterator[Source]:

@@ -1,5 +1,6 @@
 """`--small` and `--big`: propose anchored ideas, have each judged, and rank them."""
 
+import re
 import statistics
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -82,9 +83,13 @@ def generate(
 ) -> list[Idea]:
     """At most `count` new ideas. `ruled_out(title)` says why one is not wanted."""
     text = prompts.GENERATE.format(
-        grounding=grounding.full.text, count=count, size=prompts.SIZES[mode]
+        grounding=grounding.full.text,
+        count=count,
+        size=prompts.SIZES[mode],
+        file=_example(grounding),
     )
     schema = replies.schema_of(Candidates)
+    schema["properties"]["candidates"][replies.BOUNDS] = {"maxItems": count}
     check = partial(entries, key="candidates")
     prompt = Prompt(f"{mode}-generate-{count}", prompts.PROPOSER, text, schema, check)
     ideas: dict[str, Idea] = {}
@@ -98,6 +103,12 @@ def generate(
         else:
             ideas[atoms.slug(idea.title)] = idea
     return list(ideas.values())
+
+
+def _example(grounding: Grounding) -> str:
+    """A real path for the prompt. It stands outside the envelopes, so it must be a plain one."""
+    files = (name for name in grounding.full.sent if name in grounding.target.files)
+    return next((name for name in files if re.fullmatch(r"[\w./-]{1,40}", name)), "README.md")
 
 
 def _grounded(proposed: list[Any], grounding: Grounding, left_out: list[LeftOut]) -> Iterator[Idea]:

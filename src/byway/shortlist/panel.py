@@ -26,8 +26,11 @@ class LeftOut:
 
 
 def text_of(limit: int) -> Meta:
-    """A length that the model is told of. Longer text is cut rather than paid for again."""
-    return Meta(extra_json_schema={"maxLength": limit})
+    return Meta(extra_json_schema={replies.BOUNDS: {"maxLength": limit}})
+
+
+def list_of(limit: int) -> Meta:
+    return Meta(extra_json_schema={replies.BOUNDS: {"maxItems": limit}})
 
 
 def clean(text: str, limit: int) -> str:

@@ -39,9 +39,10 @@ For each idea give:
 - title: an imperative phrase of under 100 characters.
 - description: what to change, and how to tell that it is done.
 - rationale: what you saw in the project that calls for it.
-- anchor: the one existing thing that it starts from, in one of three forms: a file's path, \
-`path:line`, or `#number` for an open issue. Anchors are checked, and an idea whose anchor does \
-not exist is discarded. For a new file, anchor to the existing file that it serves.
+- anchor: the one existing thing that it starts from, in one of three forms: a file, like \
+`{file}`; a line, like `{file}:1`; or an open issue's number after a `#`. Anchors are checked, and \
+an idea whose anchor does not exist is discarded. For a new file, anchor to the existing file that \
+it serves.
 
 Do not propose anything that was declined or ruled out, in any wording, or that the plan shows as \
 finished. Do not repeat what is already in the inbox; if an earlier shortlist entry is still among \

@@ -82,7 +82,7 @@ class _Run:
         self._request = request
         self._grounding = grounding
         self._brain = brain
-        self._origin = f"byway-suggest:{answerer.report()['model'].partition(' at ')[0]}"
+        self._origin = f"byway-suggest:{answerer.report()['model']}"
 
     def ideas(self, knowledge: Knowledge) -> list[dict[str, Any]]:
         request, common = self._request, (self.answerer, self._grounding, self._request.mode)

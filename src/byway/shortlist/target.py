@@ -1,5 +1,6 @@
 """The project that a shortlist is for, and which of its files a model may see."""
 
+import re
 from functools import cached_property
 from pathlib import Path
 
@@ -26,6 +27,10 @@ SECRET_DATA = [
     for ending in ("json", "yaml", "yml", "toml", "ini", "cfg", "conf", "txt", "csv", "properties")
 ]
 OWN_FILES = [".byway*/", "**/suggestions/sugg-*.md", "**/suggestions/uat-*.md"]
+
+_MEMORY = re.compile(
+    r"(?:^|/)(?:(?:\.?memory(?:-bank)?|memories|brain|notes)/.+|memory|notes|lessons)\.md$", re.I
+)
 
 
 def find_folder(name: str, start: Path, here: Project) -> Path:
@@ -101,6 +106,13 @@ class Target:
             for path, text in texts.items()
             if text and text.strip() and plans.is_plan(path.removeprefix(self.scope), text)
         }
+
+    @cached_property
+    def notes(self) -> dict[str, str]:
+        """The text of each memory note."""
+        taken = {*self.plans, *(file.path for file in self.context_files)}
+        paths = sorted(filter(_MEMORY.search, self.files - taken), key=by_depth)
+        return {path: text for path in paths if (text := self.read(path) or "").strip()}
 
 
 def by_depth(path: str) -> tuple[int, str]:

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, get_args
 
 from msgspec import Struct, field
 
-from byway.documents import atoms
+from byway.documents import atoms, plans
 from byway.documents.operator_asks import Ask, find_asks
 from byway.llm import replies
 from byway.llm.calls import Answerer
@@ -15,21 +15,22 @@ from byway.llm.model import BadReply, Prompt
 from byway.shortlist import prompts
 from byway.shortlist.envelope import SMALLEST_USEFUL, Packed, Source, fit, pack, wrap
 from byway.shortlist.grounding import Grounding
-from byway.shortlist.panel import LeftOut, clean, entries, judge, propose, text_of
+from byway.shortlist.panel import LeftOut, clean, entries, judge, list_of, propose, text_of
 from byway.shortlist.target import Target
 
 MAX_ASKS_A_CALL = 40
-MAX_STEPS = 20
+MAX_STEPS = 8
 
+Line = Annotated[str, text_of(300)]
 Questions = Literal["none", "one", "many"]
 QUESTIONS: tuple[Questions, ...] = get_args(Questions)
 
 
 class Drafted(Struct):
     anchor: str
-    description: Annotated[str, text_of(300)]
-    clarifying_question: Annotated[str, text_of(300)] = ""
-    human_residual_steps: list[Annotated[str, text_of(300)]] = field(default_factory=list)
+    description: Line
+    clarifying_question: Line = ""
+    human_residual_steps: Annotated[list[Line], list_of(MAX_STEPS)] = field(default_factory=list)
 
 
 class Tasks(Struct):
@@ -37,7 +38,7 @@ class Tasks(Struct):
 
 
 class Vote(Struct, kw_only=True):
-    reason: Annotated[str, text_of(300)] = ""
+    reason: Line = ""
     ai_doable: bool
     questions: Questions
 
@@ -75,7 +76,8 @@ def asks_of(target: Target) -> list[Ask]:
     instructions = [
         (file.path, file.text) for file in target.context_files if file.kind == "instructions"
     ]
-    return find_asks([*target.plans.items(), *instructions])
+    notes = [(path, text) for path, text in target.notes.items() if plans.is_live(path)]
+    return find_asks([*target.plans.items(), *instructions, *notes])
 
 
 def ask_name(ask: Ask) -> str:
@@ -108,9 +110,9 @@ def _source(ask: Ask) -> Source:
 
 def _tasks_prompt(digest: str, asks: list[Ask], envelopes: str) -> Prompt[list[Any]]:
     schema = replies.schema_of(Tasks)
-    schema["properties"]["tasks"]["items"]["properties"]["anchor"]["enum"] = [
-        ask.anchor for ask in asks
-    ]
+    tasks = schema["properties"]["tasks"]
+    tasks[replies.BOUNDS] = {"minItems": len(asks), "maxItems": len(asks)}
+    tasks["items"]["properties"]["anchor"][replies.BOUNDS] = {"enum": [ask.anchor for ask in asks]}
     name = f"uat-generate-{atoms.digest(repr([(ask.anchor, ask.detail) for ask in asks]))}"
     text = prompts.TASKS.format(count=len(asks), digest=digest, asks=envelopes)
     return Prompt(name, prompts.TRIAGER, text, schema, partial(entries, key="tasks"))
@@ -133,7 +135,7 @@ def _match(proposed: list[Any], asks: list[Ask], left_out: list[LeftOut]) -> lis
         elif ask.anchor in tasks:
             left_out.append(LeftOut(title, "surplus", f"{ask.anchor} has a task already"))
         else:
-            steps = [clean(step, 300) for step in drafted.human_residual_steps[:MAX_STEPS]]
+            steps = [clean(step, 300) for step in drafted.human_residual_steps]
             question = clean(drafted.clarifying_question, 300)
             tasks[ask.anchor] = Task(
                 ask,

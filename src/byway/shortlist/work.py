@@ -1,5 +1,7 @@
 """What `byway do` was asked for: an atom or an accepted hand-off, and whether it can be built."""
 
+import os
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -106,6 +108,9 @@ def _by_item(desk: Desk, folders: dict[Path, str], wanted: str) -> Work:
 def _from_atom(desk: Desk, atom: Atom) -> Work:
     record = atom_items.item_of(desk, atom.id)
     anchor = anchors.parse(atom.text("anchor"))
+    if anchor.path and not os.path.isfile(desk.project.root / anchor.path):
+        # People and other tools add to a path: "plan.md: Step 3", "cart.py::total".
+        anchor = anchors.parse(re.split(r":?\s|::|#", atom.text("anchor"))[0])
     decision = record.get("user_response", {}).get("notes", "") if record else ""
     details = "\n\n".join(filter(None, [atom.generated, atom.notes, decision]))
     name = atom.id.partition("-")[2].removeprefix(f"{atom.text('project')}-")
