@@ -54,7 +54,8 @@ class Brief:
         lines = [heading + _QUOTED, "Keep:"]
         for label, entries in keep.items():
             room = 2 * width if label in ("Note", "Goal") else width
-            lines.append(f"- {label}: {'; '.join(shorten(entry, room) for entry in entries)}")
+            cut = _shorten_path if label.startswith("Files") else shorten
+            lines.append(f"- {label}: {'; '.join(cut(entry, room) for entry in entries)}")
         return "\n".join([*lines, f"Drop: {'; '.join(self.drop)}."])
 
 
@@ -93,6 +94,10 @@ def for_hook(event: Event, root: str, heading: str) -> str:
     with Desk.open(root) as desk:
         brief = build(desk, event.session_id, event.transcript_path)
     return "" if brief.is_empty else brief.text(heading)
+
+
+def _shorten_path(path: str, limit: int) -> str:
+    return path if len(path) <= limit else "…" + path[1 - limit :]
 
 
 def _last_check(found: Recap) -> str:

@@ -14,7 +14,8 @@ WHEN = 1_700_000_000
         (f"#{WHEN}\nmake é\n#{WHEN}\nmake a b\n".encode(), WHEN),
         (f": {WHEN}:0;make é\n: {WHEN}:3;make a \\\\\nb\n".encode(), WHEN),
         (
-            f"- cmd: make é\n  when: {WHEN}\n  paths:\n    - é\n- cmd: make a b\n  when: {WHEN}\n".encode(),
+            f"- cmd: make é\n  when: {WHEN}\n  paths:\n    - é\n"
+            f"- cmd: make a b\n  when: {WHEN}\n".encode(),
             WHEN,
         ),
         ("make é\r\n\r\nmake a `\r\n b".encode("utf-8-sig"), 0),

@@ -16,6 +16,7 @@ from byway.hosts.logs.events import Event, Step, Trail
 Chain = tuple[str, ...]
 SEPARATOR = " && "
 _LONGEST = 6
+_RECOVERY = 1  # the command after an error is its remedy, which starts no chain
 # The share of its rarest step's runs that a chain must account for. Pairs arise by chance more.
 _SHARE, _SHARE_OF_A_PAIR = 0.3, 0.6
 _ORDERED_SHARE = 0.85
@@ -46,12 +47,16 @@ class Runs:
 
     def _runs(self, trail: Trail) -> Iterator[list[tuple[str, Event]]]:
         run: list[tuple[str, Event]] = []
+        recovering = 0
         for event in trail.main_thread:
             # A command that failed without a finding was the wrong one, not a step.
             mistaken = event.outcome == "failed" and not any(it.file for it in event.problems)
             if event.kind in ("edit", "prompt") or mistaken:
                 yield run
-                run = []
+                run, recovering = [], _RECOVERY * bool(mistaken and event.problems)
+                continue
+            if recovering and event.steps:
+                recovering -= 1
                 continue
             for step in event.steps:
                 if not is_plumbing(step):
@@ -95,7 +100,7 @@ def chosen_chains(seen: Observations) -> list[tuple[Chain, Tally, Mention | None
     chosen: list[tuple[Chain, Tally, Mention | None]] = []
     while telling:
         family = [it for it in telling if _overlap(it[0], telling[0][0])]
-        length = len(telling[0][0])
+        length = len(_without_git(telling[0][0]))
         documented = [
             (chain, tally, mention)
             for chain, tally in family[:30]
@@ -106,6 +111,12 @@ def chosen_chains(seen: Observations) -> list[tuple[Chain, Tally, Mention | None
         chosen.append(documented[0] if documented else (*telling[0], None))
         telling = [it for it in telling if it not in family and not _overlap(it[0], chosen[-1][0])]
     return chosen
+
+
+def _without_git(chain: Chain) -> Chain:
+    """What a document or a task would hold of it: they seldom spell out the commit."""
+    own = tuple(name for name in chain if not is_git(name))
+    return own if len(own) > 1 else chain
 
 
 def _overlap(one: Chain, other: Chain) -> bool:
@@ -121,7 +132,7 @@ def detect(seen: Observations) -> Iterator[Finding]:
 def _chain(
     seen: Observations, chain: Chain, tally: Tally, documented: Mention | None
 ) -> Finding | None:
-    if runners.bundling(seen, chain):
+    if runners.bundling(seen, _without_git(chain)):
         return None
     commands, exact = seen.load(Runs).commands(chain)
     subject = SEPARATOR.join(chain)

@@ -83,7 +83,7 @@ def _is_to_blame(seen: Observations, finding: Finding, stale: list[Finding]) -> 
     """Another host's file did not cause it, if one that these sessions load says the same."""
     hosts = {"", *seen.load(Evidence).hosts}
     loaded = {file.path for file in seen.context_files if file.host in hosts or file.aliases}
-    same = {other.file for other in stale if other.related_files == finding.related_files}
+    same = {other.file for other in stale if other.subject == finding.subject}
     return finding.file in loaded or loaded.isdisjoint(same)
 
 
@@ -97,15 +97,13 @@ def _back(evidence: Evidence, finding: Finding, main: Tally, sub: Tally) -> Iter
 
 def _dead_commands(seen: Observations) -> Iterator[tuple[Finding, Tally]]:
     """Only failures that say that the task is unknown count: it may have existed until lately."""
-    for finding in seen.findings("drift-commands"):
-        tally, command = Tally(), whole(finding.subject)
-        task = finding.subject.split()[-1]
-        for trail in (
-            seen.load(Evidence).trails(history=False) if finding.kind == "DEAD_COMMAND" else ()
-        ):
-            for event in trail.events:
-                blamed = any(task in problem.sample for problem in event.problems)
-                if blamed and any(command.search(name_of(step)) for step in event.steps):
+    dead = [it for it in seen.findings("drift-commands") if it.kind == "DEAD_COMMAND"]
+    for finding in (it for it in dead if _is_to_blame(seen, it, dead)):
+        tally, command, task = Tally(), whole(finding.subject), finding.subject.split()[-1]
+        for trail in seen.load(Evidence).trails(history=False):
+            for event in (event for event in trail.events if event.problems):
+                named = any(task in problem.sample for problem in event.problems)
+                if named and any(command.search(name_of(step)) for step in event.steps):
                     tally.add(trail, event, tokens_of(event))
         yield finding, tally
 

@@ -24,7 +24,7 @@ CHARACTERS_PER_TOKEN = 4
 CALL_TOKENS = 80  # assumed for the call itself, beside its output
 _MOST_OUTPUT_TOKENS = 1000  # a longer output was read for its own sake
 _REMEMBERED = 180 * DAY
-_UNDATED_REPEATS = 5
+_TYPED_REPEATS = 5
 
 
 def tokens_of(event: Event) -> int:
@@ -77,7 +77,7 @@ class Tally:
         dated = sorted((moment, session) for session, moment in self.sightings if moment)
         if not dated:
             return []
-        span = f"{day_text(dated[0][0])} to {day_text(dated[-1][0])}"
+        span = " to ".join(dict.fromkeys(day_text(dated[end][0]) for end in (0, -1)))
         lines = [f"Seen on {plural(len(self.days), 'day')}, {span}."]
         latest = list(dict.fromkeys(session[:8] for _, session in reversed(dated)))[:5]
         return lines if self.typed else [*lines, f"Latest sessions: {', '.join(latest)}."]
@@ -128,10 +128,9 @@ class Evidence:
         return not moment or moment > self._newest[typed] - _REMEMBERED
 
     def is_habit(self, tally: Tally) -> bool:
-        """Plain history has no times, so there a few more repeats have to do."""
+        """History may have no times, and has no true sessions, so there more repeats will do."""
         sessions, days = self._least
-        undated = sum(not moment for _, moment in tally.sightings) if tally.typed else 0
-        if undated >= max(_UNDATED_REPEATS, sessions):
+        if tally.typed >= max(_TYPED_REPEATS, sessions):
             return True
         return (
             tally.count >= sessions and len(tally.sessions) >= sessions and len(tally.days) >= days

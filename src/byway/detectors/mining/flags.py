@@ -1,6 +1,7 @@
 """Flags that a command always needs."""
 
 import posixpath
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
@@ -16,6 +17,7 @@ from byway.hosts.logs.shell import OMITTED
 from byway.hosts.logs.sources import HISTORY
 
 _BETWEEN = " + "
+_NO_VALUE = re.compile(r"^-|/|\.\w+$")  # another flag, or a path
 _ALWAYS = 0.9
 _LEAST_TYPED = 8
 _SHORTEST_DEFAULT = 12  # characters; `-d` is quicker to type than an alias is to learn
@@ -155,11 +157,10 @@ def _constant_flags(forms: "Counter[Step]") -> str:
         for word, following in zip(step.words, (*step.words[1:], "-"), strict=True):
             if word.startswith("-"):
                 counts[word] += runs
-                if not following.startswith("-") and "=" not in word:
+                if "=" not in word and not _NO_VALUE.search(following):
                     counts[f"{word} {following}"] += runs
     usual = [flag for flag, count in counts.items() if count >= _ALWAYS * forms.total()]
     valued = {flag.partition(" ")[0] for flag in counts if " " in flag}
-    last = commonest(forms).words[-2:]
-    kept = [flag for flag in usual if " " in flag or flag not in valued or flag in last]
+    kept = [flag for flag in usual if " " in flag or flag not in valued]
     kept = [flag for flag in kept if not any(it.startswith(f"{flag} ") for it in kept)]
     return " ".join(flag for flag in kept if OMITTED not in flag)

@@ -2,96 +2,52 @@
 
 import json
 import re
-import tomllib
-from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from byway.detectors.edits import rewrite
 from byway.detectors.mining.known import whole
 from byway.detectors.observations import Observations
+from byway.detectors.tasks import Task, Tasks
 
 if TYPE_CHECKING:
     from byway.core.record import Action
 
-_FILES = {
-    "package.json": ("npm run", "pnpm run", "pnpm", "yarn run", "yarn", "bun run", "npm"),
-    "mise.toml": ("mise run",),
-    ".mise.toml": ("mise run",),
-    "Makefile": ("make",),
-    "makefile": ("make",),
-    "justfile": ("just",),
-    "Justfile": ("just",),
-    "Taskfile.yml": ("task",),
-    "Taskfile.yaml": ("task",),
-    "pyproject.toml": ("poe", "pdm run", "hatch run"),
-    "composer.json": ("composer run", "composer"),
-}
-_RECIPE = re.compile(r"^@?([\w.-]+)[^:=\n]*:(?!=)(.*(?:\n(?:[ \t].*)?)*)", re.MULTILINE)
-_YAML_TASK = re.compile(r"^  ['\"]?([\w:.-]+)['\"]?:(.*(?:\n(?:   .*)?)*)", re.MULTILINE)
-_SCRIPT = re.compile(
-    r"(?:[^/]+\.sh|(?:scripts?|bin|tools|\.?mise[-/]tasks|\.husky)/[^.]+(?:\.sh)?)"
+_STARTED_BY = re.compile(
+    r"(?:(?P<npm>npm|pnpm|yarn|bun)|(?P<other>make|just|task|mise|poe|pdm|deno|composer))"
+    r"(?: run| task)? (?P<name>\S+)"
 )
+_SCRIPT = re.compile(r"[^/]+\.sh|(?:scripts?|bin|tools|\.husky)/[^.]+(?:\.sh)?")
 _MOST_SCRIPTS = 200
-
-
-class Task(NamedTuple):
-    """`body` holds its commands and the names of the tasks that it depends on."""
-
-    file: str
-    name: str
-    body: str
+_THROUGH_A_RUNNER = r"(?:run|run-[sp] [^&\n]*|make|MAKE\)|just|task|npm|yarn|poe) "
 
 
 def tasks(seen: Observations) -> list[Task]:
-    found = [task for file in _FILES for task in _read(file, seen.tree.read(file) or "")]
+    """With the project's shell scripts, which bundle commands just as well."""
     scripts = sorted(filter(_SCRIPT.fullmatch, seen.tree.files))[:_MOST_SCRIPTS]
-    return found + [Task(path, path, seen.tree.read(path) or "") for path in scripts]
-
-
-def _read(file: str, text: str) -> Iterator[Task]:
-    if file.endswith((".json", ".toml")):
-        for name, body in _table(file, text).items():
-            if isinstance(body, dict):
-                body = {key: value for key, value in body.items() if key != "description"}
-            yield Task(file, name, body if isinstance(body, str) else json.dumps(body))
-    else:
-        for name, body in (_YAML_TASK if file.startswith("Task") else _RECIPE).findall(text):
-            if not name.startswith("."):
-                yield Task(file, name, body)
-
-
-def _table(file: str, text: str) -> dict[str, Any]:
-    try:
-        data = json.loads(text) if file.endswith(".json") else tomllib.loads(text)
-        tool = data.get("tool", {})
-        hatch = tool.get("hatch", {}).get("envs", {}).get("default", {})
-        holders = (data, tool.get("poe", {}), tool.get("pdm", {}), hatch)
-        return {k: v for it in holders for k, v in it.get("tasks", it.get("scripts", {})).items()}
-    except (ValueError, AttributeError, RecursionError):
-        return {}
+    return [*seen.load(Tasks).all, *(Task("", it, seen.tree.read(it) or "", it) for it in scripts)]
 
 
 def bundling(seen: Observations, steps: Sequence[str]) -> Task | None:
     """A task that runs all these commands: by their text, as other tasks, or through those."""
     everything = seen.load(tasks)
     for task in everything:
-        called = [it for it in everything if it.file == task.file and _calls(task, it)]
-        text = "\n".join([task.body, *(it.body for it in called)])
+        called = [other for other in everything if _calls(task, other)]
+        text = "\n".join([task.body, *(other.body for other in called)])
         if all(_is_run(step, text, [task, *called], everything) for step in steps):
             return task
     return None
 
 
 def _calls(task: Task, other: Task) -> bool:
-    """As a prerequisite, in a list of dependencies, or through the runner."""
+    """As a prerequisite, or through the runner."""
     if other.name not in task.body or other == task:
         return False
-    if task.file in _FILES and not task.file.endswith((".json", ".toml")):
-        first_line = task.body.partition("\n")[0]
-        if other.name in re.split(r"[\s,\[\]]+", first_line):
-            return True
-    lead = r"(?:\"|run |run-[sp] [^&]*|make |MAKE\) |just |task:? |npm |yarn |deps: [^\n]*)"
-    return bool(re.search(rf"{lead}{re.escape(other.name)}(?![\w:-])", task.body))
+    lines = task.body.split("\n")
+    prerequisites = lines[0].split() if task.runner in ("make", "just") else lines
+    if other.file == task.file and other.name in prerequisites:
+        return True
+    return bool(re.search(rf"{_THROUGH_A_RUNNER}{re.escape(other.name)}(?![\w:-])", task.body))
 
 
 def _is_run(step: str, text: str, called: list[Task], everything: list[Task]) -> bool:
@@ -102,10 +58,10 @@ def _is_run(step: str, text: str, called: list[Task], everything: list[Task]) ->
 
 
 def _task_of(step: str, everything: list[Task]) -> Task | None:
-    for task in everything:
-        if any(step == f"{runner} {task.name}" for runner in _FILES.get(task.file, ())):
-            return task
-    return None
+    if not (started := _STARTED_BY.fullmatch(step)):
+        return None
+    wanted = started["other"] or "npm", started["name"]
+    return next((task for task in everything if (task.runner, task.name) == wanted), None)
 
 
 def new_task(

@@ -1,0 +1,189 @@
+"""Fail, fix, succeed; and whether a fix then helped."""
+
+import json
+import os
+import sys
+import time
+
+import pytest
+
+from byway.core.clock import DAY
+
+LINT = "src/a.go:1:2: error from another package is unwrapped (wrapcheck)"
+
+
+def break_a_rule(log, output=LINT):
+    log.run("make lint | tail", output).edit("src/a.go").run("make lint")
+
+
+def test_a_rule_gets_a_line_under_the_fitting_heading(mine, repo):
+    repo.write("CLAUDE.md", "# Project\n\n## Style\n\n- Short names.\n\n## Other\n\nText.\n")
+    repo.write(".github/copilot-instructions.md", "Mind `wrapcheck`. " * 20)
+    for log in mine.sessions():
+        break_a_rule(log)
+    text = mine.apply(mine.card("REPEATED_RULE"))["CLAUDE.md"]
+    assert "- Short names.\n- Avoid `wrapcheck` failures" in text
+    assert text.endswith("`.\n\n## Other\n\nText.\n")
+
+
+def test_a_rule_that_the_context_covers_in_other_words(mine, repo):
+    repo.write("CLAUDE.md", "Leave no errors unchecked.\n")
+    for log in mine.sessions():
+        break_a_rule(log, "src/a.go:1:2: Error return value is not checked (errcheck)")
+    assert mine.cards() == []
+
+
+def test_a_loop_needs_an_edit_to_the_named_file(mine):
+    for log in mine.sessions():
+        log.run("make lint", LINT, failed=True).edit("other.go").run("make lint")
+    assert mine.cards() == []
+
+
+def test_failing_tests_are_ordinary_work(mine):
+    for log in mine.sessions(5):
+        log.run("pytest", "E   AssertionError: 1 != 2\n1 failed", True).edit("a.py").run("pytest")
+    assert mine.cards() == []
+
+
+def test_a_line_that_costs_more_than_it_saves_is_dropped(mine):
+    logs = mine.sessions(60)
+    for log in logs:
+        log.read("README.md")
+    for log in logs[:3]:
+        break_a_rule(log)
+    assert mine.cards() == []
+
+
+@pytest.mark.parametrize(
+    ("wrong", "error", "right"),
+    [
+        ("pytest tests", "bash: pytest: command not found", "uv run pytest tests"),
+        ("python manage.py check", "python: command not found", "python3 manage.py check"),
+        ("npm run tests", 'npm error Missing script: "tests"', "npm run test"),
+        ("git commit --ammend", "error: unknown option `ammend'", "git commit --amend"),
+    ],
+)
+def test_a_wrong_command_gets_its_correction(mine, wrong, error, right):
+    for log in mine.sessions():
+        log.run(wrong, error, failed=True).run(right)
+    line = mine.apply(mine.card("COMMAND_CORRECTION"))["CLAUDE.md"].splitlines()[-1]
+    assert line.startswith(f"- Use `{right.removesuffix(' tests')}`, not")
+
+
+def test_a_rule_that_exists_but_is_not_followed_is_not_added_again(mine, repo):
+    repo.write("CLAUDE.md", "Test with `pnpm test`.\n")
+    for log in mine.sessions():
+        log.run("npm test", "Error: use pnpm here", failed=True).run("pnpm test")
+    card = mine.card("COMMAND_CORRECTION")
+    assert "do not follow" in card["title"] and "edits" not in card["action"]
+
+
+def test_an_error_and_its_remedy_become_a_debug_pattern(mine):
+    for port, log in enumerate(mine.sessions(), 5432):
+        log.run("make test", f"Error: connection refused on port {port}", failed=True)
+        log.run("docker compose up -d db").run("make test")
+    (pattern,) = mine.apply(mine.card("REPEATED_ERROR")).values()
+    assert "connection refused" in pattern and "docker compose up -d db" in pattern
+
+
+def test_failed_calls_raise_the_drift_finding(mine, repo, cli):
+    repo.write("CLAUDE.md", "Rules are in `config/lint.yml`.\n")
+    repo.write("config/lint.yml", "rules: []\n")
+    repo.commit()
+    repo.git("mv", "config/lint.yml", "config/lint.yaml")
+    repo.commit()
+    mine.scan()
+    (before,) = cli("list", "--json").json
+    for log in mine.sessions():
+        log.miss("config/lint.yml")
+    mine.scan()
+    (after,) = cli("list", "--json").json
+    assert after["suggestion_id"] == before["suggestion_id"]
+    assert after["score"] > before["score"] and after["metadata"]["private"]
+    assert "3 failed calls in 3 sessions" in " ".join(after["rationale"]["evidence"])
+
+    cli("accept", after["suggestion_id"], "--yes")
+    for log in mine.sessions(first=time.time() + 60):
+        log.read("config/lint.yaml")
+    assert "stopped the waste (3 times in 3 of 3 sessions before, 0 in 0 of 3" in mine.scan().stdout
+
+
+def test_a_fix_that_did_not_help_is_reported(mine, cli):
+    for log in mine.sessions():
+        break_a_rule(log)
+    cli("accept", mine.card("REPEATED_RULE")["suggestion_id"], "--yes")
+    assert "too early to tell" in mine.scan().stdout
+    for log in mine.sessions(first=time.time() + 60):
+        break_a_rule(log)
+    assert "has not stopped the waste" in mine.card("FIX_NOT_WORKING")["description"]
+
+
+def test_an_accepted_skill_is_reported_by_its_use(mine, cli):
+    for log in mine.sessions():
+        log.run("make one && make two")
+    cli("accept", mine.card("COMMAND_CHAIN")["suggestion_id"], "--yes")
+    first, second = mine.sessions(2, first=time.time() + DAY)
+    first.tool("Skill", skill="one-two")
+    second.read("README.md")
+    assert "loaded in 1 of the 2 sessions since" in mine.scan().stdout
+
+
+def test_forget_leaves_nothing_that_was_mined(mine, cli, repo):
+    kept = cli.add("Somebody's own idea")
+    for log in mine.sessions():
+        break_a_rule(log)
+    cli("reject", mine.card("REPEATED_RULE")["suggestion_id"])
+    cli("backup")
+    assert "--yes" in cli("forget", expect=1).stderr
+    assert cli("forget", "--yes", "--json").json == {"cards_deleted": 1}
+    assert [it["title"] for it in cli("list", "--status", "all", "--json").json] == [kept["title"]]
+    stored = [path for path in (repo.root / ".git/byway").rglob("*") if path.is_file()]
+    assert [path for path in stored if b"wrapcheck" in path.read_bytes()] == []
+
+
+@pytest.fixture
+def rtk(tmp_path, monkeypatch):
+    """A stand-in that prints what it is given for each subcommand."""
+    if os.name == "nt":
+        pytest.skip("the stand-in is a script")
+    program = tmp_path / "bin" / "rtk"
+    program.parent.mkdir()
+    monkeypatch.setenv("PATH", f"{program.parent}{os.pathsep}{os.environ['PATH']}")
+
+    def install(**outputs):
+        program.write_text(f"#!{sys.executable}\nimport sys\nprint({outputs!r}[sys.argv[1]])\n")
+        program.chmod(0o700)
+
+    return install
+
+
+def test_rtk_reports_become_cards(mine, rtk):
+    missed = {
+        "command": "git log",
+        "count": 9,
+        "rtk_equivalent": "rtk git",
+        "estimated_savings_tokens": 900,
+    }
+    rule = {"wrong": "up --token abc123 --prd", "right": "up --token abc123 --prod", "new_key": 1}
+    discover = json.dumps({"sessions_scanned": 2, "supported": [missed]})
+    rtk(
+        discover=discover,
+        learn=json.dumps({"rules": [rule]}),
+        session="12345678  Today  10  2  20% @....  1K",
+    )
+    cards = mine.cards()
+    assert {card["metadata"]["kind"] for card in cards} == {"RTK_MISSED", "RTK_CORRECTION"}
+    assert "2 of the last 10" in json.dumps(cards) and "abc123" not in json.dumps(cards)
+    rtk(
+        discover=discover,
+        learn="No sessions found.",
+        session="12345678  2d ago  10  10  100% @@@@@  1K",
+    )
+    assert mine.cards() == []
+
+
+def test_rtks_real_output_is_read(mine, rtk, shared_data):
+    names = {"discover": "discover.json", "learn": "learn.json", "session": "session.txt"}
+    rtk(**{command: (shared_data / "rtk" / name).read_text() for command, name in names.items()})
+    text = json.dumps(mine.cards())
+    assert all(part in text for part in ("git commit --amend", "1,405 tokens", "6 of the last 8"))

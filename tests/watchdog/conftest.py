@@ -1,0 +1,48 @@
+"""A live session whose events go through the hook."""
+
+import json
+import os
+
+import pytest
+
+from byway.hooks import events
+from byway.hosts.payload import Event, render
+from byway.project.project import Project
+from tests.support.logs import ClaudeLog
+
+
+class Live:
+    def __init__(self, log):
+        self.log = log
+
+    def payload(self, name, **fields):
+        log = self.log
+        common = {"session_id": log.session, "transcript_path": str(log.path), "cwd": log.cwd}
+        return {"hook_event_name": name, **common, **fields}
+
+    def send(self, name, **fields):
+        """What the hook prints."""
+        event = Event(self.payload(name, **fields))
+        return render(event, events.respond(event, os.environ))
+
+    def notice(self, name="PostToolUse", window=None, **fields):
+        fields |= {"context_window": {"context_window_size": window}} if window else {}
+        output = json.loads(self.send(name, **fields) or "{}")
+        assert set(output) <= {"systemMessage"}, "the agent must hear nothing of it"
+        return output.get("systemMessage", "")
+
+    def context(self, name, **fields):
+        output = json.loads(self.send(name, **fields) or "{}")
+        return output.get("hookSpecificOutput", {}).get("additionalContext", "")
+
+
+@pytest.fixture
+def start(repo, home):
+    state = Project.find(repo.root).make_home()
+    yield lambda host=ClaudeLog, cwd=repo.root: Live(host(home / "logs", cwd))
+    assert not (state / "logs" / "errors.log").exists(), (state / "logs" / "errors.log").read_text()
+
+
+@pytest.fixture
+def live(start):
+    return start()

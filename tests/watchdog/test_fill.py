@@ -1,0 +1,128 @@
+"""The person is told once at each level, from the freshest figure."""
+
+import json
+import subprocess
+import sys
+import time
+
+import pytest
+
+from byway.project.options import watchdog
+from tests.support.logs import CodexLog
+
+
+def run_hook(payload, *flags):
+    command = [sys.executable, *flags, "-c", "from byway.hooks.main import main; main()"]
+    streams = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    process = subprocess.Popen(command, text=True, **streams)
+    process.stdin.write(json.dumps(payload))
+    process.stdin.close()
+    return process
+
+
+def test_each_level_warns_once_on_one_card(live, cli):
+    live.log.reply(100_000)
+    assert live.notice(window=200_000) == ""
+    live.log.reply(119_990)
+    assert "120,000 tokens (60%" in live.notice("UserPromptSubmit")
+    assert live.notice() == live.notice("Stop") == ""
+    live.log.reply(160_000)
+    assert "close to full" in live.notice()
+    assert live.notice() == ""
+    (card,) = cli("list", "--json").json
+    assert (card["priority"], card["metadata"]["private"]) == ("P2", True)
+    assert all(way in card["description"] for way in ("Compact", "Hand off", "Reload"))
+
+
+@pytest.mark.parametrize("window", [None, 1_000_000])
+def test_tokens_decide_when_the_window_is_large_or_unknown(live, window):
+    live.log.reply(199_000)
+    assert live.notice(window=window) == ""
+    live.log.reply(200_000)
+    assert "200,010 tokens." in live.notice(window=window)
+
+
+def test_thresholds_are_settings(live, repo):
+    repo.write("byway.toml", "[watchdog]\ntokens = 5000\n")
+    live.log.reply(6000)
+    assert live.notice()
+
+
+def test_it_can_be_switched_off(live, monkeypatch):
+    monkeypatch.setenv(watchdog.ENABLED.variable, "false")
+    live.log.prompt("Build the importer for me").reply(900_000)
+    assert live.notice() == live.send("PreCompact") == ""
+
+
+def test_compaction_resets_it_although_the_log_lags(live, cli):
+    live.log.reply(250_000)
+    assert live.notice()
+    live.send("SessionStart", source="compact")
+    assert cli("list", "--json").json == []
+    assert live.notice() == ""
+    live.log.compact(20_000)
+    assert live.notice() == ""
+    live.log.reply(210_000)
+    assert live.notice()
+    assert len(cli("list", "--json").json) == 1
+
+
+def test_a_compaction_seen_only_in_the_log_resets_it_too(live):
+    live.log.reply(250_000)
+    assert live.notice()
+    live.log.compact(20_000)
+    assert live.notice() == ""
+    live.log.reply(250_000)
+    assert live.notice()
+
+
+def test_the_tail_looks_past_long_lines_subagents_and_half_a_row(live):
+    live.log.reply(250_000).reply(10, model="<synthetic>").result("x", '"assistant" ' * 150_000)
+    live.log.row("assistant", isSidechain=True, message={"usage": {"input_tokens": 5}})
+    with live.log.path.open("a") as file:
+        file.write('{"type":"assistant","mess')
+    assert live.notice(agent_id="helper") == ""
+    assert "250,010" in live.notice()
+
+
+def test_codex_logs_its_own_window(start):
+    live = start(CodexLog)
+    live.log.reply(140_000, cached=130_000)
+    assert live.notice() == ""
+    live.log.reply(150_000)
+    assert "58%" in live.notice()
+
+
+@pytest.mark.parametrize(("age", "warns"), [(0, True), (120, False)])
+def test_the_bridge_file_counts_while_fresh(live, tmp_path, monkeypatch, age, warns):
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    bridge = tmp_path / f"claude-ctx-{live.log.session}.json"
+    live.log.reply(1000)
+    bridge.write_text('{"remaining_perc')
+    assert live.notice() == ""
+    bridge.write_text(json.dumps({"remaining_percentage": 40, "timestamp": time.time() - age}))
+    assert ("60%" in live.notice()) is warns
+
+
+def test_the_status_line_comes_before_the_log(live, cli):
+    live.log.reply(1000)
+    usage = {"input_tokens": 10, "cache_read_input_tokens": 119_990}
+    window = {"current_usage": usage, "used_percentage": 60, "total_input_tokens": 9_000_000}
+    shown = cli("statusline", input=json.dumps(live.payload("", context_window=window)))
+    assert "context 60%" in shown.stdout
+    assert "120,000 tokens (60%" in live.notice()
+
+
+def test_hooks_that_run_together_warn_once(live):
+    live.log.reply(250_000)
+    hooks = [run_hook(live.payload("PostToolUse")) for _ in range(4)]
+    assert sum("250,010" in hook.stdout.read() for hook in hooks) == 1
+    assert [hook.wait() for hook in hooks] == [0] * 4
+
+
+def test_the_idle_path_imports_nothing_heavy(live):
+    live.log.reply(1000)
+    live.notice()  # fills the cache of settings
+    imports = run_hook(live.payload("PostToolUse"), "-X", "importtime").stderr.read()
+    assert "byway.hosts.logs.fill" in imports
+    assert not any(name in imports for name in ("msgspec", "byway.inbox.desk", "dataclasses"))
