@@ -130,7 +130,7 @@ def _read_times(body: dict[str, Any], reported: set[str]) -> Iterator[Fault]:
             except (ValueError, OverflowError):
                 yield Fault(path, "must be a time such as 2031-01-20T09:00:00Z")
                 continue
-            if not holder[field].endswith("Z"):
+            if holder[field][10:11] != "T" or not holder[field].endswith("Z"):
                 holder[field] = stamp(moment)
 
 

@@ -31,6 +31,8 @@ def loads(text: str, source: str = "The input") -> Any:
 
 def load_all(text: str, source: str = "The input") -> list[Any]:
     """Every value in a document, whether it is one value, JSON Lines or several in a row."""
+    if (fenced := text.strip()).startswith("```") and fenced.endswith("```"):
+        text = "\n" + fenced[:-3].partition("\n")[2]  # as a model sends it
     decoder = json.JSONDecoder(strict=False)
     blank = re.compile(r"[\s\ufeff]*")
     values = []

@@ -1,5 +1,6 @@
 """Reads a step's `suggestion_checkpoint` from a workflow file."""
 
+import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, TypedDict
@@ -84,4 +85,4 @@ def _names(step: dict[Any, Any]) -> list[str]:
 
 
 def _plain(name: str) -> str:
-    return " ".join(name.casefold().split())
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())

@@ -49,10 +49,6 @@ def is_due(store: Path, *, only_if_quick: bool) -> bool:
     return not only_if_quick or store.stat().st_size < _QUICK_SIZE
 
 
-def create_private(path: Path) -> None:
-    os.close(os.open(path, os.O_WRONLY | os.O_CREAT, 0o600))
-
-
 def take(source: apsw.Connection, store: Path, reason: str, target: Path | None = None) -> Path:
     """Copy through SQLite: a copy of the file alone would miss its write-ahead log."""
     saved = target or folder(store) / f"{_moment()}-{reason}.db"
@@ -71,7 +67,7 @@ def _moment() -> str:
 def _copy_to_file(source: apsw.Connection, target: Path) -> None:
     draft = target.with_name(f".{target.name}.{os.urandom(4).hex()}.tmp")
     try:
-        create_private(draft)
+        draft.touch(0o600)
         # Unlike a copy of pages, this reads every row, so damage cannot pass into a backup.
         source.execute("VACUUM INTO ?", (str(draft),))
         with draft.open("rb+") as file:

@@ -14,10 +14,9 @@ from byway.core.errors import StoreCorrupt, StoreUnavailable
 from byway.project.locate import STORE_FILE
 from byway.project.project import Project
 from byway.store import backups, migrations
-from byway.store.driver import Row, Statements
+from byway.store.driver import PATIENCE, Row, Statements
 
 T = TypeVar("T")
-PATIENCE = 10.0
 
 
 class _Connection:
@@ -28,6 +27,7 @@ class _Connection:
             "text": "TEXT",
             "real": "REAL",
             "integer": "INTEGER",
+            "blob": "BLOB",
             "keyed": "WITHOUT ROWID",
         }
         self.raw = apsw.Connection(name, flags=flags)
@@ -52,7 +52,8 @@ class _Connection:
 
 
 class SqliteDriver:
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: Project, identifier: str | None = None) -> None:
+        self._identifier = identifier
         self.patience = PATIENCE
         self.path = project.store_folder / STORE_FILE
         self._owner = project
@@ -67,6 +68,10 @@ class SqliteDriver:
         if not self._project:
             self._guarded(self._connect)
         return self._project
+
+    @property
+    def location(self) -> str:
+        return str(self.path)
 
     def exists(self) -> bool:
         return self.path.exists() or bool(backups.newest_first(self.path))
@@ -154,8 +159,15 @@ class SqliteDriver:
         except OSError:
             return "absent"
         if self._read_only:
-            return status.st_ino, status.st_mtime_ns, os.path.exists(f"{self.path}-wal")
+            return status.st_ino, status.st_mtime_ns, self._has_log()
         return status.st_ino
+
+    def _has_log(self) -> bool:
+        """Whether some changes may be in the write-ahead log alone."""
+        try:
+            return os.stat(f"{self.path}-wal").st_size > 0
+        except OSError:
+            return False
 
     def _open(self, to_write: bool) -> _Connection:
         if not self.path.exists() and not to_write and not self.exists():
@@ -166,10 +178,10 @@ class SqliteDriver:
             return empty
         try:
             connection = self._open_file()
-        except (OSError, apsw.CantOpenError, apsw.ReadOnlyError) as error:
-            if to_write or not self.path.is_file() or os.path.exists(f"{self.path}-wal"):
+        except (OSError, apsw.CantOpenError, apsw.ReadOnlyError, apsw.IOError) as error:
+            if to_write or not self.path.is_file() or self._has_log():
                 raise self._unusable(getattr(error, "strerror", None) or str(error)) from None
-            # In a read-only folder SQLite cannot make its shared memory file.
+            # In a read-only folder or on a full disk SQLite cannot make its shared memory file.
             flags = apsw.SQLITE_OPEN_READONLY | apsw.SQLITE_OPEN_URI
             connection = _Connection(f"{self.path.as_uri()}?immutable=1", flags)
             self._read_only = True
@@ -177,11 +189,15 @@ class SqliteDriver:
         return connection
 
     def _open_file(self) -> _Connection:
-        if not self.path.exists():
+        is_new = not self.path.exists()
+        if is_new:
             self._owner.make_home()
-            backups.create_private(self.path)
-        connection = _Connection(str(self.path))
+        # Only SQLite may open the file: closing it elsewhere would drop this process's locks.
+        flags = apsw.SQLITE_OPEN_READWRITE | apsw.SQLITE_OPEN_CREATE
+        connection = _Connection(str(self.path), flags)
         try:
+            if is_new:
+                self.path.chmod(0o600)
             connection.raw.set_busy_timeout(int(self.patience * 1000))
             applied = connection.applied()
             if not applied and backups.newest_first(self.path):
@@ -213,6 +229,8 @@ class SqliteDriver:
                 self._register(connection, owner)
 
     def _project_in(self, connection: _Connection) -> str:
+        if self._identifier is not None:
+            return self._identifier
         known = [project for (project,) in connection.execute("SELECT project FROM projects")]
         if len(known) == 1 and self._owner.store_folder == self._owner.anchor:
             # A project's own store is its own whatever became of its history or its path.
@@ -226,6 +244,18 @@ class SqliteDriver:
     def _register(self, connection: _Connection, project: str) -> None:
         name = self._owner.root.name.encode("utf-8", "replace").decode()
         connection.execute("INSERT OR IGNORE INTO projects VALUES (?, ?)", (project, name))
+
+    def hurried(self) -> contextlib.AbstractContextManager[None]:
+        return contextlib.nullcontext()
+
+    def columns(self) -> dict[str, list[str]]:
+        tables = self.execute("SELECT name FROM sqlite_schema WHERE type = 'table' ORDER BY name")
+        sql = "SELECT name FROM pragma_table_info(?) ORDER BY cid"
+        return {table: [name for (name,) in self.execute(sql, (table,))] for (table,) in tables}
+
+    def primary_key(self, table: str) -> list[str]:
+        sql = "SELECT name FROM pragma_table_info(?) WHERE pk ORDER BY pk"
+        return [name for (name,) in self.execute(sql, (table,))]
 
     def backup(self, reason: str, target: Path | None = None) -> Path | None:
         if not self.exists():
