@@ -78,13 +78,14 @@ def _byline(record: Suggestion, now: float) -> list[str]:
 def _case(record: Suggestion) -> Iterator[tuple[str, str]]:
     action, metadata, rationale = record["action"], record["metadata"], record.get("rationale", {})
     question, options = action.get("question", ""), action.get("options", [])
+    evidence = [line for line in rationale.get("evidence", []) if line not in record["description"]]
     saving = metadata.get("estimated_saving")
     rows = {
         "Question": "" if question in record["description"] else question,
         "Options": "\n".join(f"{number}. {text}" for number, text in enumerate(options, 1)),
         "Assuming": action.get("assumption"),
         "Why": rationale.get("why"),
-        "Evidence": "\n".join(rationale.get("evidence", [])),
+        "Evidence": "\n".join(evidence),
         "Benefits": "\n".join(rationale.get("benefits", [])),
         "If ignored": "\n".join(rationale.get("risks_of_inaction", [])),
         "Other ways": "\n".join(way["description"] for way in rationale.get("alternatives", [])),
@@ -145,6 +146,8 @@ def _event(entry: AuditEntry) -> str:
     details = entry["details"]
     what = details.get("to") if entry["action"] in ("status_change", "executed") else None
     text = f"{what or entry['action'].replace('_', ' ')} by {entry['actor']}"
+    if "login" in details or "token" in details:
+        text += f" ({details.get('login', 'token')})"
     if "verified" in details:
         text += f" through {details.get('host')}{'' if details['verified'] else ', unverified'}"
     said = next((details[name] for name in _HISTORY_DETAILS if details.get(name)), "")
