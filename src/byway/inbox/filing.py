@@ -7,7 +7,7 @@ from typing import Any, cast
 from byway.core import jsontext
 from byway.core.errors import StoreUnavailable
 from byway.core.record import Filed, Outcome, Similar, Suggestion
-from byway.inbox import event_log, intake, placing, queries, similar, trust, upkeep
+from byway.inbox import event_log, intake, placing, queries, repeats, similar, trust, upkeep
 from byway.inbox.desk import Desk
 from byway.project.options.execution import AUTO
 from byway.project.options.queue import SPOOL_LIMIT
@@ -21,21 +21,39 @@ def file(desk: Desk, drafts: Sequence[Any]) -> list[Filed]:
     records = intake.prepare(desk, drafts)
     if not records:
         return []
-    try:
-        with desk.impatient(LOCK_PATIENCE):
-            upkeep.before_filing(desk)
-            with desk.transaction():
-                placed = placing.place_all(desk, records)
-    except StoreUnavailable as error:
-        _spool(desk, records, error)
-        return [_reply(desk, record, "spooled", []) for record in records]
+    if not desk.has_checkout:
+        # A replica keeps nothing, so it has no spool. Its client hears of a failure, and retries.
+        return _conclude(desk, _store(desk, records))
+    with desk.store.driver.hurried():
+        try:
+            with desk.impatient(LOCK_PATIENCE):
+                placed = _store(desk, records)
+        except StoreUnavailable as error:
+            _spool(desk, records, error)
+            return [_reply(desk, record, "spooled", []) for record in records]
+        return _conclude(desk, placed)
+
+
+def _store(desk: Desk, records: list[Suggestion]) -> list[placing.Placed]:
+    upkeep.before_filing(desk)
+    repeats.follow_renames(desk, records)
+    with desk.transaction():
+        placed = placing.place_all(desk, records)
+        # A commit can succeed unacknowledged. The filing is then spooled too, and must be known.
+        for record, (item, _) in zip(records, placed, strict=True):
+            placing.leave_receipt(desk, record, item)
+    return placed
+
+
+def _conclude(desk: Desk, placed: list[placing.Placed]) -> list[Filed]:
     with contextlib.suppress(StoreUnavailable):
         desk.store.driver.backup_daily(only_if_quick=True)
-    if desk.project.settings.get_or_default(AUTO):
+    if desk.has_checkout and desk.project.settings.get_or_default(AUTO):
         from byway.inbox import auto
 
         auto.start(desk, [record for record, outcome in placed if outcome == "created"])
-    filed = [_reply(desk, record, outcome, _precedents(desk, record)) for record, outcome in placed]
+    decided = _precedents(desk, [record for record, _ in placed])
+    filed = [_reply(desk, *each, alike) for each, alike in zip(placed, decided, strict=True)]
     # The filing has committed. Hints are not worth failing it.
     with contextlib.suppress(StoreUnavailable), desk.impatient(LOCK_PATIENCE):
         trust.mark(desk, filed)
@@ -51,12 +69,12 @@ def _spool(desk: Desk, records: list[Suggestion], reason: StoreUnavailable) -> N
     event_log.error(desk.project, "spooled", reason=reason.cause, suggestion_ids=ids)
 
 
-def _precedents(desk: Desk, record: Suggestion) -> list[Similar]:
+def _precedents(desk: Desk, records: list[Suggestion]) -> list[list[Similar]]:
     if not (desk.project.root / ".decisions").is_dir():
-        return []
+        return [[] for _ in records]
     from byway.inbox import precedents
 
-    return precedents.related(desk.project, record)
+    return precedents.related_to_each(desk.project, records)
 
 
 def _reply(desk: Desk, record: Suggestion, outcome: Outcome, alike: list[Similar]) -> Filed:

@@ -2,8 +2,8 @@
 
 import contextlib
 import json
-from collections import Counter
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from typing import Any, TypedDict
 
 from byway.core.keywords import GENERIC, keywords
@@ -34,18 +34,34 @@ class Topic(TypedDict):
 
 def related(project: Project, record: Mapping[str, Any]) -> list[Similar]:
     """Best first. A filing has to name most of what a decision is about to match it."""
+    return related_to_each(project, [record])[0]
+
+
+def related_to_each(project: Project, records: Sequence[Mapping[str, Any]]) -> list[list[Similar]]:
+    """For a batch, which should look at the folder only once."""
     topics = _topics(project)
-    filing = _Filing(record, topics)
-    scored = [(filing.closeness(topic), topic["similar"]) for topic in topics]
-    scored.sort(key=lambda pair: pair[0], reverse=True)
-    return [similar for score, similar in scored[:MOST] if score >= _ENOUGH]
+    by_word = defaultdict(list)
+    for number, topic in enumerate(topics):
+        for root in set().union(*topic["names"]):
+            by_word[root].append(number)
+    spread = {root: len(numbers) for root, numbers in by_word.items()}
+    found = []
+    for record in records:
+        filing = _Filing(record, spread)
+        touched = sorted({number for root in filing.title for number in by_word.get(root, ())})
+        scored = [(filing.closeness(topics[n]), topics[n]["similar"]) for n in touched]
+        scored.sort(key=lambda pair: pair[0], reverse=True)
+        found.append([similar for score, similar in scored[:MOST] if score >= _ENOUGH])
+    return found
 
 
 class _Filing:
-    def __init__(self, record: Mapping[str, Any], topics: list[Topic]) -> None:
+    """`spread` is how many decisions have each word in their name."""
+
+    def __init__(self, record: Mapping[str, Any], spread: Mapping[str, int]) -> None:
         self.title = set(keywords(record.get("title", "")))
         self.words = self.title.union(keywords(record.get("description", "")))
-        self.spread = Counter(root for each in topics for root in set().union(*each["names"]))
+        self.spread = spread
 
     def closeness(self, topic: Topic) -> float:
         """The share of a decision's name that the filing has, plus a little for its detail."""
