@@ -48,7 +48,8 @@ def test_a_status_decides(status, is_open):
 
 @pytest.mark.parametrize(
     "fields",
-    ["**Type:** operator", "* **Type**: operator", "- Type: operator",
+    ["**Type:** operator", "-\xa0**Type:**\xa0wait",
+     "* **Type**: operator", "- Type: operator",
      "**Issue:** #4 · **Type:** operator · **Status:** PENDING", "**Issue:** #4\n**Type:** wait"],
 )  # fmt: skip
 def test_fields_are_read_in_any_common_spelling(fields):

@@ -46,6 +46,11 @@ def test_an_atom_from_elsewhere_becomes_one_item(cli, path, item):
     assert len(record["audit_trail"]) == 1 and path.read_text() == ATOM
 
 
+def test_the_best_score_is_not_urgent(cli, path):
+    path.write_text(ATOM.replace("4.0", "5"))
+    assert cli("list", "--json").json[0]["priority"] == "P1"
+
+
 def test_inbox_decisions_reach_the_file(cli, path, item):
     cli("reject", item, "--reason", "Prices change hourly")
     assert (atoms.read(path).status, atoms.read(path).text("reason")) == (

@@ -19,7 +19,7 @@ _MANUAL_BLOCK = re.compile(
     re.I,
 )
 _UAT_WORDS = re.compile(r"\b(?:uat|manual(?:ly)?|operator|by hand|verify|confirm|smoke)\b", re.I)
-_CHECK_TABLE = re.compile(r"^\s*\|.*\bexpected\b.*\|", re.I | re.M)
+_CHECK_TABLE = re.compile(r"^[ \t]*\|.*\bexpected\b", re.I | re.M)
 _ILLUSTRATION = re.compile(
     r"^[\W\d]*(?:an? |worked )?(?:example|template|sample)s?(?:$|:| step| plan| block| of)"
     r"|^[\W\d]*(?:the )?(?:step|plan|block|uat) (?:format|syntax|template)\b"
@@ -161,10 +161,12 @@ def _source_steps(item: Section, steps: list[Section]) -> list[Section]:
         earlier = [step for step in linked if step.line < item.line] or linked
         linked = [step for step in linked if _issue(step) == _issue(item) != ""] or earlier
         return linked[-len(named) :]
+    if linked or named:
+        return linked
     twins = [
         step for step in steps if _name(step) == _name(item) or _issue(step) == _issue(item) != ""
     ]
-    return linked or (twins if len(twins) == 1 and not named else [])
+    return twins if len(twins) == 1 else []
 
 
 def _name(section: Section) -> str:
@@ -181,7 +183,7 @@ def _is_over(plan: Plan, section: Section, sources: list[Section]) -> bool:
         return True
     if "status" in section.fields:
         return False
-    ticks = re.findall(r"^\s*[-*+] \[([ xX])\]", plan.text_of(section), re.M)
+    ticks = re.findall(r"^[ \t]*[-*+] \[([ xX])\]", plan.text_of(section), re.M)
     all_ticked = bool(ticks) and " " not in ticks
     return all_ticked or (bool(sources) and all(step.is_finished for step in sources))
 

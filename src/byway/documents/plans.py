@@ -7,6 +7,8 @@ from functools import cached_property
 
 from byway.documents import frontmatter, markdown
 
+MAX_TITLE = 300
+
 _PLAN_NAME = re.compile(
     r"(?<![a-z])(?:plans?|planning|roadmaps?|backlog|milestones?|todos?|tasks|uat)(?![a-z])", re.I
 )
@@ -110,7 +112,7 @@ def is_plan(path: str, text: str) -> bool:
 
 def is_ended(status: str) -> bool:
     """Whether a status starts with a word such as DONE, perhaps after an emoji or a date."""
-    return bool(_ENDED_STATUS.match(status))
+    return bool(_ENDED_STATUS.match(status[:MAX_TITLE]))
 
 
 def is_ended_title(title: str) -> bool:
@@ -132,6 +134,7 @@ def label_of(line: str) -> str:
 
 def read(text: str) -> Plan:
     """Fenced examples and HTML comments hold no headings and no fields."""
+    text = text.replace("\N{NO-BREAK SPACE}", " ")
     lines = text.split("\n")
     document = markdown.parse(text)
     whole = Section("", 0, 1, len(lines))
@@ -143,7 +146,9 @@ def read(text: str) -> Plan:
         while current.level >= heading.level and current.parent:
             current.end = heading.line - 1
             current = current.parent
-        section = Section(heading.text, heading.level, heading.line, len(lines), current)
+        section = Section(
+            heading.text[:MAX_TITLE], heading.level, heading.line, len(lines), current
+        )
         current.children.append(section)
         sections[heading.line] = current = section
     table_lines = {

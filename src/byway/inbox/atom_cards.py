@@ -15,6 +15,7 @@ _KINDS = {
     "big": ("feature", "complex", "medium"),
     "uat": ("testing", "moderate", "medium"),
 }
+_SUREST = 0.8  # A model's idea, however well scored, should not reach P0.
 _FILE_ANCHOR = re.compile(r"(?!\d+$)(?![/~])[^\s#:]+(?::\d+)?")
 
 
@@ -47,10 +48,10 @@ def draft(atom: Atom) -> dict[str, Any]:
 
 def _confidence(atom: Atom) -> float:
     if atom.mode == "uat":
-        return 0.8 if atom.is_buildable else 0.5
+        return _SUREST if atom.is_buildable else 0.5
     composite = atom.data.get("composite")
     is_score = isinstance(composite, int | float) and 1 <= composite <= 5
-    return round(atom.data["composite"] / 5, 2) if is_score else 0.5
+    return round(_SUREST * atom.data["composite"] / 5, 2) if is_score else 0.5
 
 
 def _verdict(atom: Atom) -> str:

@@ -144,19 +144,18 @@ def _source_files(target: Target, written: list[Source]) -> tuple[list[Source], 
     def order(path: str) -> tuple[Any, ...]:
         inner = path.removeprefix(target.scope)
         is_named = inner in mentioned or posixpath.basename(path) in mentioned
-        is_secondary = bool(_SECONDARY.search(inner)) + (
-            inner.endswith(".md") and not plans.is_live(inner)
-        )
         return (
             not _FRONT_DOOR.fullmatch(inner),
-            is_secondary,
+            bool(_SECONDARY.search(inner)),
             not is_named,
             -changes[path],
             by_depth(path),
         )
 
     rest = target.files - {source.name for source in written}
-    ranked = sorted((path for path in rest if not _NOT_SOURCE.search(path)), key=order)
+    ranked = sorted(
+        (path for path in rest if _is_source(path.removeprefix(target.scope))), key=order
+    )
     chosen: list[Source] = []
     for position, path in enumerate(ranked):
         if len(chosen) == MAX_SOURCE_FILES:
@@ -164,3 +163,8 @@ def _source_files(target: Target, written: list[Source]) -> tuple[list[Source], 
         if (text := target.read(path) or "").strip():
             chosen.append(Source("source", path, text, numbered=True))
     return chosen, []
+
+
+def _is_source(path: str) -> bool:
+    is_archived = path.endswith(".md") and not plans.is_live(path)
+    return not is_archived and not _NOT_SOURCE.search(path)
