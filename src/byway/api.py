@@ -9,8 +9,10 @@ from collections.abc import Callable, Coroutine, Iterable, Iterator, Mapping, Se
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
+from byway.core.analytics import Report
 from byway.core.record import Filed, Suggestion
 from byway.inbox import (
+    analytics,
     cleanup,
     execution,
     exporting,
@@ -19,11 +21,13 @@ from byway.inbox import (
     importing,
     intake,
     modifying,
+    mutes,
     queries,
     review,
     safekeeping,
 )
 from byway.inbox.desk import Desk
+from byway.inbox.mutes import Mute
 from byway.inbox.preview import PreviewReport, preview
 from byway.store.opening import open_store
 
@@ -182,6 +186,23 @@ class Inbox:
         with self._desk() as desk:
             return review.done(desk, id, notes)
 
+    def mutes(self) -> builtins.list[Mute]:
+        with self._desk() as desk:
+            return mutes.listed(desk)
+
+    def mute(self, id_or_key: str, reason: str = "") -> builtins.list[Mute]:
+        """Take an item out of the inbox, and suppress its key. A card has one for each finding."""
+        with self._desk() as desk:
+            return mutes.add(desk, [id_or_key], reason)
+
+    def unmute(self, id_or_key: str) -> builtins.list[Mute]:
+        with self._desk() as desk:
+            return mutes.lift(desk, [id_or_key])
+
+    def analytics(self, days: int | None = None) -> Report:
+        with self._desk() as desk:
+            return analytics.report(desk, days)
+
     def cleanup(self, max_age_hours: float | None = None) -> cleanup.Cleaned:
         with self._desk() as desk:
             return cleanup.clean_up(desk, max_age_hours)
@@ -253,6 +274,10 @@ class AsyncInbox:
     withdraw = _in_thread(Inbox.withdraw)
     reopen = _in_thread(Inbox.reopen)
     done = _in_thread(Inbox.done)
+    mutes = _in_thread(Inbox.mutes)
+    mute = _in_thread(Inbox.mute)
+    unmute = _in_thread(Inbox.unmute)
+    analytics = _in_thread(Inbox.analytics)
     cleanup = _in_thread(Inbox.cleanup)
     export_to = _in_thread(Inbox.export_to)
     import_from = _in_thread(Inbox.import_from)

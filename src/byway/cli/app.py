@@ -28,7 +28,7 @@ _GROUPS = {
     "Apply": "execute undo done do",
     "Project": "check scaffold pattern decide decisions kb gate checkpoint",
     "Agents": "sessions brief handoff forget statusline mcp uninstall",
-    "Store": "analytics cleanup export import backup restore migrate token",
+    "Store": "analytics semantic cleanup export import backup restore migrate share token",
 }
 
 

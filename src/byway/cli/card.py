@@ -12,6 +12,7 @@ from byway.core import items, lifecycle, priority
 from byway.core.clock import local_text, parse_time, span_text
 from byway.core.record import AuditEntry, Suggestion
 from byway.core.text import one_line, printable, shorten
+from byway.inbox import recall
 from byway.inbox.preview import Preview
 
 _OUTPUT_LINES = 30
@@ -19,8 +20,10 @@ _TRAIL_ENTRIES = 20
 _HISTORY_DETAILS = ("reason", "notes", "answer", "error", "fields", "assigned_to")
 
 
-def print_card(out: Console, shown: Preview, now: float, *, full: bool = False) -> None:
-    """`full` adds the score's arithmetic, the last run's output and the history."""
+def print_card(
+    out: Console, shown: Preview, memory: recall.Recollection, now: float, *, full: bool = False
+) -> None:
+    """`full` adds the score's arithmetic, what was learned, the last output and the history."""
     record = shown.record
     level = record["priority"]
     heading = (f" {level} ", f"bold reverse {LEVEL_COLOURS[level]}")
@@ -29,7 +32,16 @@ def print_card(out: Console, shown: Preview, now: float, *, full: bool = False) 
     if record["description"] != record["title"]:
         out.print()
         out.print(Text(printable(record["description"])))
-    facts = [*_case(record), *_decision(record), *(_scoring(record, now) if full else ())]
+    for other in memory["similar"]:
+        if other["status"] == "rejected":
+            out.print()
+            out.print(Text(one_line(shorten(recall.declined_sentence(other), 400)), "yellow"))
+            out.print(Text(one_line(f"  {other['suggestion_id']}  {other['title']}"), "dim"))
+    facts = [*_case(record), *_decision(record), *_remembered(record, memory)]
+    if full:
+        facts += _scoring(record, now)
+        if learned := recall.learned_sentences(memory):
+            facts.append(("Learned", "\n".join(learned)))
     if facts:
         out.print()
         out.print(_grid(facts))
@@ -103,12 +115,33 @@ def _case(record: Suggestion) -> Iterator[tuple[str, str]]:
 def _decision(record: Suggestion) -> Iterator[tuple[str, str]]:
     response = record.get("user_response", {})
     until = lifecycle.deferred_until(record) if record["status"] == "deferred" else None
+    notes = response.get("notes")
+    if notes == record["metadata"].get("muted"):
+        notes = None
     rows = {
         "Answer": response.get("answer"),
-        "Reason" if record["status"] == "rejected" else "Notes": response.get("notes"),
+        "Reason" if record["status"] == "rejected" else "Notes": notes,
         "Back on": local_text(until) if until else None,
         "Changed": ", ".join(record.get("execution", {}).get("files_changed", [])),
         "Last run": record.get("execution", {}).get("error"),
+    }
+    return ((label, text) for label, text in rows.items() if text)
+
+
+def _remembered(record: Suggestion, memory: recall.Recollection) -> Iterator[tuple[str, str]]:
+    quiet, muted = record.get("quiet"), record["metadata"].get("muted")
+    rows = {
+        "Similar": "\n".join(
+            one_line(f"{other['suggestion_id']}  {other['title']} ({other['status']})")
+            for other in memory["similar"]
+            if other["status"] != "rejected"
+        ),
+        "Agents": ", ".join(
+            f"{name} ({count:,} completed)" if count else name
+            for name, count in memory["agents"].items()
+        ),
+        "Quiet": quiet and f"It does not notify: {quiet}",
+        "Muted": muted and f"{muted} To bring it back: byway mute lift {record['suggestion_id']}",
     }
     return ((label, text) for label, text in rows.items() if text)
 

@@ -24,13 +24,14 @@ def filter_options(command: Command) -> Command:
     command = click.option("--search", default="", metavar="WORDS", help="Words they hold.")(
         command
     )
+    command = click.option("--changed", is_flag=True, help="Those on files in your diff.")(command)
     for flag, text in reversed(_FILTERS.items()):
         command = click.option(f"--{flag}", multiple=True, metavar="LIST", help=text)(command)
     return command
 
 
 def query_from(desk: Desk, flags: dict[str, Any], **rest: Any) -> Query:
-    return queries.build_query(
+    query = queries.build_query(
         priority=flags["priority"],
         type=flags["type"],
         agent=flags["agent"],
@@ -38,6 +39,16 @@ def query_from(desk: Desk, flags: dict[str, Any], **rest: Any) -> Query:
         text=flags["search"],
         **rest,
     )
+    return _within_diff(desk, query) if flags["changed"] else query
+
+
+def _within_diff(desk: Desk, query: Query) -> Query:
+    from byway.inbox.changes import changed_files
+
+    chosen = tuple(f"{path.rstrip('/')}/" for path in query.files) or ""
+    files = tuple(path for path in changed_files(desk.project) if f"{path}/".startswith(chosen))
+    # With no files the query would match everything.
+    return query._replace(files=files) if files else query._replace(priorities=())
 
 
 def _paths(desk: Desk, typed: tuple[str, ...]) -> list[str]:

@@ -53,7 +53,9 @@ def print_table(records: Sequence[Suggestion], now: float) -> None:
 
 
 def _title(record: Suggestion) -> str:
-    return ("(stale) " if "stale" in record["metadata"] else "") + one_line(record["title"])
+    marks = [mark for mark in ("stale", "muted") if mark in record["metadata"]]
+    marks += ["quiet"] if "quiet" in record else []
+    return (f"({', '.join(marks)}) " if marks else "") + one_line(record["title"])
 
 
 def _details(record: Suggestion, now: float, with_status: bool) -> list[str]:

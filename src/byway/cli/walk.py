@@ -15,7 +15,7 @@ from byway.cli.deciding import failure, print_result
 from byway.core import lifecycle
 from byway.core.errors import BywayError
 from byway.core.record import Suggestion
-from byway.inbox import execution, queries, review
+from byway.inbox import execution, queries, recall, review
 from byway.inbox.desk import Desk
 from byway.inbox.preview import Preview, preview
 from byway.store.query import Query
@@ -58,7 +58,7 @@ class Walk:
         self._out.print()
         progress = Text(f"{self._position + 1} of {len(self._ids)}", "dim")
         self._out.rule(progress, style="dim", align="left")
-        print_card(self._out, shown, self._desk.now())
+        print_card(self._out, shown, recall.about(self._desk, record), self._desk.now())
         queries.mark_shown(self._desk, [record])
         if _stdin_is_terminal() and not self._out.is_terminal:
             self._position += 1  # the cards are going to a file or a pager

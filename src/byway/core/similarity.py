@@ -6,7 +6,7 @@ import functools
 import math
 import re
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from byway.core import items
 from byway.core.keywords import GENERIC, keywords
@@ -25,8 +25,20 @@ _GENERIC_WEIGHT = 0.6
 # where every word is in a large share of the items, judges as a full one does.
 _IMAGINED_ITEMS = 200
 # Short texts agree by chance. Every pair is treated as having this much more that differs.
-_DOUBT = 1.0
+_DOUBT = 1.6
+_FEW_ITEMS = 25
 _FIRST_UNSPACED = "\u2e80"  # from here on lie the scripts that put no space between words
+
+
+class Bar(NamedTuple):
+    """How alike two items must be. The more there are, the closer one comes by chance."""
+
+    lowest: float
+    rise: float
+    highest: float
+
+    def among(self, count: int) -> float:
+        return min(self.lowest + self.rise * math.log(max(count / _FEW_ITEMS, 1)), self.highest)
 
 
 def terms(record: Suggestion) -> str:

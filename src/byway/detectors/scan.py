@@ -13,7 +13,7 @@ from byway.detectors.cards import make_cards
 from byway.detectors.engine import Progress, describe_failure, run_detectors
 from byway.detectors.finding import Finding
 from byway.detectors.observations import Observations
-from byway.inbox import findings, intake, queries
+from byway.inbox import findings, intake, mutes, queries
 from byway.inbox.desk import Desk
 from byway.project.options.detectors import FILE_INFO
 
@@ -56,7 +56,7 @@ def scan(
     for name, found in run.findings.items():
         if name.startswith(registry.DRIFT_PREFIX) and not file_info:
             found = [finding for finding in found if finding.severity != "info"]
-        drafts = _drafts(seen, name, found, result)
+        drafts = _drafts(desk, seen, name, found, result)
         if drafts is None:
             continue
         try:
@@ -68,10 +68,15 @@ def scan(
 
 
 def _drafts(
-    seen: Observations, name: str, found: list[Finding], result: Scan
+    desk: Desk, seen: Observations, name: str, found: list[Finding], result: Scan
 ) -> list[Draft] | None:
-    decided = [card for card in seen.cards(name) if card["status"] in _DECIDED] if found else []
+    cards = seen.cards(name) if found else []
+    decided = [card for card in cards if card["status"] in _DECIDED or "muted" in card["metadata"]]
+    # A muted finding stays on its muted card, and is left off any other.
+    muted = {mute["key"] for mute in mutes.listed(desk)} if found else set()
+    muted -= {key for card in decided for key in mutes.keys(card)}
     try:
+        found = [finding for finding in found if finding.snooze_key not in muted]
         return make_cards(name, found, seen.tree, decided)
     except Exception as error:  # a third party's finding may hold anything
         result.failures[name] = describe_failure(error)

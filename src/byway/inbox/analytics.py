@@ -2,6 +2,7 @@
 
 import csv
 import io
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
@@ -13,6 +14,7 @@ from byway.core.text import printable
 from byway.inbox import trust, upkeep
 from byway.inbox.desk import Desk
 from byway.store import history
+from byway.store.driver import Row
 
 MOST_DAYS = 36_500
 _FORMULA_SIGNS = ("=", "+", "-", "@")
@@ -39,8 +41,12 @@ def measure(desk: Desk, days: int | None = None) -> Measurements:
     upkeep.run(desk)
     now = desk.now()
     since = now - days * DAY if days else 0.0
-    past = History(history.active_since(desk.store.driver, since), since)
-    sightings = history.sightings_since(desk.store.driver, since)
+    rows: list[Row] = []
+    sightings: Counter[str] = Counter()
+    for store in desk.store.parts:
+        rows += history.active_since(store.driver, since)
+        sightings.update(history.sightings_since(store.driver, since))
+    past = History(rows, since)
     learned = trust.track_record(desk)
     found: Report = {
         "days": days,
@@ -54,9 +60,9 @@ def measure(desk: Desk, days: int | None = None) -> Measurements:
         "time_to_decision": durations(past.decision_seconds),
         "executions": past.executions(),
         "repeats": {
-            "absorbed": sum(sightings.values()),
-            "folded": sightings.get("repeat", 0),
-            "suppressed": sightings.get("suppressed", 0),
+            "absorbed": sightings.total(),
+            "folded": sightings["repeat"],
+            "suppressed": sightings["suppressed"],
         },
         "questions": past.questions(),
         "trend": past.trend(now),

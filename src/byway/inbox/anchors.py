@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from byway.core import items
 from byway.inbox.checkout import Checkout
-from byway.project.project import Project
+from byway.inbox.desk import Desk
 
 if TYPE_CHECKING:
     from byway.core.record import Suggestion
@@ -16,12 +16,12 @@ if TYPE_CHECKING:
 MOST_FILES = 50
 
 
-def remember(project: Project, record: Suggestion) -> None:
+def remember(desk: Desk, record: Suggestion) -> None:
     """Only files that exist are noted: one that never did cannot be gone."""
-    metadata = record["metadata"]
+    project, metadata = desk.project, record["metadata"]
     metadata.pop("anchor", None)
     metadata.pop("stale", None)
-    if not (paths := items.files(record)[:MOST_FILES]):
+    if not desk.has_checkout or not (paths := items.files(record)[:MOST_FILES]):
         return
     # A spooled filing may be replayed from another worktree than its own.
     root = project.root

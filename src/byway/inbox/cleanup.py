@@ -7,7 +7,7 @@ from byway.core import lifecycle
 from byway.core.actors import require_reviewer
 from byway.core.errors import InvalidInput
 from byway.core.record import Suggestion
-from byway.inbox import expiry, intake, ledger, upkeep
+from byway.inbox import expiry, intake, ledger, staleness, upkeep
 from byway.inbox.desk import Desk
 from byway.project.options.queue import WEIGHTS
 from byway.store.query import Query
@@ -31,6 +31,8 @@ def clean_up(desk: Desk, max_age_hours: float | None = None) -> Cleaned:
     backup = desk.store.driver.backup("cleanup")
     expired = [record for record in expiry.sweep(desk) if record["status"] == "expired"]
     upkeep.run(desk)
+    everything = Query(statuses=(*staleness.CHECKED, "rejected"), limit=0)
+    staleness.check(desk, desk.store.search(everything, desk.now()), seconds=math.inf)
     undecided = desk.store.search(Query(statuses=lifecycle.UNDECIDED, limit=0), desk.now())
     if max_age_hours is not None:
         expired += expiry.expire_older_than(desk, undecided, max_age_hours)

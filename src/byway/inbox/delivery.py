@@ -14,7 +14,7 @@ from byway.core.clock import DAY, parse_time
 from byway.core.record import AuditEntry, Suggestion
 from byway.core.text import one_line
 from byway.hosts.outbox import ACTION, Outbox
-from byway.inbox import news
+from byway.inbox import news, trust
 from byway.inbox.desk import Desk
 from byway.project.files import locked
 from byway.project.locate import is_url
@@ -103,12 +103,12 @@ def _take_page(desk: Desk, outbox: Outbox, after: int, /, **facts: object) -> No
     }
     # The store is read first: it may be far away, and hooks wait for the outbox's write lock.
     messages: dict[str, list[Message]] = {identifier: [] for identifier in decided}
-    announced = set()
+    announced, learned = set(), trust.track_record(desk)
     for record in records:
         identifier = record["suggestion_id"]
         if identifier in decided and not decided[identifier]:
             messages[identifier] = list(_messages(desk, outbox, record))
-        if not imported[identifier] and _deserves_notice(desk, record):
+        if not imported[identifier] and _deserves_notice(desk, record, learned):
             announced.add(identifier)
     with outbox:
         for identifier, waiting in messages.items():
@@ -180,10 +180,10 @@ def _set_messages(outbox: Outbox, identifier: str, messages: list[Message], now:
     )
 
 
-def _deserves_notice(desk: Desk, record: Suggestion) -> bool:
+def _deserves_notice(desk: Desk, record: Suggestion, learned: trust.TrackRecord) -> bool:
     # The watchdog speaks for its own cards.
     waiting = record["status"] == "pending" and record["metadata"].get("detector") != "watchdog"
-    return waiting and record["priority"] != "P3"
+    return waiting and record["priority"] != "P3" and trust.may_notify(desk, record, learned)
 
 
 def _set_notice(outbox: Outbox, record: Suggestion, announced: bool) -> None:

@@ -12,7 +12,7 @@ from byway.core import actors, items, lifecycle
 from byway.core.clock import stamp
 from byway.core.errors import ContentChanged, NeedsConfirmation, Refused
 from byway.core.record import Execution, Suggestion
-from byway.inbox import ledger, queries, review, runs
+from byway.inbox import claims, ledger, queries, review, runs
 from byway.inbox.desk import Desk
 from byway.inbox.preview import Preview, preview
 from byway.project.options.execution import MAX_OUTPUT, TIMEOUT, VERIFY
@@ -40,18 +40,20 @@ def accept(
     on_output: OnOutput = None,
 ) -> Suggestion:
     """A person's accept runs a concrete action at once. A run that fails returns as `failed`."""
-    record = queries.find(desk, reference)
+    record = queries.current(desk, reference, close=False)
     actors.require_acceptor(desk.actor, record)
     if record["status"] not in lifecycle.UNDECIDED:
         raise lifecycle.refusal(record, "accept")
+
+    checkout = claims.here(desk)
 
     def decide(current: Suggestion) -> None:
         if current["status"] not in lifecycle.UNDECIDED:
             raise lifecycle.refusal(current, "accept")
         review.respond(desk, current, "accepted", notes)
-        ledger.move(desk, current, "accepted", "accept", notes=notes.strip())
+        ledger.move(desk, current, "accepted", "accept", notes=notes.strip(), checkout=checkout)
 
-    if run and desk.actor.is_person and _would_run(desk, record):
+    if run and desk.has_checkout and desk.actor.is_person and _would_run(desk, record):
         return _run(desk, record, approval, on_output, decide)
     with review.changing(desk, record["suggestion_id"]) as record:
         if approval.expect is not None:
@@ -82,7 +84,7 @@ def execute(
     desk: Desk, reference: str, approval: Approval = NOT_CONFIRMED, on_output: OnOutput = None
 ) -> Suggestion:
     """Run an accepted item, or retry one that failed."""
-    record = queries.find(desk, reference)
+    record = queries.current(desk, reference, close=False)
     actors.require_executor(desk.actor, record)
     if not lifecycle.allows(record, "in-progress"):
         raise lifecycle.refusal(record, "execute")
@@ -134,11 +136,14 @@ def carry_out(
     runner = _Runner(desk, on_output)
     with runs.marked(desk, identifier, "apply" if shown.plan else "command", shown.plan):
         with review.changing(desk, identifier) as record:
+            if record["status"] != shown.record["status"]:  # another checkout got there first
+                raise lifecycle.refusal(record, "run")
             if record["action"] != shown.record["action"]:
                 raise ContentChanged(f"{identifier} has just been modified.", "Look at it again.")
             decide(record)
             record["execution"] = {"started_at": stamp(desk.now())}
-            ledger.move(desk, record, "in-progress", "execute", digest=shown.digest)
+            claim = {"digest": shown.digest, "checkout": claims.here(desk)}
+            ledger.move(desk, record, "in-progress", "execute", **claim)
         started = time.monotonic()
         result = runner.edit(shown.plan) if shown.plan else runner.command(shown.command or "")
         result["duration_ms"] = round((time.monotonic() - started) * 1000)

@@ -41,7 +41,10 @@ def sync(
         gone = [
             record
             for record in desk.store.from_source(source, _RESOLVABLE)  # type: ignore[arg-type]
-            if record["suggestion_id"] not in found and covers(record)
+            if record["suggestion_id"] not in found
+            and covers(record)
+            # A shared card came from one person's logs, which no other machine's run has read.
+            and "shared_by" not in record["metadata"]
         ]
         for record in gone:
             close(desk, record)

@@ -14,13 +14,17 @@ _REPOSITORY = f"Xenova/{NAME}"
 _PACKAGES = ("numpy", "onnxruntime", "tokenizers", "huggingface_hub")
 
 
+class BrokenModel(BywayError):
+    """The model's files are there, but cannot be used."""
+
+
 def folder(project: Project) -> Path:
     if chosen := project.settings.get_or_default(MODEL_FOLDER):
         return Path(os.path.expanduser(chosen))
     environ = project.environ
-    base = environ.get("XDG_CACHE_HOME") or (
-        sys.platform == "win32" and environ.get("LOCALAPPDATA")
-    )
+    base = environ.get("XDG_CACHE_HOME")
+    if sys.platform == "win32":
+        base = base or environ.get("LOCALAPPDATA")
     home = environ.get("HOME") or os.path.expanduser("~")
     return (Path(base) if base else Path(home, ".cache")) / "byway" / NAME
 

@@ -73,7 +73,7 @@ def count_snooze(desk: Desk, record: Suggestion) -> None:
         return
     for key in keys(record):
         count = _snoozes_of(desk, key) + 1
-        desk.store.set_state(SNOOZE_COUNT, key, count)
+        desk.store.set_state(SNOOZE_COUNT, key, count, private=_is_private(record))
         if 0 < limit <= count and reason_for_key(desk, key) is None:
             _save(desk, key, f"Snoozed {plural(count, 'time')}.", record)
     if reason := reason_for(desk, record) or record["metadata"].get("muted"):
@@ -108,7 +108,6 @@ def set_aside(desk: Desk, record: Suggestion, reason: str) -> None:
 
 def listed(desk: Desk) -> list[Mute]:
     """Newest first."""
-    upkeep.run(desk)
     found = [_read(key, value) for _, key, value in desk.store.states(MUTE)]
     ids = list({mute["suggestion_id"] for mute in found if mute["suggestion_id"]})
     titles = {record["suggestion_id"]: record["title"] for record in desk.store.get_many(ids)}
@@ -226,7 +225,11 @@ def _save(desk: Desk, key: str, reason: str, record: Suggestion | None) -> None:
         "muted_by": desk.actor.name,
         "suggestion_id": record["suggestion_id"] if record else None,
     }
-    desk.store.set_state(MUTE, key, value)
+    desk.store.set_state(MUTE, key, value, private=_is_private(record))
+
+
+def _is_private(record: Suggestion | None) -> bool:
+    return record is not None and record["metadata"].get("private", False)
 
 
 def _read(key: str, value: object) -> Mute:

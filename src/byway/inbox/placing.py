@@ -6,6 +6,7 @@ from byway.core.clock import DAY, stamp
 from byway.core.record import Outcome, Suggestion
 from byway.inbox import anchors, ledger, mutes, repeats
 from byway.inbox.desk import Desk
+from byway.inbox.queries import ALIAS
 from byway.project.options.queue import MAX_PENDING
 from byway.store.query import Query
 
@@ -38,11 +39,28 @@ def place(desk: Desk, record: Suggestion, *, rerun: bool = False) -> Placed:
     muted = None if known.is_new_evidence else mutes.reason_for(desk, record, known.declined)
     if earlier is None or earlier["status"] == "rejected":
         return _muted_if(desk, _create(desk, record, known.rejected), muted, "created")
+    if not _may_rewrite(desk, earlier, record):
+        record = {**earlier, "metadata": earlier["metadata"].copy()}
+        known.is_new_evidence = False
     if earlier["status"] in lifecycle.REOPENABLE:
         earlier["metadata"]["sightings"] = earlier["metadata"].get("sightings", 1) + 1
         reopen_with(desk, earlier, record)
         return _muted_if(desk, earlier, muted, "repeat")
     return _fold(desk, earlier, record, known, muted, rerun)
+
+
+def leave_receipt(desk: Desk, record: Suggestion, item: Suggestion) -> None:
+    """Let the id of a filing that an earlier item absorbed stand for that item."""
+    if item["suggestion_id"] != record["suggestion_id"]:
+        private = item["metadata"].get("private", False)
+        desk.store.set_state(ALIAS, record["suggestion_id"], item["suggestion_id"], private=private)
+
+
+def _may_rewrite(desk: Desk, earlier: Suggestion, record: Suggestion) -> bool:
+    """Private evidence stays out of a team's item, and a token cannot borrow an author's name."""
+    if desk.actor.token and not items.is_by(earlier, desk.actor.name):
+        return False
+    return not desk.store.would_publish(record, earlier)
 
 
 def _fold(
@@ -55,7 +73,7 @@ def _fold(
 ) -> Placed:
     same_key = "snooze_key" in record and record["snooze_key"] == earlier.get("snooze_key")
     if updated := same_key and refresh(earlier, record):
-        anchors.remember(desk.project, earlier)
+        anchors.remember(desk, earlier)
     if "muted" in earlier["metadata"]:
         regrouped = same_key and "finding_keys" in record["metadata"] and not muted
         if not (regrouped or known.is_new_evidence or mutes.is_exempt(desk, record)):
@@ -117,7 +135,7 @@ def reopen_with(desk: Desk, earlier: Suggestion, record: Suggestion) -> None:
     """A finding has come back after it was closed without being turned down."""
     forget_decision(earlier)
     _take_content(earlier, record)
-    anchors.remember(desk.project, earlier)
+    anchors.remember(desk, earlier)
     ledger.move(desk, earlier, "pending", "reopen", reason="It was found again.")
 
 
@@ -134,7 +152,7 @@ def _create(desk: Desk, record: Suggestion, rejected: list[Suggestion]) -> Sugge
     if rejected:
         related = record["context"].setdefault("related_suggestions", [])
         related.append(rejected[-1]["suggestion_id"])
-    anchors.remember(desk.project, record)
+    anchors.remember(desk, record)
     record["metadata"]["project_id"] = desk.store.driver.project
     limit = desk.project.settings.get_or_default(MAX_PENDING)
     reason = None

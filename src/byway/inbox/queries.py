@@ -11,7 +11,7 @@ from byway.core.clock import stamp
 from byway.core.errors import Fault, InvalidInput, NotFound, StoreUnavailable
 from byway.core.text import shorten
 from byway.core.vocabulary import CATEGORIES, PRIORITIES, STATUSES, Word, choice
-from byway.inbox import trust, upkeep
+from byway.inbox import staleness, trust, upkeep
 from byway.inbox.desk import Desk
 from byway.project.options.queue import BLOCKING_TYPES
 from byway.store.query import Query
@@ -23,6 +23,8 @@ ALIAS = "alias"
 Filter = str | Iterable[str] | None
 _MOST_ROWS = 10**9
 _MOST_TERMS = 200
+_MOST_CHECKED = 1000
+_MOST_REFILLS = 4
 
 
 def build_query(
@@ -82,14 +84,32 @@ def search(desk: Desk, query: Query) -> list[Suggestion]:
     """Best first: by level, then by the score as of now, then newest."""
     upkeep.run(desk)
     now = desk.now()
-    found = [scored(desk, record, now) for record in desk.store.search(query, now)]
+    found = [scored(desk, record, now) for record in _checked_page(desk, query, now)]
     trust.mark(desk, found)
     return found
 
 
+def _checked_page(desk: Desk, query: Query, now: float) -> list[Suggestion]:
+    if query.files or ("resolved" in query.statuses and "pending" not in query.statuses):
+        # A rename or a closing could bring in an item that the query does not find yet.
+        staleness.check(desk, desk.store.search(Query(staleness.CHECKED, limit=_MOST_CHECKED), now))
+    page = desk.store.search(query, now)
+    for _ in range(_MOST_REFILLS):
+        if not staleness.check(desk, page[:_MOST_CHECKED]):
+            break
+        page = desk.store.search(query, now)
+    return page
+
+
+def current(desk: Desk, reference: str, *, close: bool = True) -> Suggestion:
+    """The stored record, once it has been checked against the files."""
+    record = find(desk, reference)
+    return find(desk, reference) if staleness.check(desk, [record], close=close) else record
+
+
 def get(desk: Desk, reference: str) -> Suggestion:
     """One item with its audit trail, by id or any unique start of it."""
-    record = detailed(desk, find(desk, reference))
+    record = detailed(desk, current(desk, reference))
     trust.mark(desk, [record])
     return record
 

@@ -1,12 +1,15 @@
 """Which earlier item a filing repeats: one with the same key, or the same text and files."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
-from byway.core import lifecycle
-from byway.core.fingerprint import fingerprint
+from byway.core import items, lifecycle
+from byway.core.fingerprint import TEXT_PART, fingerprint
 from byway.core.record import Suggestion
-from byway.inbox import mutes
+from byway.inbox import staleness
 from byway.inbox.desk import Desk
+
+_MOST_FOLLOWED = 20
+_SECONDS_TO_FOLLOW = 0.2
 
 
 class Known:
@@ -30,6 +33,17 @@ class Known:
         self.earlier = max(same, key=lambda other: _relevance(other, record), default=None)
         evidence = _evidence(record)
         self.is_new_evidence = bool(evidence) and evidence not in map(_evidence, same)
+
+
+def follow_renames(desk: Desk, records: Sequence[Suggestion]) -> None:
+    """Bring up to date the items with the same text, whose files may be these by another name."""
+    found = [
+        other
+        for record in records[:_MOST_FOLLOWED]
+        if items.files(record)
+        for other in desk.store.with_text_of(fingerprint(record), TEXT_PART, _MOST_FOLLOWED)
+    ]
+    staleness.check(desk, found, close=False, seconds=_SECONDS_TO_FOLLOW)
 
 
 def _same_as(desk: Desk, record: Suggestion) -> Iterable[Suggestion]:
@@ -64,10 +78,3 @@ def _relevance(other: Suggestion, record: Suggestion) -> tuple[bool, bool, bool,
 
 def _evidence(record: Suggestion) -> str:
     return "".join(record["metadata"].get("what_changed", "").casefold().split())
-
-
-def silenced(desk: Desk, card_key: str, finding_keys: Iterable[str]) -> set[str]:
-    """Those of a card's findings that were declined or muted, to leave off the next card."""
-    cards = desk.store.with_key(card_key)
-    declined = _findings_of([card for card in cards if card["status"] == "rejected"], set())
-    return {key for key in finding_keys if key in declined or mutes.reason_for_key(desk, key)}

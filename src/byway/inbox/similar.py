@@ -7,16 +7,17 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from byway.core import lifecycle, similarity
-from byway.inbox import model_files
+from byway.inbox import event_log, model_files
 from byway.inbox.desk import Desk
 from byway.store import term_index
+from byway.store.store import Store
 
 if TYPE_CHECKING:
     from byway.core.record import Similar, Suggestion
 
 MOST = 3
 # A forgotten "no" costs more than a duplicate, so a rejected item needs less likeness.
-_ENOUGH = {"rejected": 0.3, "open": 0.42}
+_ENOUGH = {"rejected": similarity.Bar(0.26, 0.035, 0.4), "open": similarity.Bar(0.34, 0.02, 0.45)}
 # How many index entries one search reads, and how many of those items it scores. A large batch
 # looks less far, which only matters for items that have no rare word in common.
 _REACH, _SCORED = 2400, 24
@@ -30,14 +31,13 @@ def to_each(
     desk: Desk, records: Sequence[Suggestion], *, embed: bool = False
 ) -> list[list[Similar]]:
     """For each record, up to three others, best first. Only `embed` loads the model."""
-    matcher = _WordMatcher(desk, thorough=len(records) <= _LARGE_BATCH)
-    scores = matcher.match(records)
-    if model_files.in_use(desk.project):
-        from byway.inbox import semantic
-
-        for by_words, by_meaning in zip(scores, semantic.match(desk, records, embed), strict=False):
-            for identifier, score in by_meaning.items():
-                by_words[identifier] = by_words.get(identifier, 0) + score
+    thorough = len(records) <= _LARGE_BATCH
+    votes = [_WordMatcher(store, thorough=thorough).match(records) for store in desk.store.parts]
+    votes.append(_by_meaning(desk, records, embed))
+    scores: list[Scores] = [{} for _ in records]
+    for vote in votes:
+        for total, found in zip(scores, vote, strict=False):
+            total.update({i: total.get(i, 0) + score for i, score in found.items()})
     positions = {record["suggestion_id"]: n for n, record in reversed(list(enumerate(records)))}
     # In a batch, as if filed one by one, an item hears only of those before it.
     scores = [
@@ -47,6 +47,19 @@ def to_each(
     wanted = list({identifier for found in scores for identifier in found})
     others = {other["suggestion_id"]: _entry(other) for other in desk.store.get_many(wanted)}
     return [_best({i: s for i, s in found.items() if i in others}, others) for found in scores]
+
+
+def _by_meaning(desk: Desk, records: Sequence[Suggestion], embed: bool) -> list[Scores]:
+    if not model_files.in_use(desk.project):
+        return []
+    try:
+        from byway.inbox import semantic
+
+        return semantic.match(desk, records, embed)
+    except (model_files.BrokenModel, ImportError) as error:
+        # Words alone still match, and a filing must not fail over a hint.
+        event_log.error(desk.project, "semantic_failed", reason=str(error))
+        return []
 
 
 def with_precedents(alike: list[Similar], decisions: list[Similar]) -> list[Similar]:
@@ -77,13 +90,14 @@ def _entry(record: Suggestion) -> Similar:
 class _WordMatcher:
     """Takes candidates from an item's rarest terms, then scores each of them in full."""
 
-    def __init__(self, desk: Desk, *, thorough: bool) -> None:
-        self._driver = desk.store.driver
+    def __init__(self, store: Store, *, thorough: bool) -> None:
+        self._driver = store.driver
         self._reach, self._scored = (_REACH, _SCORED) if thorough else (_BATCH_REACH, _BATCH_SCORED)
-        statuses = (*lifecycle.OPEN, "rejected")
-        self._total = sum(
-            n for (status, _), n in desk.store.tallies().items() if status in statuses
-        )
+        pools: Counter[str] = Counter()
+        for (status, _), count in store.tallies().items():
+            pools["open" if status in lifecycle.OPEN else status] += count
+        self._total = pools["open"] + pools["rejected"]
+        self._enough = {pool: bar.among(pools[pool]) for pool, bar in _ENOUGH.items()}
         self._counts: dict[str, int] = {}
         self._weights: dict[str, float] = {}
         self._holders: dict[str, list[str]] = {}
@@ -106,10 +120,11 @@ class _WordMatcher:
         for identifier, text, found in zip(ids, own, candidates, strict=True):
             vector = vectors.get(identifier) or similarity.vector(text, self._weights)
             alike = {i: similarity.likeness(vector, vectors[i]) for i in found if i in known}
-            scores.append(
-                {i: s for i, s in alike.items() if s >= _ENOUGH.get(known[i][0], _ENOUGH["open"])}
-            )
+            scores.append({i: s for i, s in alike.items() if s >= self._bar(known[i][0])})
         return scores
+
+    def _bar(self, status: str) -> float:
+        return self._enough["rejected" if status == "rejected" else "open"]
 
     def _weigh(self, texts: Sequence[str]) -> None:
         new = {term for text in texts for term in text.split()}.difference(self._weights)

@@ -41,11 +41,12 @@ class TrackRecord:
         self._settings = desk.project.settings
         self._verdicts: dict[_Source, Counter[str]] = defaultdict(Counter)
         self._origins: dict[str, set[_Source]] = defaultdict(set)
-        self._completed: dict[tuple[str, str], int] = {}
+        self._completed: Counter[tuple[str, str]] = Counter()
         self._standings: dict[_Source, Standing] = {}
-        for measure, category, agent, detector, total in history.track_record(desk.store.driver):
+        rows = [row for store in desk.store.parts for row in history.track_record(store.driver)]
+        for measure, category, agent, detector, total in rows:
             if measure == "completed":
-                self._completed[category, agent] = total
+                self._completed[category, agent] += total
                 continue
             origin = _Source("detector", detector) if detector else _Source("agent", agent)
             self._origins[category].add(origin)
@@ -100,7 +101,7 @@ class TrackRecord:
     def recommended(self, record: Suggestion) -> dict[str, int]:
         """The item's recommended agents with their completed work in its category, most first."""
         done = {
-            name: self._completed.get((record["type"], name.casefold()), 0)
+            name: self._completed[record["type"], name.casefold()]
             for name in record["effort"].get("agents_recommended", ())
         }
         return dict(sorted(done.items(), key=lambda entry: -entry[1]))

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from byway.core import items, jsontext, lifecycle, priority
 from byway.core.clock import parse_time
-from byway.store import history, ranking, term_index
+from byway.store import history, ranking, term_index, vectors
 from byway.store.driver import Driver
 from byway.store.query import Condition, Query, column_text, marks, narrowing
 
@@ -36,6 +36,8 @@ class Store:
         # Shared by every desk on this store: log events awaiting a commit, and a guard on upkeep.
         self.uncommitted: list[dict[str, Any]] | None = None
         self.in_upkeep = False
+        # Everyone at a terminal is `user`. In a team's store, this tells them apart.
+        self.login = ""
 
     @property
     def parts(self) -> list[Store]:
@@ -43,7 +45,7 @@ class Store:
         return [self]
 
     def would_publish(self, record: Suggestion, item: Suggestion) -> bool:
-        """Whether putting the record's content in this stored item would take it off the machine."""
+        """Whether putting the record's content in this item would take it off the machine."""
         return False
 
     def save(self, record: Suggestion) -> None:
@@ -55,7 +57,11 @@ class Store:
         row = {"project": project, "id": identifier, **_columns(record)}
         if row["terms"] != terms:
             # Reworded, closed or reopened: only an open or rejected item waits for a vector.
-            row |= {"embedded": 0 if row["terms"] else None, "sketch": None, "vector": None}
+            row |= {
+                "embedded": vectors.WAITING if row["terms"] else None,
+                "sketch": None,
+                "vector": None,
+            }
         if before is None:
             sql = f"INSERT INTO items ({', '.join(row)}) VALUES ({marks(len(row))})"
             self.driver.execute(sql, tuple(row.values()))
@@ -67,6 +73,8 @@ class Store:
         self._retally(before, record)
         self._index_files(before, record)
         term_index.update(self.driver, project, identifier, terms, row["terms"])
+        if before and (before["status"] == "rejected") != (record["status"] == "rejected"):
+            vectors.renumber(self.driver, identifier)
         history.update(self.driver, project, before, record)
 
     def _retally(self, before: Suggestion | None, after: Suggestion) -> None:
@@ -179,7 +187,7 @@ class Store:
         )
 
     def trail(self, identifier: str) -> list[AuditEntry]:
-        sql = "SELECT seq, entry FROM audit WHERE project = ? AND id = ?"
+        sql = "SELECT seq, entry FROM audit WHERE project = ? AND id = ? AND action <> 'erased'"
         rows = self.driver.execute(sql, (self.driver.project, identifier))
         return [json.loads(entry) for _, entry in sorted(rows)]
 
@@ -212,7 +220,7 @@ class Store:
         ]
 
     def set_state(self, kind: str, name: str, value: Any, *, private: bool = False) -> None:
-        """Keep a JSON value under a name. None removes it. A private one stays on the machine."""
+        """Keep a JSON value under a name. None removes it. A private one is never shared."""
         key = (self.driver.project, column_text(kind), column_text(name))
         self.driver.execute("DELETE FROM state WHERE project = ? AND kind = ? AND name = ?", key)
         if value is not None:

@@ -38,7 +38,7 @@ def counts(driver: Driver, terms: Sequence[str]) -> dict[str, int]:
 
 
 def holders(driver: Driver, term: str, limit: int) -> list[str]:
-    sql = "SELECT id FROM item_terms WHERE project = ? AND term = ? LIMIT ?"
+    sql = "SELECT id FROM item_terms WHERE project = ? AND term = ? ORDER BY id LIMIT ?"
     return [row[0] for row in driver.execute(sql, (driver.project, term, limit))]
 
 

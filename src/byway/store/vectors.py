@@ -1,5 +1,6 @@
-"""Embeddings of open and rejected items, held as text so that any database takes them."""
+"""Embeddings of open and rejected items."""
 
+import time
 from collections.abc import Sequence
 
 from byway.store.driver import Driver, Row
@@ -28,9 +29,14 @@ def latest(driver: Driver) -> int:
     return int(rows[0][0]) if rows else 0
 
 
-def save(driver: Driver, rows: Sequence[tuple[str, str, str, str]]) -> None:
+def next_number(driver: Driver) -> int:
+    """From the clock, so that the number of an item that has since closed is not used again."""
+    return max(latest(driver) + 1, time.time_ns() // 1000)
+
+
+def save(driver: Driver, rows: Sequence[tuple[bytes, bytes, str, str]]) -> None:
     """Rows of (sketch, vector, id, fingerprint). An item reworded meanwhile goes on waiting."""
-    number = latest(driver) + 1
+    number = next_number(driver)
     driver.execute_many(
         "UPDATE items SET embedded = ?, sketch = ?, vector = ? "
         "WHERE id = ? AND fingerprint = ? AND project = ? AND terms <> ''",
@@ -39,11 +45,16 @@ def save(driver: Driver, rows: Sequence[tuple[str, str, str, str]]) -> None:
 
 
 def sketches(driver: Driver, after: int) -> list[Row]:
-    sql = "SELECT id, sketch FROM items WHERE project = ? AND embedded > ?"
+    sql = "SELECT id, sketch, status FROM items WHERE project = ? AND embedded > ?"
     return driver.execute(sql, (driver.project, after))
 
 
-def of(driver: Driver, identifiers: Sequence[str]) -> dict[str, tuple[str, str]]:
-    """The status and vector of each of these that has one."""
-    rows = rows_among(driver, "SELECT id, status, vector FROM items", "id", identifiers)
-    return {row[0]: (row[1], row[2]) for row in rows if row[2]}
+def of(driver: Driver, identifiers: Sequence[str]) -> dict[str, bytes]:
+    rows = rows_among(driver, "SELECT id, vector FROM items", "id", identifiers)
+    return {row[0]: bytes(row[1]) for row in rows if row[1]}
+
+
+def renumber(driver: Driver, identifier: str) -> None:
+    """Have readers fetch an item's sketch again, with its new status."""
+    sql = "UPDATE items SET embedded = ? WHERE project = ? AND id = ? AND embedded > 0"
+    driver.execute(sql, (next_number(driver), driver.project, identifier))

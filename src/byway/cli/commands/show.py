@@ -5,7 +5,7 @@ import click
 from byway.cli.context import emit_json, json_option, pass_desk
 from byway.cli.deciding import ids_argument
 from byway.core import lifecycle
-from byway.inbox import queries
+from byway.inbox import queries, recall
 from byway.inbox.desk import Desk
 from byway.inbox.preview import Preview, preview
 
@@ -18,11 +18,16 @@ def command(desk: Desk, references: tuple[str, ...], as_json: bool) -> None:
     """Show suggestions in full: the case, the exact change, the score and the history."""
     previews = [preview(desk, queries.get(desk, reference)) for reference in references]
     if as_json:
-        found = [{**p.record, "digest": p.digest, "preview": p.report()} for p in previews]
+        found = [_report(desk, shown) for shown in previews]
         emit_json(found if len(found) > 1 else found[0])
     else:
         _print(desk, previews)
         queries.mark_shown(desk, [shown.record for shown in previews])
+
+
+def _report(desk: Desk, shown: Preview) -> dict[str, object]:
+    memory = recall.about(desk, shown.record)
+    return {**shown.record, "digest": shown.digest, "preview": shown.report(), "memory": memory}
 
 
 def _print(desk: Desk, previews: list[Preview]) -> None:
@@ -33,7 +38,7 @@ def _print(desk: Desk, previews: list[Preview]) -> None:
     for position, shown in enumerate(previews):
         if position:
             out.rule(style="dim")
-        print_card(out, shown, desk.now(), full=True)
+        print_card(out, shown, recall.about(desk, shown.record), desk.now(), full=True)
         if shown.runs and not shown.problem and shown.record["status"] in lifecycle.OPEN:
             verb = "accept" if shown.record["status"] in lifecycle.UNDECIDED else "execute"
             hint = f"byway {verb} {shown.record['suggestion_id']} --expect {shown.digest}"

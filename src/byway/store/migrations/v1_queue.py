@@ -25,9 +25,9 @@ STATEMENTS = (
         run_seconds {real},
         active {real} NOT NULL,
         embedded {integer},
-        sketch {text},
+        sketch {blob},
         terms {text} NOT NULL,
-        vector {text},
+        vector {blob},
         words {text} NOT NULL,
         record {text} NOT NULL,
         PRIMARY KEY (project, id)
