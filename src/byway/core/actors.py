@@ -27,6 +27,7 @@ class Actor(NamedTuple):
     session_id: str = ""
     subagent_id: str = ""
     verified: bool = False
+    token: str = ""
 
     @property
     def may_review(self) -> bool:
@@ -72,6 +73,9 @@ def _refuse_own(actor: Actor, record: Suggestion, verb: str) -> None:
 
 
 def _refusal(actor: Actor, rule: str) -> NotPermitted:
+    if actor.token:
+        cause = f"{rule}, and you are using the token {actor.token}."
+        return NotPermitted(cause, "Leave it to someone whose token has that role.")
     return NotPermitted(
         f"{rule}, and you are acting as {actor.name}.",
         "Ask the person to decide. If they already have, run `byway --as user ...`, "

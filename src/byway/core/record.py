@@ -179,6 +179,7 @@ class Metadata(TypedDict, total=False):
     muted: str
     anchor: Anchor
     private: bool
+    shared_by: str
     detector: Name
     kind: str
     severity: Literal["error", "warning", "info"]

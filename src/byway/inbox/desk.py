@@ -9,15 +9,23 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from byway.core.actors import Actor
+from byway.core.errors import StoreUnavailable
 from byway.inbox import bell, event_log
 from byway.inbox.identity import identify
 from byway.project.project import Project
 from byway.store.opening import open_store
 from byway.store.store import Store
 
+_RESTART = "Start this program again."
+
 
 class Desk:
-    """Use one desk from one thread at a time."""
+    """Use one desk from one thread at a time.
+
+    The shared server has no checkout: it reads and edits no files, runs nothing and keeps nothing.
+    """
+
+    has_checkout = True
 
     def __init__(
         self, project: Project, store: Store, actor: Actor, now: Callable[[], float] = time.time
@@ -39,7 +47,7 @@ class Desk:
 
     def acting_as(self, actor: Actor) -> Desk:
         """The same store, and any open transaction, under another name."""
-        return Desk(self.project, self.store, actor, self.now)
+        return type(self)(self.project, self.store, actor, self.now)
 
     @contextlib.contextmanager
     def transaction(self) -> Iterator[None]:
@@ -51,10 +59,12 @@ class Desk:
         self.store.uncommitted = events
         try:
             with self.store.driver.transaction():
+                if self.project.store_has_moved():
+                    raise StoreUnavailable("The inbox has moved to another store.", _RESTART)
                 yield
         finally:
             self.store.uncommitted = None
-        if events:
+        if events and self.has_checkout:
             event_log.write(self.project, events)
             bell.ring(self.project.home)
 

@@ -8,7 +8,8 @@ from byway.store import erasure
 
 
 def erase(desk: Desk, identifiers: Sequence[str]) -> None:
-    if identifiers:
-        erasure.erase(desk.store.driver, identifiers)
+    for part in desk.store.parts:
+        if held := [record["suggestion_id"] for record in part.get_many(identifiers)]:
+            erasure.erase(part.driver, held)
     for identifier in identifiers:
         runs.undo_journal(desk, identifier).unlink(missing_ok=True)

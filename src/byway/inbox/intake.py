@@ -23,7 +23,7 @@ OWN_FIELDS = (
     *("user_response", "execution", "audit_trail", "outcome", "similar", "quiet"),
 )
 OWN_METADATA = (
-    *("filed_by", "assigned_to", "shown_at", "sightings", "priority_score"),
+    *("filed_by", "shared_by", "assigned_to", "shown_at", "sightings", "priority_score"),
     *("stale", "muted", "anchor"),
 )
 
@@ -88,7 +88,13 @@ def _signed(desk: Desk, given: dict[str, Any]) -> dict[str, Any]:
         metadata["filed_by"] = actor.name
     known = {"host": actor.host, "session_id": actor.session_id, "subagent_id": actor.subagent_id}
     metadata |= {name: value for name, value in known.items() if value}
-    metadata.setdefault("worktree", str(desk.project.root))
+    if desk.has_checkout:
+        metadata.setdefault("worktree", str(desk.project.root))
+    elif metadata.get("private"):
+        raise InvalidInput(
+            "Nothing was filed: a shared server cannot keep a suggestion private.",
+            "Remove metadata.private, or file it with `byway add` in a checkout.",
+        )
     return metadata
 
 

@@ -20,7 +20,8 @@ def write(desk: Desk, record: Suggestion, action: str, /, **details: Any) -> Non
     assert events is not None, "a change needs a transaction"
     actor = desk.actor
     details |= {"host": actor.host, "session_id": actor.session_id}
-    details |= {"subagent_id": actor.subagent_id}
+    details |= {"subagent_id": actor.subagent_id, "token": actor.token}
+    details["login"] = desk.store.login
     if actor.is_person and actor.host:
         details["verified"] = actor.verified
     details = {name: value for name, value in details.items() if value not in (None, "")}

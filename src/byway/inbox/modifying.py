@@ -13,7 +13,16 @@ from byway.inbox.desk import Desk
 from byway.inbox.review import changing, respond
 
 _CHANGE_FIELDS = ("edits", "patch", "content", "command")
-_ORIGIN = ("agent", "host", "session_id", "subagent_id", "worktree", "detector", "project_id")
+_ORIGIN = (
+    "agent",
+    "host",
+    "session_id",
+    "subagent_id",
+    "worktree",
+    "detector",
+    "project_id",
+    "private",
+)
 
 
 def editable(record: Suggestion) -> dict[str, Any]:

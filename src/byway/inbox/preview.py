@@ -80,6 +80,9 @@ class Preview:
 def preview(desk: Desk, record: Suggestion) -> Preview:
     action = record["action"]
     shown = Preview(record, items.effect(action))
+    if not desk.has_checkout:
+        shown.command = action["command"] if shown.effect == "command" else None
+        return shown
     if shown.effect == "files":
         _plan(desk, shown)
     elif shown.effect == "command":

@@ -40,8 +40,7 @@ def _place_once(desk: Desk, record: Suggestion) -> None:
     identifier = record["suggestion_id"]
     if queries.lookup(desk, identifier) is None:
         item, _ = placing.place(desk, record)
-        if item["suggestion_id"] != identifier:
-            desk.store.set_state(queries.ALIAS, identifier, item["suggestion_id"])
+        placing.leave_receipt(desk, record, item)
 
 
 def _read(desk: Desk, path: Path) -> list[tuple[Desk, Suggestion]]:

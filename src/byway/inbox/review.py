@@ -8,7 +8,7 @@ from byway.core import actors, items, lifecycle
 from byway.core.clock import DAY, parse_time, parse_when, stamp
 from byway.core.errors import InvalidInput, Refused
 from byway.core.record import Suggestion, UserResponse
-from byway.inbox import ledger, mutes, placing, queries, upkeep
+from byway.inbox import claims, ledger, mutes, placing, queries, upkeep
 from byway.inbox.desk import Desk
 
 LONGEST_NOTE = 20_000
@@ -125,6 +125,11 @@ def withdraw(desk: Desk, reference: str, reason: str = "") -> Suggestion:
 def reopen(desk: Desk, reference: str) -> Suggestion:
     """Bring a closed item back, or end a deferral early."""
     with changing(desk, reference) as record:
+        if record["status"] == "in-progress" and claims.last_ran_elsewhere(
+            desk, record["suggestion_id"]
+        ):
+            claims.release(desk, record)
+            return queries.detailed(desk, record)
         if not (record["status"] == "withdrawn" and items.is_by(record, desk.actor.name)):
             actors.require_reviewer(desk.actor, "reopen")
         if record["status"] == "resolved" and "anchor" in record["metadata"]:
@@ -156,6 +161,11 @@ def done(desk: Desk, reference: str, notes: str = "") -> Suggestion:
 def _require_change_in_files(desk: Desk, record: Suggestion) -> None:
     from byway.actions.planning import plan_change
 
+    if not desk.has_checkout:
+        raise Refused(
+            f"This server has no files in which to find the change in {record['suggestion_id']}.",
+            "Report it with `byway done` in the checkout that has the change.",
+        )
     try:
         plan_change(record["action"], desk.project.root)
     except Refused:

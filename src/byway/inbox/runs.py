@@ -16,7 +16,7 @@ from byway.actions.plan import Plan
 from byway.actions.undo import plan_undo
 from byway.core.actors import SYSTEM
 from byway.core.errors import BywayError, Refused
-from byway.inbox import event_log, ledger
+from byway.inbox import claims, event_log, ledger
 from byway.inbox.desk import Desk
 from byway.inbox.upkeep import RUNNING
 from byway.project.files import Busy, locked, names_in, write_atomic
@@ -37,6 +37,11 @@ def _lock(desk: Desk, identifier: str) -> Path:
 @contextlib.contextmanager
 def claim(desk: Desk, identifier: str, *, edits_files: bool) -> Iterator[None]:
     """Be the one process that runs this item. Edits also take turns, so each is checked alone."""
+    if not desk.has_checkout:
+        raise Refused(
+            "The shared server edits no files and runs nothing.",
+            "Do this with `byway` in a checkout of the project.",
+        )
     with contextlib.ExitStack() as stack:
         try:
             desk.project.make_home()
@@ -90,7 +95,9 @@ def settle(desk: Desk, marker: Path) -> None:
     """Finish what a run left: keep its undo data, or take back an edit and requeue its item."""
     identifier, kind = marker.stem, marker.suffix[1:]
     record = desk.store.get(identifier)
-    status = record["status"] if record else None
+    # Another checkout may have won the item. Its run is not ours to finish or to take back.
+    ours = record and not claims.last_ran_elsewhere(desk, identifier)
+    status = record["status"] if record and ours else None
     if kind == "apply" and status == "completed":
         undo_journal(desk, identifier).parent.mkdir(exist_ok=True)
         marker.replace(undo_journal(desk, identifier))

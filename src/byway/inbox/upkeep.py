@@ -14,6 +14,7 @@ from byway.project.files import names_in
 from byway.store import spool
 
 _PATIENCE = 0.5
+_REPLAYED_BY_A_FILING = 20  # the backlog of a long outage must not hold an agent up
 RUNNING = "running"
 
 
@@ -25,7 +26,7 @@ def run(desk: Desk) -> None:
 
 def before_filing(desk: Desk) -> None:
     """Only what must come first. If that finds the store locked, the filing will too."""
-    _run_jobs(desk, _replay_spool, _recover_crashes, stop_when_unavailable=True)
+    _run_jobs(desk, _replay_oldest, _recover_crashes, stop_when_unavailable=True)
 
 
 def after_decision(desk: Desk) -> None:
@@ -37,6 +38,8 @@ def _run_jobs(
 ) -> None:
     if desk.store.in_upkeep or desk.store.uncommitted is not None:
         return
+    if not desk.has_checkout:
+        jobs = tuple(job for job in jobs if job in (expiry.sweep, _back_up))
     desk.store.in_upkeep = True
     ignored = () if stop_when_unavailable else (StoreUnavailable,)
     try:
@@ -47,8 +50,12 @@ def _run_jobs(
         desk.store.in_upkeep = False
 
 
-def _replay_spool(desk: Desk) -> None:
-    if waiting := spool.waiting(desk.project):
+def _replay_oldest(desk: Desk) -> None:
+    _replay_spool(desk, _REPLAYED_BY_A_FILING)
+
+
+def _replay_spool(desk: Desk, limit: int | None = None) -> None:
+    if waiting := spool.waiting(desk.project)[:limit]:
         from byway.inbox.replay import replay
 
         replay(desk, waiting)

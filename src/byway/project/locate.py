@@ -47,10 +47,15 @@ def locate(start: str, environ: "Mapping[str, str]") -> Location:
             anchor = beside_git
     store = environ.get("BYWAY_STORE", "").strip()
     if not store and not is_foreign(anchor):
-        store = _first_line(os.path.join(anchor, SAVED_LOCATION))
+        store = saved_location(anchor)
     if store and not is_url(store):
         store = os.path.realpath(os.path.expanduser(store))
     return Location(root, git_folder is not None, anchor, store or anchor)
+
+
+def saved_location(anchor: str) -> str:
+    path = os.path.join(anchor, SAVED_LOCATION)
+    return _first_line(path) if os.path.isfile(path) else ""
 
 
 def _find_root(start: str) -> tuple[str, str | None]:

@@ -25,6 +25,7 @@ class Project:
         self.store_location = location.store
         # Settings, backups and logs sit beside the store; with a server, in the local folder.
         self.store_folder = self.home if locate.is_url(location.store) else Path(location.store)
+        self._saved_location = locate.saved_location(location.anchor)
 
     @classmethod
     def find(
@@ -51,6 +52,12 @@ class Project:
         for folder in (self.store_folder, self.home):
             _make_private(folder)
         return self.home
+
+    def store_has_moved(self) -> bool:
+        """Whether `byway migrate` chose another store while this process was running."""
+        saved = locate.saved_location(str(self.anchor))
+        changed = saved != self._saved_location and not self.environ.get("BYWAY_STORE")
+        return changed and (saved or str(self.anchor)) != self.store_location
 
     def save_store_location(self, location: str | None) -> None:
         """Remember the store, for hosts that start Byway without the environment."""

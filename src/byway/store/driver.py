@@ -8,6 +8,7 @@ from typing import Any, Protocol
 from byway.core.checks import Check
 
 Row = tuple[Any, ...]
+PATIENCE = 10.0
 
 
 class Statements(Protocol):
@@ -25,6 +26,10 @@ class Driver(Statements, Protocol):
     def project(self) -> str:
         """The value that leads every key."""
 
+    @property
+    def location(self) -> str:
+        """The file or the server, fit to show: it holds no password."""
+
     def exists(self) -> bool:
         """Whether anything was ever written. Reading must not create a store."""
 
@@ -32,6 +37,14 @@ class Driver(Statements, Protocol):
 
     def transaction(self) -> AbstractContextManager[None]:
         """Hold the project's write lock. Everything inside commits durably, or nothing does."""
+
+    def hurried(self) -> AbstractContextManager[None]:
+        """Inside, a slow network counts as none. For a caller that has the spool to turn to."""
+
+    def columns(self) -> dict[str, list[str]]:
+        """Every table, with its columns."""
+
+    def primary_key(self, table: str) -> list[str]: ...
 
     def backup(self, reason: str, target: Path | None = None) -> Path | None:
         """Copy the store to a file. None if it is empty, or its server keeps the backups."""

@@ -16,11 +16,11 @@ _BLANK = jsontext.dumps({"timestamp": stamp(0), "action": "erased", "actor": "",
 def erase(driver: Driver, identifiers: Sequence[str]) -> None:
     with driver.transaction():
         project = driver.project
-        _delete(driver, project, identifiers)
-    driver.purge(lambda backup: _delete(backup, project, identifiers))
+        delete(driver, project, identifiers)
+    driver.purge(lambda backup: delete(backup, project, identifiers))
 
 
-def _delete(database: Statements, project: str, identifiers: Sequence[str]) -> None:
+def delete(database: Statements, project: str, identifiers: Sequence[str]) -> None:
     where = "WHERE project = ? AND id = ?"
     for key in ((project, identifier) for identifier in identifiers):
         for band in database.execute(f"SELECT status, level FROM items {where}", key):

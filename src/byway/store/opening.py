@@ -3,14 +3,33 @@
 from byway.core.errors import InvalidInput
 from byway.project.locate import is_url
 from byway.project.project import Project
+from byway.store.driver import Driver
 from byway.store.sqlite import SqliteDriver
 from byway.store.store import Store
 
+_POSTGRES = ("postgresql", "postgres")
 
-def open_store(project: Project) -> Store:
-    if is_url(project.store_location):
-        scheme = project.store_location.partition("://")[0]
+
+def open_store(project: Project, identifier: str | None = None) -> Store:
+    """As a checkout sees it: with a team store, that and the items kept on this machine."""
+    store = Store(open_driver(project, identifier))
+    if not is_url(project.store_location):
+        return store
+    from byway.store.split import SplitStore
+
+    return SplitStore(store, project)
+
+
+def open_driver(project: Project, identifier: str | None = None) -> Driver:
+    """`identifier` names a project in the store, in place of the checkout's own."""
+    if not is_url(project.store_location):
+        return SqliteDriver(project, identifier)
+    scheme = project.store_location.partition("://")[0]
+    if scheme not in _POSTGRES:
+        kind = f"the kind {scheme}://" if scheme.replace("+", "").isalnum() else "that kind"
         raise InvalidInput(
-            f"Byway has no store of the kind {scheme}://.", "Set BYWAY_STORE to a folder."
+            f"Byway has no store of {kind}.", "Name a folder, or a postgresql:// URL."
         )
-    return Store(SqliteDriver(project))
+    from byway.store.postgres.driver import PostgresDriver
+
+    return PostgresDriver(project, identifier)

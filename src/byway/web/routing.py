@@ -92,7 +92,7 @@ def _handle(
     site: Site, endpoint: Endpoint, request: Request, content: bytes, report: Report
 ) -> Any:
     caller: Caller = request.state.caller
-    project = _chosen_project(request, caller)
+    project = chosen_project(request, caller)
     if endpoint.needs_checkout and not site.has_checkout:
         raise NotPermitted(
             "This server has no checkout: it reads no files and runs nothing.",
@@ -102,7 +102,7 @@ def _handle(
         return endpoint.handler(Call(request, site, caller, project, desk, content, report))
 
 
-def _chosen_project(request: Request, caller: Caller) -> str:
+def chosen_project(request: Request, caller: Caller) -> str:
     asked = request.query_params.get("project")
     if not asked and len(caller.projects) > 1 and request.method not in ("GET", "HEAD"):
         raise InvalidInput("You can see several projects.", "Name one with ?project=ID.")

@@ -2,7 +2,13 @@
 
 import click
 
-from byway.cli.approving import expect_option, show_output, with_approval, yes_option
+from byway.cli.approving import (
+    expect_option,
+    show_if_unseen,
+    show_output,
+    with_approval,
+    yes_option,
+)
 from byway.cli.context import json_option, pass_desk
 from byway.cli.deciding import for_each, ids_argument
 from byway.core.record import Suggestion
@@ -25,7 +31,7 @@ def command(
         return with_approval(
             desk,
             reference,
-            execution.Approval(yes, expect),
+            show_if_unseen(desk, reference, execution.Approval(yes, expect)),
             lambda approval: execution.execute(desk, reference, approval, show_output),
         )
 

@@ -6,14 +6,23 @@ from byway.cli.context import pass_desk
 from byway.core.text import printable
 from byway.inbox.desk import Desk
 
+_LOOPBACK = ("127.0.0.1", "localhost")
+
 
 @click.command()
 @click.option("--port", type=click.IntRange(0, 65535), help="The port; 0 takes any free one.")
 @click.option("--no-browser", is_flag=True, help="Print the login link without opening it.")
+@click.option("--shared", is_flag=True, help="Serve a team: tokens only, and nothing is run here.")
+@click.option("--host", default=_LOOPBACK[0], help="Any address but loopback implies --shared.")
 @pass_desk
-def command(desk: Desk, port: int | None, no_browser: bool) -> None:
+def command(desk: Desk, port: int | None, no_browser: bool, shared: bool, host: str) -> None:
     """Open the inbox in a browser, and serve the HTTP API."""
-    open_inbox(desk, port=port, browser=not no_browser)
+    if not shared and host in _LOOPBACK:
+        open_inbox(desk, port=port, browser=not no_browser)
+        return
+    from byway.web.team.server import serve
+
+    serve(desk, lambda text: click.echo(printable(text)), host.strip("[]") or "0.0.0.0", port)
 
 
 def open_inbox(desk: Desk, *, port: int | None = None, browser: bool = True) -> None:

@@ -1,0 +1,37 @@
+"""`byway migrate`."""
+
+import click
+
+from byway.cli.context import emit_json, json_option, pass_desk, warn
+from byway.core.text import plural, printable
+from byway.inbox import migrating
+from byway.inbox.desk import Desk
+
+
+@click.command()
+@click.option(
+    "--to",
+    "location",
+    required=True,
+    metavar="URL",
+    help="A postgresql:// URL, a folder, or `local` for the project's own store.",
+)
+@json_option
+@pass_desk
+def command(desk: Desk, location: str, as_json: bool) -> None:
+    """Move this project's inbox to another store, with its history, and verify the copy.
+
+    This checkout uses the new store from then on. The old one is kept.
+    """
+    moved = migrating.migrate(desk, location)
+    if as_json:
+        emit_json(moved)
+    else:
+        verb = "Merged" if moved["merged"] else "Moved"
+        what = f"{plural(moved['items'], 'item')} and {plural(moved['audit_entries'], 'change')}"
+        click.echo(printable(f"{verb} {what} into {moved['target']}, and verified them."))
+        if moved["private"]:
+            click.echo(f"Private, and kept on this machine: {moved['private']:,}.")
+        click.echo("Restart any agent session or `byway serve` that is running in this checkout.")
+    if desk.project.environ.get("BYWAY_STORE", "").strip():
+        warn("BYWAY_STORE still names the old store. Change it, or unset it.")

@@ -1,0 +1,54 @@
+"""Which checkout approved an item and which one runs it, where several share a store."""
+
+from byway.core import actors
+from byway.core.clock import parse_time, span_text
+from byway.core.errors import Refused
+from byway.core.record import AuditEntry, Status, Suggestion
+from byway.inbox import ledger
+from byway.inbox.desk import Desk
+from byway.project.checkout_id import checkout_id
+from byway.project.options.execution import TIMEOUT
+
+
+def here(desk: Desk) -> str:
+    return checkout_id(desk.project) if desk.has_checkout else ""
+
+
+def last_ran_elsewhere(desk: Desk, identifier: str) -> bool:
+    started = _last_move(desk, identifier, "in-progress")
+    return started is not None and started["details"].get("checkout", here(desk)) != here(desk)
+
+
+def was_accepted_elsewhere(desk: Desk, record: Suggestion) -> bool:
+    """Whoever accepted it did not see it against these files."""
+    accepted = _last_move(desk, record["suggestion_id"], "accepted", decided=True)
+    details = accepted["details"] if accepted else {}
+    return "token" in details or details.get("checkout", here(desk)) != here(desk)
+
+
+def release(desk: Desk, record: Suggestion) -> None:
+    """Give up on a run whose machine has gone. Only that machine could tell that it crashed."""
+    identifier = record["suggestion_id"]
+    actors.require_person(desk.actor, "give up on a run")
+    started = _last_move(desk, identifier, "in-progress")
+    began = parse_time(started["timestamp"] if started else record["updated_at"])
+    left = began + desk.project.settings.get(TIMEOUT) - desk.now()
+    if left > 0:
+        raise Refused(
+            f"{identifier} is running in another checkout.",
+            f"Wait for it to finish. If that machine has gone, try again in {span_text(left)}.",
+        )
+    reason = "The run was given up. It may have run in part, in another checkout."
+    record.setdefault("execution", {}).update({"result": "cancelled", "error": reason})
+    ledger.move(desk, record, "accepted", "requeue", reason=reason)
+
+
+def _last_move(
+    desk: Desk, identifier: str, target: Status, *, decided: bool = False
+) -> AuditEntry | None:
+    trail: list[AuditEntry] = desk.store.trail(identifier)
+    for entry in reversed(trail):
+        details = entry["details"]
+        if details.get("to") == target and not (decided and details.get("from") == "in-progress"):
+            return entry
+    return None

@@ -1,0 +1,41 @@
+"""`byway share`: lets a card that was made from one person's logs leave their machine."""
+
+from byway.core import actors
+from byway.core.errors import ContentChanged, Refused
+from byway.core.record import Suggestion
+from byway.inbox import ledger, queries
+from byway.inbox.desk import Desk
+from byway.store import erasure
+
+# Earlier versions of the card, which whoever shares it has not been shown.
+_UNSEEN_DETAILS = ("was", "proposed")
+
+
+def to_share(desk: Desk, reference: str) -> Suggestion:
+    actors.require_person(desk.actor, "share a private suggestion")
+    record = queries.find(desk, reference)
+    if not record["metadata"].get("private"):
+        raise Refused(
+            f"{record['suggestion_id']} is not private.", "Everyone who uses the store can see it."
+        )
+    return record
+
+
+def share(desk: Desk, shown: Suggestion) -> Suggestion:
+    """The shared copy commits before the private one goes, so a crash loses nothing."""
+    identifier, (shared, *private) = shown["suggestion_id"], desk.store.parts
+    team = Desk(desk.project, shared, desk.actor, desk.now)
+    with team.transaction():
+        record = to_share(desk, identifier)
+        if record["updated_at"] != shown["updated_at"]:
+            raise ContentChanged(f"{identifier} changed since it was shown.", "Share it again.")
+        if not (private and shared.get(identifier)):
+            for entry in private[0].trail(identifier) if private else ():
+                details = {k: v for k, v in entry["details"].items() if k not in _UNSEEN_DETAILS}
+                shared.append(identifier, {**entry, "details": details}, imported=True)
+            del record["metadata"]["private"]
+            record["metadata"]["shared_by"] = shared.login or desk.actor.name
+            ledger.write(team, record, "shared")
+    for part in private:
+        erasure.erase(part.driver, [identifier])
+    return queries.get(desk, identifier)

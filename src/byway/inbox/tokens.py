@@ -1,0 +1,124 @@
+"""Tokens for the shared server. The store holds only a digest of each."""
+
+import contextlib
+import hashlib
+import re
+import secrets
+from collections.abc import Iterator, Sequence
+
+from byway.core import actors
+from byway.core.actors import SYSTEM, USER, Actor
+from byway.core.clock import stamp
+from byway.core.errors import InvalidInput, NotFound, Refused
+from byway.core.text import did_you_mean, shorten
+from byway.inbox.desk import Desk
+from byway.store.catalogue import Catalogue, Token
+
+WORKER, ORCHESTRATOR = "worker", "orchestrator"
+ROLES = (WORKER, ORCHESTRATOR, USER)
+_PREFIX = "byway_"
+_SECRET = _PREFIX + "[0-9a-f]{64}"
+_NAME = r"\w[\w.@+ -]{0,99}"
+
+
+def create(
+    desk: Desk, name: str, role: str = WORKER, projects: Sequence[str] | None = ()
+) -> tuple[Token, str]:
+    """The token and its secret. No `projects` is this checkout's; None is all of them."""
+    name = name.strip()
+    if not re.fullmatch(_NAME, name) or name.casefold() in (USER, SYSTEM.name):
+        raise InvalidInput(
+            f"{shorten(name, 40)!r} cannot be a token's name.",
+            "Name its holder, in up to 100 letters, digits, spaces and . @ + - _",
+        )
+    if role not in ROLES:
+        raise InvalidInput(f"There is no role {role!r}.", f"Use one of {', '.join(ROLES)}.")
+    with _catalogue(desk) as catalogue:
+        if projects is not None and not projects:
+            with desk.transaction():  # lists the project, if nothing was filed in it yet
+                projects = [desk.store.driver.project]
+        token: Token = {
+            "name": name,
+            "role": role,
+            "projects": None if projects is None else _ids(catalogue.projects(), projects),
+            "created_at": stamp(desk.now()),
+            "revoked_at": None,
+        }
+        secret = _PREFIX + secrets.token_hex(32)
+        with catalogue.driver.transaction():
+            if _live(catalogue, name):
+                raise Refused(
+                    f"There is already a token named {name}.",
+                    "Choose another name, or revoke that one first.",
+                )
+            catalogue.add_token(_digest(secret), token)
+    return token, secret
+
+
+def listed(desk: Desk) -> tuple[list[Token], dict[str, str]]:
+    """Every token, revoked ones too, and the name of each project."""
+    with _catalogue(desk) as catalogue:
+        return catalogue.tokens(), catalogue.projects()
+
+
+def revoke(desk: Desk, name: str) -> Token:
+    with _catalogue(desk) as catalogue:
+        token = _live(catalogue, name.strip())
+        if token is None:
+            raise NotFound(
+                f"No token in use is named {shorten(name, 40)!r}.", "See `byway token list`."
+            )
+        token["revoked_at"] = moment = stamp(desk.now())
+        with catalogue.driver.transaction():
+            catalogue.revoke_token(token["name"], moment)
+    return token
+
+
+def verify(catalogue: Catalogue, secret: str) -> Token | None:
+    """Asks the store each time, so that a revocation holds on every replica at once."""
+    return catalogue.live_token(_digest(secret)) if re.fullmatch(_SECRET, secret) else None
+
+
+def actor_of(token: Token) -> Actor:
+    role, name = token["role"], token["name"]
+    return Actor(name, is_person=role == USER, is_orchestrator=role == ORCHESTRATOR, token=name)
+
+
+def projects_of(catalogue: Catalogue, token: Token) -> dict[str, str]:
+    allowed, known = token["projects"], catalogue.projects()
+    return {key: name for key, name in known.items() if allowed is None or key in allowed}
+
+
+@contextlib.contextmanager
+def _catalogue(desk: Desk) -> Iterator[Catalogue]:
+    actors.require_person(desk.actor, "manage tokens")
+    with contextlib.closing(Catalogue(desk.project)) as catalogue:
+        yield catalogue
+
+
+def _live(catalogue: Catalogue, name: str) -> Token | None:
+    in_use = (token for token in catalogue.tokens() if token["revoked_at"] is None)
+    return next((token for token in in_use if token["name"].casefold() == name.casefold()), None)
+
+
+def _ids(known: dict[str, str], wanted: Sequence[str]) -> list[str]:
+    found = []
+    for given in wanted:
+        matches = [given] if given in known else [k for k, name in known.items() if name == given]
+        if not matches:
+            hint = did_you_mean(given, [*known, *known.values()])
+            raise NotFound(
+                f"The store has no project {shorten(given, 60)!r}.{hint}",
+                "`byway token projects` lists them. For a new one, run this in its checkout.",
+            )
+        if len(matches) > 1:
+            raise InvalidInput(
+                f"Several projects are named {given}: {', '.join(matches)}.", "Give one's id."
+            )
+        found += matches
+    return list(dict.fromkeys(found))
+
+
+def _digest(secret: str) -> str:
+    """256 random bits cannot be guessed, so a slow hash would add nothing."""
+    return hashlib.sha256(secret.encode()).hexdigest()

@@ -1,0 +1,60 @@
+"""What a store holds beyond any one project: the list of projects, and the server's tokens."""
+
+import json
+from typing import TypedDict, cast
+
+from byway.core import jsontext
+from byway.project.project import Project
+from byway.store.opening import open_driver
+
+_NO_PROJECT = ""
+_FIELDS = ("name", "role", "projects", "created_at", "revoked_at")
+
+
+class Token(TypedDict):
+    """`projects` holds ids. None stands for every project, present and future."""
+
+    name: str
+    role: str
+    projects: list[str] | None
+    created_at: str
+    revoked_at: str | None
+
+
+class Catalogue:
+    """Change it inside `driver.transaction()`."""
+
+    def __init__(self, project: Project) -> None:
+        self.driver = open_driver(project, _NO_PROJECT)
+
+    def projects(self) -> dict[str, str]:
+        """Each id with its name, in order of name."""
+        return dict(
+            self.driver.execute("SELECT project, name FROM projects ORDER BY name, project")
+        )
+
+    def tokens(self) -> list[Token]:
+        return self._tokens("ORDER BY created_at, name")
+
+    def live_token(self, digest: str) -> Token | None:
+        found = self._tokens("WHERE digest = ? AND revoked_at IS NULL", digest)
+        return found[0] if found else None
+
+    def add_token(self, digest: str, token: Token) -> None:
+        projects = None if token["projects"] is None else jsontext.dumps(token["projects"])
+        self.driver.execute(
+            "INSERT INTO tokens VALUES (?, ?, ?, ?, ?, NULL)",
+            (digest, token["name"], token["role"], projects, token["created_at"]),
+        )
+
+    def revoke_token(self, name: str, moment: str) -> None:
+        sql = "UPDATE tokens SET revoked_at = ? WHERE name = ? AND revoked_at IS NULL"
+        self.driver.execute(sql, (moment, name))
+
+    def _tokens(self, rest: str, *values: str) -> list[Token]:
+        rows = self.driver.execute(f"SELECT {', '.join(_FIELDS)} FROM tokens {rest}", values)
+        found = (dict(zip(_FIELDS, row, strict=True)) for row in rows)
+        return [cast(Token, t | {"projects": json.loads(t["projects"] or "null")}) for t in found]
+
+    def close(self) -> None:
+        self.driver.close()

@@ -1,0 +1,1 @@
+"""The team store: one PostgreSQL database for any number of projects and machines."""

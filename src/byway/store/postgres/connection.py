@@ -1,0 +1,133 @@
+"""A connection that never waits past its deadline, and sets the database up on first use."""
+
+import functools
+import itertools
+import re
+import time
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import psycopg
+from psycopg.abc import RV, Buffer, PQGen
+from psycopg.adapt import Loader
+
+from byway.core.errors import StoreUnavailable
+from byway.store import migrations
+from byway.store.driver import Row
+
+SCHEMA = "byway"
+_SETUP_SECONDS = 5
+_MIGRATION_SECONDS = 3600
+_SESSION = ";".join(
+    f"SET {setting}"
+    for setting in (
+        f"search_path = {SCHEMA}",
+        "default_transaction_isolation = 'read committed'",
+        # A client that vanishes must not keep its project's write lock.
+        "idle_in_transaction_session_timeout = '30s'",
+        # Every query has an index. A plan made while a table was small would outlive that.
+        "enable_seqscan = off",
+        "enable_bitmapscan = off",
+        "jit = off",
+    )
+)
+
+
+class NoReply(psycopg.OperationalError):
+    """The server did not answer in time."""
+
+
+class Connection(psycopg.Connection[Row]):
+    deadline = 0.0
+    words: Mapping[str, str] = {
+        "text": 'text COLLATE "C"',
+        "real": "double precision",
+        "integer": "bigint",
+        "blob": "bytea",
+        "keyed": "",
+    }
+
+    def allow(self, seconds: float) -> None:
+        self.deadline = time.monotonic() + seconds
+
+    def wait(self, gen: PQGen[RV], interval: float = 0.1, timeout: float | None = None) -> RV:
+        try:
+            return super().wait(gen, interval, max(self.deadline - time.monotonic(), 0.001))
+        except Exception:
+            if time.monotonic() < self.deadline:
+                raise
+        # Closed, not cancelled: a cancelled commit shows before a synchronous replica has it.
+        self.pgconn.finish()
+        raise NoReply("it did not answer in time")
+
+    def rows(self, sql: str, values: Sequence[Any] = ()) -> list[Row]:
+        cursor = self.execute(numbered(sql), values)
+        return cursor.fetchall() if cursor.rownumber is not None else []
+
+    def script(self, sql: str) -> list[Row]:
+        """Several statements in one round trip. Returns the last one's rows."""
+        cursor = self.execute(sql, prepare=False)
+        while cursor.nextset():
+            pass
+        return cursor.fetchall() if cursor.rownumber is not None else []
+
+    def set_up(self) -> None:
+        self.autocommit, self.cursor_factory = True, psycopg.RawCursor
+        self.adapters.register_loader("numeric", _Number)
+        try:
+            applied = [step for (step,) in self.script(f"{_SESSION}; SELECT step FROM migrations")]
+        except psycopg.errors.UndefinedTable:
+            applied = []
+        if migrations.pending(applied):
+            self._migrate()
+
+    def _migrate(self) -> None:
+        if self.info.parameter_status("server_encoding") not in ("UTF8", "SQL_ASCII"):
+            raise StoreUnavailable(
+                "The database's encoding cannot hold every character.",
+                "Create it with `createdb -E UTF8 -T template0`.",
+            )
+        self.allow(_MIGRATION_SECONDS)
+        self.script(_SESSION)
+        # Held by the session, so that the transaction begins after any earlier migration ends.
+        self.script("SELECT pg_advisory_lock(hashtext('byway'), 0)")
+        with self.transaction():
+            if not self.rows("SELECT 1 FROM pg_namespace WHERE nspname = ?", (SCHEMA,)):
+                self.script(f"CREATE SCHEMA {SCHEMA}")
+            migrations.migrate(_Dialect(self))
+        self.script("SELECT pg_advisory_unlock(hashtext('byway'), 0)")
+
+
+def connect(kind: type[Connection], parameters: Mapping[str, Any]) -> Connection:
+    """A connection that is ready for use, or none at all."""
+    connection = super(Connection, kind).connect(**parameters)
+    try:
+        connection.allow(_SETUP_SECONDS)
+        connection.set_up()
+    except BaseException:
+        connection.close()
+        raise
+    return connection
+
+
+class _Dialect:
+    def __init__(self, connection: Connection) -> None:
+        self.words = connection.words
+        self._connection = connection
+
+    def execute(self, sql: str, values: Sequence[Any] = ()) -> list[Row]:
+        return self._connection.rows(sql, values)
+
+
+class _Number(Loader):
+    """Sums and averages as SQLite gives them, rather than as decimals."""
+
+    def load(self, data: Buffer) -> float:
+        text = bytes(data)
+        return float(text) if b"." in text else int(text)
+
+
+@functools.lru_cache(maxsize=512)
+def numbered(sql: str) -> str:
+    numbers = itertools.count(1)
+    return re.sub(r"\?", lambda _: f"${next(numbers)}", sql)

@@ -1,0 +1,92 @@
+"""Copies a project from one store to another, and proves the copy. The caller holds both locks."""
+
+import itertools
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from byway.core.errors import Refused
+from byway.core.record import AuditEntry, Suggestion
+from byway.store.driver import Driver, Row
+from byway.store.query import marks
+from byway.store.store import Store
+
+_ROWS_AT_ONCE = 250
+_IDS_NAMED = 5
+
+
+def project_tables(driver: Driver) -> dict[str, list[str]]:
+    """Each table that a project has rows in, with its other columns. The database is asked."""
+    return {
+        table: columns[1:]
+        for table, columns in driver.columns().items()
+        if columns[0] == "project" and table != "projects"
+    }
+
+
+def is_empty(driver: Driver) -> bool:
+    sql = "SELECT 1 FROM {} WHERE project = ? LIMIT 1"
+    return not any(driver.execute(sql.format(t), (driver.project,)) for t in project_tables(driver))
+
+
+def copy_tables(source: Driver, target: Driver) -> None:
+    """Into a store that holds nothing of the project. Every row is then read back and compared."""
+    for table, columns in project_tables(source).items():
+        into = f"INSERT INTO {table} (project, {', '.join(columns)}) VALUES "
+        for page in _pages(source, table, columns):
+            sql = into + ",".join([f"({marks(len(columns) + 1)})"] * len(page))
+            target.execute(sql, [value for row in page for value in (target.project, *row)])
+        pages = (_pages(driver, table, columns) for driver in (source, target))
+        if any(sent != stored for sent, stored in itertools.zip_longest(*pages)):
+            raise _unfaithful(f"the table {table}")
+
+
+def _pages(driver: Driver, table: str, columns: list[str]) -> Iterator[list[Row]]:
+    key = driver.primary_key(table)[1:]
+    select = f"SELECT {', '.join(columns)} FROM {table} WHERE project = ?"
+    order = f"ORDER BY {', '.join(key)} LIMIT {_ROWS_AT_ONCE}"
+    page = driver.execute(f"{select} {order}", (driver.project,))
+    while page:
+        yield page
+        last = [page[-1][columns.index(name)] for name in key]
+        after = f"({', '.join(key)}) > ({marks(len(key))})"
+        page = driver.execute(f"{select} AND {after} {order}", (driver.project, *last))
+
+
+def merge_items(items: Iterable[tuple[Suggestion, list[AuditEntry]]], target: Store) -> None:
+    """Where both stores have an item, the one whose history goes on from the other's stands."""
+    diverged = []
+    for record, trail in items:
+        identifier = record["suggestion_id"]
+        held, known = target.get(identifier), target.trail(identifier)
+        if any(_event(a) != _event(b) for a, b in zip(known, trail, strict=False)):
+            diverged.append(identifier)
+        elif held is None or len(trail) > len(known):
+            _write(target, record, trail[len(known) :])
+    if diverged:
+        more = f" and {len(diverged) - _IDS_NAMED:,} more" if len(diverged) > _IDS_NAMED else ""
+        raise Refused(
+            f"Both stores changed {', '.join(diverged[:_IDS_NAMED])}{more}. Nothing was moved.",
+            "Move to an empty store, or use `byway export` and `byway import`, "
+            "which keep the newer of the two.",
+        )
+
+
+def _write(target: Store, record: Suggestion, entries: list[AuditEntry]) -> None:
+    identifier = record["suggestion_id"]
+    target.save(record)
+    for entry in entries:
+        target.append(identifier, entry, imported=True)
+    stored = target.trail(identifier)
+    if target.get(identifier) != record or stored[len(stored) - len(entries) :] != entries:
+        raise _unfaithful(identifier)
+
+
+def _event(entry: AuditEntry) -> tuple[Any, ...]:
+    return entry["timestamp"], entry["action"], entry["actor"]
+
+
+def _unfaithful(what: str) -> Refused:
+    return Refused(
+        f"The copy of {what} differs from the original. Nothing was moved.",
+        "Run `byway doctor` on both stores.",
+    )
