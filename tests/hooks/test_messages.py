@@ -15,6 +15,11 @@ EDIT = {"file_path": "README.md", "edits": [{"old": "Sample", "new": "Better"}]}
 HAND_OFF = {"type": "spawn-agent", "agent": "qa"}
 
 
+def let_two_hours_pass(monkeypatch):
+    later = time.time() + 7200
+    monkeypatch.setattr(time, "time", lambda: later)
+
+
 @pytest.mark.parametrize("host", ["claude", "codex"])
 @pytest.mark.parametrize("event", ["PreToolUse", "PostToolUse", "UserPromptSubmit", "Stop"])
 def test_a_different_answer_arrives_once_as_a_correction(agent, cli, host, event):
@@ -27,7 +32,7 @@ def test_a_different_answer_arrives_once_as_a_correction(agent, cli, host, event
 
     assert told.context.count("Memcached") == 1
     assert "Correction" in told.context and '"Redis"' in told.context
-    assert (told.get("decision") == "block") == (event == "Stop")
+    assert (told.get("decision") == "block") == ((event, host) == ("Stop", "codex"))
     assert agent.event(event).context == agent.tool().context == ""
 
 
@@ -111,7 +116,7 @@ def test_a_session_whose_process_died_has_ended(agent, other, cli, monkeypatch):
     with subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE) as host:
         agent.env = {"CLAUDE_PID": str(host.pid)}
         cli("answer", agent.ask(), "Memcached")
-        monkeypatch.setattr(time, "time", lambda later=time.time() + 7200: later)
+        let_two_hours_pass(monkeypatch)
         assert other.tool().context == ""
         host.kill()
     assert "Memcached" in other.tool().context
@@ -119,7 +124,7 @@ def test_a_session_whose_process_died_has_ended(agent, other, cli, monkeypatch):
 
 def test_a_long_silent_session_has_ended(agent, other, cli, monkeypatch):
     cli("answer", agent.ask(), "Memcached")
-    monkeypatch.setattr(time, "time", lambda later=time.time() + 7200: later)
+    let_two_hours_pass(monkeypatch)
     assert "Memcached" in other.tool().context
 
 

@@ -99,7 +99,7 @@ def render(event: Event, reply: Reply) -> str:
     output: dict[str, Any] = {}
     if reply.notice:
         output["systemMessage"] = reply.notice
-    if reply.context and event.name in STOP_EVENTS:
+    if reply.context and event.name in STOP_EVENTS and event.host == CODEX:
         output |= {"decision": "block", "reason": reply.context[:CONTEXT_LIMIT]}
     if specific := _specific_output(event, reply):
         output["hookSpecificOutput"] = {"hookEventName": event.name, **specific}
@@ -108,7 +108,9 @@ def render(event: Event, reply: Reply) -> str:
 
 def _specific_output(event: Event, reply: Reply) -> "dict[str, Any]":
     output: dict[str, Any] = {}
-    if reply.context and event.name in CONTEXT_EVENTS:
+    # Context keeps Claude Code going at a stop. A block would too, but is sent to the model twice.
+    at_claudes_stop = event.host == CLAUDE and event.name in STOP_EVENTS
+    if reply.context and (event.name in CONTEXT_EVENTS or at_claudes_stop):
         output["additionalContext"] = reply.context[:CONTEXT_LIMIT]
     if event.name == "PreToolUse" and (reply.deny or reply.ask):
         # Codex runs the command when told to ask, so there a question has to be a refusal.

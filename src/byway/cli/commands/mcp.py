@@ -1,5 +1,7 @@
 """`byway mcp`."""
 
+import gc
+
 import click
 
 from byway.cli.context import pass_desk
@@ -14,6 +16,10 @@ def command(desk: Desk) -> None:
     The agent takes its client's name, or the one given by `byway --as NAME mcp`. It is never
     the user.
     """
-    from byway.mcp.local import serve  # The SDK takes a second to import.
+    # The SDK takes a second to import. Its objects stay, so collecting among them is wasted time.
+    gc.disable()
+    from byway.mcp.local import serve
 
+    gc.freeze()
+    gc.enable()
     serve(desk.project, desk.actor)

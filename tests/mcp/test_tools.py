@@ -1,0 +1,138 @@
+"""The tools themselves, with no transport."""
+
+import json
+
+import jsonschema
+import pytest
+
+from byway.core.actors import Actor
+from byway.core.errors import InvalidInput, NotPermitted, Refused
+from byway.mcp import catalogue, tools
+from byway.mcp.responding import Confirmation, respond
+
+IDEA = {"title": "Tidy the parser", "description": "It repeats itself in three places."}
+EDIT = {"file_path": "README.md", "edits": [{"old": "Sample", "new": "Better"}]}
+
+
+@pytest.fixture
+def agent(desk):
+    return desk.acting_as(Actor("claude", host="claude", session_id="session-a"))
+
+
+def test_the_schemas_are_valid_and_under_4_kb():
+    assert len(json.dumps(catalogue.TOOLS)) < 4000
+    for tool in catalogue.TOOLS:
+        jsonschema.Draft202012Validator.check_schema(tool["inputSchema"])
+    assert [tool["name"] for tool in catalogue.TOOLS if "_meta" in tool] == ["add", "ask"]
+
+
+@pytest.mark.parametrize("encode", [list, json.dumps])
+def test_a_batch_is_filed_whole_or_not_at_all(agent, encode):
+    with pytest.raises(InvalidInput, match=r"(?s)\[1\]\.title.*\[2\]"):
+        tools.add(agent, {"items": encode([IDEA, IDEA | {"title": "x"}, 7])})
+    assert tools.list_items(agent, {})["total"] == 0
+
+    filed = tools.add(agent, {"items": encode([IDEA, IDEA, IDEA | {"title": "Another idea"}])})
+
+    assert [one["outcome"] for one in filed["items"]] == ["created", "repeat", "created"]
+
+
+@pytest.mark.parametrize("encode", [dict, json.dumps])
+def test_arguments_cannot_claim_an_identity(agent, cli, repo, encode):
+    claims = dict.fromkeys(("agent", "host", "session_id", "subagent_id", "worktree"), "forged")
+    filed = tools.add(
+        agent, IDEA | {"status": "accepted", "metadata": encode(claims | {"tags": ["x"]})}
+    )
+
+    record = cli.show(filed["suggestion_id"])
+
+    assert "forged" not in json.dumps(record) and record["status"] == "pending"
+    assert record["metadata"]["tags"] == ["x"] and record["metadata"]["worktree"] == str(repo.root)
+
+
+def test_a_declined_idea_returns_its_reason_and_new_evidence_refiles_it(agent, cli):
+    cli("reject", tools.add(agent, IDEA)["suggestion_id"], "--reason", "It is generated")
+    again = tools.add(agent, IDEA)
+    assert (again["outcome"], again["reason"]) == ("suppressed", "It is generated")
+    assert tools.add(agent, IDEA | {"what_changed": "It no longer is"})["status"] == "pending"
+
+
+def test_a_question_keeps_its_assumption_and_its_answer_can_be_read(agent, cli):
+    asked = tools.ask(agent, {"question": "Which cache?", "assumption": "A", "options": ["A", "B"]})
+    cli("answer", asked["suggestion_id"], "2")
+
+    record = tools.get(agent, {"id": asked["suggestion_id"][:9]})
+
+    assert record["action"]["assumption"] == "A" and record["user_response"]["answer"] == "B"
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments", "hint"),
+    [
+        (tools.add, {}, "title"),
+        (tools.add, IDEA | {"type": "bugs"}, "type"),
+        (tools.add, IDEA | {"items": [IDEA]}, "in place of"),
+        (tools.ask, {"question": "Which?", "assume": "A"}, "assumption"),
+        (tools.list_items, {"status": "pendng"}, "pending"),
+        (tools.get, {"id": 7}, "id"),
+        (respond, {"id": "sug-1", "action": "execute"}, "withdraw"),
+    ],
+)
+def test_invalid_input_says_how_to_fix_it(agent, tool, arguments, hint):
+    with pytest.raises(InvalidInput, match=hint):
+        tool(agent, arguments)
+
+
+def test_replies_are_capped(agent):
+    many = [IDEA | {"title": f"Idea {number:x}x here"} for number in range(60)]
+    big = tools.add(agent, IDEA | {"action": {"file_path": "new.txt", "content": "x" * 500_000}})
+    tools.add(agent, {"items": many})
+
+    listed = tools.list_items(agent, {"limit": 1000, "status": ["pending"]})
+
+    assert (len(listed["items"]), listed["total"]) == (50, 61)
+    assert len(json.dumps(tools.get(agent, {"id": big["suggestion_id"]}))) < 10_000
+
+
+def test_an_agent_withdraws_only_its_own_and_reports_only_accepted_work(agent, cli):
+    own = tools.add(agent, IDEA, "reviewer")["suggestion_id"]
+    theirs = cli.add("Write more tests")["suggestion_id"]
+    assert respond(agent, {"id": own, "action": "withdraw"})["status"] == "withdrawn"
+    with pytest.raises(NotPermitted):
+        respond(agent, {"id": theirs, "action": "withdraw"})
+    with pytest.raises(Refused):
+        respond(agent, {"id": theirs, "action": "done"})
+    cli("accept", theirs)
+    assert respond(agent, {"id": theirs, "action": "done"})["status"] == "completed"
+
+
+def test_an_orchestrator_reviews_others_items_but_applies_nothing(desk, cli, repo):
+    lead = desk.acting_as(Actor("master-orchestrator", is_orchestrator=True))
+    theirs, own = cli.add(action=EDIT), tools.add(lead, IDEA)
+
+    assert (
+        respond(lead, {"id": theirs["suggestion_id"], "action": "accept"})["status"] == "accepted"
+    )
+    assert repo.read("README.md") == "# Sample\n"
+    assert isinstance(respond(lead, {"id": own["suggestion_id"], "action": "accept"}), Confirmation)
+
+
+def test_a_confirmation_covers_only_what_was_shown(agent, cli, repo):
+    item = tools.add(agent, IDEA | {"action": EDIT})["suggestion_id"]
+    accept = {"id": item, "action": "accept"}
+    shown = respond(agent, accept)
+    assert "+# Better" in shown.message
+
+    assert isinstance(respond(agent, accept | {"action": "reject"}, {shown.key}), Confirmation)
+    cli("modify", item, "--file", "README.md", "--old", "Sample", "--new", "Worse")
+    assert "+# Worse" in respond(agent, accept, {shown.key}).message
+    assert repo.read("README.md") == "# Sample\n"
+
+
+def test_the_person_is_not_asked_about_what_cannot_be_shown_or_done(agent, repo):
+    long = tools.add(agent, IDEA | {"action": {"command": "echo " + "x" * 5000}})
+    stale = tools.add(agent, IDEA | {"title": "Improve the title", "action": EDIT})
+    repo.write("README.md", "# Rewritten\n")
+    for item in (long, stale):
+        with pytest.raises(Refused):
+            respond(agent, {"id": item["suggestion_id"], "action": "accept"})
