@@ -5,7 +5,11 @@ import time
 from byway.core.clock import DAY
 from tests.support.logs import ClaudeLog
 
-INDEX = "| Pattern | Use when |\n|---|---|\n| [old.md](old.md) | Never |\n| [live.md](live.md) | Often |\n"
+INDEX = """| Pattern | Use when |
+|---|---|
+| [old.md](old.md) | Never |
+| [live.md](live.md) | Often |
+"""
 
 
 def test_a_repeated_lookup_gets_one_line(mine, repo):

@@ -70,6 +70,14 @@ def test_a_wrong_command_gets_its_correction(mine, wrong, error, right):
     assert line.startswith(f"- Use `{right.removesuffix(' tests')}`, not")
 
 
+def test_the_next_command_after_a_failure_is_not_its_correction(mine):
+    for log in mine.sessions():
+        log.run("bun run test", "error: cannot open the database", True).run("bun run lint")
+        log.edit("a.ts").run("bun run lint", "error: invalid format", True).run("bun run lint:fix")
+        log.edit("a.ts").run("bun run lint")
+    assert "COMMAND_CORRECTION" not in [card["metadata"]["kind"] for card in mine.cards()]
+
+
 def test_a_rule_that_exists_but_is_not_followed_is_not_added_again(mine, repo):
     repo.write("CLAUDE.md", "Test with `pnpm test`.\n")
     for log in mine.sessions():

@@ -142,4 +142,9 @@ def test_one_error_has_one_key():
         for port in (80, 8080)
     }
     assert len(keys) == 1
-    assert diagnose("12 passed", failed=False) == (False, [])
+
+
+def test_errors_that_passing_tests_provoke_are_no_failure(repo, logs, events):
+    log = ClaudeLog(logs, repo.root).run("bun test | tail", "error: bad input\n 12 pass\n 0 fail")
+    log.run('git commit -m "One\n\nTwo; three"', "error: bad input\n[main 1234567] One")
+    assert [it.outcome for it in events()] == ["ok", "ok"]

@@ -16,7 +16,6 @@ from byway.hosts.logs.events import Event, Step, Trail
 Chain = tuple[str, ...]
 SEPARATOR = " && "
 _LONGEST = 6
-_RECOVERY = 1  # the command after an error is its remedy, which starts no chain
 # The share of its rarest step's runs that a chain must account for. Pairs arise by chance more.
 _SHARE, _SHARE_OF_A_PAIR = 0.3, 0.6
 _ORDERED_SHARE = 0.85
@@ -47,22 +46,22 @@ class Runs:
 
     def _runs(self, trail: Trail) -> Iterator[list[tuple[str, Event]]]:
         run: list[tuple[str, Event]] = []
-        recovering = 0
+        recovering = False
         for event in trail.main_thread:
+            # What follows an error is its remedy, and starts no chain.
+            is_remedy = recovering and bool(event.steps)
+            if event.steps or event.kind in ("edit", "prompt"):
+                recovering = bool(event.problems)
             # A command that failed without a finding was the wrong one, not a step.
             mistaken = event.outcome == "failed" and not any(it.file for it in event.problems)
-            if event.kind in ("edit", "prompt") or mistaken:
+            if event.kind in ("edit", "prompt") or mistaken or (is_remedy and not event.steps[1:]):
                 yield run
-                run, recovering = [], _RECOVERY * bool(mistaken and event.problems)
+                run = []
                 continue
-            if recovering and event.steps:
-                recovering -= 1
-                continue
-            for step in event.steps:
-                if not is_plumbing(step):
-                    self.forms[name := name_of(step)][step] += 1
-                    if not run or run[-1][0] != name:
-                        run.append((name, event))
+            for step in (step for step in event.steps if not is_plumbing(step)):
+                self.forms[name := name_of(step)][step] += 1
+                if not run or run[-1][0] != name:
+                    run.append((name, event))
         yield run
 
     def _count(self, trail: Trail, run: list[tuple[str, Event]]) -> None:
@@ -139,7 +138,8 @@ def _chain(
     message = f"{code(subject)} was run {tally.counted()}."
     if documented is None:
         title, name = f"Turn {code(subject)} into a skill", _skill_name(chain)
-        if seen.tree.exists(fixes.pattern_path(seen, name)):
+        both_known = len(chain) == 2 and all(map(seen.load(Known).line_with, chain))
+        if both_known or seen.tree.exists(fixes.pattern_path(seen, name)):
             return None
         body = f"# {name}\n\n## Steps\n\n{_HOW_TO_RUN}\n\n{script(commands)}"
         action = fixes.add_pattern(seen, name, f"Use to run {', then '.join(chain)}.", body)

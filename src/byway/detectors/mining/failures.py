@@ -8,12 +8,21 @@ from byway.detectors.finding import Finding
 from byway.detectors.mining import guidance
 from byway.detectors.mining.evidence import Evidence, Tally, commonest
 from byway.detectors.mining.known import Known
-from byway.detectors.mining.naming import code, is_git, is_web_call, name_of, script, spelled
+from byway.detectors.mining.naming import (
+    code,
+    is_git,
+    is_test_file,
+    is_web_call,
+    name_of,
+    script,
+    spelled,
+)
 from byway.detectors.mining.recoveries import Recovery, recoveries
 from byway.detectors.observations import Observations
 from byway.hosts.logs.events import Step
 
 _BETWEEN = " -> "
+_SELDOM = 0.5  # successes for each failure; a pipe can make a failure look like one
 
 
 def sightings(seen: Observations, subject: str) -> Tally:
@@ -55,6 +64,8 @@ def _correction(
     known = seen.load(Known)
     if count < 2 or known.line_with(wrong, right):
         return None
+    if _successes(seen, wrong) > _SELDOM * tally.count:
+        return None  # it fails for reasons of the moment, so the command is not the mistake
     if is_git(wrong) and not (same_name or is_web_call(wrong)):
         return None
     error = group[-1].problem.sample
@@ -74,6 +85,16 @@ def _correction(
         action=guidance.add_line(seen, line, guidance.COMMANDS),
         category="learning",
         private=True,
+    )
+
+
+def _successes(seen: Observations, command: str) -> int:
+    return sum(
+        command in (name_of(step), spelled(step))
+        for trail in seen.load(Evidence).trails(history=False)
+        for event in trail.main_thread
+        if event.outcome == "ok"
+        for step in event.steps
     )
 
 
@@ -97,7 +118,7 @@ def _debug_pattern(
     """Only what at least half of the repairs had in common is written down."""
     steps: dict[str, Step] = {name_of(step): step for it in group for step in it.remedies}
     remedies = _shared([[name_of(step) for step in it.remedies] for it in group])
-    files = _shared([list(it.edited) for it in group])
+    files = _shared([[path for path in it.edited if not is_test_file(path)] for it in group])
     problem, known = group[-1].problem, seen.load(Known)
     command = commonest(Counter(spelled(it.failed) for it in group))
     phrase = max(problem.key.split("…"), key=len).strip(" :'\"")

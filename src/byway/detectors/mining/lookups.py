@@ -12,7 +12,7 @@ from byway.detectors.history import History
 from byway.detectors.mining import guidance
 from byway.detectors.mining.evidence import CALL_TOKENS, Evidence, Tally, tokens_of
 from byway.detectors.mining.known import Known
-from byway.detectors.mining.naming import code
+from byway.detectors.mining.naming import code, is_test_file
 from byway.detectors.observations import Observations
 from byway.hosts.logs.events import Event, Trail
 from byway.hosts.logs.lookups import recorded, subject_of
@@ -21,7 +21,6 @@ _LOOK_AHEAD = 3
 _OFTEN_EMPTY = 0.3
 _MOST_WASTED_TOKENS = 300  # of one search; more than that is reading, not finding
 _DECLARES = "(type|class|def|func|function|fn|interface|struct|enum|trait|const|var|let)"
-_TEST_FILE = re.compile(r"(?:^|[/_.-])(?:tests?|spec)[/_.]")
 _ALIAS = re.compile(r"type \w+ = ([\w.]+);?")
 
 
@@ -147,11 +146,13 @@ def _answer(seen: Observations, subject: str, found: Searches) -> Answer | None:
     pattern = f"^[[:space:]]*([a-z]+ )*{_DECLARES} +{subject}([^[:alnum:]_]|$)"
     output = seen.load(History).ask("grep", "-I", "-z", "-E", "-e", pattern, "--", ":!*.md")
     hits = [line.split("\0", 1) for line in output.splitlines() if "\0" in line]
-    hits = [hit for hit in hits if not _TEST_FILE.search(hit[0])] or hits
+    hits = [hit for hit in hits if not is_test_file(hit[0])] or hits
     if len(hits) == 1:
         alias = _ALIAS.search(hits[0][1])
         return Answer(hits[0][0], alias[1] if alias else "")
     for path, count in found.answers.most_common(1):
-        if count * 2 > found.answers.total() and count > 1 and seen.tree.exists(path):
+        in_plain_sight = "/" not in path and subject.lower() in path.lower()
+        agreed = count > 1 and count * 2 > found.answers.total()
+        if agreed and seen.tree.exists(path) and not in_plain_sight:
             return Answer(path)
     return None

@@ -16,6 +16,8 @@ _RUNS_ANOTHER = re.compile(r"(?:(?:uv|poetry|pdm|pipenv|hatch) run|(?:bundle|pnp
 _INTERPRETER = re.compile(r"(?:python[\d.]*|node|ruby|php|bash|sh|zsh|tsx|deno)")
 _SUBCOMMAND = re.compile(r"[a-z][\w:-]*")
 _TWO_LEVELS = frozenset("gh glab docker aws gcloud az kubectl prisma".split())
+_MONOREPO_TOOLS = ("npm", "pnpm", "yarn", "bun", "make")
+_CHOOSES_A_PACKAGE = "--filter -F --workspace -w workspace --prefix --dir --cwd -C".split()
 _WEB_CLIENTS = ("curl", "http", "wget", "gh api", "glab api")
 _NO_SUBCOMMANDS = frozenset("pytest mypy black eslint prettier jest rspec tsc gofmt flake8".split())
 _VARIABLE_PART = re.compile(r"(?<=/)(?:\d+|[0-9a-f-]{12,}|\$\{?\w+\}?)(?=/|$)")
@@ -29,7 +31,9 @@ def name_of(step: Step) -> str:
     words = words[len(prefix) :] or ["?"]
     if words[0] == "git" and words[1:2] == ["-C"]:
         words = ["git", *words[3:]]
-    if _INTERPRETER.fullmatch(words[0]):
+    if words[0] in _MONOREPO_TOOLS and words[3:] and words[1] in _CHOOSES_A_PACKAGE:
+        name = words[: 3 + _subcommands([words[0], *words[3:]])]
+    elif _INTERPRETER.fullmatch(words[0]):
         name = words[:3] if words[1:2] == ["-m"] else words[:2]
         name += words[2:3] if name[-1] == "manage.py" else []
     else:
@@ -56,6 +60,10 @@ def _address(url: str) -> str:
 
 def is_plumbing(step: Step) -> bool:
     return step.words[0] in _PLUMBING or step.words[1:2] in (("-c",), ("-e",), ("-",))
+
+
+def is_test_file(path: str) -> bool:
+    return bool(re.search(r"(?:^|[/_.-])(?:tests?|spec)[/_.]", path))
 
 
 def is_git(name: str) -> bool:

@@ -95,13 +95,11 @@ def _narrow_section(seen: Observations, file: ContextFile) -> Finding | None:
 
 
 def _subject_folders(seen: Observations, file: ContextFile, section: Section) -> list[str]:
-    """Those in its headings; else those that it names at least three times."""
+    """Those in its headings; else all that it names, if it keeps coming back to them."""
     titles = (it.text for it in file.document.headings if section.start <= it.line < section.end)
     named = _folders_in(seen, section.text(file))
-    folders = set(_folders_in(seen, " ".join(titles))) or {
-        it for it in named if named.count(it) > 2
-    }
-    return sorted(folders)
+    in_text = named if len(named) >= 3 * len(set(named)) else []
+    return sorted(set(_folders_in(seen, " ".join(titles)) or in_text))
 
 
 def _folders_in(seen: Observations, text: str) -> list[str]:

@@ -67,16 +67,20 @@ def _recovery(trail: Trail, failure: Event, later: list[Event]) -> Recovery | No
         return None
     remedies: list[Step] = []
     edited: list[str] = []
-    tokens = tokens_of(failure)
+    tokens, replaced = tokens_of(failure), None
     for tries, event, step in _successes(later, edited):
         how = _compare(failure, failed, step, changed=bool(edited), helped=bool(remedies))
-        if how and (how == "repair" or tries < _MOST_TRIES):
-            between = later[: later.index(event)] if how == "repair" else []
-            tokens += sum(map(tokens_of, between))
+        if how == "repair":
+            tokens += sum(map(tokens_of, later[: later.index(event)]))
             return Recovery(how, trail, failure, failed, step, (*remedies,), (*edited,), tokens)
+        if how and tries < _MOST_TRIES and not replaced:
+            replaced = Recovery(how, trail, failure, failed, step, (), (), tokens)
+            # Under another name, it was a remedy after all if the first command passes later.
+            if name_of(step) == name_of(failed):
+                break
         if step != failed:
             remedies.append(step)
-    return None
+    return replaced
 
 
 def _successes(later: list[Event], edited: list[str]) -> Iterator[tuple[int, Event, Step]]:
@@ -118,7 +122,10 @@ def _are_alike(failed: Step, step: Step) -> bool:
         return True
     if old[0] != new[0]:
         return failed.words[1:] == step.words[1:] and bool(failed.words[1:])
-    return SequenceMatcher(None, " ".join(old[1:]), " ".join(new[1:])).ratio() >= _ALIKE
+    changed = (
+        " ".join(it for it in one if it not in other) for one, other in [(old, new), (new, old)]
+    )
+    return SequenceMatcher(None, *changed).ratio() >= _ALIKE
 
 
 def _culprit(failure: Event) -> Step:

@@ -11,7 +11,7 @@ from byway.detectors.finding import Finding
 from byway.detectors.mining import guidance
 from byway.detectors.mining.evidence import Evidence, Tally, commonest
 from byway.detectors.mining.known import Known
-from byway.detectors.mining.naming import code, is_web_call, name_of, spelled
+from byway.detectors.mining.naming import code, is_test_file, is_web_call, name_of, spelled
 from byway.detectors.observations import Observations
 from byway.hosts.logs.events import Step
 
@@ -21,7 +21,7 @@ _TOGETHER = 0.8
 _OTHERWISE = 0.3  # the second file must not be one that most sessions edit anyway
 _LEAST_PAIRED_SESSIONS = 5
 _MOST_FILES = 40  # a session that edits more is a sweep, and pairs everything
-_NOT_CODE = re.compile(r"(?:^|[/_.-])(?:tests?|spec)[/_.]|\.(?:md|txt|lock|sum)$|-lock\.")
+_NOT_CODE = re.compile(r"\.(?:md|txt|lock|sum)$|-lock\.")
 
 
 def detect(seen: Observations) -> Iterator[Finding]:
@@ -89,7 +89,11 @@ def _paired_edits(seen: Observations) -> Iterator[Finding]:
     total = 0
     for trail in evidence.trails(history=False):
         files = {it.target: it for it in trail.events if it.kind == "edit" and it.outcome == "ok"}
-        files = {path: it for path, it in files.items() if not _NOT_CODE.search(path)}
+        files = {
+            path: it
+            for path, it in files.items()
+            if not (_NOT_CODE.search(path) or is_test_file(path))
+        }
         if 0 < len(files) <= _MOST_FILES:
             total += 1
             edits.update(files.keys())

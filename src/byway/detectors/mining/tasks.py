@@ -111,8 +111,9 @@ def _finding(
         for it in places
         if it.endswith("/") and it not in {*covered, "/"} and seen.tree.exists(it[:-1])
     ]
-    if not (files or folders):
-        return None
+    commands = _usual_commands(group)
+    if not (files or folders) or len(files + folders + commands) < 2:
+        return None  # one step needs no pattern
     words = _recall(seen, keywords, files + folders)
     label = " ".join(words) or f"change {posixpath.basename((files + folders)[0].rstrip('/'))}"
     if _has_a_pattern(seen, label, words, files + folders):
@@ -124,7 +125,7 @@ def _finding(
         "## Steps",
         "\n".join(f"{n}. {it}" for n, it in enumerate(lines, 1)),
     ]
-    if commands := _usual_commands(group):
+    if commands:
         body += ["## Verify", script(commands)]
     action = fixes.add_pattern(
         seen, label, f"Use for this kind of task: {label}.", "\n\n".join(body)

@@ -25,7 +25,6 @@ _NEVER_RAN = re.compile(
 )
 _MISSING = re.compile(r"(?i)does not exist|no such file|cannot find path")
 _NOTHING_FOUND = ("No matches found", "No files found", "Found 0 ")
-_HIDES_EXIT_CODE = re.compile(r"[|;\n]")
 
 
 class Waiting(Struct, array_like=True, gc=False):
@@ -145,7 +144,7 @@ class Condenser:
         if steps:
             place = self._place
             events.append(Event("shell", place.time, agent=place.agent, steps=tuple(steps)))
-        return Waiting(events, True, bool(_HIDES_EXIT_CODE.search(command)), cwd)
+        return Waiting(events, True, shell.hides_exit_code(command), cwd)
 
     def _in_project(self, step: Step, folder: str, cwd: str) -> Step:
         """The step with its checkout's root taken out, so that it runs in any other."""

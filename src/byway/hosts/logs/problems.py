@@ -40,6 +40,8 @@ _FAILURE = re.compile(
     r"|Traceback|\w+(?:Error|Exception): |\[[\w:-]+\] ERROR|gh: .*HTTP [45]|[= ]*\d+ failed"
     r"|Tests: +\d+ failed)"
 )
+# Passing tests print the errors that they provoke.
+_ALL_PASSED = re.compile(r"(?<!\d)0 fail|(?:Tests:? +|=+ |\n)\d+ passed(?!.*(?:failed|error))")
 _ERROR_LINE = re.compile(
     r"error|exception|fatal|not found|no such|unknown|unrecogni[sz]ed|invalid|denied|refused"
     r"|cannot|can't|could not|couldn't|unable to|missing|no module|not (?:defined|set|installed)"
@@ -49,7 +51,7 @@ _ORDINARY = re.compile(
     r"(?i)assert|expected|task failed|exit (?:code|status)|^(?:-*\s?FAIL|=== |make\b|ok\s|\$ |> |#)"
     r"|syntax ?error|nameerror|indentationerror|could not compile|error\[E\d|\d+ errors?\b"
     r"|^npm (?:ERR!|error) (?:code|A complete|Lifecycle|$)|ELIFECYCLE|^(?:File|raise|at) "
-    r"|^\[\S+\] \$"
+    r"|^\[\S+\] (?!ERROR)|exited with|some errors|warn|^\d* *[|│]|^[●✕✗]"
 )
 _PARTICULARS = re.compile(
     r"(?<![\w.:/])(?:[A-Z]:)?[~.]*[/\\][^\s'\":]+|\b[0-9a-f]{7,}\b|(?<!HTTP )\b\d+"
@@ -66,7 +68,8 @@ def diagnose(output: str, failed: bool) -> tuple[bool, list[Problem]]:
     lines = [line.rstrip() for line in output.splitlines() if len(line) < _LONGEST_LINE]
     if broken := _broken_rules(lines):
         return True, [it for it in broken if it.key not in _COMPILE_ERRORS][:_MOST_PROBLEMS]
-    if failed or "command not found" in output or _FAILURE.search("\n" + output):
+    looks_failed = "command not found" in output or _FAILURE.search("\n" + output)
+    if failed or (looks_failed and not _ALL_PASSED.search(output[-600:])):
         return True, _first_error(lines)
     return False, []
 

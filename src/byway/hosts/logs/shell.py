@@ -22,6 +22,8 @@ _CONTAINERS = frozenset(
     "program list subshell compound_statement do_group for_statement while_statement "
     "if_statement else_clause elif_clause negated_command ERROR".split()
 )
+_RTK_WRAPPERS = ("proxy", "err", "summary", "test", "lint")
+_QUOTED = re.compile(r""""(?:\\.|[^"\\])*"|'[^']*'|\\\n""", re.DOTALL)
 _WRAPPERS = frozenset({"time", "rtk", "command", "nohup", "exec"})
 
 
@@ -35,6 +37,12 @@ def split(command: str) -> tuple[Step, ...]:
         root = _parser().parse(text.encode(errors="replace")).root_node
         steps = [_read(node) for node in _commands(root)]
     return tuple(step for step in steps[:_MOST_STEPS] if step.words)
+
+
+def hides_exit_code(command: str) -> bool:
+    """After a pipe or in a list, the exit code is the last command's alone."""
+    bare = _QUOTED.sub("", command[:_LONGEST_COMMAND].strip())
+    return "|" in bare or ";" in bare or "\n" in bare
 
 
 def unquote(word: str) -> str:
@@ -76,6 +84,8 @@ def _read(command: "Node") -> Step:
 
 
 def _step(words: list[str], variables: list[str]) -> Step:
+    if len(words) > 2 and words[0] == "rtk" and words[1] in _RTK_WRAPPERS:
+        words = words[2:]
     while len(words) > 1 and words[0] in _WRAPPERS and not words[1].startswith("-"):
         words = words[1:]
     if len(words) > 2 and words[0] == "timeout" and words[1][0].isdigit():
