@@ -21,7 +21,8 @@ def statuses(cli, *options):
 def test_one_yaml_worksheet_makes_a_whole_decision(cli, driver, repo):
     assert "constraints:" in cli("decide", PROBLEM).stdout
     sheet = frontmatter.render({"scope": {"choice": "keep"}, **sample.answers()}, "")
-    file = repo.write("sheet.yaml", sheet.strip("-\n").replace("\n", "\r\n").encode("utf-16"))
+    pasted = "```yaml\n" + sheet.strip("-\n").replace(": ", ":\xa0") + "\n```\n"
+    file = repo.write("sheet.yaml", pasted.replace("\n", "\r\n").encode("utf-16"))
     need = cli("decide", "answer", "cache-ev", file, "--json").json
     assert need["step"] == "deliberation" and "scope" in need["notes"][1]
     assert cli("decide", "--json").json == [
@@ -60,7 +61,7 @@ def test_an_earlier_answer_comes_back_as_a_worksheet(cli, driver, step):
     ("text", "complaint"),
     [
         ("", "holds no answers"),
-        ("constraints:\n\tbinding: [", "not valid YAML at line 2"),
+        ("constraints:\n  binding: a: b", "not valid YAML at line 2"),
         ("constraint: {}", "Did you mean constraints?"),
         ("a: &a [1]\nconstraints: *a", "alias"),
         ("constraints: [1, 2]", "must be a mapping"),

@@ -204,7 +204,7 @@ def test_candidates_are_at_least_two_distinct_and_from_real_entries(driver):
 def earlier_decision(repo, slug, marks):
     tables = "".join(
         f"## Candidate: {name}\n**KB source:** `{sample.source(name)}`\n\n"
-        f"| Constraint | Weight | Score | Weighted |\n|-|-|-|-|\n| Scale | 1 | {mark} | {mark} |\n\n"
+        f"| Constraint | Weight | Score |\n|-|-|-|\n| Scale | 1 | {mark} |\n\n"
         for name, mark in marks.items()
     )
     repo.write(f".decisions/{slug}/adr.md", sample.record(slug, "confirmed", date="2020-01-01"))

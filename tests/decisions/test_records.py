@@ -34,6 +34,7 @@ WRITTEN_AS = {
     "timestamp": RECORD.replace('"2026-01-10"', "2026-01-10T09:30:00Z"),
     "slashes": RECORD.replace("2026-01-10", "2026/1/10"),
     "fenced heading": RECORD.replace("## Problem", "```\n## Problem\nNot this.\n```\n## Problem"),
+    "separator": RECORD.replace("Queue.\n\n", "Queue.\n---\n"),
     "comment": RECORD.replace("## Problem\n", "## Problem\n<!-- Say what is wrong. -->\n"),
 }
 INDEX = """\

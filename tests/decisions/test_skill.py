@@ -1,4 +1,4 @@
-"""The architect skill through the real Claude Code client, with the model's replies scripted."""
+"""The architect skill through the real clients, with the model's replies scripted."""
 
 import json
 import re
@@ -9,7 +9,7 @@ import pytest
 
 from byway.documents.decision_records import read_decision
 from tests.decisions import real, sample
-from tests.support.clients import Claude
+from tests.support.clients import Claude, Codex
 from tests.support.model_server import Call, ModelServer
 
 pytestmark = pytest.mark.slow
@@ -77,3 +77,18 @@ def test_an_agent_runs_a_whole_decision_and_only_the_person_confirms_it(jlsm, cl
     log = jlsm.read(f".decisions/{real.SLUG}/log.md")
     assert "**Agent:** claude\n**Event:** falsified" in log
     assert "**Agent:** user\n**Event:** decision-confirmed" in log
+
+
+def test_a_decision_made_in_codexs_sandbox_reaches_the_inbox(driver, cli, tmp_path):
+    answers = json.dumps(sample.answers())
+    steps = [
+        Codex.shell(f"byway decide start '{sample.PROBLEM}'"),
+        Codex.shell(f"byway decide answer {sample.SLUG} - <<'YAML'\n{answers}\nYAML"),
+    ]
+    with ModelServer(steps) as model:
+        Codex(model, tmp_path / "client").run("Decide.", cwd=driver.root)
+    assert "waits in the inbox" in model.requests[-1].text
+    cli("decide", "confirm", sample.SLUG, "--yes")
+    assert [item["status"] for item in cli("list", "--status", "all", "--json").json] == [
+        "completed"
+    ]

@@ -15,7 +15,7 @@ from byway.core.text import shorten
 from byway.decisions import sensitivity, summary
 from byway.decisions.case import Case
 from byway.documents.decision_files import FOLDER
-from byway.inbox import filing, findings, ledger, review
+from byway.inbox import filing, findings, ledger, review, upkeep
 from byway.inbox.desk import Desk
 
 SOURCE = "decide"
@@ -74,6 +74,7 @@ def settle(desk: Desk, slug: str, record_path: str, override: str) -> None:
 
 
 def _cards(desk: Desk, slug: str, statuses: tuple[Status, ...]) -> list[Suggestion]:
+    upkeep.run(desk)  # from an agent's sandbox, the item goes to the spool first
     return [each for each in desk.store.from_source(SOURCE, statuses) if _is_for(desk, each, slug)]
 
 
@@ -97,7 +98,8 @@ def _draft(case: Case) -> dict[str, Any]:
         "context": {"related_files": [f"{FOLDER}/{session.slug}/{case.paper('evaluation')}"]},
         "action": {"type": "run-command", "command": _command(case), "reversible": False},
         "impact": {"confidence": _CONFIDENCE[level], "risk_level": "medium"},
-        "effort": {"complexity": "trivial"},
+        "effort": {"complexity": "simple"},
+        "display": {"action_button_text": "Confirm"},
         "rationale": {
             "why": defence.why,
             "evidence": [
@@ -112,7 +114,12 @@ def _draft(case: Case) -> dict[str, Any]:
             ],
         },
         # The session is in this worktree, so nobody on another machine could confirm it.
-        "metadata": {"decision": session.slug, "worktree": str(case.ledger.root), "private": True},
+        "metadata": {
+            "detector": SOURCE,
+            "decision": session.slug,
+            "worktree": str(case.ledger.root),
+            "private": True,
+        },
     }
 
 

@@ -36,7 +36,10 @@ class Need:
 def start(desk: Desk, problem: str, relation: opening.Relation | None = None) -> Case:
     ledger = Ledger(desk)
     with ledger.lock():
-        return opening.begin(ledger, problem, relation)
+        case = opening.begin(ledger, problem, relation)
+        if case.session.defence and not case.session.confirmation:
+            _update_inbox(case, case.session.slug)
+    return case
 
 
 def resume(desk: Desk, name: str) -> Case:

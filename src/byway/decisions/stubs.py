@@ -55,6 +55,8 @@ def defer(
             raise InvalidInput(f"{old.slug} cannot depend on itself.", "Name another decision.")
         if old and old.standing == "closed":
             require_person(desk.actor, "reopen a closed topic")
+        if old:
+            card.withdraw(desk, old.slug)
         if old and old.standing == "deferred" and old.in_own_folder:
             return update_deferral(ledger, old, until, reason, needs)
         slug, problem = (old.slug, old.problem) if old else (slugs.slugify(problem), problem)

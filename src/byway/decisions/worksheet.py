@@ -1,6 +1,7 @@
 """A step's answer as commented YAML to fill in, and the filled-in text back as data."""
 
 import json
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -8,6 +9,7 @@ from byway.core.errors import InvalidInput
 from byway.decisions.forms import Shape, shape_of
 
 SIZE_LIMIT = 256 * 1024
+_FENCE = re.compile(r"(?m)^```\w*[ \t]*$")
 
 
 def render(step: str, form: Any, start: Any) -> str:
@@ -17,10 +19,12 @@ def render(step: str, form: Any, start: Any) -> str:
 
 def parse(text: str, source: str) -> dict[str, Any]:
     """YAML or JSON. Every value stays text, so `no` and `1.10` arrive as they were typed."""
+    # As pasted from a chat or a web page. No line moves, so errors still name the right one.
+    text = _FENCE.sub("", text.replace("\xa0", " "))
     try:
         data = json.loads(text)
     except (ValueError, RecursionError):
-        data = _load_yaml(text, source)
+        data = _load_yaml(re.sub(r"(?m)^\t+", lambda tabs: "  " * len(tabs[0]), text), source)
     if not isinstance(data, dict) or not data:
         raise InvalidInput(
             f"{source} holds no answers.",

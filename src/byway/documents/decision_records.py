@@ -212,4 +212,6 @@ def _labelled(name: str, header: str, outline: Outline | None = None) -> str:
 def _fault(text: str | None, header: frontmatter.Frontmatter) -> str:
     if text is None:
         return "it is unreadable, over 2 MB, or a link out of the project"
+    if not text.strip():
+        return "it is empty"
     return f"its frontmatter is invalid: {header.error}" if header.error else ""

@@ -75,16 +75,15 @@ class Outline:
         self.body_start = body_line - 1
         self._hidden = set(range(self.body_start))
         headings: list[tuple[int, str, int]] = []
-        tokens = _parser().parse("\n" * self.body_start + body)
+        tokens = _parser().parse("\n" * self.body_start + body.replace("\xa0", " "))
         for token, following in zip(tokens, [*tokens[1:], None], strict=False):
             start, end = token.map or (0, 0)
             if token.type == "fence" or token.content.lstrip().startswith("<!--"):
                 self._hidden.update(range(start, end))
             elif (
-                token.type == "heading_open"
-                and following
-                and not _is_rule(token.markup, end - start)
+                token.type == "heading_open" and following and self.lines[end - 1].strip() != "---"
             ):
+                # People mean `---` under a line as a separator, whatever CommonMark says.
                 headings.append((int(token.tag[1]), following.content, start))
         self.sections = _nest(headings, len(self.lines))
 
@@ -186,11 +185,6 @@ def anchor_of(title: str) -> str:
 
 def _label(title: str) -> str:
     return " ".join(re.findall(r"[^\W\d_]+", title.casefold()))
-
-
-def _is_rule(markup: str, height: int) -> bool:
-    """A `---` straight under several lines of text is a separator, whatever CommonMark says."""
-    return markup == "-" and height > 2
 
 
 def _nest(headings: list[tuple[int, str, int]], length: int) -> list[Section]:

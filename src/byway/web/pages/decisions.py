@@ -1,0 +1,48 @@
+"""The page of one architecture decision."""
+
+from urllib.parse import quote
+
+from starlette.responses import Response
+
+from byway.core.record import Suggestion
+from byway.decisions import card, engine, sensitivity, slugs, summary
+from byway.decisions.answers import COVERS
+from byway.decisions.ledger import Ledger
+from byway.decisions.steps import LAST
+from byway.documents.decision_records import read_decisions
+from byway.web.call import Call
+from byway.web.routing import Routes
+
+routes = Routes()
+
+# The page draws these parts of the summary as the matrix.
+_DRAWN = ("Scores", "What would flip it")
+
+
+@routes.get("/decisions/{slug}", needs_checkout=True)
+def show(call: Call) -> Response:
+    slug = call.path("slug")
+    if slug not in Ledger(call.desk).sessions():
+        decision = slugs.find(read_decisions(call.desk.project.root), slug)
+        return call.page("decision_record.html", decision=decision)
+    case = engine.resume(call.desk, slug)
+    step, matrix = engine.step_name(case), case.session.matrix()
+    facts = summary.defence(case) if step == LAST.name else {}
+    parts = [(title, lines) for title, lines in facts.items() if lines and title not in _DRAWN]
+    return call.page(
+        "decision.html",
+        session=case.session,
+        step=step,
+        ready=step == LAST.name,
+        matrix=matrix,
+        flips=sensitivity.describe(matrix) if matrix.singles else [],
+        covers=COVERS,
+        parts=parts,
+    )
+
+
+def item_link(call: Call, record: Suggestion) -> tuple[str, str] | None:
+    slug = dict(record["metadata"]).get("decision")
+    if record["metadata"].get("detector") != card.SOURCE or not isinstance(slug, str):
+        return None
+    return "Open the decision", call.url(f"/decisions/{quote(slug, safe='')}")
