@@ -31,6 +31,9 @@ _templates.filters.update(
     duration=wording.duration,
     amount=wording.amount,
     label=wording.label,
+    day=wording.day,
+    status_word=wording.status_word,
+    terminal_text=wording.terminal_text,
 )
 
 

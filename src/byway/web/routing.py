@@ -93,12 +93,12 @@ def _handle(
 ) -> Any:
     caller: Caller = request.state.caller
     project = chosen_project(request, caller)
-    if endpoint.needs_checkout and not site.has_checkout:
-        raise NotPermitted(
-            "This server has no checkout: it reads no files and runs nothing.",
-            "Do this with `byway` in a checkout of the project.",
-        )
     with site.desks.open(caller.actor, project) as desk:
+        if endpoint.needs_checkout and not desk.has_checkout:
+            raise NotPermitted(
+                "This server has no checkout: it reads no files and runs nothing.",
+                "Do this with `byway` in a checkout of the project.",
+            )
         return endpoint.handler(Call(request, site, caller, project, desk, content, report))
 
 

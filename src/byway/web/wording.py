@@ -1,6 +1,7 @@
 """Numbers, times and prose as the pages show them."""
 
 import re
+from datetime import date
 
 from markupsafe import Markup, escape
 
@@ -44,7 +45,16 @@ def label(word: str) -> str:
     return word.replace("_", " ").replace("-", " ").capitalize()
 
 
+def status_word(status: object) -> str:
+    return "Snoozed" if status == "deferred" else label(str(status))
+
+
 def terminal_text(output: str) -> str:
     """A command's output without its colour codes."""
     plain = re.sub(r"\x1b\[[0-9;?]*[A-Za-z]", "", output)
     return printable(plain.replace("\r\n", "\n").replace("\r", "\n"))
+
+
+def day(iso_date: str) -> str:
+    parsed = date.fromisoformat(iso_date)
+    return f"{parsed.day} {parsed:%b}"

@@ -10,7 +10,6 @@ from byway.core.record import Suggestion
 from byway.inbox import execution, modifying, review
 from byway.web.api.suggestions import Ids
 from byway.web.call import Call
-from byway.web.previews import preview_for
 from byway.web.problems import Problem, describe
 from byway.web.routing import Routes
 from byway.web.wording import terminal_text
@@ -85,14 +84,10 @@ class BulkResult(TypedDict):
 def accept(call: Call) -> Suggestion:
     """Accept, and apply an edit or run a command. A run that fails has the status `failed`."""
     desk, reference, asked = call.desk, call.path("id"), call.body(Acceptance)
-    if call.site.has_checkout:
-        approval = execution.Approval(asked.confirm, asked.expect)
-        return execution.accept(
-            desk, reference, approval, notes=asked.notes, run=asked.run, on_output=_output(call)
-        )
-    with review.changing(desk, reference) as record:
-        preview_for(call, record).require_digest(asked.expect)
-        return execution.accept(desk, reference, notes=asked.notes, run=False)
+    approval = execution.Approval(asked.confirm, asked.expect)
+    return execution.accept(
+        desk, reference, approval, notes=asked.notes, run=asked.run, on_output=_output(call)
+    )
 
 
 @routes.post(

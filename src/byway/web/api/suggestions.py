@@ -7,9 +7,8 @@ from msgspec import Meta, Struct
 from byway.core.errors import InvalidInput
 from byway.core.record import Draft, Filed, Suggestion
 from byway.inbox import filing, intake, queries
-from byway.inbox.preview import PreviewReport
+from byway.inbox.preview import PreviewReport, preview
 from byway.web.call import Call
-from byway.web.previews import preview_for
 from byway.web.routing import Routes
 
 routes = Routes()
@@ -95,9 +94,9 @@ def show(call: Call) -> Suggestion:
 
 
 @routes.get("/api/suggestions/{id}/preview", returns=PreviewReport)
-def preview(call: Call) -> PreviewReport:
+def show_preview(call: Call) -> PreviewReport:
     """See the diff or command that accepting would apply."""
-    return preview_for(call, queries.find(call.desk, call.path("id"))).report()
+    return preview(call.desk, queries.find(call.desk, call.path("id"))).report()
 
 
 @routes.post("/api/shown", body=Shown, returns=dict)

@@ -21,7 +21,7 @@ export function toast(message, { action, error = false, sticky = false } = {}) {
   const button = (label, run) =>
     element("button", { onclick: () => (made.remove(), run?.()) }, label);
   made.append(element("span", { className: "text" }, message));
-  if (action) made.append(button(action.label, action.run));
+  if (action) made.append(Object.assign(button(action.label, action.run), { className: "action" }));
   if (error) made.append(button("Dismiss"));
   $("#toasts").replaceChildren(made);
   if (!error && !sticky) setTimeout(() => made.remove(), TOAST_MS);

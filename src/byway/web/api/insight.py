@@ -1,0 +1,86 @@
+"""Analytics, mutes, scanning and the scaffold's graph."""
+
+from typing import Annotated, Any, TypedDict
+
+from msgspec import Meta, Struct
+
+from byway.core.record import Suggestion
+from byway.core.text import one_line
+from byway.detectors.graph import scaffold_graph
+from byway.detectors.scan import Progress, scan
+from byway.inbox import analytics, mutes
+from byway.web.api.suggestions import Ids
+from byway.web.call import Call
+from byway.web.routing import Routes
+
+routes = Routes()
+
+
+class Window(Struct):
+    days: Annotated[int, Meta(ge=0, le=analytics.MOST_DAYS, description="0 is all time.")] = 0
+
+
+class MuteTargets(Struct, forbid_unknown_fields=True):
+    """Each target is a suggestion's id or a key."""
+
+    targets: Ids
+
+
+class NewMutes(MuteTargets):
+    reason: str = ""
+
+
+class ScanResult(TypedDict):
+    """`failures` and `skipped` say why, for each detector that did not finish."""
+
+    records: list[Suggestion]
+    resolved: list[Suggestion]
+    failures: dict[str, str]
+    skipped: dict[str, str]
+
+
+@routes.get("/api/analytics", query=Window, returns=analytics.Report)
+def report(call: Call) -> analytics.Report:
+    """Get acceptance rates, response times and the trend."""
+    return analytics.report(call.desk, call.query(Window).days or None)
+
+
+@routes.get("/api/mutes", returns=list[mutes.Mute])
+def list_mutes(call: Call) -> list[mutes.Mute]:
+    """List what is muted."""
+    return mutes.listed(call.desk)
+
+
+@routes.post("/api/mutes", body=NewMutes, returns=list[mutes.Mute])
+def mute(call: Call) -> list[mutes.Mute]:
+    """Mute suggestions or keys."""
+    asked = call.body(NewMutes)
+    return mutes.add(call.desk, asked.targets, asked.reason)
+
+
+@routes.post("/api/mutes/lift", body=MuteTargets, returns=list[mutes.Mute])
+def lift_mutes(call: Call) -> list[mutes.Mute]:
+    """Lift mutes. The items that they silenced come back."""
+    return mutes.lift(call.desk, call.body(MuteTargets).targets)
+
+
+@routes.post("/api/scan", returns=ScanResult, streams=True, needs_checkout=True)
+def run_scan(call: Call) -> ScanResult:
+    """Run every detector and file what they find."""
+
+    def tell(progress: Progress) -> None:
+        call.report({"progress": progress._replace(note=one_line(progress.note))._asdict()})
+
+    found = scan(call.desk, progress=tell)
+    return {
+        "records": found.records,
+        "resolved": found.resolved,
+        "failures": found.failures,
+        "skipped": found.skipped,
+    }
+
+
+@routes.get("/api/graph", returns=dict[str, list[Any]], needs_checkout=True)
+def graph(call: Call) -> dict[str, list[Any]]:
+    """Get the scaffold's `nodes`, `edges`, `islands`, `dead_ends`, `cycles` and `dead_edges`."""
+    return scaffold_graph(call.desk.project)

@@ -1,0 +1,61 @@
+"""Items as the list and the open card show them."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from byway.core import items
+from byway.core.clock import parse_time, span_text
+from byway.core.record import AuditEntry, Similar, Suggestion
+from byway.core.text import shorten
+from byway.inbox import queries, similar
+from byway.inbox.desk import Desk
+from byway.web.looks import Look, look_of
+from byway.web.wording import status_word
+
+_SAID = ("reason", "notes", "answer", "error", "fields", "assigned_to")
+
+
+class Card(NamedTuple):
+    record: Suggestion
+    look: Look
+    author: str
+    age: str
+    blocking: bool
+    declined: list[Similar]
+
+
+class Event(NamedTuple):
+    timestamp: str
+    what: str
+    who: str
+    said: str
+
+
+def card_of(desk: Desk, record: Suggestion, alike: Sequence[Similar]) -> Card:
+    seconds = desk.now() - parse_time(record["created_at"])
+    return Card(
+        record=record,
+        look=look_of(record),
+        author=items.author(record),
+        age="just now" if seconds < 60 else f"{span_text(seconds)} ago",
+        blocking=queries.is_blocking(desk, record),
+        declined=[other for other in alike if other["status"] == "rejected"],
+    )
+
+
+def cards_of(desk: Desk, records: Sequence[Suggestion]) -> list[Card]:
+    alike = similar.to_each(desk, records)
+    return [card_of(desk, *pair) for pair in zip(records, alike, strict=True)]
+
+
+def event_of(entry: AuditEntry) -> Event:
+    details = entry["details"]
+    status = details.get("to") if entry["action"] in ("status_change", "executed") else None
+    who = entry["actor"]
+    if "verified" in details:
+        who += f" through {details.get('host')}{'' if details['verified'] else ', unverified'}"
+    said = next((details[name] for name in _SAID if details.get(name)), "")
+    text = ", ".join(map(str, said)) if isinstance(said, list) else str(said)
+    return Event(
+        entry["timestamp"], status_word(status or entry["action"]), who, shorten(text, 400)
+    )

@@ -1,0 +1,159 @@
+"""Turns a change into numbered, highlighted lines."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from markupsafe import Markup
+
+from byway.actions.diffing import opcodes
+from byway.core.record import Action
+from byway.core.text import printable
+from byway.web.highlight import Span, changed_spans, highlighted, lexer_for
+
+MOST_LINES = 5000
+_HUNK = re.compile(r"@@ -(\d{1,9})(?:,(\d{1,9}))? \+(\d{1,9})(?:,(\d{1,9}))? @@")
+_KINDS = {"+": "added", "-": "removed", " ": "same"}
+_HIGHLIGHTED_UP_TO = 60_000  # characters; some lexers are slow on large or odd input
+
+
+@dataclass
+class Line:
+    """`kind` is added, removed, same, or note: a line about the change, not of the file."""
+
+    kind: str
+    text: str
+    old: int | None = None
+    new: int | None = None
+    html: Markup = field(default_factory=Markup)
+
+
+@dataclass
+class FileDiff:
+    path: str
+    lines: list[Line] = field(default_factory=list)
+    fate: str = ""
+
+    def count(self, kind: str) -> int:
+        return sum(line.kind == kind for line in self.lines)
+
+
+@dataclass
+class Diff:
+    """`cut` counts the lines past the limit, which are not shown."""
+
+    files: list[FileDiff]
+    cut: int = 0
+
+
+def planned(diff: str) -> Diff:
+    """From a plan's unified diff."""
+    return _finished(_read_unified(diff))
+
+
+def proposed(action: Action) -> Diff:
+    """From the action as filed, for when there are no files to compare it with."""
+    path = action.get("file_path", "")
+    if patch := action.get("patch"):
+        # An author's line counts cannot be relied on, so each line is taken at face value.
+        return _finished([FileDiff(path or "Patch", list(map(_patch_line, _lines(patch))))])
+    if "content" in action:
+        return _finished([FileDiff(path, list(_compared("", action["content"])), "new file")])
+    edits = [
+        FileDiff(edit.get("file_path", path), list(_compared(edit["old"], edit["new"])))
+        for edit in action.get("edits", ())
+    ]
+    return _finished(edits or [FileDiff(path, fate="deleted")])
+
+
+def _lines(text: str) -> list[str]:
+    return text.replace("\r\n", "\n").removesuffix("\n").split("\n") if text else []
+
+
+def _patch_line(text: str) -> Line:
+    if text.startswith(("--- ", "+++ ")) or text[:1] not in _KINDS:
+        return Line("note", text)
+    return Line(_KINDS[text[0]], text[1:])
+
+
+def _compared(before: str, after: str) -> Iterator[Line]:
+    old, new = _lines(before), _lines(after)
+    for tag, old_from, old_to, new_from, new_to in opcodes(old, new):
+        if tag != "equal":
+            yield from (Line("removed", text) for text in old[old_from:old_to])
+        kind = "same" if tag == "equal" else "added"
+        yield from (Line(kind, text) for text in new[new_from:new_to])
+
+
+def _read_unified(diff: str) -> list[FileDiff]:
+    """Hunks are read by their counts, so a file's own lines cannot pass for headers."""
+    files: list[FileDiff] = []
+    preamble: list[Line] = []
+    rows = iter(diff.removesuffix("\n").split("\n"))
+    for row in rows:
+        if row.startswith("--- "):
+            files.append(_file_named(row[4:], next(rows, "")[4:], preamble))
+            preamble = []
+        elif files and (hunk := _HUNK.match(row)):
+            files[-1].lines += [Line("note", row), *_read_hunk(hunk, rows)]
+        elif files and row.startswith(("\\", "Binary file")):
+            files[-1].lines.append(Line("note", row))
+        elif not row.startswith("diff --git "):
+            preamble.append(Line("note", row))
+    if files:
+        files[-1].lines += preamble
+    return files
+
+
+def _file_named(old: str, new: str, lines: list[Line]) -> FileDiff:
+    if new == "/dev/null":
+        return FileDiff(old[2:], lines, "deleted")
+    return FileDiff(new[2:], lines, "new file" if old == "/dev/null" else "")
+
+
+def _read_hunk(header: re.Match[str], rows: Iterator[str]) -> Iterator[Line]:
+    old, old_count, new, new_count = (int(number or 1) for number in header.groups())
+    old_end, new_end = old + old_count, new + new_count
+    while (old < old_end or new < new_end) and (row := next(rows, None)) is not None:
+        if row[:1] not in _KINDS:
+            yield Line("note", row)
+            continue
+        in_old, in_new = row[0] != "+", row[0] != "-"
+        yield Line(_KINDS[row[0]], row[1:], old if in_old else None, new if in_new else None)
+        old, new = old + in_old, new + in_new
+
+
+def _finished(files: list[FileDiff]) -> Diff:
+    """Every file stays listed, even when its lines are past the limit."""
+    room, cut = MOST_LINES, 0
+    small = sum(len(line.text) for file in files for line in file.lines) <= _HIGHLIGHTED_UP_TO
+    for file in files:
+        cut += max(len(file.lines) - room, 0)
+        file.lines = file.lines[:room]
+        room -= len(file.lines)
+        for line in file.lines:
+            line.text = printable(line.text)
+        _colour(file, thoroughly=small)
+    return Diff(files, cut)
+
+
+def _colour(file: FileDiff, *, thoroughly: bool) -> None:
+    lexer = lexer_for(file.path) if thoroughly else None
+    spans = dict(_changed_parts(file.lines)) if thoroughly else {}
+    for side in ("removed", "added"):
+        places = [n for n, line in enumerate(file.lines) if line.kind in (side, "same")]
+        texts = [file.lines[n].text for n in places]
+        coloured = highlighted(texts, lexer, [spans.get(n) for n in places])
+        for n, html in zip(places, coloured, strict=True):
+            file.lines[n].html = html
+
+
+def _changed_parts(lines: list[Line]) -> Iterator[tuple[int, Span]]:
+    """Where lines were replaced one for one, the part of each that differs."""
+    shape = "".join(line.kind[0] for line in lines)
+    for run in re.finditer("(r+)(a*)", shape):
+        if len(run[1]) != len(run[2]):
+            continue
+        for pair in zip(range(*run.span(1)), range(*run.span(2)), strict=True):
+            if spans := changed_spans(lines[pair[0]].text, lines[pair[1]].text):
+                yield from zip(pair, spans, strict=True)

@@ -1,0 +1,102 @@
+"""The inbox page and its ranked list."""
+
+from typing import Any, NamedTuple
+
+from msgspec.structs import asdict, replace
+from starlette.responses import Response
+
+from byway.core import lifecycle
+from byway.core.vocabulary import CATEGORIES, PRIORITIES, STATUSES
+from byway.inbox import analytics, queries
+from byway.store import notices
+from byway.web.api.suggestions import Filters, listing
+from byway.web.call import Call
+from byway.web.cards import cards_of
+from byway.web.routing import Routes
+
+routes = Routes()
+PAGE = 25
+_PULSE_DAYS = 30
+_FILTERS = ("q", "priority", "type", "agent", "file")
+_TABS = {
+    "Inbox": ("pending",),
+    "Snoozed": ("deferred",),
+    "Accepted": ("accepted", "in-progress", "failed"),
+    "Closed": tuple(status for status in STATUSES if status not in lifecycle.OPEN),
+}
+
+
+class PageFilters(Filters):
+    """`hidden` also lists the items whose authors set `display.show_in_dashboard` to false."""
+
+    hidden: bool = False
+
+
+class Tab(NamedTuple):
+    name: str
+    status: str
+    total: int
+
+
+@routes.get("/")
+def inbox(call: Call) -> Response:
+    return _inbox_page(call, opened="")
+
+
+@routes.get("/items/{id}")
+def inbox_at_item(call: Call) -> Response:
+    return _inbox_page(call, opened=queries.find(call.desk, call.path("id"))["suggestion_id"])
+
+
+def _inbox_page(call: Call, opened: str) -> Response:
+    return call.page(
+        "inbox.html",
+        opened=opened,
+        categories=sorted(CATEGORIES),
+        priorities=PRIORITIES,
+        pulse_days=_PULSE_DAYS,
+        notices=notices.read(call.desk.project.store_folder) if call.desk.has_checkout else [],
+        **_list_values(call),
+    )
+
+
+@routes.get("/parts/list")
+def ranked_list(call: Call) -> Response:
+    return call.page("list.html", **_list_values(call))
+
+
+@routes.get("/parts/pulse")
+def pulse(call: Call) -> Response:
+    """Apart from the page, which must not wait for a report on a long history."""
+    return call.page("pulse.html", report=analytics.report(call.desk, _PULSE_DAYS))
+
+
+def _list_values(call: Call) -> dict[str, Any]:
+    desk = call.desk
+    last_change = desk.store.last_change()  # first, so that the page cannot miss a change
+    filters = replace(call.query(PageFilters), limit=PAGE)
+    found = listing(call, filters)
+    if filters.offset and not found["items"]:
+        filters = replace(filters, offset=max(found["total"] - 1, 0) // PAGE * PAGE)
+        found = listing(call, filters)
+    cards = cards_of(desk, found["items"])
+    narrowed = {name: text for name, text in asdict(filters).items() if name in _FILTERS and text}
+    shown = [
+        card
+        for card in cards
+        if card.record.get("display", {}).get("show_in_dashboard", True)
+        or (filters.hidden or filters.q or card.blocking)
+    ]
+    tallies = desk.store.tallies()
+    return {
+        "cards": shown,
+        "unlisted": len(cards) - len(shown),
+        "total": found["total"],
+        "filters": filters,
+        "narrowed": narrowed,
+        "last_change": last_change,
+        "tabs": [
+            Tab(name, ",".join(group), sum(n for key, n in tallies.items() if key[0] in group))
+            for name, group in _TABS.items()
+        ],
+    }

@@ -1,0 +1,107 @@
+// Wires the inbox page to the mouse and the keyboard.
+
+import * as card from "./card.js";
+import * as cursor from "./cursor.js";
+import { decide, decideSelection } from "./decide.js";
+import * as list from "./list.js";
+import { follow } from "./live.js";
+import { $, isTyping, onKeys, showError } from "./ui.js";
+
+const TYPING_MS = 150;
+const BULK_KEYS = { a: "accept", r: "reject", s: "defer", u: "reopen" };
+const filters = $("#filters");
+let typing;
+
+const filter = (values) => cursor.filter(values).catch(showError);
+const applyFilters = () => filter(Object.fromEntries(new FormData(filters)));
+
+function onClick(event) {
+  if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+  const control = event.target.closest(".row > a, [data-open], [data-set], [data-do], [data-bulk]");
+  if (!control) return;
+  event.preventDefault();
+  const { open, set, do: action, answer, bulk } = control.dataset;
+  if (set) filter(JSON.parse(set));
+  else if (action) decide(action, answer && JSON.parse(answer));
+  else if (bulk) decideSelection(bulk).catch(showError);
+  else cursor.open(open ?? control.parentElement.dataset.id);
+}
+
+/** A key presses the button that shows it: the selection's, else the open card's. */
+function press(key) {
+  if (list.selected().length) {
+    $(`[data-bulk="${BULK_KEYS[key]}"]:not([hidden])`)?.click();
+  } else if (!$("#detail").inert) {
+    $(`.item [data-key="${key}"]`)?.click();
+  }
+}
+
+function undo() {
+  const offered = $(".toast .action");
+  if (offered && !$('.item [data-key="u"]') && !list.selected().length) offered.click();
+  else press("u");
+}
+
+function toggleSelection() {
+  const row = list.rowOf(cursor.opened());
+  if (row) $("input", row).click();
+}
+
+function escape() {
+  if (isTyping()) document.activeElement.blur();
+  else if (list.selected().length) list.selectAll(false);
+  else if (cursor.narrow.matches && cursor.opened()) cursor.close();
+  list.focusRow(cursor.opened());
+}
+
+/** Inside the card, the arrows scroll it. */
+const arrow = (direction) => (event) => !event.target.closest(".item") && cursor.step(direction);
+
+$("#main").addEventListener("click", onClick);
+$("#list").addEventListener("change", list.showSelection);
+$("#bulk input").onchange = ({ target }) => list.selectAll(target.checked);
+$("#news").onclick = () => list.refresh({ replace: true }).then(() => $("#list").scrollTo(0, 0), showError);
+filters.oninput = () => {
+  clearTimeout(typing);
+  typing = setTimeout(applyFilters, TYPING_MS);
+};
+filters.onkeydown = (event) => {
+  if (event.key !== "Enter" || event.target.matches("select")) return;
+  event.preventDefault();
+  clearTimeout(typing);
+  applyFilters().then(() => list.focusRow(cursor.opened() ?? list.neighbour(null, 1)));
+};
+$("#detail").addEventListener("submit", (event) => {
+  event.preventDefault();
+  decide("answer", card.draft().value);
+});
+document.addEventListener("keydown", (event) => {
+  if ($("dialog[open]") || event.isComposing) return;
+  if (event.key === "Escape") escape();
+  if (event.key === "Enter" && !event.shiftKey && event.target === card.draft()) {
+    event.preventDefault();
+    event.target.form.requestSubmit();
+  }
+});
+
+onKeys(
+  { j: () => cursor.step(1), k: () => cursor.step(-1), ArrowDown: arrow(1), ArrowUp: arrow(-1) },
+  { repeat: true },
+);
+for (const key of "arsmd123456789") onKeys({ [key]: () => press(key) });
+onKeys({
+  u: undo,
+  x: toggleSelection,
+  X: () => list.selectAll(!list.selected().length),
+  o: card.focus,
+  t: () => card.draft()?.focus(),
+  "/": () => filters.elements.q.focus(),
+  ".": () => $("#news").click(),
+  "[": () => $("#previous").click(),
+  "]": () => $("#next").click(),
+});
+
+const { opened } = $("#detail").dataset;
+if (opened) cursor.open(opened, { remember: false });
+else cursor.openFirst();
+follow();

@@ -1,0 +1,168 @@
+// The ranked list: its filters, its selection, and keeping it fresh without moving anything.
+
+import { fragment, post } from "./http.js";
+import { $, $$, isTyping } from "./ui.js";
+
+const AT_WORK_MS = 30_000;
+const list = $("#list");
+const body = $("ol", list);
+const filters = new URLSearchParams(location.search);
+const reported = new Set();
+let lastInput = -Infinity;
+let latestRequest = 0;
+let pendingReplacement = false;
+let currentId = null;
+
+export const rows = () => $$(".row", list);
+export const rowOf = (id) => rows().find((row) => row.dataset.id === id);
+export const selected = () => rows().filter((row) => $("input", row).checked);
+export const query = () => (filters.size ? `?${filters}` : "");
+
+for (const name of ["keydown", "pointerdown", "wheel"]) {
+  document.addEventListener(name, () => (lastInput = performance.now()), { passive: true });
+}
+
+function isInUse() {
+  const recently = performance.now() - lastInput < AT_WORK_MS;
+  const held = list.matches(":hover, :focus-within") || isTyping() || $("dialog[open]");
+  return Boolean(recently || held || selected().length);
+}
+
+export function setFilters(values) {
+  filters.delete("offset");
+  for (const [name, value] of Object.entries(values)) {
+    if (value) filters.set(name, value);
+    else filters.delete(name);
+    const field = $("#filters").elements[name];
+    if (field && field.value !== value) field.value = value;
+  }
+}
+
+export function setCurrent(id) {
+  currentId = id;
+  const current = rowOf(id);
+  current?.classList.remove("fresh");
+  for (const row of rows()) {
+    const link = $("a", row);
+    link.ariaCurrent = row === current ? "true" : null;
+    // One tab stop for the whole list; the arrow keys move within it.
+    link.tabIndex = $("input", row).tabIndex = row === (current ?? rows()[0]) ? 0 : -1;
+  }
+}
+
+/** The next or previous item that still belongs in this list. */
+export function neighbour(id, step) {
+  const ordered = step > 0 ? rows() : rows().reverse();
+  const after = ordered.slice(ordered.indexOf(rowOf(id)) + 1);
+  return after.find((row) => !row.dataset.gone)?.dataset.id;
+}
+
+/** An item that left this list keeps its place, crossed out, until the list is next sorted. */
+export function noteStatus(id, status) {
+  const row = rowOf(id);
+  if (!row) return;
+  const word = status === "deferred" ? "snoozed" : status.replace("-", " ");
+  if (status === row.dataset.status) delete row.dataset.gone;
+  else row.dataset.gone = word[0].toUpperCase() + word.slice(1);
+}
+
+/** With `replace` the list is sorted afresh; otherwise only if nobody is using it. */
+export async function refresh({ replace = false } = {}) {
+  const request = ++latestRequest;
+  pendingReplacement ||= replace;
+  const fresh = await fragment(`/parts/list${query()}`);
+  if (request !== latestRequest) return;
+  const focused = document.activeElement;
+  const focusedId = focused.closest(".row")?.dataset.id;
+  const freshRows = $$(".row", fresh);
+  const idle = !isInUse() || !rows().some((row) => !row.dataset.gone);
+  if (!pendingReplacement) {
+    for (const row of freshRows) row.classList.toggle("fresh", isNew(row.dataset.id));
+  }
+  if (pendingReplacement || idle) sortAfresh(freshRows);
+  else updateInPlace(freshRows);
+  pendingReplacement = false;
+  const notes = $$("#list > :not(ol)", fresh);
+  $$(":scope > :not(ol)", list).forEach((note) => note.remove());
+  list.append(...notes);
+  for (const part of ["#tabs", "#pager"]) swap($(part), $(part, fresh));
+  afterRendering();
+  if (focusedId && !focused.isConnected) focusRow(focusedId, { preventScroll: true });
+}
+
+const isNew = (id) => rowOf(id)?.classList.contains("fresh") ?? true;
+
+function swap(old, fresh) {
+  if (old.isEqualNode(fresh)) return;
+  const place = $$("a, button", old).indexOf(document.activeElement);
+  old.replaceWith(fresh);
+  $$("a, button", fresh)[place]?.focus();
+}
+
+function sortAfresh(freshRows) {
+  const ticked = new Set(selected().map((row) => row.dataset.id));
+  for (const row of freshRows) $("input", row).checked = ticked.has(row.dataset.id);
+  body.replaceChildren(...freshRows);
+}
+
+function updateInPlace(freshRows) {
+  const anchor = $(".row:hover", list) ?? rowOf(currentId);
+  const top = anchor?.getBoundingClientRect().top;
+  for (const fresh of freshRows) {
+    const row = rowOf(fresh.dataset.id);
+    if (!row) {
+      fresh.classList.add("unsorted");
+      body.append(fresh);
+      continue;
+    }
+    delete row.dataset.gone;
+    row.dataset.status = fresh.dataset.status;
+    for (const part of [".title", ".byline", ".chips"]) swap($(part, row), $(part, fresh));
+  }
+  if (anchor) list.scrollTop += anchor.getBoundingClientRect().top - top;
+}
+
+export function focusRow(id, options) {
+  const row = rowOf(id);
+  if (row) $("a", row).focus(options);
+}
+
+export function showSelection() {
+  const count = selected().length;
+  const undecided = selected().some((row) => ["pending", "deferred"].includes(row.dataset.status));
+  $("#bulk").hidden = !count;
+  $("#bulk span").textContent = `${count} selected`;
+  $("#bulk input").checked = count === rows().length;
+  $("#bulk input").indeterminate = count < rows().length;
+  $("[data-bulk=accept]").hidden = $("[data-bulk=defer]").hidden = !undecided;
+  $("[data-bulk=reopen]").hidden = selected().every((row) => row.dataset.status === "pending");
+}
+
+export function selectAll(checked) {
+  for (const row of rows()) $("input", row).checked = checked && !row.dataset.gone;
+  showSelection();
+}
+
+// Expiry counts from when a person saw an item, so only rows that reach the screen are reported.
+const watcher = new IntersectionObserver((entries) => {
+  const seen = entries.filter((entry) => entry.isIntersecting && !document.hidden);
+  const ids = seen.map((entry) => entry.target.dataset.id).filter((id) => !reported.has(id));
+  ids.forEach((id) => reported.add(id));
+  if (ids.length) post("/api/shown", { ids }).catch(() => ids.forEach((id) => reported.delete(id)));
+});
+
+function afterRendering() {
+  const waiting = Number($("#tabs").dataset.waiting);
+  const unsorted = $$(".unsorted:not([data-gone])", list).length;
+  document.title = `${waiting ? `(${waiting}) ` : ""}Inbox · Byway`;
+  $("#news").hidden = !unsorted;
+  $("#news span").textContent = `${unsorted} new: sort in`;
+  setCurrent(currentId);
+  showSelection();
+  watcher.disconnect();
+  // A page left open in a window that nobody looks at has shown nothing.
+  if (document.hasFocus()) $$("[data-unseen]", list).forEach((row) => watcher.observe(row));
+}
+
+addEventListener("focus", afterRendering);
+afterRendering();
