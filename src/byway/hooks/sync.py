@@ -7,6 +7,7 @@ import traceback
 import apsw
 
 from byway.core.actors import SYSTEM
+from byway.core.errors import StoreUnavailable
 from byway.hosts.folders import ERROR_FILE
 from byway.hosts.outbox import Outbox
 from byway.inbox import delivery
@@ -33,7 +34,6 @@ def sync(project: Project, everything: bool = False) -> None:
 
 def _replay_spool(desk: Desk) -> None:
     if waiting := spool.waiting(desk.project):
-        from byway.core.errors import StoreUnavailable
         from byway.inbox.replay import replay
 
         with contextlib.suppress(StoreUnavailable), desk.impatient(0.2):
@@ -44,8 +44,12 @@ def main(*flags: str) -> None:
     project = Project.find()
     try:
         if "--all" in flags:
-            # One at a time, however long a server takes to answer.
-            with contextlib.suppress(Busy), locked(project.home / "sync.lock", timeout=0):
+            # One at a time, however long a server takes to answer. An outage is no fault of
+            # the hook's, and the next sync makes up for it.
+            with (
+                contextlib.suppress(Busy, StoreUnavailable),
+                locked(project.home / "sync.lock", timeout=0),
+            ):
                 sync(project, everything=True)
         else:
             sync(project)

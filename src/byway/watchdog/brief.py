@@ -91,7 +91,7 @@ def build(desk: Desk, session_id: str, log: str) -> Brief:
 
 
 def for_hook(event: Event, root: str, heading: str) -> str:
-    with Desk.open(root) as desk:
+    with Desk.open(root) as desk, desk.store.driver.hurried():
         brief = build(desk, event.session_id, event.transcript_path)
     return "" if brief.is_empty else brief.text(heading)
 

@@ -47,7 +47,8 @@ def close(event: Event, root: str, reason: str) -> None:
 @contextlib.contextmanager
 def _desk(root: str) -> Iterator[Desk]:
     desk = Desk.open(root)
-    with desk, desk.impatient(_PATIENCE), contextlib.suppress(BywayError):
+    hurried = desk.store.driver.hurried()
+    with desk, hurried, desk.impatient(_PATIENCE), contextlib.suppress(BywayError):
         yield desk.acting_as(SYSTEM)
 
 

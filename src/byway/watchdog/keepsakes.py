@@ -4,6 +4,7 @@ import posixpath
 
 from byway.core import items
 from byway.core.clock import DAY, parse_time
+from byway.core.errors import StoreUnavailable
 from byway.core.record import Suggestion
 from byway.documents.context_files import find_context_files
 from byway.documents.scaffold import find_scaffolds
@@ -22,10 +23,8 @@ def from_inbox(desk: Desk, session_id: str, files: list[str]) -> tuple[list[str]
     """
     if not desk.store.driver.exists():
         return [], []
-    after = max(desk.store.last_change() - _RECENT_CHANGES, 0)
-    changed = dict.fromkeys(change.suggestion_id for change in desk.store.changes(after)[::-1])
     own, others = [], []
-    for record in desk.store.get_many(list(changed)):
+    for record in _recently_changed(desk):
         author = record["metadata"].get("session_id")
         recent = parse_time(record["updated_at"]) > desk.now() - DAY
         shared = not (author and session_id) or not set(files).isdisjoint(items.files(record))
@@ -37,6 +36,15 @@ def from_inbox(desk: Desk, session_id: str, files: list[str]) -> tuple[list[str]
     records.sort(key=lambda record: not items.is_question(record))
     decisions = [line for record in records if (line := _decision(record))]
     return decisions, [line for record in records if (line := _question(record))]
+
+
+def _recently_changed(desk: Desk) -> list[Suggestion]:
+    try:
+        after = max(desk.store.last_change() - _RECENT_CHANGES, 0)
+        changed = dict.fromkeys(change.suggestion_id for change in desk.store.changes(after)[::-1])
+        return desk.store.get_many(list(changed))
+    except StoreUnavailable:
+        return []  # the rest of the brief is still worth having
 
 
 def _decision(record: Suggestion) -> str:

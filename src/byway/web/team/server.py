@@ -41,9 +41,7 @@ def serve(desk: Desk, say: Callable[[str], None], host: str, port: int | None) -
         say(f"Byway is serving {store} to holders of a token. Ctrl-C stops it.\n")
         say(f"  Inbox and API  {address}\n  MCP            {address}{PATH}\n")
         if host not in LOOPBACK_HOSTS:
-            say(
-                f"This is plain HTTP. Put a TLS proxy in front, and name it in {ALLOWED_HOSTS.name}."
-            )
+            say(f"This is plain HTTP. Put a TLS proxy in front; name it in {ALLOWED_HOSTS.name}.")
         server.run(app, listener)
 
 
@@ -53,7 +51,6 @@ def shared_app(started_in: Project, host: str = server.LOOPBACK) -> Starlette:
     site = Site(
         TokenAccess(project, RateLimit(settings.get(REQUESTS_PER_MINUTE))),
         ServerDesks(project),
-        has_checkout=False,
         hosts=(*LOOPBACK_HOSTS, host, *settings.get(ALLOWED_HOSTS)),
         max_body=settings.get(MAX_BODY),
     )
