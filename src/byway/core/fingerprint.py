@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import re
 import unicodedata
 from typing import TYPE_CHECKING
@@ -42,6 +43,7 @@ def _digest(parts: list[str]) -> str:
     return blake2b(data, digest_size=TEXT_PART // 2).hexdigest()
 
 
+@functools.lru_cache(maxsize=64)  # filing one item asks several times
 def _plain(text: str) -> str:
     text = " ".join(unicodedata.normalize("NFKC", text).casefold().split())
     # Each pattern is compiled only for a text that could match it.

@@ -17,6 +17,7 @@ class Checkout:
     def __init__(self, root: Path) -> None:
         self.root = root
         self._statuses: dict[str, os.stat_result | None] = {}
+        self._content_ids: dict[str, str] = {}
 
     @cached_property
     def git_folder(self) -> Path:
@@ -62,8 +63,10 @@ class Checkout:
 
     def content_id(self, path: str) -> str:
         """Git's name for the file's bytes, so that history can be searched for them. Or empty."""
-        data = self.read(path)
-        return "" if data is None else _blob_id(data)
+        if path not in self._content_ids:
+            data = self.read(path)
+            self._content_ids[path] = "" if data is None else _blob_id(data)
+        return self._content_ids[path]
 
 
 def _blob_id(data: bytes) -> str:

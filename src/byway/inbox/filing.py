@@ -7,7 +7,17 @@ from typing import Any, cast
 from byway.core import jsontext
 from byway.core.errors import StoreUnavailable
 from byway.core.record import Filed, Outcome, Similar, Suggestion
-from byway.inbox import event_log, intake, placing, queries, repeats, similar, trust, upkeep
+from byway.inbox import (
+    anchors,
+    event_log,
+    intake,
+    placing,
+    queries,
+    repeats,
+    similar,
+    trust,
+    upkeep,
+)
 from byway.inbox.desk import Desk
 from byway.project.options.execution import AUTO
 from byway.project.options.queue import SPOOL_LIMIT
@@ -28,7 +38,7 @@ def file(desk: Desk, drafts: Sequence[Any]) -> list[Filed]:
         try:
             with desk.impatient(LOCK_PATIENCE):
                 placed = _store(desk, records)
-        except StoreUnavailable as error:
+        except (StoreUnavailable, OSError) as error:
             _spool(desk, records, error)
             return [_reply(desk, record, "spooled", []) for record in records]
         return _conclude(desk, placed)
@@ -37,7 +47,8 @@ def file(desk: Desk, drafts: Sequence[Any]) -> list[Filed]:
 def _store(desk: Desk, records: list[Suggestion]) -> list[placing.Placed]:
     upkeep.before_filing(desk)
     repeats.follow_renames(desk, records)
-    with desk.transaction():
+    anchors.remember(desk, *records)
+    with desk.transaction(), desk.store.saving_many():
         placed = placing.place_all(desk, records)
         # A commit can succeed unacknowledged. The filing is then spooled too, and must be known.
         for record, (item, _) in zip(records, placed, strict=True):
@@ -62,11 +73,11 @@ def _conclude(desk: Desk, placed: list[placing.Placed]) -> list[Filed]:
     return filed
 
 
-def _spool(desk: Desk, records: list[Suggestion], reason: StoreUnavailable) -> None:
+def _spool(desk: Desk, records: list[Suggestion], reason: Exception) -> None:
     limit = desk.project.settings.get_or_default(SPOOL_LIMIT)
     spool.write(desk.project, jsontext.dumps(records), limit)
     ids = [record["suggestion_id"] for record in records]
-    event_log.error(desk.project, "spooled", reason=reason.cause, suggestion_ids=ids)
+    event_log.error(desk.project, "spooled", reason=str(reason), suggestion_ids=ids)
 
 
 def _precedents(desk: Desk, records: list[Suggestion]) -> list[list[Similar]]:

@@ -11,13 +11,14 @@ from byway.core.errors import Fault, InvalidInput
 from byway.core.record import AuditEntry, Suggestion
 from byway.core.text import plural
 from byway.core.vocabulary import STATUSES
-from byway.inbox import event_log, intake
+from byway.inbox import event_log, intake, mutes
 from byway.inbox.desk import Desk
 from byway.inbox.exporting import STATE_FILE, STATE_KEY
 from byway.project.files import MEGABYTE, read_text
 
 SIZE_LIMIT = 1024 * MEGABYTE
 _FAULTS_SHOWN = 50
+_DECISIONS = ("status_change", "modified", "answered", "executed", "deferred_again")
 Labelled = tuple[str, Any]
 
 
@@ -49,12 +50,12 @@ def entries_at(path: Path) -> Iterator[Labelled]:
     for folder in filter(Path.is_dir, folders):
         for file in sorted(folder.iterdir()):
             if file.suffix.lower() == ".json" and not file.name.startswith("."):
-                entry = jsontext.loads(read_text(file), str(file))
+                entry = jsontext.loads(read_text(file, SIZE_LIMIT), str(file))
                 if isinstance(entry, dict):
                     entry.setdefault("status", folder.name)
                 yield f"{folder.name}/{file.name}", entry
     if (path / STATE_FILE).is_file():
-        yield from entries_in_text(read_text(path / STATE_FILE), STATE_FILE)
+        yield from entries_in_text(read_text(path / STATE_FILE, SIZE_LIMIT), STATE_FILE)
 
 
 def import_entries(desk: Desk, entries: Iterable[Labelled]) -> Imported:
@@ -75,11 +76,9 @@ def import_entries(desk: Desk, entries: Iterable[Labelled]) -> Imported:
             "Correct them and import again. To file new suggestions, use `byway add`.",
             faults[:_FAULTS_SHOWN],
         )
-    with desk.transaction():
+    with desk.transaction(), desk.store.saving_many():
         outcomes = [_merge(desk, record) for record in records]
-        for piece in state:
-            if desk.store.state(piece["kind"], piece["name"]) is None:
-                desk.store.set_state(piece["kind"], piece["name"], piece.get("value"))
+        _merge_state(desk, state, records)
     counts = {name: outcomes.count(name) for name in ("added", "updated", "skipped")}
     entry = {"timestamp": stamp(desk.now()), "level": "info", "event": "import", "details": counts}
     event_log.write(desk.project, [entry])
@@ -122,15 +121,45 @@ def _trail_faults(trail: list[AuditEntry]) -> Iterator[Fault]:
             yield Fault(f"audit_trail[{index}].timestamp", "must be a time")
 
 
+def _merge_state(desk: Desk, state: list[dict[str, Any]], records: list[Suggestion]) -> None:
+    """Fills gaps. Where the item here is the newer, a missing mute is one that was lifted."""
+    times = {record["suggestion_id"]: record["updated_at"] for record in records} if state else {}
+    settled = {
+        key
+        for held in desk.store.get_many(list(times))
+        if held["updated_at"] != times[held["suggestion_id"]]
+        for key in (*mutes.keys(held), held.get("snooze_key"))
+    }
+    for piece in state:
+        kind, name = piece["kind"], piece["name"]
+        lifted = kind in (mutes.MUTE, mutes.SNOOZE_COUNT) and name in settled
+        if not lifted and desk.store.state(kind, name) is None:
+            desk.store.set_state(kind, name, piece.get("value"))
+
+
+def _is_newer(record: Suggestion, present: Suggestion, known: list[AuditEntry]) -> bool:
+    """A later sighting or expiry elsewhere does not outdo a decision that it never heard of."""
+    if parse_time(record["updated_at"]) <= parse_time(present["updated_at"]):
+        return False
+    trail = record.get("audit_trail", [])
+    return not trail or _last_decision(trail) >= _last_decision(known)
+
+
+def _last_decision(trail: list[AuditEntry]) -> float:
+    times = (
+        parse_time(entry["timestamp"])
+        for entry in trail
+        if entry["action"] in _DECISIONS and entry["actor"] != actors.SYSTEM.name
+    )
+    return max(times, default=0)
+
+
 def _merge(desk: Desk, record: Suggestion) -> str:
     identifier = record["suggestion_id"]
     present = desk.store.get(identifier)
-    if present and (
-        present["status"] == "in-progress"
-        or parse_time(present["updated_at"]) >= parse_time(record["updated_at"])
-    ):
-        return "skipped"
     known = desk.store.trail(identifier) if present else []
+    if present and (present["status"] == "in-progress" or not _is_newer(record, present, known)):
+        return "skipped"
     history = [entry for entry in record.get("audit_trail", []) if entry not in known]
     if not history or record["status"] == "in-progress":
         if record["status"] == "in-progress":

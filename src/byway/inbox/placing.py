@@ -14,7 +14,10 @@ Placed = tuple[Suggestion, Outcome]
 
 # What a source says. The rest of a record is its history.
 _CONTENT = ("type", "title", "description", "context", "action", "impact", "effort", "rationale")
-_ORIGIN = ("host", "session_id", "subagent_id", "worktree", "batch_id", "position_in_batch")
+_ORIGIN = (
+    *("host", "session_id", "subagent_id", "worktree", "anchor"),
+    *("batch_id", "position_in_batch"),
+)
 
 
 def place_all(desk: Desk, records: list[Suggestion]) -> list[Placed]:
@@ -73,7 +76,7 @@ def _fold(
 ) -> Placed:
     same_key = "snooze_key" in record and record["snooze_key"] == earlier.get("snooze_key")
     if updated := same_key and refresh(earlier, record):
-        anchors.remember(desk, earlier)
+        _anchor_anew(desk, earlier, record)
     if "muted" in earlier["metadata"]:
         regrouped = same_key and "finding_keys" in record["metadata"] and not muted
         if not (regrouped or known.is_new_evidence or mutes.is_exempt(desk, record)):
@@ -131,11 +134,19 @@ def _take_content(earlier: Suggestion, record: Suggestion) -> None:
         earlier["priority"] = record["priority"]
 
 
+def _anchor_anew(desk: Desk, earlier: Suggestion, record: Suggestion) -> None:
+    """New content speaks of the files where it was found."""
+    if "worktree" in record["metadata"]:
+        earlier["metadata"]["worktree"] = record["metadata"]["worktree"]
+    earlier["metadata"].pop("stale", None)
+    anchors.remember(desk, earlier)
+
+
 def reopen_with(desk: Desk, earlier: Suggestion, record: Suggestion) -> None:
     """A finding has come back after it was closed without being turned down."""
     forget_decision(earlier)
     _take_content(earlier, record)
-    anchors.remember(desk, earlier)
+    _anchor_anew(desk, earlier, record)
     ledger.move(desk, earlier, "pending", "reopen", reason="It was found again.")
 
 
@@ -152,7 +163,8 @@ def _create(desk: Desk, record: Suggestion, rejected: list[Suggestion]) -> Sugge
     if rejected:
         related = record["context"].setdefault("related_suggestions", [])
         related.append(rejected[-1]["suggestion_id"])
-    anchors.remember(desk, record)
+    if "anchor" not in record["metadata"]:
+        anchors.remember(desk, record)
     record["metadata"]["project_id"] = desk.store.driver.project
     limit = desk.project.settings.get_or_default(MAX_PENDING)
     reason = None

@@ -24,7 +24,10 @@ from byway.store.store import Store
 Vector = NDArray[np.float32]
 
 # By how much a match must beat the item's usual likeness to the rest.
-_ENOUGH = {"rejected": Bar(0.25, 0.07, 0.55), "open": Bar(0.38, 0.1, 0.75)}
+_ENOUGH = {"rejected": Bar(0.22, 0.07, 0.55), "open": Bar(0.35, 0.11, 0.75)}
+# A few words can mean many things, so the bar rises by this, divided by their number.
+_BREVITY, _MOST_DOUBT = 0.8, 0.15
+_SURELY = 0.92
 _USUAL_LIKENESS, _IMAGINED_ITEMS = 0.1, 5
 _SHORTLIST = 100
 _SKETCH_ERROR = 0.25
@@ -49,9 +52,9 @@ def match(desk: Desk, records: Sequence[Suggestion], embed: bool) -> list[dict[s
     for store in desk.store.parts:
         sketches = _SKETCHES.setdefault(store, _Sketches())
         sketches.catch_up(store)
-        for identifier, scores in zip(ids, found, strict=True):
-            if identifier in known:
-                scores.update(sketches.nearest(store, identifier, known[identifier]))
+        for record, scores in zip(records, found, strict=True):
+            if (vector := known.get(record["suggestion_id"])) is not None:
+                scores.update(sketches.nearest(store, record, vector))
     return found
 
 
@@ -143,7 +146,9 @@ class _Sketches:
         added = np.frombuffer(b"".join(row[1] for row in rows), np.uint64)
         self._bits = np.hstack([self._bits, added.reshape(-1, _DIMENSIONS // 64).T])
 
-    def nearest(self, store: Store, identifier: str, vector: Vector) -> dict[str, float]:
+    def nearest(self, store: Store, record: Suggestion, vector: Vector) -> dict[str, float]:
+        identifier = record["suggestion_id"]
+        doubt = min(_BREVITY / len(_text(record).split()), _MOST_DOUBT)
         sketch = np.packbits(vector > 0).view(np.uint64)
         distances = np.bitwise_count(self._bits ^ sketch[:, None]).sum(axis=0, dtype=np.uint16)
         others = self._current.copy()
@@ -157,7 +162,8 @@ class _Sketches:
             rough = _COSINE_BY_DISTANCE[distances[rows]]
             # One project's items all resemble each other somewhat, and that is no evidence.
             usual = rough.sum() - rough.max() + _USUAL_LIKENESS * _IMAGINED_ITEMS
-            enough = usual / (len(rows) - 1 + _IMAGINED_ITEMS) + _ENOUGH[pool].among(len(rows))
+            usual /= len(rows) - 1 + _IMAGINED_ITEMS
+            enough = min(usual + _ENOUGH[pool].among(len(rows)) + doubt, _SURELY)
             count = min(_SHORTLIST, int((rough >= enough - _SKETCH_ERROR).sum()))
             near = rows[np.argpartition(-rough, count - 1)[:count]] if count else ()
             for other, data in vectors.of(store.driver, [self._ids[n] for n in near]).items():

@@ -30,7 +30,7 @@ def delete(database: Statements, project: str, identifiers: Sequence[str]) -> No
                 (project, *band),
             )
         for record, terms in database.execute(f"SELECT record, terms FROM items {where}", key):
-            term_index.update(database, *key, terms, "")
+            term_index.update(database, project, {key[1]: (terms, "")})
             history.update(database, project, json.loads(record), None)
         for table in ITEM_TABLES:
             database.execute(f"DELETE FROM {table} {where}", key)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import json
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -36,6 +37,7 @@ class Store:
         # Shared by every desk on this store: log events awaiting a commit, and a guard on upkeep.
         self.uncommitted: list[dict[str, Any]] | None = None
         self.in_upkeep = False
+        self._unindexed: term_index.Changes | None = None
         # Everyone at a terminal is `user`. In a team's store, this tells them apart.
         self.login = ""
 
@@ -72,10 +74,31 @@ class Store:
             self.driver.execute(sql, (*row.values(), project, identifier))
         self._retally(before, record)
         self._index_files(before, record)
-        term_index.update(self.driver, project, identifier, terms, row["terms"])
+        if terms != row["terms"]:
+            self._index_terms(identifier, terms, row["terms"])
         if before and (before["status"] == "rejected") != (record["status"] == "rejected"):
             vectors.renumber(self.driver, identifier)
         history.update(self.driver, project, before, record)
+
+    @contextlib.contextmanager
+    def saving_many(self) -> Iterator[None]:
+        """Inside a transaction: index the words of all that is saved at once, at the end."""
+        parts = [part for part in self.parts if part._unindexed is None]
+        for part in parts:
+            part._unindexed = {}
+        try:
+            yield
+            for part in parts:
+                term_index.update(part.driver, part.driver.project, part._unindexed or {})
+        finally:
+            for part in parts:
+                part._unindexed = None
+
+    def _index_terms(self, identifier: str, old: str, new: str) -> None:
+        if self._unindexed is None:
+            term_index.update(self.driver, self.driver.project, {identifier: (old, new)})
+        else:
+            self._unindexed[identifier] = (self._unindexed.get(identifier, (old,))[0], new)
 
     def _retally(self, before: Suggestion | None, after: Suggestion) -> None:
         bands = [(after["status"], after["priority"], 1)]

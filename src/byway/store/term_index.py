@@ -1,36 +1,56 @@
 """Which open and rejected items hold each term, and how many do."""
 
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+from typing import TypeVar
 
 from byway.store.driver import Driver, Row, Statements
 from byway.store.query import marks
+
+T = TypeVar("T")
+#: Each item's terms as they were, and as they are.
+Changes = dict[str, tuple[str, str]]
 
 # An item is found by its first terms, which are its title's and its files'. All of them score.
 _LISTED_TERMS = 16
 _PAGE = 500
 
 
-def update(database: Statements, project: str, identifier: str, old: str, new: str) -> None:
-    if old == new:
-        return
-    if before := old.split():
-        where = f"project = ? AND term IN ({marks(len(before))})"
-        database.execute(
-            f"DELETE FROM item_terms WHERE {where} AND id = ?", (project, *before, identifier)
-        )
-        database.execute(f"UPDATE terms SET total = total - 1 WHERE {where}", (project, *before))
-        database.execute(f"DELETE FROM terms WHERE {where} AND total <= 0", (project, *before))
-    if after := list(dict.fromkeys(new.split())):
-        listed = after[:_LISTED_TERMS]
-        database.execute(
-            f"INSERT INTO item_terms VALUES {','.join(['(?,?,?)'] * len(listed))}",
-            [value for term in listed for value in (project, term, identifier)],
-        )
-        database.execute(
-            f"INSERT INTO terms VALUES {','.join(['(?,?,1)'] * len(after))} "
-            "ON CONFLICT (project, term) DO UPDATE SET total = terms.total + 1",
-            [value for term in after for value in (project, term)],
-        )
+def update(database: Statements, project: str, changes: Changes) -> None:
+    """Written in the index's own order, which makes a large batch several times faster."""
+    steps: Counter[str] = Counter()
+    holders: dict[str, list[str]] = defaultdict(list)
+    for identifier, (old, new) in changes.items():
+        if before := set(old.split()):
+            steps.subtract(before)
+            database.execute(
+                f"DELETE FROM item_terms WHERE project = ? AND id = ? AND term IN ({marks(len(before))})",
+                (project, identifier, *before),
+            )
+        steps.update(set(new.split()))
+        for term in set(new.split()[:_LISTED_TERMS]):
+            holders[term].append(identifier)
+    entries = ((project, term, i) for term in sorted(holders) for i in sorted(holders[term]))
+    _insert(database, "item_terms", entries)
+    totals = ((project, term, step) for term, step in sorted(steps.items()) if step)
+    adding = "ON CONFLICT (project, term) DO UPDATE SET total = terms.total + excluded.total"
+    _insert(database, "terms", totals, adding)
+    for page in _pages(term for term, step in steps.items() if step < 0):
+        sql = f"DELETE FROM terms WHERE project = ? AND total <= 0 AND term IN ({marks(len(page))})"
+        database.execute(sql, (project, *page))
+
+
+def _insert(database: Statements, table: str, rows: Iterable[Row], ending: str = "") -> None:
+    for page in _pages(rows):
+        sql = f"INSERT INTO {table} VALUES {','.join(['(?,?,?)'] * len(page))} {ending}"
+        database.execute(sql, list(chain.from_iterable(page)))
+
+
+def _pages(values: Iterable[T]) -> Iterator[list[T]]:
+    rest = iter(values)
+    while page := list(islice(rest, _PAGE)):
+        yield page
 
 
 def counts(driver: Driver, terms: Sequence[str]) -> dict[str, int]:
@@ -49,7 +69,6 @@ def terms_of(driver: Driver, identifiers: Sequence[str]) -> dict[str, tuple[str,
 
 
 def rows_among(driver: Driver, select: str, column: str, values: Sequence[str]) -> Iterator[Row]:
-    for start in range(0, len(values), _PAGE):
-        page = values[start : start + _PAGE]
+    for page in _pages(sorted(values)):
         sql = f"{select} WHERE project = ? AND {column} IN ({marks(len(page))})"
         yield from driver.execute(sql, (driver.project, *page))
