@@ -21,6 +21,8 @@ _NOUNS = {
     "DEPENDENCY_MISSING": "undeclared package",
     "VERSION_MISMATCH": "wrong version",
     "CROSS_FILE_CONFLICT": "conflicting statement",
+    "HOTSPOT": "much-changed file",
+    "DORMANT_CONTEXT": "dormant section",
     "TODO_FIXME": "TODO marker",
     "UNDOCUMENTED_SCRIPT": "undocumented script",
 }
@@ -92,7 +94,8 @@ def _title(group: list[Finding]) -> str:
     subjects = {finding.subject for finding in group}
     noun = _NOUNS.get(first.kind, f"{first.kind.lower().replace('_', ' ')} finding")
     if len(subjects) > 1:
-        title = f"{plural(len(subjects), noun)} in {first.file}"
+        place = "missing from" if first.kind == "HOTSPOT" else "in"
+        title = f"{plural(len(subjects), noun)} {place} {first.file}"
     elif first.title or first.kind not in _NOUNS:
         title = first.title or first.message
     else:

@@ -1,5 +1,6 @@
 """What git remembers. Outside git, or beyond a shallow clone's depth, it remembers nothing."""
 
+import os
 import posixpath
 import re
 import time
@@ -122,7 +123,7 @@ class History:
             if path not in self.gone:
                 break
             renames = self._renames_in(self.gone[path])
-            moved = renames.get(path) or _moved_folder(path, renames)
+            moved = renames.get(path) or self._moved_folder(path, renames)
             if moved is None or self._is_present(moved):
                 return moved
             path = moved
@@ -157,10 +158,27 @@ class History:
             between = [commit.parent, commit.id] if commit.id else ["HEAD"]
             options = ["-M", "-l2000", "--diff-filter=R", "--name-status", "-z"]
             fields = self.ask("diff", *options, *between, "--").split("\0")
-            self._renames[commit] = dict(zip(fields[1::3], fields[2::3], strict=False))
+            pairs = zip(fields[1::3], fields[2::3], strict=False)
+            # Git pairs any two empty files, such as unrelated `__init__.py`s.
+            self._renames[commit] = {old: new for old, new in pairs if not self._is_empty(new)}
             if not commit.id:
                 self._renames[commit] |= self._unstaged_moves()
         return self._renames[commit]
+
+    def _is_empty(self, path: str) -> bool:
+        return path in self._tree.files and os.lstat(self._root / path).st_size == 0
+
+    def _moved_folder(self, folder: str, renames: dict[str, str]) -> str | None:
+        """The folder that took in most of a folder's last files, with their layout intact."""
+        ended, prefix = self.gone[folder], f"{folder}/"
+        last = {path for path, at in self.gone.items() if at == ended and path.startswith(prefix)}
+        files = last - {posixpath.dirname(path) for path in last}
+        moved = {old[len(folder) :]: renames[old] for old in files if old in renames}
+        homes = Counter(new[: -len(tail)] for tail, new in moved.items() if new.endswith(tail))
+        for home, count in homes.most_common(1):
+            if count >= max(0.7 * len(moved), len(files) / 2) and not folder.startswith(f"{home}/"):
+                return home
+        return None
 
     def _unstaged_moves(self) -> dict[str, str]:
         """After a plain `mv`, git sees a deleted file and an untracked one with its content."""
@@ -181,14 +199,3 @@ class History:
 
 def _literal(path: str) -> str:
     return f":(literal){path}"
-
-
-def _moved_folder(folder: str, renames: dict[str, str]) -> str | None:
-    """The folder that took in nearly all of a folder's moved files, with their layout intact."""
-    prefix = folder + "/"
-    moved = {old[len(folder) :]: new for old, new in renames.items() if old.startswith(prefix)}
-    homes = Counter(new[: -len(tail)] for tail, new in moved.items() if new.endswith(tail))
-    for home, count in homes.most_common(1):
-        if count >= 0.7 * len(moved) and not folder.startswith(home + "/"):
-            return home
-    return None

@@ -148,7 +148,7 @@ def _read_taskfile(file: TaskFile, text: str, tree: FileTree) -> None:
     includes = table(parsed.data, "includes")
     file.patterns += [f"{name}:%" for name in includes]
     file.bodies |= dict.fromkeys(map(str, includes), "")
-    file.complete = not parsed.error and not (includes and re.search("flatten:|aliases:", text))
+    file.complete = not parsed.error and not re.search("flatten|aliases", str(includes))
 
 
 def _read_makefile(file: TaskFile, text: str, tree: FileTree) -> None:

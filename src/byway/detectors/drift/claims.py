@@ -27,7 +27,8 @@ _VERSIONED = re.compile(
 )
 _NOT_CURRENT = re.compile(
     r"\b(?:upgrad|migrat|compat|support|since|until|before|prior|below|older|earlier|introduc"
-    r"|added|break|bump|from|drop|fix|bug|also|both|unlike|if|when|not|no)\w*\b|→|->|\d *(?:[/–-]|or|and|to) *v?\d",
+    r"|added|break|bump|from|drop|fix|bug|also|both|unlike)|\b(?:if|when|not|no)\b"
+    r"|→|->|\d *(?:[/–-]|or|and|to) *v?\d",
     re.I,
 )
 _LISTED = re.compile(r"(?:\*\*`?|`)(@?[A-Za-z][\w./ -]{1,40}?)(?:[ @]v?[\d.x^~+]+)?(?:`?\*\*|`)")

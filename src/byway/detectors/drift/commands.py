@@ -30,20 +30,9 @@ _NOUNS = {
     "pdm": "script",
 }
 # Programs whose package goes by another name, and those that come with the runtime.
-_PROGRAMS = {"tsc", "tsgo", "node", "npx", "ng", "nest", "cap", "sb", "sls", "cdk", "commit", "cz"}
-_PROGRAMS |= {
-    "biome",
-    "svelte-kit",
-    "nuxi",
-    "rn",
-    "vp",
-    "lhci",
-    "vsce",
-    "ncu",
-    "attw",
-    "run-p",
-    "run-s",
-}
+_PROGRAMS = re.compile(
+    "tsc|tsgo|node|npx|ng|nest|cap|sb|sls|cdk|commit|cz|nuxi|vp|lhci|ncu|attw|run-[ps]|svelte-kit"
+)
 _WRITES_A_MAKEFILE = ("CMakeLists.txt", "configure", "configure.ac", "Makefile.am", "Makefile.in")
 
 
@@ -126,7 +115,7 @@ class _Check:
             return True
         if not self.invocation.or_program or ":" in name:
             return False
-        if name in _PROGRAMS or "." in name or tree.exists(f"node_modules/.bin/{name}"):
+        if _PROGRAMS.fullmatch(name) or "." in name or tree.exists(f"node_modules/.bin/{name}"):
             return True
         packages = self.seen.load(Manifests).packages
         return name in packages or (

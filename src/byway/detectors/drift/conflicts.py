@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import combinations
 
+from byway.core.text import plural
 from byway.detectors.drift import shapes, versions
 from byway.detectors.drift.claims import WELL_KNOWN, Claim, version_claims
 from byway.detectors.drift.snippets import Command, commands
@@ -134,8 +135,9 @@ def _diverged_copies(seen: Observations, files: list[ContextFile]) -> Iterator[F
         ours, theirs = _lines(one.own_text), _lines(other.own_text)
         different = len(ours ^ theirs)
         if different and len(ours & theirs) >= max(5, _SAME_SHARE * min(len(ours), len(theirs))):
-            older, newer = sorted((one, other), key=lambda file: _last_change(seen, file))
-            were_copies = _were_copies(seen, older, newer)
+            left_behind = (pair for pair in [(one, other), (other, one)] if _was_copy(seen, *pair))
+            were_copies = next(left_behind, None)
+            older, newer = were_copies or (other, one)
             yield Finding(
                 kind="TOOL_CONFIG_DRIFT",
                 subject=newer.path,
@@ -153,14 +155,11 @@ def _lines(text: str) -> set[str]:
     return {line.strip() for line in _HOST_WORDS.sub("", text).split("\n")[3:] if line.strip()}
 
 
-def _last_change(seen: Observations, file: ContextFile) -> int:
-    return next((commit.time for commit, _ in seen.load(History).log("-1", "--", file.path)), 0)
-
-
-def _were_copies(seen: Observations, older: ContextFile, newer: ContextFile) -> bool:
+def _was_copy(seen: Observations, older: ContextFile, newer: ContextFile) -> bool:
     """Whether `older` is just what `newer` used to be."""
     earlier = seen.load(History).versions(newer.path)
-    return any(_lines(text) == _lines(older.text) for _, text in earlier)
+    lines = _lines(older.text)
+    return any(_lines(text) == lines for _, text in earlier)
 
 
 def _outdated_generated_copies(seen: Observations, files: list[ContextFile]) -> Iterator[Finding]:
@@ -171,11 +170,12 @@ def _outdated_generated_copies(seen: Observations, files: list[ContextFile]) -> 
             continue
         body = source.header.body.split("\n")
         if missing := [line for line in body if line.strip() and line.strip() not in file.text]:
+            count = plural(len(missing), "line")
             yield Finding(
                 kind="TOOL_CONFIG_OUT_OF_SYNC",
                 subject=source.path,
                 severity="warning",
-                message=f"This generated copy lacks {len(missing):,} of the lines in {source.path}.",
+                message=f"This generated copy lacks {count} of {source.path}.",
                 file=file.path,
                 line=file.text.count("\n", 0, heading.start()) + 1,
                 related_files=[source.path],

@@ -16,7 +16,7 @@ BRIEF = (
     "Each line below disagrees with the project's manifests. The manifests are the truth: correct "
     "the line, and any advice near it that only holds for the old package or version."
 )
-_TOOLS = "npm pnpm yarn bun deno uv pip pipx poetry git gh make just docker curl jq bash go cargo nvm".split()
+_TOOLS = "npm pnpm yarn bun deno uv pip pipx poetry git gh make just docker curl jq bash go cargo"
 _LOCK_FILES = (
     "uv.lock",
     "poetry.lock",
@@ -123,7 +123,7 @@ def _is_used_otherwise(seen: Observations, claim: Claim, is_package: bool) -> bo
         return any(
             word.search(seen.tree.read(path) or "") for path in locks if path.endswith("lock")
         )
-    if claim.package in _TOOLS or not seen.project.in_git:
+    if claim.package in _TOOLS.split() or not seen.project.in_git:
         return True
     search = ["grep", "-I", "-i", "-F", "-l", "-e", claim.name, "--", ":!*.md", ":!*.mdc"]
     return bool(seen.load(History).ask(*search))

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from byway.detectors.drift import shapes
 from byway.detectors.drift.bases import home_bases, named_bases
 from byway.detectors.drift.references import Reference
 from byway.detectors.drift.wording import Wording
@@ -18,6 +19,7 @@ _ROW = re.compile(
     r"(?P<indent>[\s│┃|]*(?P<branch>[├└┣┗╰][─━-]*|[|`+\\]-{1,3})?\s*(?:[📁📂📄]\s*)?)"
     r"(?P<name>[\w.@*\[({<$/~%][^\s#←]*)(?P<remark>.*)"
 )
+_MOST_WRONG = 6
 _REMARK = re.compile(r"$|\s*(?:#|//|←|<-|→|->|—|–|-+ |\(|:|,|[/&+] )|\s{2,}")
 
 
@@ -38,7 +40,7 @@ def read_listing(fence: Fence) -> list[Entry]:
     open_rows: list[tuple[int, int]] = []
     rows = branches = 0
     for number, line in enumerate(fence.text.split("\n"), fence.line):
-        row = _ROW.match(line.expandtabs(4))
+        row = _ROW.match(line[:300].expandtabs(4))
         if row is None:
             continue
         rows += 1
@@ -53,8 +55,9 @@ def read_listing(fence: Fence) -> list[Entry]:
         open_rows.append((depth, len(entries) - 1))
         branches += bool(row["branch"])
     folders = sum(entry.name.endswith("/") for entry in entries)
-    indented = folders and len(entries) >= max(2, 0.7 * rows)
-    return entries if branches or indented else []
+    files = sum(bool(shapes.extension(entry.name) and entry.name[0] != ".") for entry in entries)
+    plain = (folders or files >= 3) and len(entries) >= max(2, 0.7 * rows)
+    return entries if branches or plain else []
 
 
 def in_listings(
@@ -69,15 +72,20 @@ def in_listings(
         paths = _placed(entries, near, tree)
         checked = {i: path for i, path in paths.items() if _is_literal(entries[i].name)}
         missing = {i: path for i, path in checked.items() if not tree.exists(path)}
-        real = len(checked) - sum(not once_existed(path) for path in missing.values())
-        if real < 0.5 * len(checked) or not real:
-            continue
-        for index, path in missing.items():
-            entry = entries[index]
-            if entry.parent is None or tree.exists(paths[entry.parent] or "."):
-                said = Wording.in_fence(fence, beside=entry.remark)
-                path += "/" * entry.name.endswith("/")
-                yield Reference(file, entry.line, "listing", entry.name, path, [""], fence, said)
+        topmost = {
+            index: path
+            for index, path in missing.items()
+            if (parent := entries[index].parent) is None or tree.exists(paths[parent] or ".")
+        }
+        invented = {index for index, path in missing.items() if not once_existed(path)}
+        # A tree with many rows that never existed is a plan, or some other project's.
+        is_sketch = len(invented) > len(checked) / 2 or len(invented & topmost.keys()) > _MOST_WRONG
+        for index, path in topmost.items():
+            name = entries[index].name
+            if index not in invented or (not is_sketch and re.search(r"[./]", name)):
+                said = Wording.in_fence(fence, beside=entries[index].remark)
+                path += "/" * name.endswith("/")
+                yield Reference(file, entries[index].line, "listing", name, path, [""], fence, said)
 
 
 def _placed(entries: list[Entry], near: list[str], tree: FileTree) -> dict[int, str]:

@@ -2,17 +2,29 @@
 
 import posixpath
 import re
+from collections.abc import Collection
 from functools import cached_property
+from typing import NamedTuple
 
 from byway.detectors.drift import shapes
 from byway.detectors.drift.bases import named_bases, unique
 from byway.detectors.drift.references import Reference
-from byway.detectors.history import History
+from byway.detectors.finding import Severity
+from byway.detectors.history import Commit, History
 from byway.documents.tree import FileTree, ancestors, join
 
 _TEMPLATE_ENDINGS = (".example", ".sample", ".template", ".dist", ".in", ".tmpl", ".j2")
 _TWIN_EXTENSIONS = [{"yml", "yaml"}, {"md", "mdx", "mdc"}, {"json", "jsonc", "json5"}]
 _TWIN_EXTENSIONS += [{"js", "jsx", "ts", "tsx", "mjs", "cjs", "mts"}]
+
+
+class Verdict(NamedTuple):
+    """`place` is where the path should be, and `ended` the commit that took it away."""
+
+    severity: Severity
+    place: str
+    ended: Commit | None = None
+    twin: str | None = None
 
 
 class Lookup:
@@ -36,7 +48,7 @@ class Lookup:
     def named_places(self) -> list[str]:
         """Where it would be from the folders that the text around it names."""
         reference = self.reference
-        if reference.place is None or reference.origin in ("link", "import", "listing"):
+        if reference.place is None or reference.is_literal:
             return []
         bases = named_bases(reference.file, reference.place, self.tree)
         return unique(join(base, self.path) for base in bases)
@@ -136,7 +148,7 @@ class Lookup:
     def _fixed_part(self) -> str:
         return posixpath.dirname(re.split(r"[*?]", self.tail)[0])
 
-    def _matching(self, paths: "frozenset[str] | dict[str, object]") -> list[str]:
+    def _matching(self, paths: Collection[str]) -> list[str]:
         for glob in shapes.alternatives(re.sub(r"\[[^\]/]*-[^\]/]*\]", "?", self.tail)):
             longest = max(re.split(r"[*?]+/?", glob), key=len)
             matches = shapes.glob_pattern(glob).search

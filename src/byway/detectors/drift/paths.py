@@ -6,10 +6,10 @@ from urllib.parse import quote
 
 from byway.detectors.drift import references, shapes
 from byway.detectors.drift.listings import in_listings
-from byway.detectors.drift.lookup import Lookup
+from byway.detectors.drift.lookup import Lookup, Verdict
 from byway.detectors.drift.references import Reference
 from byway.detectors.drift.snippets import commands
-from byway.detectors.drift.verdicts import Verdict, judge
+from byway.detectors.drift.verdicts import judge
 from byway.detectors.edits import replace_on_line
 from byway.detectors.finding import Finding
 from byway.detectors.history import History
@@ -54,6 +54,8 @@ def _references(seen: Observations, history: History) -> Iterator[Reference]:
         yield from references.in_rule_header(file)
         yield from in_listings(file, seen.tree, lambda path: path in history.gone)
     yield from references.in_commands(seen.load(commands), seen.tree)
+    for file in seen.context_files:
+        yield from references.in_fences(file)
 
 
 def _finding(lookup: Lookup, verdict: Verdict) -> Finding:

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from byway.detectors.drift import shapes
 from byway.detectors.drift.bases import after_cd, home_bases, unique
-from byway.detectors.drift.snippets import Command
+from byway.detectors.drift.snippets import SHELLS, Command
 from byway.detectors.drift.wording import Wording
 from byway.documents.context_files import ContextFile
 from byway.documents.markdown import Block, Fence, Span, local_target
@@ -23,7 +23,7 @@ _RULE_GLOB_KEYS = ("paths", "globs", "applyTo")
 class Reference:
     """A path as `written`, and `path` as it is meant from one of `bases`.
 
-    `origin` is `code`, `prose`, `link`, `import`, `argument`, `listing` or `rule`.
+    `origin` is `code`, `prose`, `link`, `import`, `argument`, `listing`, `fence` or `rule`.
     """
 
     file: ContextFile
@@ -41,6 +41,11 @@ class Reference:
         if isinstance(self.said, Span) and isinstance(self.place, Block):
             return Wording.in_block(self.place, self.said.offset, len(self.said.text))
         return self.said if isinstance(self.said, Wording) else Wording()
+
+    @property
+    def is_literal(self) -> bool:
+        """Whether it is followed as written, so that the same name elsewhere is no excuse."""
+        return self.origin in ("link", "import", "listing")
 
     @property
     def is_bare(self) -> bool:
@@ -62,6 +67,18 @@ def in_text(file: ContextFile) -> Iterator[Reference]:
             if not span.text.startswith(("~", "/")):
                 bases = unique([file.folder, *homes])
                 yield Reference(file, span.line, "import", span.text, span.text, bases, block, span)
+
+
+def in_fences(file: ContextFile) -> Iterator[Reference]:
+    """Whatever is spelled like a path in plain or shell fences. Only history can convict these."""
+    homes = home_bases(file)
+    for fence in file.document.fences:
+        if fence.language in SHELLS and "─" not in fence.text:
+            for number, line in enumerate(fence.text.split("\n"), fence.line):
+                for path in _IN_PROSE.findall(line):
+                    if "/" in path.strip("/") and shapes.extension(path):
+                        said = Wording(line.partition(path)[0], line.partition(path)[2])
+                        yield Reference(file, number, "fence", path, path, homes, fence, said)
 
 
 def in_rule_header(file: ContextFile) -> Iterator[Reference]:
@@ -113,20 +130,23 @@ def _span_paths(span: Span) -> Iterator[tuple[str, Span, str]]:
     elif span.label:
         return  # the link's target is the claim
     elif span.kind == "code":
-        text = span.text.strip()
-        text = text[1:] if text[:1] == "@" and shapes.extension(text) in ("md", "mdc") else text
-        if path := shapes.as_path(text):
-            yield "code", span, path
-        elif re.fullmatch(r"[\w.-]+/[\w./ -]+\.\w+", text) and not re.search(r"\.\w+ | [-/]", text):
-            yield "prose", span, text  # a name with spaces, or a command
+        yield from ((origin, span, path) for origin, path in _code_paths(span.text.strip()))
     elif "/" in span.text or "." in span.text:
         for match in _IN_PROSE.finditer(span.text):
             if "/" in match[0].strip("/") or shapes.extension(match[0]):
-                yield (
-                    "prose",
-                    span._replace(text=match[0], offset=span.offset + match.start()),
-                    match[0],
-                )
+                word = span._replace(text=match[0], offset=span.offset + match.start())
+                yield "prose", word, word.text
+
+
+def _code_paths(text: str) -> Iterator[tuple[str, str]]:
+    if text.startswith("@") and shapes.extension(text) in ("md", "mdc"):
+        text = text[1:]
+    if path := shapes.as_path(text):
+        yield "code", path
+    elif folder := re.match(r"(?:[\w.-]+/){2,}(?=[\w-]*<)", text):
+        yield "prose", folder[0]  # the real part of `src/devices/<name>.c`
+    elif re.fullmatch(r"[\w.-]+/[\w./ -]+\.\w+", text) and not re.search(r"\.\w+ | [-/]", text):
+        yield "prose", text  # a name with spaces, or a command
 
 
 def _arguments(words: tuple[str, ...]) -> tuple[list[str], list[str]]:

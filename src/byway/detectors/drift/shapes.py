@@ -4,20 +4,16 @@ import posixpath
 import re
 from functools import lru_cache
 
-SOURCE_EXTENSIONS = frozenset(
-    "py pyi ts tsx mts cts js jsx mjs cjs go rs rb java kt kts scala swift c h cc cpp hpp cs fs php "
-    "ex exs erl hs ml clj lua pl r jl dart zig nim vue svelte astro sh bash zsh fish ps1 bat sql "
-    "proto graphql prisma tf nix css scss less erb ipynb".split()
-)
+_SOURCE = """
+    py pyi ts tsx mts cts js jsx mjs cjs go rs rb java kt kts scala swift c h cc cpp hpp cs fs php
+    ex exs erl hs ml clj lua pl r jl dart zig nim vue svelte astro sh bash zsh fish ps1 bat sql
+    proto graphql prisma tf nix css scss less erb ipynb"""
+_DATA = """
+    json jsonc json5 jsonl yaml yml toml ini cfg conf xml html htm txt csv tsv lock example gradle
+    properties mk cmake mod sln csproj plist svg png jpg jpeg gif webp pdf j2 jinja tmpl"""
+SOURCE_EXTENSIONS = frozenset(_SOURCE.split())
 DOCUMENT_EXTENSIONS = frozenset({"md", "mdx", "mdc", "rst", "adoc"})
-EXTENSIONS = (
-    SOURCE_EXTENSIONS
-    | DOCUMENT_EXTENSIONS
-    | frozenset(
-        "json jsonc json5 jsonl yaml yml toml ini cfg conf xml html htm txt csv tsv lock example "
-        "gradle properties mk cmake mod sln csproj plist svg png jpg jpeg gif webp pdf j2 tmpl".split()
-    )
-)
+EXTENSIONS = SOURCE_EXTENSIONS | DOCUMENT_EXTENSIONS | frozenset(_DATA.split())
 _MOST_ALTERNATIVES = 32
 _LOCATOR = re.compile(r"(?:::?[\w.()\[\]~,–:-]+|#[\w-]*)$")
 _PATH = re.compile(r"[\w.@+*?\[\](){},$/-]+")
@@ -28,7 +24,7 @@ _NOT_LOCAL = re.compile(
 _PLACEHOLDER = re.compile(
     r"path/to|(?:^|/)(?:path|dir|folder|(?:test_)?file\d?|filename|script|name|module|package|[a-z]|url|link)(?:\.\w+)*$"
     r"|(?:^|[/_.-])(?:foo|bar|baz|qux|xx+|xyz|abc|yyy+|nn+|mm|dd|my|your|some|something|example"
-    r"|sample|placeholder|whatever|specific|new|other|todo)(?=$|[/_.-])"
+    r"|sample|placeholder|whatever|specific|new|other|(?:snake|kebab|camel|pascal)[_-]?case)(?=$|[/_.-])"
     r"|(?:feature|component|module|service|package|plugin|project|test|file|provider|app|skill|task)[_-]?name",
     re.I,
 )

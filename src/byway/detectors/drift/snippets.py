@@ -10,14 +10,16 @@ from byway.documents.context_files import ContextFile
 from byway.documents.markdown import Block, Fence
 from byway.hosts.logs.shell import split, unquote
 
-_SHELLS = {"", "sh", "bash", "zsh", "fish", "shell", "console", "terminal", "shell-session", "text"}
-_SHELLS |= {"powershell", "pwsh", "ps1", "cmd", "bat", "shellscript"}
+SHELLS = {"", "sh", "bash", "zsh", "fish", "shell", "console", "terminal", "shell-session", "text"}
+SHELLS |= {"powershell", "pwsh", "ps1", "cmd", "bat", "shellscript"}
+_PROGRAMS = """
+    cd pushd npm pnpm yarn bun bunx npx deno node tsx ts-node make just task mise poe pdm composer
+    python python3 pytest uv uvx poetry pip pip3 hatch ruff mypy black flake8 go cargo ruby bundle
+    rspec php dotnet bash sh zsh source cat less head tail cp mv mkdir touch chmod docker
+    docker-compose kubectl vitest jest eslint tsc git psql sudo env time streamlit pwsh"""
 _PROGRAM = re.compile(
-    r"[($\s]*(?:\w+=\S*\s+)*(?:\.{1,2}/\S+|[\w.-]+/[\w./-]+\.(?:sh|py)\b|(?:cd|pushd|npm|pnpm|yarn|bunx?"
-    r"|npx|deno|node|tsx|ts-node|make|just|task|mise|poe|pdm|composer|python[\d.]*|pytest|uvx?|poetry"
-    r"|pip3?|hatch|ruff|mypy|black|flake8|go|cargo|ruby|bundle|rspec|php|dotnet|bash|sh|zsh|source|cat"
-    r"|less|head|tail|cp|mv|mkdir|touch|chmod|docker|docker-compose|kubectl|vitest|jest|eslint"
-    r"|tsc|git|psql|sudo|env|time|streamlit|pwsh)\s)"
+    r"[($\s]*(?:\w+=\S*\s+)*(?:\.{1,2}/\S|[\w.-]+/[\w./-]+(?:\.sh\b|\.py\b| &&| -)"
+    rf"|(?:{'|'.join(_PROGRAMS.split())})\s)"
 )
 _PLACEHOLDER = re.compile(r"<[\w][^<>\n]*>|\[[\w ./|-]+\](?=\s|$)")
 _HEREDOC = re.compile(r"<<-?\s*['\"]?(\w+)")
@@ -53,7 +55,7 @@ def _in_file(file: ContextFile) -> Iterator[Command]:
                 for words, entered in _simple_commands(span.text, folders):
                     yield Command(file, span.line, words, tuple(folders), wording, block, entered)
     for fence in file.document.fences:
-        if fence.language in _SHELLS:
+        if fence.language in SHELLS:
             yield from _in_fence(file, fence)
 
 

@@ -56,7 +56,7 @@ def _unreadable_files(seen: Observations) -> Iterator[Finding]:
                 kind="CHECKER_ERROR",
                 subject="unreadable",
                 severity="warning",
-                message=f"It was not checked: it is unreadable or over {MAX_FILE_BYTES // 10**6} MB.",
+                message=f"Not checked: it is unreadable or over {MAX_FILE_BYTES // 10**6} MB.",
                 file=path,
                 brief="Make the file readable, or split it into files that an agent can load.",
             )
@@ -109,16 +109,17 @@ def _orphans(seen: Observations, scaffold: Scaffold, index: ContextFile) -> Iter
     lines = index.text.split("\n")
     for span in index.document.spans("link", "code"):
         target = local_target(span.text) or ""
-        if span.kind == "code" and (span.label or not re.fullmatch(r"[\w-]+\.md", target)):
+        row = lines[span.line - 1]
+        is_entry = re.match(rf"\s*[|*-][\s*]*(?:`|\[[^]]*]\(<?){re.escape(span.text)}", row)
+        if span.kind == "code" and (span.label or not is_entry or not target.endswith(".md")):
             continue
         if not target or any(map(seen.tree.exists, scaffold.places(index, target))):
             continue
         moved = _moved(seen, scaffold, index, target)
-        row = lines[span.line - 1].lstrip()
         action = None
         if moved:
             action = replace_on_line(index.path, index.text, span.line, {target: moved[1]})
-        elif row.startswith(("|", "- ", "* ")) and row.count("](") <= 1:
+        elif is_entry and row.count("](") <= 1:
             kept = lines[: span.line - 1] + lines[span.line :]
             action = rewrite(index.path, index.text, "\n".join(kept))
         yield Finding(

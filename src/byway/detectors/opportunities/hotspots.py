@@ -11,6 +11,7 @@ from byway.detectors.drift import shapes
 from byway.detectors.finding import Finding
 from byway.detectors.fixes import guidance_path, main_scaffold
 from byway.detectors.history import History
+from byway.detectors.mining.evidence import Evidence, file_sessions
 from byway.detectors.observations import NotRun, Observations
 from byway.project.options.detectors import HOTSPOT_COMMITS
 
@@ -18,6 +19,7 @@ WINDOW_DAYS = 180
 _MOST_COMMITS = 2000
 _BUSIEST = 15
 _MOST_REPORTED = 5
+_ENOUGH_SESSIONS = 20
 _SWEEPING = 50  # a commit that touches more files is a reformat or a move
 _NOT_WORTH_DESCRIBING = re.compile(
     r"(?:^|/)(?:tests?|__tests__|specs?|e2e|docs?|examples?|fixtures|testdata|migrations|locales?"
@@ -32,28 +34,46 @@ def detect(seen: Observations) -> Iterator[Finding]:
     commits, changes = _churn(seen)
     fewest = seen.project.settings.get(HOTSPOT_COMMITS)
     text = "\n".join(file.text for file in seen.context_files)
+    sessions, enough_sessions = _sessions(seen)
     hot = [
         (path, count)
         for path, count in changes.most_common(_BUSIEST)
-        if count >= fewest and not _mentions(text, path) and not _is_generated(seen, path)
+        if count >= fewest
+        and (sessions[path] or not enough_sessions)
+        and not _mentions(text, path)
+        and not _is_generated(seen, path)
     ]
-    scaffold = main_scaffold(seen)
-    home = f"the page in {scaffold.folder}/context/ that fits" if scaffold else guidance_path(seen)
+    home = _home(seen)
     for path, count in hot[:_MOST_REPORTED]:
+        opened = f", was opened in {plural(sessions[path], 'session')}" if sessions[path] else ""
         covering = _covering_document(seen, path, text)
-        advice = (
-            f"{covering} describes it already: link to that from" if covering else "Describe it in"
-        )
         yield Finding(
             kind="HOTSPOT",
             subject=path,
             title=f"Document {posixpath.basename(path)}: {count:,} commits and no mention",
-            message=f"`{path}` changed in {count:,} of the last {plural(commits, 'commit')}, and "
-            f"no context file mentions it. {advice} {home}.",
+            message=f"`{path}` changed in {count:,} of {plural(commits, 'recent commit')}{opened} "
+            "and is in no context file." + (f" Link to {covering}." if covering else ""),
+            file=home,
             related_files=[path],
-            brief=f"Read {path} and its recent history. Say in two or three lines what it is for "
-            "and what else has to change with it.",
+            private=bool(opened),
+            brief=f"Read each of these files and its recent history. In {home}, say in two or "
+            "three lines what it is for and what else has to change with it. Where a document is "
+            "named, it covers the file already: link to it instead.",
         )
+
+
+def _home(seen: Observations) -> str:
+    scaffold = main_scaffold(seen)
+    page = f"{scaffold.folder}/context/architecture.md" if scaffold else ""
+    return page if page in seen.tree.files else guidance_path(seen)
+
+
+def _sessions(seen: Observations) -> tuple[Counter[str], bool]:
+    """How many agent sessions opened each file, and whether there are enough to trust a zero."""
+    try:
+        return seen.load(file_sessions), len(seen.load(Evidence).session_ends) >= _ENOUGH_SESSIONS
+    except Exception:  # no logs, or a failure that the log detectors report
+        return Counter(), False
 
 
 def _churn(seen: Observations) -> tuple[int, Counter[str]]:

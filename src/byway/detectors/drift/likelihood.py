@@ -1,0 +1,134 @@
+"""Judges a path that git never knew. Only a plain claim about a likely place counts."""
+
+import posixpath
+import re
+
+from byway.detectors.drift import cues, shapes
+from byway.detectors.drift.lookup import Lookup, Verdict
+from byway.documents.tree import join
+
+_AUTHORED = shapes.SOURCE_EXTENSIONS | shapes.DOCUMENT_EXTENSIONS
+_LIBRARY = re.compile(
+    r".*\.(?:js|sql)|(?:coverage|discord|web3)\.py|(?:llama|whisper)\.cpp|docs\.rs"
+)
+_CODE_FOLDER = re.compile("src|lib|packages|apps|crates|internal|cmd|pkg|scripts?|bin")
+_COMMAND_INPUT = re.compile(r"[\w-]*requirements[\w-]*\.txt|(?:docker-)?compose[\w.-]*\.ya?ml")
+
+
+def judge_unknown(lookup: Lookup) -> Verdict | None:
+    reference = lookup.reference
+    if reference.origin == "fence" or shapes.is_boilerplate(reference.file.path):
+        return None
+    if shapes.is_placeholder(lookup.tail) or _is_made_by_tools(lookup):
+        return None
+    if reference.origin in ("link", "import"):
+        return _judge_followed(lookup)
+    if lookup.elsewhere and reference.origin != "listing":
+        return None
+    if reference.path.startswith("../") or lookup.is_module or not _is_claimed(lookup):
+        return None
+    if lookup.twin and not (reference.origin == "prose" and reference.is_bare):
+        return Verdict("error", lookup.twin[0], twin=lookup.twin[1])
+    if reference.origin == "listing":
+        return Verdict("error", lookup.places[0])
+    return _judge_anchored(lookup, lookup.anchor) if lookup.anchor else _judge_adrift(lookup)
+
+
+def _is_made_by_tools(lookup: Lookup) -> bool:
+    """In some projects `bin/` or `build/` holds scripts that people wrote."""
+    folder = posixpath.dirname(lookup.anchor or "")
+    written_there = folder in lookup.tree.folders and shapes.extension(lookup.tail) in _AUTHORED
+    return shapes.is_made_by_tools(lookup.tail) and not written_there
+
+
+def _is_claimed(lookup: Lookup) -> bool:
+    wording = lookup.reference.wording
+    authored = shapes.extension(lookup.tail) in _AUTHORED or lookup.tail.startswith("src/")
+    return wording.is_plain_claim and (authored or not wording.is_near(cues.NOT_IN_THE_TREE))
+
+
+def _judge_anchored(lookup: Lookup, place: str) -> Verdict | None:
+    """It starts with a folder that exists."""
+    reference = lookup.reference
+    if reference.origin == "prose" or reference.path.startswith("/"):
+        likely = bool(shapes.extension(place)) and " " not in place
+    elif _is_spelled_as_path(lookup):
+        likely = True
+    else:
+        # `src/legacy` is a folder, but `tools/list` may be a method and `docs/fix-typo` a branch.
+        parts = lookup.tail.split("/")
+        usual = len(parts) > 2 or _CODE_FOLDER.fullmatch(parts[0]) or reference.origin == "argument"
+        likely = (
+            bool(usual) and "." not in parts[-1] and posixpath.dirname(place) in lookup.tree.folders
+        )
+    return Verdict("error", place) if likely else None
+
+
+def _judge_adrift(lookup: Lookup) -> Verdict | None:
+    """Not even its first part exists, so it may belong to some other project."""
+    reference, place = lookup.reference, lookup.places[0]
+    kind = shapes.extension(lookup.tail)
+    if reference.origin == "prose" or reference.path.startswith("/"):
+        return None
+    if lookup.is_glob or lookup.is_abbreviated:
+        return None
+    if lookup.inner_anchor and _is_spelled_as_path(lookup):
+        return Verdict("warning", lookup.inner_anchor)
+    if reference.origin == "argument":
+        is_run = kind in ("sh", "py") or (reference.path.startswith("./") and kind in _AUTHORED)
+        if is_run or _COMMAND_INPUT.fullmatch(lookup.tail):
+            return Verdict("error", place)
+    likely = _names_one_file(lookup) if reference.is_bare else kind in _AUTHORED
+    return Verdict("warning", place) if likely else None
+
+
+def _is_spelled_as_path(lookup: Lookup) -> bool:
+    return (
+        bool(shapes.extension(lookup.tail)) or lookup.reference.path.endswith("/") or lookup.is_glob
+    )
+
+
+def _names_one_file(lookup: Lookup) -> bool:
+    """`sync_users.py` does, while `sql.js` is a library and `.spec.ts` a suffix."""
+    name, wording = lookup.tail, lookup.reference.wording
+    kind = shapes.extension(name)
+    if kind == "md":
+        return wording.follows(cues.POINTS_AT_A_DOCUMENT)
+    return (
+        kind in shapes.SOURCE_EXTENSIONS
+        and re.fullmatch(r"[A-Za-z][\w-]+\.\w+", name) is not None
+        and not _LIBRARY.fullmatch(name)
+        and wording.follows(cues.POINTS_AT_CODE)
+        and not wording.after.lstrip().startswith(("→", "->"))
+        and any(path.endswith(f".{kind}") for path in lookup.tree.files)
+    )
+
+
+def _judge_followed(lookup: Lookup) -> Verdict | None:
+    """A link or an import is a claim in itself, unless it is not meant as a file at all."""
+    reference = lookup.reference
+    meant = (
+        _is_meant_as_import(lookup) if reference.origin == "import" else _is_link_to_file(lookup)
+    )
+    if not meant or reference.wording.follows(cues.SAMPLE_FOLLOWS):
+        return None
+    if join(reference.file.folder, lookup.path) is None:
+        return None
+    return Verdict("error", lookup.places[0], twin=lookup.twin[1] if lookup.twin else None)
+
+
+def _is_meant_as_import(lookup: Lookup) -> bool:
+    """`@types/node` is a package, and `@components/Button.tsx` an alias."""
+    reference, kind = lookup.reference, shapes.extension(lookup.tail)
+    if reference.wording.says_absent:
+        return False
+    placed = lookup.anchor or reference.path.startswith(".")
+    return kind in shapes.DOCUMENT_EXTENSIONS or bool(kind and placed and not lookup.elsewhere)
+
+
+def _is_link_to_file(lookup: Lookup) -> bool:
+    """The alternative is a page of a website."""
+    path, kind = lookup.reference.path, shapes.extension(lookup.tail)
+    if path.startswith("/"):
+        return bool(kind and lookup.anchor)
+    return bool(kind) or (not lookup.is_module and bool(lookup.anchor or path.endswith("/")))
