@@ -208,3 +208,20 @@ def test_logs_are_json_and_rotate(cli, repo, monkeypatch):
     logs = sorted((repo.root / ".git/byway/logs").glob("events.log.*"))
     assert [path.suffix for path in logs] == [".1", ".2", ".3"]
     assert json.loads(logs[0].read_text().splitlines()[0])["event"] == "created"
+
+
+def test_a_second_project_in_a_store_survives_its_first_commit(cli, repo, tmp_path, monkeypatch):
+    monkeypatch.setenv("BYWAY_STORE", str(tmp_path / "store"))
+    cli.add()
+    young = type(repo).create(tmp_path / "young")
+    type(cli)(young.root).add()
+    young.write("a.txt", "a")
+    young.commit("Its own beginning")
+    assert len(everything(type(cli)(young.root))) == 1
+
+
+def test_a_filing_at_the_size_limit_comes_out_of_the_spool(cli, repo):
+    cli.add()
+    with held_lock(repo):
+        assert cli.add("A large one", extra="x" * 1_999_900)["outcome"] == "spooled"
+    assert len(everything(cli)) == 2

@@ -13,6 +13,7 @@ from byway.core.record import Draft, Suggestion
 from byway.core.vocabulary import spelling
 
 MAX_SIZE = 2_000_000
+_FILED_DEPTH = 2 * jsontext.MAX_DEPTH  # an audit trail quotes parts of its record
 SECTIONS = ("context", "action", "impact", "effort", "metadata")
 
 _ACTION_ALIASES = {
@@ -41,8 +42,9 @@ _TIMES = {
 }
 
 
-def read_draft(data: Any) -> tuple[dict[str, Any], list[Fault]]:
-    body, faults = _read(data, Draft)
+def read_draft(data: Any, *, filed: bool = False) -> tuple[dict[str, Any], list[Fault]]:
+    """One that was `filed` has met the limits, and Byway's own fields may have taken it past."""
+    body, faults = _read(data, Draft, filed)
     action = body.get("action")
     if isinstance(action, dict):
         faults.extend(_action_faults(action))
@@ -51,12 +53,12 @@ def read_draft(data: Any) -> tuple[dict[str, Any], list[Fault]]:
 
 def read_record(data: Any) -> tuple[dict[str, Any], list[Fault]]:
     """A whole record, as an export holds it. Its action need not be one that can run."""
-    return _read(data, Suggestion)
+    return _read(data, Suggestion, filed=True)
 
 
-def _read(data: Any, shape: type) -> tuple[dict[str, Any], list[Fault]]:
+def _read(data: Any, shape: type, filed: bool) -> tuple[dict[str, Any], list[Fault]]:
     try:
-        body = _plain_copy(data)
+        body = _plain_copy(data, filed)
     except ValueError as error:
         return {}, [Fault("", str(error))]
     _tidy(body)
@@ -74,16 +76,17 @@ def _read(data: Any, shape: type) -> tuple[dict[str, Any], list[Fault]]:
     return body, faults
 
 
-def _plain_copy(data: Any) -> dict[str, Any]:
+def _plain_copy(data: Any, filed: bool) -> dict[str, Any]:
     if not isinstance(data, Mapping):
         raise ValueError("a suggestion must be an object with a title and a description")
-    if jsontext.too_deep(dict(data)):
-        raise ValueError(f"it is nested more than {jsontext.MAX_DEPTH} levels deep")
+    levels = _FILED_DEPTH if filed else jsontext.MAX_DEPTH
+    if jsontext.too_deep(dict(data), levels):
+        raise ValueError(f"it is nested more than {levels} levels deep")
     try:
         text = jsontext.dumps(dict(data))
     except TypeError as error:
         raise ValueError(f"it holds a value that is not JSON: {error}") from None
-    if len(text) > MAX_SIZE:
+    if len(text) > MAX_SIZE and not filed:
         raise ValueError(f"it is longer than the limit of {MAX_SIZE:,} characters")
     # NaN and Infinity are not JSON. As text, they fail as numbers and survive anywhere else.
     copy: dict[str, Any] = json.loads(text, parse_constant=str)

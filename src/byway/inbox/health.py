@@ -1,5 +1,6 @@
 """What `byway doctor` checks about the inbox itself."""
 
+import os
 import pkgutil
 import shutil
 from collections.abc import Iterator
@@ -44,7 +45,7 @@ def _settings(project: Project) -> list[Check]:
             project.settings.get(option)
         except BywayError as error:
             problems[error.cause] = error.remedy
-    present = [file for file in project.settings.files if file.path.is_file()]
+    present = [file for file in project.settings.files if os.path.isfile(file.path)]
     for file in present:
         try:
             problems.update(_ignored_keys(file, project.settings.table(file.path), known))

@@ -14,6 +14,7 @@ from byway.core.vocabulary import CATEGORIES, PRIORITIES, STATUSES, Word, choice
 from byway.inbox import staleness, trust, upkeep
 from byway.inbox.desk import Desk
 from byway.project.options.queue import BLOCKING_TYPES
+from byway.store import spool
 from byway.store.query import Query
 
 if TYPE_CHECKING:
@@ -132,7 +133,9 @@ def find(desk: Desk, reference: str) -> Suggestion:
             return record
     raise NotFound(
         f"No suggestion has the id {shorten(typed, 60)!r}.",
-        "`byway list --status all` shows the ids.",
+        "It may be among the filings that wait in the spool. See `byway doctor`."
+        if desk.has_checkout and spool.waiting(desk.project)
+        else "`byway list --status all` shows the ids.",
     )
 
 

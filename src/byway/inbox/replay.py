@@ -51,7 +51,7 @@ def _read(desk: Desk, path: Path) -> list[tuple[Desk, Suggestion]]:
 
 
 def _proposal(desk: Desk, entry: Any, path: Path) -> tuple[Desk, Suggestion]:
-    body, faults = read_draft(entry)
+    body, faults = read_draft(entry, filed=True)
     identifier = str(body.get("suggestion_id"))
     if faults or not re.fullmatch(f"{items.ID_PREFIX}[a-z0-9]{{1,60}}", identifier):
         raise InvalidInput(f"{path} holds an invalid suggestion.", faults=faults)

@@ -5,6 +5,7 @@ get at the store waits for a later command.
 """
 
 import contextlib
+import os
 from collections.abc import Callable
 
 from byway.core.errors import StoreUnavailable
@@ -70,7 +71,9 @@ def _recover_crashes(desk: Desk) -> None:
 
 def _reconcile_atoms(desk: Desk) -> None:
     project = desk.project
-    if (project.home / "atoms.json").exists() or (project.root / "brain/suggestions").is_dir():
+    if os.path.exists(project.home / "atoms.json") or os.path.isdir(
+        project.root / "brain/suggestions"
+    ):
         from byway.inbox import atoms
 
         atoms.reconcile(desk)

@@ -44,7 +44,7 @@ def keeping_its_time(backup: Path) -> Iterator[None]:
 
 def is_due(store: Path, *, only_if_quick: bool) -> bool:
     today = time.strftime("%Y%m%d", time.gmtime())
-    if any(name.startswith(today) for name in names_in(folder(store))) or not store.is_file():
+    if any(name.startswith(today) for name in names_in(folder(store))) or not os.path.isfile(store):
         return False
     return not only_if_quick or store.stat().st_size < _QUICK_SIZE
 

@@ -14,7 +14,7 @@ from byway.project.project import Project
 def _folders(project: Project) -> list[Path]:
     """A sandbox may allow writing nowhere but the worktree. A link could lead anywhere."""
     folders = [project.home / "spool", project.root / WORKTREE_SPOOL]
-    return [folder for folder in folders if not folder.is_symlink()]
+    return [folder for folder in folders if not os.path.islink(folder)]
 
 
 def write(project: Project, filing: str, limit: int) -> None:
@@ -52,7 +52,7 @@ def waiting(project: Project) -> list[Path]:
         folder / name
         for folder in folders
         for name in names_in(folder)
-        if name.endswith(".json") and not folder.is_symlink() and not (folder / name).is_symlink()
+        if name.endswith(".json") and not any(map(os.path.islink, (folder, folder / name)))
     ]
     return sorted(found, key=lambda path: path.name)
 

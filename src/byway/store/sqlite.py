@@ -74,7 +74,11 @@ class SqliteDriver:
         return str(self.path)
 
     def exists(self) -> bool:
-        return self.path.exists() or bool(backups.newest_first(self.path))
+        """A store that may not be looked at counts, or it would pass for an empty one."""
+        try:
+            return self.path.exists() or bool(backups.newest_first(self.path))
+        except OSError:
+            return True
 
     def execute(self, sql: str, values: Sequence[Any] = ()) -> list[Row]:
         return self._guarded(lambda: self._connect().execute(sql, values))
@@ -170,7 +174,7 @@ class SqliteDriver:
             return False
 
     def _open(self, to_write: bool) -> _Connection:
-        if not self.path.exists() and not to_write and not self.exists():
+        if not to_write and not self.exists():
             # Reading creates nothing, so an empty store in memory answers.
             self._read_only, self._opened_as, self._project = True, "absent", "none"
             empty = _Connection(":memory:")
@@ -179,7 +183,7 @@ class SqliteDriver:
         try:
             connection = self._open_file()
         except (OSError, apsw.CantOpenError, apsw.ReadOnlyError, apsw.IOError) as error:
-            if to_write or not self.path.is_file() or self._has_log():
+            if to_write or not os.path.isfile(self.path) or self._has_log():
                 raise self._unusable(getattr(error, "strerror", None) or str(error)) from None
             # In a read-only folder or on a full disk SQLite cannot make its shared memory file.
             flags = apsw.SQLITE_OPEN_READONLY | apsw.SQLITE_OPEN_URI
@@ -192,6 +196,8 @@ class SqliteDriver:
         is_new = not self.path.exists()
         if is_new:
             self._owner.make_home()
+        else:
+            self._free_side_files()
         # Only SQLite may open the file: closing it elsewhere would drop this process's locks.
         flags = apsw.SQLITE_OPEN_READWRITE | apsw.SQLITE_OPEN_CREATE
         connection = _Connection(str(self.path), flags)
@@ -209,6 +215,13 @@ class SqliteDriver:
             connection.raw.close()
             raise
         return connection
+
+    def _free_side_files(self) -> None:
+        """Those made while the store was read-only would keep it so after it is put right."""
+        for side in (f"{self.path}-shm", f"{self.path}-wal"):
+            if not os.access(side, os.W_OK) and os.access(self.path, os.W_OK):
+                with contextlib.suppress(OSError):
+                    os.chmod(side, os.stat(side).st_mode | 0o200)
 
     def _migrate(self, connection: _Connection, *, first: bool) -> None:
         if not first:
@@ -235,9 +248,10 @@ class SqliteDriver:
         if len(known) == 1 and self._owner.store_folder == self._owner.anchor:
             # A project's own store is its own whatever became of its history or its path.
             return str(known[0])
-        if self._owner.id not in known and not self._read_only:
+        if not self._read_only:
             with contextlib.suppress(OSError):
-                self._owner.make_home()
+                self._owner.make_home()  # first, so that the id is kept there as it is worked out
+        if self._owner.id not in known and not self._read_only:
             self._register(connection, self._owner.id)
         return self._owner.id
 
