@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from byway.core.analytics import Report
+from byway.core.errors import from_system
 from byway.core.record import Filed, Suggestion
 from byway.inbox import (
     analytics,
@@ -58,6 +59,8 @@ class Inbox:
             desk = Desk(self._project, open_store(self._project), self._actor)
         try:
             yield desk
+        except OSError as error:
+            raise from_system(error) from error
         finally:
             self._idle.put(desk)
 
@@ -208,10 +211,9 @@ class Inbox:
             return cleanup.clean_up(desk, max_age_hours)
 
     def export_to(self, path: StrPath) -> int:
-        """Write JSON Lines, or the folder layout if `path` is a folder. Returns the count."""
-        write = exporting.to_folder if os.path.isdir(path) else exporting.to_file
+        """Write JSON Lines, or the folder layout for a folder or `path/`. Returns the count."""
         with self._desk() as desk:
-            return write(desk, Path(path))
+            return exporting.to_path(desk, path)
 
     def import_from(self, path: StrPath) -> importing.Imported:
         with self._desk() as desk:

@@ -156,3 +156,9 @@ def test_a_broken_settings_file_never_stops_filing(cli, repo):
     result = add(cli, PLAIN)
     assert result.json["outcome"] == "created"
     assert "byway.toml is not valid TOML" in result.stderr
+
+
+def test_depth_is_limited_inside_a_section_sent_as_text(cli):
+    context = '{"a":' + "[" * 900 + "]" * 900 + "}"
+    draft = {"title": "A deep one", "description": "It goes far down.", "context": context}
+    assert "context" in cli("add", "-", input=json.dumps(draft), expect=2).stderr

@@ -1,6 +1,10 @@
 import json
+import os
+import stat
 
 import pytest
+
+import byway
 
 
 def exported(cli):
@@ -72,3 +76,58 @@ def test_one_bad_entry_imports_nothing(cli, other, history):
     assert "suggestion_id" in other("import", "-", input=lines, expect=2).stderr
     assert exported(other) == []
     other("--as", "developer", "import", "-", input=cli("export").stdout, expect=1)
+
+
+def test_a_history_larger_and_deeper_than_a_filing_round_trips(cli, other):
+    deep = json.loads("[" * 30 + "]" * 30)
+    action = {"file_path": "big", "content": "x" * 1_100_000, "extra": deep}
+    name = cli.add(action=action)["suggestion_id"]
+    cli("modify", name, "--from", "-", input='{"action": {"file_path": "bigger"}}')
+    other("import", "-", input=cli("export").stdout)
+    assert exported(other) == exported(cli)
+
+
+def test_a_later_sighting_elsewhere_does_not_outdo_a_decision(cli, other):
+    name = cli.add()["suggestion_id"]
+    other("import", "-", input=cli("export").stdout)
+    cli("reject", name)
+    assert other.add()["outcome"] == "repeat"
+    cli("import", "-", input=other("export").stdout)
+    assert cli.show(name)["status"] == "rejected"
+
+
+def test_an_export_from_a_fast_clock_does_not_win_twice(cli, other):
+    record = cli.add() | {"updated_at": "2999-01-01T00:00:00Z"}
+    other("import", "-", input=json.dumps(record))
+    other("reject", record["suggestion_id"])
+    other("import", "-", input=json.dumps(record))
+    assert other.show(record["suggestion_id"])["status"] == "rejected"
+
+
+def test_an_old_export_does_not_bring_a_lifted_mute_back(cli, other):
+    name = cli.add(snooze_key="noise")["suggestion_id"]
+    cli("mute", "add", name)
+    old = cli("export").stdout
+    cli("mute", "lift", name)
+    for inbox, mutes in ((cli, 0), (other, 1)):
+        inbox("import", "-", input=old)
+        assert len(inbox("mute", "list", "--json").json) == mutes
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs a named pipe")
+def test_an_export_goes_through_a_pipe_and_leaves_it_in_place(cli, tmp_path):
+    name, pipe = cli.add()["suggestion_id"], tmp_path / "pipe"
+    os.mkfifo(pipe)
+    with open(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK), "rb") as reader:
+        cli("export", pipe)
+        assert name.encode() in reader.read()
+    assert stat.S_ISFIFO(pipe.stat().st_mode)
+
+
+def test_the_api_exports_as_the_command_does(cli, repo, tmp_path):
+    cli.add()
+    with byway.Inbox(repo.root) as inbox:
+        inbox.export_to(f"{tmp_path}/out/")
+        assert (tmp_path / "out/index.json").is_file()
+        with pytest.raises(byway.BywayError):
+            inbox.export_to(repo.root / "README.md" / "inside.jsonl")

@@ -64,3 +64,10 @@ class StoreUnavailable(BywayError):
 
 class StoreCorrupt(StoreUnavailable):
     """The store's file is damaged."""
+
+
+def from_system(error: OSError) -> BywayError:
+    place = f": {error.filename}" if error.filename else ""
+    return BywayError(
+        f"{error.strerror or error}{place}.", "Check the path, permissions and free space."
+    )

@@ -9,11 +9,13 @@ from typing import Any
 import msgspec
 from msgspec import inspect as types
 
+from byway.core import jsontext
 from byway.core.errors import Fault
 from byway.core.text import shorten
 from byway.core.vocabulary import choice
 
-_FLAGS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+_FLAGS = dict.fromkeys(("true", "yes", "on", "1"), True)
+_FLAGS |= dict.fromkeys(("false", "no", "off", "0"), False)
 _type_info = cache(types.type_info)
 
 
@@ -79,6 +81,8 @@ def _object(value: Any) -> dict[str, Any]:
         # Models often send a nested object as a string of JSON.
         with contextlib.suppress(msgspec.DecodeError, RecursionError):
             value = msgspec.json.decode(value)
+        if jsontext.too_deep(value):
+            raise ValueError(f"is nested more than {jsontext.MAX_DEPTH} levels deep")
     if not isinstance(value, dict):
         raise ValueError(f"must be an object, not {_quoted(value)}")
     return value

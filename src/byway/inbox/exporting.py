@@ -1,5 +1,6 @@
 """Writes the whole inbox out, as JSON Lines or as a folder with one file an item."""
 
+import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -37,12 +38,22 @@ def _state(desk: Desk) -> list[dict[str, Any]]:
     ]
 
 
+def to_path(desk: Desk, path: str | os.PathLike[str]) -> int:
+    """The folder layout if `path` is a folder or ends in a slash, else JSON Lines."""
+    is_folder = os.path.isdir(path) or os.fspath(path).endswith(("/", os.sep))
+    return (to_folder if is_folder else to_file)(desk, Path(path))
+
+
 def to_file(desk: Desk, path: Path) -> int:
     """Returns how many suggestions were written."""
     if path.resolve().parent == desk.project.store_folder.resolve():
         raise Refused(f"{path} is in the store's own folder.", "Export to another folder.")
     found = list(entries(desk))
-    write_atomic(path, "".join(jsontext.dumps(entry) + "\n" for entry in found))
+    lines = "".join(jsontext.dumps(entry) + "\n" for entry in found).encode()
+    if path.exists() and not path.is_file():
+        path.write_bytes(lines)  # a pipe or a device, which must not be replaced
+    else:
+        write_atomic(path, lines)
     return sum("suggestion_id" in entry for entry in found)
 
 
@@ -57,7 +68,7 @@ def to_folder(desk: Desk, folder: Path) -> int:
         for earlier in (folder / status).glob("sug-*.json"):
             if statuses.get(earlier.stem, status) != status:
                 earlier.unlink()  # an earlier export's copy of an item that has moved on
-    if state := _state(desk):
+    if (state := _state(desk)) or (folder / STATE_FILE).exists():
         _write(folder / STATE_FILE, state)
     index = _index(records, stamp(desk.now()))
     _write(folder / "index.json", index)

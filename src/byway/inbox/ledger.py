@@ -5,13 +5,14 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from byway.core import items, lifecycle
-from byway.core.clock import stamp
+from byway.core.clock import parse_time, stamp
 from byway.inbox.desk import Desk
 
 if TYPE_CHECKING:
     from byway.core.record import AuditEntry, Status, Suggestion
 
 STATUS_CHANGE = "status_change"
+_TICK = 1e-6
 
 
 def write(desk: Desk, record: Suggestion, action: str, /, **details: Any) -> None:
@@ -25,10 +26,12 @@ def write(desk: Desk, record: Suggestion, action: str, /, **details: Any) -> Non
     if actor.is_person and actor.host:
         details["verified"] = actor.verified
     details = {name: value for name, value in details.items() if value not in (None, "")}
-    if action != "created":
-        record["updated_at"] = stamp(desk.now())
+    previous = parse_time(record["updated_at"])
+    now = previous if action == "created" else desk.now()
+    # It never falls, even if it came from a clock that runs fast: imports go by it.
+    record["updated_at"] = stamp(now if now > previous - _TICK else previous + _TICK)
     entry: AuditEntry = {
-        "timestamp": record["updated_at"],
+        "timestamp": stamp(now),
         "action": action,
         "actor": actor.name,
         "details": details,

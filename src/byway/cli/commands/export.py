@@ -1,7 +1,6 @@
 """`byway export`."""
 
 import os
-from pathlib import Path
 
 import click
 
@@ -25,10 +24,8 @@ from byway.inbox.desk import Desk
 @pass_desk
 def command(desk: Desk, target: str, layout: str | None, as_json: bool) -> None:
     """Write every suggestion with its history to PATH, or to stdout."""
-    is_folder = os.path.isdir(target) or target.endswith(("/", os.sep))
     if target != "-":
-        write = exporting.to_folder if layout == "folder" or is_folder else exporting.to_file
-        count = write(desk, Path(target))
+        count = exporting.to_path(desk, f"{target}/" if layout == "folder" else target)
         if as_json:
             emit_json({"exported": count, "path": os.path.abspath(target)})
         else:
