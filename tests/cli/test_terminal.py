@@ -111,3 +111,25 @@ def test_bash_completes_commands_and_ids(cli, repo):
     done"""
     result = subprocess.run(["bash", "-c", script], cwd=repo.root, capture_output=True, text=True)
     assert result.stdout.split() == ["accept", name]
+
+
+def test_review_offers_to_take_back_only_what_it_can(cli, repo):
+    for title in ("First note", "Second note", "Third note"):
+        cli.add(title)
+    cards = cli("review", input="a\nr\n\nq\n").stdout.split("q quit")
+    assert ["undo last" in card for card in cards[:3]] == [False, False, True]
+
+
+@pytest.mark.parametrize("when", ["3d", "2999-01-20"])
+def test_the_time_of_a_snooze_may_follow_the_ids(cli, when):
+    one, two = (cli.add(title)["suggestion_id"] for title in ("First note", "Second note"))
+    last = cli("snooze", one, when, "--json").json["user_response"]["defer_until"]
+    flag = cli("snooze", two, "--until", when, "--json").json["user_response"]["defer_until"]
+    assert last[:10] == flag[:10]
+
+
+@pytest.mark.parametrize(("line", "status"), [("add - <&-", 2), ("list >&-", 0)])
+def test_a_closed_stream_is_an_empty_one(cli, repo, line, status):
+    cli.add()
+    command = ["sh", "-c", f'"$0" -m byway {line}', sys.executable]
+    assert subprocess.run(command, cwd=repo.root, capture_output=True).returncode == status

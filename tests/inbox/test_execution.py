@@ -2,8 +2,11 @@ import json
 import shlex
 import sys
 import time
+from types import SimpleNamespace
 
 import pytest
+
+from byway.inbox import preview
 
 PYTHON = shlex.quote(sys.executable)
 EDIT = {"file_path": "README.md", "edits": [{"old": "Sample", "new": "Example"}]}
@@ -187,3 +190,11 @@ def test_auto_execution_needs_every_condition(cli, repo):
     wait_until(lambda: cli.show(allowed)["status"] == "completed")
     assert {cli.show(name)["status"] for name in waiting} == {"pending"}
     assert repo.read("count") == "x"
+
+
+def test_a_windows_path_in_the_agent_command_keeps_its_backslashes(cli, repo, desk, monkeypatch):
+    name = cli.add(action={"type": "spawn-agent"})["suggestion_id"]
+    configure(repo, execution__agent_command=r'C:\tools\agent.exe "a b" {prompt}')
+    monkeypatch.setattr(preview, "sys", SimpleNamespace(platform="win32"))
+    command = preview.preview(desk, desk.store.get(name)).command
+    assert command[:2] == [r"C:\tools\agent.exe", "a b"]

@@ -67,3 +67,9 @@ def test_a_committed_file_names_no_role_and_no_command(cli, repo):
     cli("accept", name)
     assert not (repo.root / "ran").exists()
     assert "sets verify, which is ignored" in cli("doctor", expect=1).stdout
+
+
+def test_an_agent_cannot_report_done_while_the_old_text_is_there_twice(cli, repo, item):
+    cli("accept", item, "--no-run")
+    repo.write("README.md", "# Sample\n# Sample\n")
+    assert "not in the files" in cli("--as", "developer", "done", item, expect=1).stderr

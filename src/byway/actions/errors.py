@@ -7,6 +7,10 @@ class NoMatch(Refused):
     """The text to replace is in the file no times, or more than once."""
 
 
+class Ambiguous(NoMatch):
+    """It is there more than once."""
+
+
 class MissingFile(Refused):
     """The file to change does not exist."""
 

@@ -6,7 +6,7 @@ from difflib import get_close_matches
 from enum import IntEnum
 from typing import NamedTuple
 
-from byway.actions.errors import NoMatch
+from byway.actions.errors import Ambiguous, NoMatch
 
 _SHOWN_PLACES = 5
 _SHOWN_LINES = 8
@@ -118,7 +118,7 @@ def ambiguous(what: str, lines: Sequence[str], matches: Sequence[Match]) -> NoMa
         report += _excerpt([lines[first]], first + 1)
     if len(matches) > _SHOWN_PLACES:
         report.append(f"  {'':>5} | ...")
-    return NoMatch("\n".join(report), "Quote more of the surrounding lines, so that one is left.")
+    return Ambiguous("\n".join(report), "Quote more of the surrounding lines, so that one is left.")
 
 
 def nearest(lines: Sequence[str], quoted: Sequence[str]) -> int | None:

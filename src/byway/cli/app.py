@@ -11,7 +11,7 @@ import click
 from byway import __version__
 from byway.cli import commands
 from byway.cli.context import Session, report_error
-from byway.core.errors import BywayError
+from byway.core.errors import BywayError, from_system
 
 ALIASES = {"snooze": "defer", "ls": "list"}
 _EVERYDAY = {
@@ -104,6 +104,9 @@ def app(ctx: click.Context, folder: str, actor: str | None) -> None:
 
 def run(arguments: Sequence[str]) -> int:
     """Run one command line and return its exit status."""
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:  # the caller closed it
+            setattr(sys, name, open(os.devnull, mode, encoding="utf-8"))  # noqa: SIM115
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # Programs that read a pipe expect UTF-8, whatever the locale says.
@@ -128,9 +131,6 @@ def _explained(session: Session, error: Exception) -> BywayError:
 
     log = session.log_error("crash", traceback=traceback.format_exc())
     if isinstance(error, OSError) and error.strerror:
-        place = f": {error.filename}" if error.filename else ""
-        return BywayError(
-            f"{error.strerror}{place}.", "Check the path, permissions and free space."
-        )
+        return from_system(error)
     details = f"The details are in {log}." if log else traceback.format_exc()
     return BywayError(f"Byway hit a fault of its own: {error!r}.", details)

@@ -85,7 +85,7 @@ class Walk:
             keys["a"] = _ACCEPT_LABELS.get(shown.effect, "accept")
         keys |= {"r": "reject", "s": "snooze", "e": "edit", "n": "next"}
         keys["b"] = "back" if self._position else ""
-        if self._decided:
+        if self._can_take_back():
             keys["u"] = "undo last"
         return keys | {"q": "quit"}
 
@@ -139,6 +139,14 @@ class Walk:
         approval = execution.Approval(confirmed=True, expect=shown.digest)
         return execution.accept(desk, identifier, approval, on_output=show_output)
 
+    def _can_take_back(self) -> bool:
+        """An answer, a hand-off or a command has no way back."""
+        if not self._decided:
+            return False
+        record = list(self._decided.values())[-1]
+        applied = bool(record.get("execution", {}).get("files_changed"))
+        return applied or record["status"] in ("rejected", "deferred")
+
     def _take_back(self) -> None:
         position, record = list(self._decided.items())[-1]
         identifier = record["suggestion_id"]
@@ -150,7 +158,8 @@ class Walk:
 
     def _last_chance(self) -> bool:
         """After a slip on the last card, `u` must still work."""
-        if len(self._ids) - 1 not in self._decided or not _stdin_is_terminal():
+        decided_last = len(self._ids) - 1 in self._decided
+        if not (decided_last and self._can_take_back() and _stdin_is_terminal()):
             return False
         self._print_keys({"u": "undo last", "q": "quit"})
         if _read_key() != "u":

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import shlex
+import sys
 from dataclasses import dataclass, field
 from typing import TypedDict
 
@@ -127,13 +128,21 @@ def _launch_command(desk: Desk, record: Suggestion) -> list[str] | None:
         "{workflow}": action.get("workflow", "").lstrip("-"),
     }
     try:
-        words = shlex.split(configured)
+        words = _words(configured)
     except ValueError as error:
         raise InvalidInput(
             f"Cannot read the setting {option.name}: {error}.", "Correct it."
         ) from None
     main = "{prompt}" if starts_agent else "{workflow}"
     return [values.get(word, word) for word in (words if main in words else [*words, main])]
+
+
+def _words(command: str) -> list[str]:
+    lexer = shlex.shlex(command, posix=True)
+    lexer.whitespace_split, lexer.commenters = True, ""
+    if sys.platform == "win32":
+        lexer.escape = ""  # a backslash is part of a path
+    return list(lexer)
 
 
 def _prompt(record: Suggestion) -> str:

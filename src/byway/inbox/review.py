@@ -159,6 +159,7 @@ def done(desk: Desk, reference: str, notes: str = "") -> Suggestion:
 
 
 def _require_change_in_files(desk: Desk, record: Suggestion) -> None:
+    from byway.actions.errors import Ambiguous
     from byway.actions.planning import plan_change
 
     if not desk.has_checkout:
@@ -168,6 +169,8 @@ def _require_change_in_files(desk: Desk, record: Suggestion) -> None:
         )
     try:
         plan_change(record["action"], desk.project.root)
+    except Ambiguous:
+        pass  # the old text is still there, more than once
     except Refused:
         return  # the old text is gone: the change was made, as written or in another way
     raise Refused(

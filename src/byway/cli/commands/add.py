@@ -54,7 +54,7 @@ def command(
 
 def _read_drafts(source: str | None) -> tuple[list[Any], bool]:
     values = []
-    if source or not (sys.stdin is None or sys.stdin.isatty()):
+    if source or not sys.stdin.isatty():
         name = "The input" if source in (None, "-") else str(source)
         values = jsontext.load_all(read_input(source or "-"), name)
     if not values:

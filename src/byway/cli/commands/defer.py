@@ -1,9 +1,13 @@
 """`byway defer`."""
 
+import contextlib
+
 import click
 
 from byway.cli.context import json_option, pass_desk
 from byway.cli.deciding import for_each, ids_argument
+from byway.core.clock import parse_when
+from byway.core.errors import InvalidInput
 from byway.inbox import review
 from byway.inbox.desk import Desk
 
@@ -17,5 +21,12 @@ from byway.inbox.desk import Desk
 def command(
     desk: Desk, references: tuple[str, ...], until: str | None, notes: str, as_json: bool
 ) -> None:
-    """Put suggestions off until later. Also `byway snooze`."""
+    """Put suggestions off until later. Also `byway snooze`.
+
+    The time may also come last: byway snooze ID 3d
+    """
+    if until is None and len(references) > 1:
+        with contextlib.suppress(InvalidInput):
+            parse_when(references[-1], desk.now())
+            references, until = references[:-1], references[-1]
     for_each(references, lambda reference: review.defer(desk, reference, until, notes), as_json)
