@@ -66,3 +66,18 @@ def test_a_checkpoint_waits_when_told_to(cli, repo):
 def test_a_bad_workflow_is_explained(cli, repo, text, complaint):
     repo.write("flow.yaml", text)
     assert complaint in cli("checkpoint", "flow.yaml", "ship", expect=2).stderr
+
+
+def test_an_author_cannot_open_the_gate_by_changing_the_category(cli):
+    name = cli.add("A security hole", **BLOCKER)["suggestion_id"]
+    cli("--as", "developer", "modify", name, "--type", "cleanup", expect=1)
+    cli("--as", "developer", "modify", name, "--type", "critical-fix")
+    cli("gate", expect=1)
+
+
+def test_a_checkpoint_that_waits_does_not_pass_over_the_spool(cli, repo):
+    repo.write("flow.yaml", WORKFLOW)
+    repo.write(".git/byway", "a file where the folder should be")
+    assert cli.add("A security hole", **BLOCKER)["outcome"] == "spooled"
+    assert "spool" in cli("checkpoint", "flow.yaml", "ship", expect=1).stderr
+    cli("checkpoint", "flow.yaml", "Write the code")

@@ -126,3 +126,33 @@ def test_a_bad_report_is_refused_and_closes_nothing(cli, text):
     cli("ingest", "-", input="a.py:1: error: Bad type")
     assert cli("ingest", "-", input=text, expect=2).stderr
     assert len(pending(cli)) == 1
+
+
+def test_a_finding_that_was_closed_but_not_fixed_comes_back(cli, repo):
+    repo.write("a.py", "eval(text)\n")
+    report = sarif(result(1, level="error", properties={"tags": ["security"]}))
+    name = cli("ingest", "-", "--json", input=report).json[0]["suggestion_id"]
+    cli("accept", name)
+    cli("done", name)
+    cli("ingest", "-", input=report)
+    cli("gate", expect=1)
+    repo.write("a.py", "eval(text)\nmore = 1\n")
+    cli("ingest", "-", input=report)
+    cli("gate", expect=1)
+
+
+@pytest.mark.parametrize("output", ["", "scan: command not found\n"])
+def test_a_scanner_that_crashed_closes_nothing(cli, output):
+    report = sarif(result(1, level="error", properties={"tags": ["security"]}))
+    cli("ingest", "-", "--source", "scan", input=report)
+    cli("ingest", "-", "--source", "scan", input=output)
+    cli("gate", expect=1)
+
+
+def test_a_plain_failure_is_one_item_however_its_path_is_written(cli, repo):
+    path = repo.write("pkg/a.py", "x = 1\n")
+    type(cli)(path.parent)("ingest", "-", input="a.py:1: error: Bad type")
+    for spelling in (path, "./pkg/a.py"):
+        cli("ingest", "-", input=f"{spelling}:1: error: Bad type")
+    found = cli("list", "--status", "all", "--json").json
+    assert [record["context"]["related_files"] for record in found] == [["pkg/a.py"]]

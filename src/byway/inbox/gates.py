@@ -26,12 +26,17 @@ def blocking(desk: Desk) -> list[Suggestion]:
     except ValueError as error:
         raise InvalidInput(f"In {BLOCKING_TYPES.name}, {error}.", "Correct the setting.") from None
     found = queries.search(desk, Query(lifecycle.OPEN, ("P0",), types, limit=0)) if types else []
-    if not found and (unseen := spool.waiting(desk.project)):
+    if not found:
+        _require_empty_spool(desk)
+    return found
+
+
+def _require_empty_spool(desk: Desk) -> None:
+    if unseen := spool.waiting(desk.project):
         raise StoreUnavailable(
-            f"The gate cannot open with {plural(len(unseen), 'filing')} still in the spool.",
+            f"Cannot go on with {plural(len(unseen), 'filing')} still in the spool.",
             "Run `byway doctor` to see why the store cannot be written.",
         )
-    return found
 
 
 def awaiting_review(desk: Desk, priorities: Sequence[Priority]) -> list[Suggestion]:
@@ -47,4 +52,6 @@ def wait_for_review(
         if timeout is not None and time.monotonic() - started >= timeout:
             break
         time.sleep(_POLL_SECONDS)
+    if not pending:
+        _require_empty_spool(desk)
     return pending

@@ -15,9 +15,11 @@ from byway.core.record import Suggestion
 from byway.core.secrets import redact
 from byway.core.text import shorten
 from byway.core.vocabulary import STATUSES
+from byway.documents.reports import plain
 from byway.documents.reports.reading import read_reports
 from byway.documents.reports.report import Problem, Report
 from byway.inbox import findings
+from byway.inbox.checkout import Checkout
 from byway.inbox.desk import Desk
 from byway.project.files import write_atomic
 
@@ -68,7 +70,9 @@ def _sync(
         problems = [problem for report in reports for problem in report.problems]
         keys = _keys(source, problems, known)
         drafts = [_draft(tool, problem, key) for problem, key in zip(problems, keys, strict=True)]
-    fixed = {r.get("snooze_key") for r in known if _fixed_since(r, digest)}
+    checkout = Checkout(desk.project.root)
+    fixed = {r.get("snooze_key") for r in known if _fixed_since(r, digest, checkout)}
+    fixed -= {r.get("snooze_key") for r in known if r["status"] in lifecycle.OPEN}
     current = [
         {**draft, "metadata": {**draft["metadata"], "report": digest}}
         for draft in drafts
@@ -77,7 +81,10 @@ def _sync(
 
     def covers(record: Suggestion) -> bool:
         identity = _extra(record, "identity")
-        return not partial and any(report.rules_out(identity) for report in reports)
+        # A scanner or a test run that crashes leaves plain text, or nothing.
+        is_plain = _extra(record, "kind") == "validation"
+        proofs = [report for report in reports if is_plain or report.tool != plain.TOOL]
+        return not partial and any(report.rules_out(identity) for report in proofs)
 
     synced = findings.sync(desk, source, current, covers)
     if desk.project.home.is_dir():
@@ -85,8 +92,12 @@ def _sync(
     return synced
 
 
-def _fixed_since(record: Suggestion, digest: str) -> bool:
-    return record["status"] == "completed" and _extra(record, "report") == digest
+def _fixed_since(record: Suggestion, digest: str, checkout: Checkout) -> bool:
+    """Whether this is the old report again. Of files as they were then, it is still true."""
+    if record["status"] != "completed" or _extra(record, "report") != digest:
+        return False
+    files = record["metadata"].get("anchor", {}).get("files", {})
+    return any(checkout.content_id(path) != content for path, content in files.items())
 
 
 def _extra(record: Suggestion, name: str) -> str:

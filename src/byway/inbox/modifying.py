@@ -46,7 +46,9 @@ def modify(
             _assign(record, assign)
         before, after = cast(dict[str, Any], stored), cast(dict[str, Any], record)
         changed = sorted(name for name in before | after if before.get(name) != after.get(name))
-        _check_permission(desk, stored, bool(changes), routes="priority" in changes or bool(assign))
+        gates = queries.is_blocking(desk, stored) != queries.is_blocking(desk, record)
+        routes = "priority" in changes or bool(assign) or gates
+        _check_permission(desk, stored, bool(changes), routes=routes)
         if changed:
             _note_modification(desk, record, changed)
             previous = {name: before.get(name) for name in changed if name != "metadata"}

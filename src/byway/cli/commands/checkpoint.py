@@ -33,8 +33,9 @@ def command(desk: Desk, workflow: Path, step: str, timeout: float | None, as_jso
             "Nothing to review." if checkpoint["enabled"] else "This step has no checkpoint."
         )
     unreviewed = []
-    if surfaced and checkpoint["review_before_next_step"]:
-        warn(f"Waiting for {plural(len(surfaced), 'suggestion')} to be decided: byway review")
+    if priorities and checkpoint["review_before_next_step"]:
+        if surfaced:
+            warn(f"Waiting for {plural(len(surfaced), 'suggestion')} to be decided: byway review")
         unreviewed = gates.wait_for_review(desk, priorities, timeout)
     if as_json:
         emit_json({"passed": not unreviewed, "enabled": checkpoint["enabled"], "items": surfaced})

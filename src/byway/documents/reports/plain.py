@@ -1,13 +1,14 @@
 """Reads validation failures that come as lines of text or as simple JSON."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from byway.core import jsontext
 from byway.core.errors import InvalidInput
 from byway.documents.reports.report import Problem, Report, Severity
 
+Locate = Callable[[str], str]  # a path as the tool wrote it, to one from the root
 TOOL = "validation"
 _MOST_LOOSE_LINES = 20
 # "app.py:3:1: message", as most tools write it, and "app.ts(3,1): message".
@@ -23,13 +24,13 @@ _ALL_WELL = re.compile(
 _LISTS = ("failures", "errors", "issues", "problems", "violations")
 
 
-def read_lines(text: str) -> Report:
+def read_lines(text: str, locate: Locate) -> Report:
     """Where some lines name a place, the others are headings and totals."""
     plain = re.sub(r"\x1b\[[\d;]*m", "", text)
     lines = [line.strip() for line in plain.splitlines() if line.strip()]
     if located := [match for match in map(_LOCATED.fullmatch, lines) if match]:
         problems = [
-            _problem(match["message"], match["file"], int(match["line"] or match["row"]))
+            _problem(match["message"], locate(match["file"]), int(match["line"] or match["row"]))
             for match in located
             if not match["message"].startswith("note:")
         ]
@@ -42,28 +43,28 @@ def read_lines(text: str) -> Report:
     return Report(TOOL, [whole])
 
 
-def read_json(values: list[Any], name: str) -> Report:
+def read_json(values: list[Any], name: str, locate: Locate) -> Report:
     if not values or jsontext.too_deep(values):
         raise InvalidInput(f"{name} is empty or nested too deeply.", "Run the tool again.")
-    return Report(TOOL, list(_failures(values, name)))
+    return Report(TOOL, list(_failures(values, name, locate)))
 
 
-def _failures(value: Any, name: str) -> Iterator[Problem]:
+def _failures(value: Any, name: str, locate: Locate) -> Iterator[Problem]:
     if isinstance(value, str):
         yield _problem(value)
     elif isinstance(value, list):
         for entry in value:
-            yield from _failures(entry, name)
+            yield from _failures(entry, name, locate)
     elif not isinstance(value, dict):
         raise _not_a_failure(name)
     elif lists := [value[key] for key in _LISTS if isinstance(value.get(key), list)]:
-        yield from _failures(lists, name)
+        yield from _failures(lists, name, locate)
     elif message := _first(value, "message", "error", "description", "title", "reason"):
         rule = _first(value, "rule", "code", "check", "validator", "gate", "field")
         line = _first(value, "line")
         problem = _problem(
             f"{rule}: {message}" if rule else message,
-            _first(value, "file", "file_path", "filename", "path"),
+            locate(_first(value, "file", "file_path", "filename", "path")),
             int(line) if line.isdecimal() and len(line) < 10 else 0,
         )
         problem.severity = _severity(_first(value, "severity", "level"))
@@ -89,6 +90,5 @@ def _severity(text: str) -> Severity:
 
 
 def _problem(message: str, file: str = "", line: int = 0) -> Problem:
-    file = file.removeprefix("./")
     severity = _severity(message.partition(":")[0])
     return Problem(f"{file}:{message}", message, message, "validation", severity, file, line)
