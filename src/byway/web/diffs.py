@@ -95,7 +95,8 @@ def _read_unified(diff: str) -> list[FileDiff]:
             files.append(_file_named(row[4:], next(rows, "")[4:], preamble))
             preamble = []
         elif files and (hunk := _HUNK.match(row)):
-            files[-1].lines += [Line("note", row), *_read_hunk(hunk, rows)]
+            gap = [Line("note", "⋯")] if files[-1].lines else []
+            files[-1].lines += [*gap, *_read_hunk(hunk, rows)]
         elif files and row.startswith(("\\", "Binary file")):
             files[-1].lines.append(Line("note", row))
         elif not row.startswith("diff --git "):

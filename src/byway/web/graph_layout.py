@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-NODE_WIDTH, NODE_HEIGHT = 232, 26
-_GAP, _MARGIN, _TOP = 150, 64, 44
+NODE_WIDTH, NODE_HEIGHT = 264, 26
+_GAP, _MARGIN, _TOP = 130, 60, 44
 _TIGHT_ROW, _LOOSE_ROW = 32, 64
-_LONGEST_LABEL = 31
+_LONGEST_LABEL, _LONGEST_MARKED_LABEL = 35, 27
 _ONE_SIDE_UP_TO = 22
 _ORDER = ("entry", "index", "context", "other", "pattern", "missing")
 
@@ -72,15 +72,12 @@ def _nodes(graph: Mapping[str, list[Any]]) -> dict[str, Node]:
     faults |= dict.fromkeys(graph["dead_ends"], "dead-end")
     faults |= dict.fromkeys(graph["islands"], "island")
     nodes = [
-        Node(
-            page["id"],
-            _label(page["label"], page["kind"]),
-            page["kind"],
-            faults.get(page["id"], ""),
-        )
+        Node(page["id"], page["label"], page["kind"], faults.get(page["id"], ""))
         for page in graph["nodes"]
     ]
-    nodes += [Node(_missing_id(e), _label(e["target"]), "missing") for e in graph["dead_edges"]]
+    nodes += [Node(_missing_id(edge), edge["target"], "missing") for edge in graph["dead_edges"]]
+    for node in nodes:
+        node.label = _short_label(node)
     return {node.id: node for node in nodes}
 
 
@@ -88,11 +85,12 @@ def _missing_id(edge: Mapping[str, Any]) -> str:
     return f"missing:{edge['target']}"
 
 
-def _label(path: str, kind: str = "") -> str:
-    name = path.partition("/")[2] if kind in ("context", "pattern") else path
-    if len(name) <= _LONGEST_LABEL:
-        return name
-    return f"{name[: _LONGEST_LABEL - 11]}…{name[-10:]}"
+def _short_label(node: Node) -> str:
+    name = node.label
+    if node.kind in ("context", "pattern"):
+        name = name.partition("/")[2].removesuffix(".md")  # the column says the rest
+    room = _LONGEST_MARKED_LABEL if node.fault or node.kind == "missing" else _LONGEST_LABEL
+    return name if len(name) <= room else f"{name[: room - 9]}…{name[-8:]}"
 
 
 def _columns(nodes: list[Node]) -> list[tuple[str, list[Node]]]:

@@ -4,7 +4,6 @@ import functools
 import posixpath
 import re
 from collections.abc import Sequence
-from os.path import commonprefix
 
 from markupsafe import Markup, escape
 from pygments import token
@@ -47,12 +46,17 @@ def highlighted(
 def changed_spans(old: str, new: str) -> tuple[Span, Span] | None:
     """The whole words between what two lines share at each end. None if they share little."""
     old_words, new_words = (re.findall(r"\w+|.", line) for line in (old, new))
-    head = commonprefix([old_words, new_words])
-    tail = commonprefix([old_words[len(head) :][::-1], new_words[len(head) :][::-1]])
+    head = _shared_start(old_words, new_words)
+    tail = _shared_start(old_words[len(head) :][::-1], new_words[len(head) :][::-1])
     start, shared_end = len("".join(head)), len("".join(tail))
     if len("".join([*head, *tail]).strip()) < max(len(old), len(new)) / 5:
         return None
     return (start, len(old) - shared_end), (start, len(new) - shared_end)
+
+
+def _shared_start(one: list[str], other: list[str]) -> list[str]:
+    differing = (n for n, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
+    return one[: next(differing, len(other))]
 
 
 def _pieces(lines: Sequence[str], lexer: Lexer) -> list[list[_Piece]]:

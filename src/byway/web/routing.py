@@ -20,6 +20,8 @@ from byway.web.site import Caller, Site
 
 NDJSON = "application/x-ndjson"
 Handler = TypeVar("Handler", bound=Callable[[Call], Any])
+# Streamed work, which outlives its request if the caller leaves.
+running_work: set[asyncio.Task[None]] = set()
 
 
 @dataclass(frozen=True)
@@ -128,7 +130,9 @@ async def _stream(work: Callable[[Report], Any]) -> AsyncIterator[str]:
         except Exception as error:
             report({"error": describe(error)[1]})
 
-    loop.run_in_executor(None, run)
+    task = asyncio.create_task(run_in_threadpool(run))
+    running_work.add(task)
+    task.add_done_callback(running_work.discard)
     try:
         while True:
             event = await events.get()

@@ -1,8 +1,10 @@
 """Listens on a port and runs the application."""
 
+import asyncio
 import contextlib
 import os
 import socket
+import sys
 import threading
 import webbrowser
 from collections.abc import Callable
@@ -15,6 +17,7 @@ from byway.inbox.desk import Desk
 from byway.project.options.web import PORT, TOKEN
 from byway.web.app import create_app
 from byway.web.local import LocalAccess, local_site
+from byway.web.routing import running_work
 
 LOOPBACK = "127.0.0.1"
 _HIGHEST_PORT = 65535
@@ -35,9 +38,15 @@ def serve(
             say(f"  Sign in (works once)  {link}\n  API token             {token}\n")
             if not desk.actor.is_person:
                 say(f"The page acts as {desk.actor.name}. To decide: byway --as user serve\n")
-            if browser:
+            if browser and _has_screen():
                 threading.Thread(target=webbrowser.open, args=(link,), daemon=True).start()
             run(app, listener)
+
+
+def _has_screen() -> bool:
+    """Without one, a text browser would take over the terminal and use up the link."""
+    signs = ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER", "WSL_DISTRO_NAME")
+    return sys.platform in ("darwin", "win32") or any(map(os.environ.get, signs))
 
 
 def _local_socket(port: int | None, preferred: int) -> socket.socket:
@@ -66,12 +75,24 @@ def listen(host: str, port: int) -> socket.socket:
     return listener
 
 
+class _Server(uvicorn.Server):
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        own = [
+            task for task in running_work.copy() if task.get_loop() is asyncio.get_running_loop()
+        ]
+        if own:
+            print("Waiting for a running action to finish.", file=sys.stderr)
+        await super().shutdown(sockets)
+        # Even one whose page was closed: its command would otherwise run on unrecorded.
+        await asyncio.gather(*own)
+
+
 def make_server(app: ASGIApp) -> uvicorn.Server:
     # No access log: it would hold login codes.
     config = uvicorn.Config(
         app, log_level="warning", access_log=False, server_header=False, ws="none"
     )
-    return uvicorn.Server(config)
+    return _Server(config)
 
 
 def run(app: ASGIApp, listener: socket.socket) -> None:

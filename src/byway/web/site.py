@@ -41,10 +41,9 @@ class Desks(Protocol):
 
 @dataclass(frozen=True)
 class Site:
-    """Without a checkout, the server reads no project files, edits none and runs nothing."""
+    """Where its desks have no checkout, a server reads no project files and runs nothing."""
 
     access: Access
     desks: Desks
-    has_checkout: bool = True
     hosts: Sequence[str] = LOOPBACK_HOSTS
     max_body: int = MAX_BODY.default

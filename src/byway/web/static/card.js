@@ -8,6 +8,7 @@ const pane = $("#detail");
 const drafts = new Map();
 const localTime = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 let latestRequest = 0;
+let loading = Promise.resolve();
 
 export const current = () => $(".item", pane);
 export const draft = () => $(".answer textarea", pane);
@@ -18,7 +19,10 @@ pane.addEventListener("input", ({ target }) => drafts.set(current().dataset.id, 
 const load = (id) => fragment(`/parts/items/${id}`).then((markup) => $(".item", markup));
 
 /** Until the new card arrives the old one is inert, so no key can decide on the wrong item. */
-export async function show(id) {
+export const show = (id) => (loading = swapIn(id));
+export const loaded = () => loading.catch(() => {});
+
+async function swapIn(id) {
   const request = ++latestRequest;
   const hadFocus = pane.contains(document.activeElement);
   pane.inert = true;

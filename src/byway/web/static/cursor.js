@@ -2,7 +2,7 @@
 
 import * as card from "./card.js";
 import * as list from "./list.js";
-import { showError } from "./ui.js";
+import { $, showError } from "./ui.js";
 
 export const narrow = matchMedia("(max-width: 860px)");
 let openId = null;
@@ -57,6 +57,7 @@ export async function advance() {
 export async function filter(values) {
   list.setFilters(values);
   await list.refresh({ replace: true });
+  $("#list").scrollTo(0, 0);
   if (!list.rowOf(openId)) close();
   setAddress();
   openFirst();

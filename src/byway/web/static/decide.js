@@ -5,7 +5,7 @@ import * as cursor from "./cursor.js";
 import { askChanges, askConfirmation, askReason, askUntil } from "./dialogs.js";
 import { get, post } from "./http.js";
 import * as list from "./list.js";
-import { $, explain, plural, showError, toast } from "./ui.js";
+import { $, explain, plural, showError, toast, withoutKeys } from "./ui.js";
 
 const CHANGED =
   "This item or its files changed after it was shown, so nothing was done. " +
@@ -73,7 +73,7 @@ const ACTIONS = {
 
   async modify(item) {
     const submit = (changes) => post(path(item, "modify"), changes);
-    const record = await askChanges(titleOf(item), await get(path(item)), submit);
+    const record = await askChanges(titleOf(item), await withoutKeys(get(path(item))), submit);
     if (record) await stay(item, record);
   },
 

@@ -27,7 +27,7 @@ function choose(node) {
   chosen = node === chosen ? null : node;
   for (const each of nodes) each.ariaPressed = String(each === chosen);
   const { incoming, outgoing } = follow(chosen);
-  name.textContent = chosen?.ariaLabel ?? "";
+  name.textContent = chosen ? $("title", chosen).textContent : "";
   summary.textContent = chosen
     ? `Reached from ${plural(incoming.length, "page")}; leads to ${outgoing.length}.`
     : invitation;

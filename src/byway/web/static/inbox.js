@@ -5,21 +5,31 @@ import * as cursor from "./cursor.js";
 import { decide, decideSelection } from "./decide.js";
 import * as list from "./list.js";
 import { follow } from "./live.js";
-import { $, isTyping, onKeys, showError } from "./ui.js";
+import { $, isTyping, onKeys, showError, withoutKeys } from "./ui.js";
 
 const TYPING_MS = 150;
 const BULK_KEYS = { a: "accept", r: "reject", s: "defer", u: "reopen" };
+// These only open a dialog, so they may wait for a card that is still on its way. Others may not.
+const ASKING_KEYS = ["r", "s", "m"];
 const filters = $("#filters");
 let typing;
 
 const filter = (values) => cursor.filter(values).catch(showError);
 const applyFilters = () => filter(Object.fromEntries(new FormData(filters)));
 
+async function sortIn() {
+  await list.refresh({ replace: true }).catch(showError);
+  $("#list").scrollTo(0, 0);
+  cursor.openFirst();
+}
+
 function onClick(event) {
   if (event.ctrlKey || event.metaKey || event.shiftKey) return;
   const control = event.target.closest(".row > a, [data-open], [data-set], [data-do], [data-bulk]");
   if (!control) return;
   event.preventDefault();
+  // The second half of a double click would land on the next card's button.
+  if (event.detail > 1 && control.matches("[data-do]")) return;
   const { open, set, do: action, answer, bulk } = control.dataset;
   if (set) filter(JSON.parse(set));
   else if (action) decide(action, answer && JSON.parse(answer));
@@ -33,6 +43,8 @@ function press(key) {
     $(`[data-bulk="${BULK_KEYS[key]}"]:not([hidden])`)?.click();
   } else if (!$("#detail").inert) {
     $(`.item [data-key="${key}"]`)?.click();
+  } else if (ASKING_KEYS.includes(key)) {
+    withoutKeys(card.loaded()).then(() => press(key));
   }
 }
 
@@ -60,7 +72,8 @@ const arrow = (direction) => (event) => !event.target.closest(".item") && cursor
 $("#main").addEventListener("click", onClick);
 $("#list").addEventListener("change", list.showSelection);
 $("#bulk input").onchange = ({ target }) => list.selectAll(target.checked);
-$("#news").onclick = () => list.refresh({ replace: true }).then(() => $("#list").scrollTo(0, 0), showError);
+$("#news").onclick = sortIn;
+document.addEventListener("byway:scanned", sortIn);
 filters.oninput = () => {
   clearTimeout(typing);
   typing = setTimeout(applyFilters, TYPING_MS);
@@ -94,7 +107,7 @@ onKeys({
   x: toggleSelection,
   X: () => list.selectAll(!list.selected().length),
   o: card.focus,
-  t: () => card.draft()?.focus(),
+  t: () => withoutKeys(card.loaded()).then(() => card.draft()?.focus()),
   "/": () => filters.elements.q.focus(),
   ".": () => $("#news").click(),
   "[": () => $("#previous").click(),

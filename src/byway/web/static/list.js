@@ -8,6 +8,7 @@ const list = $("#list");
 const body = $("ol", list);
 const filters = new URLSearchParams(location.search);
 const reported = new Set();
+const arrived = new Set();
 let lastInput = -Infinity;
 let latestRequest = 0;
 let pendingReplacement = false;
@@ -41,6 +42,7 @@ export function setFilters(values) {
 export function setCurrent(id) {
   currentId = id;
   const current = rowOf(id);
+  arrived.delete(id);
   current?.classList.remove("fresh");
   for (const row of rows()) {
     const link = $("a", row);
@@ -55,6 +57,11 @@ export function neighbour(id, step) {
   const ordered = step > 0 ? rows() : rows().reverse();
   const after = ordered.slice(ordered.indexOf(rowOf(id)) + 1);
   return after.find((row) => !row.dataset.gone)?.dataset.id;
+}
+
+/** Marks an item as new until it is opened. One that only moved up from the next page is not. */
+export function noteArrival(id) {
+  if (!rowOf(id)) arrived.add(id);
 }
 
 /** An item that left this list keeps its place, crossed out, until the list is next sorted. */
@@ -76,9 +83,7 @@ export async function refresh({ replace = false } = {}) {
   const focusedId = focused.closest(".row")?.dataset.id;
   const freshRows = $$(".row", fresh);
   const idle = !isInUse() || !rows().some((row) => !row.dataset.gone);
-  if (!pendingReplacement) {
-    for (const row of freshRows) row.classList.toggle("fresh", isNew(row.dataset.id));
-  }
+  for (const row of freshRows) row.classList.toggle("fresh", arrived.has(row.dataset.id));
   if (pendingReplacement || idle) sortAfresh(freshRows);
   else updateInPlace(freshRows);
   pendingReplacement = false;
@@ -89,8 +94,6 @@ export async function refresh({ replace = false } = {}) {
   afterRendering();
   if (focusedId && !focused.isConnected) focusRow(focusedId, { preventScroll: true });
 }
-
-const isNew = (id) => rowOf(id)?.classList.contains("fresh") ?? true;
 
 function swap(old, fresh) {
   if (old.isEqualNode(fresh)) return;
@@ -111,7 +114,7 @@ function updateInPlace(freshRows) {
   for (const fresh of freshRows) {
     const row = rowOf(fresh.dataset.id);
     if (!row) {
-      fresh.classList.add("unsorted");
+      fresh.classList.toggle("unsorted", arrived.has(fresh.dataset.id));
       body.append(fresh);
       continue;
     }

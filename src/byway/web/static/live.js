@@ -20,6 +20,7 @@ async function catchUp() {
   const { changes, last } = await get(`/api/changes?after=${position}`);
   if (last === position && Date.now() - refreshed < AGES_MS) return;
   for (const { suggestion_id: id, entry } of changes) {
+    if (entry.action === "created" || entry.details.to === "pending") list.noteArrival(id);
     if (typeof entry.details.to === "string") list.noteStatus(id, entry.details.to);
   }
   pulse.wanted ||= last !== position;

@@ -39,6 +39,7 @@ export function isTyping(target = document.activeElement) {
 }
 
 const shortcuts = new Map();
+let suspended = 0;
 let chord = { prefix: "", until: 0 };
 
 /** Keys are as in KeyboardEvent.key; "g i" is one after the other. */
@@ -46,9 +47,15 @@ export function onKeys(bindings, { repeat = false } = {}) {
   for (const [key, run] of Object.entries(bindings)) shortcuts.set(key, { run, repeat });
 }
 
+/** While a text box is on its way, letters meant for it must not act as shortcuts. */
+export function withoutKeys(promise) {
+  suspended++;
+  return promise.finally(() => suspended--);
+}
+
 document.addEventListener("keydown", (event) => {
   if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
-  if ($("dialog[open]") || isTyping(event.target)) return;
+  if (suspended || $("dialog[open]") || isTyping(event.target)) return;
   if (localStorage.getItem("byway-keys") === "off") return;
   const key = (Date.now() < chord.until ? chord.prefix : "") + event.key;
   chord = { prefix: "g ", until: key === "g" ? Date.now() + CHORD_MS : 0 };

@@ -1,0 +1,109 @@
+"""The graph, analytics and accessibility, in a real browser."""
+
+import itertools
+
+import pytest
+
+expect = pytest.importorskip("playwright.sync_api").expect
+Axe = pytest.importorskip("axe_playwright_python.sync_playwright").Axe
+pytestmark = pytest.mark.slow
+
+
+def write_scaffold(repo, patterns):
+    """Pattern 0 is an island, and the first context page has a dead edge."""
+
+    def write(name, targets):
+        edges = "".join(f"  - target: {target}\n    condition: always\n" for target in targets)
+        repo.write(f".mex/{name}", f"---\nname: x\ndescription: y\nedges:\n{edges}---\n# Page\n")
+
+    context = [f"context/topic-{n}.md" for n in range(9)]
+    names = [f"patterns/migrate-the-background-worker-number-{n}.md" for n in range(patterns)]
+    write("ROUTER.md", [*context, *names[1:]])
+    for page in context:
+        write(page, ["ROUTER.md", *(["context/gone.md"] if page == context[0] else [])])
+    for page, topic in zip(names, itertools.cycle(context)):
+        write(page, [topic])
+    repo.commit()
+
+
+def test_scan_then_show_a_finding_in_the_graph(page, repo):
+    write_scaffold(repo, 3)
+    page.get_by_role("button", name="Scan now").click()
+    expect(page.get_by_text("Scan finished")).to_be_visible()
+    page.get_by_role("link", name="Dead edge in").click()
+    page.get_by_role("link", name="Show in graph").click()
+    expect(page.locator(".node[aria-pressed=true]")).to_have_attribute(
+        "data-id", ".mex/context/topic-0.md"
+    )
+    expect(page.locator(".wire.dead.out")).to_have_count(1)
+    expect(page.locator(".node.island")).to_contain_text("number-0")
+    page.get_by_role("link", name="Its suggestions").click()
+    expect(page.locator("#item-title")).to_contain_text("Dead edge")
+
+
+def test_sixty_nodes_keep_their_labels_apart_and_legible(page, served, repo):
+    write_scaffold(repo, 50)
+    page.goto(f"{served.url}/graph")
+    boxes = page.locator(".node text").evaluate_all(
+        "all => all.map(t => t.getBoundingClientRect())"
+    )
+    assert page.locator(".node:not(.missing)").count() == 60
+    assert min(box["height"] for box in boxes) >= 11
+    for a, b in itertools.combinations(boxes, 2):
+        beside = a["right"] <= b["left"] or b["right"] <= a["left"]
+        assert beside or a["bottom"] <= b["top"] or b["bottom"] <= a["top"]
+
+
+def test_lift_a_muted_key(page, served, cli):
+    identifier = cli.add("Sort the imports", snooze_key="style:imports")["suggestion_id"]
+    cli("mute", "add", identifier)
+    page.goto(f"{served.url}/analytics")
+    page.get_by_role("button", name="Lift: Sort the imports").click()
+    expect(page.get_by_text("Nothing is muted")).to_be_visible()
+    assert cli.show(identifier)["status"] == "pending"
+
+
+@pytest.mark.parametrize(("scheme", "width"), [("light", 1280), ("dark", 1280), ("light", 360)])
+def test_no_view_has_a_serious_accessibility_finding(page, served, cli, repo, scheme, width):
+    write_scaffold(repo, 3)
+    repo.write("app.py", "def total(n):\n    # sums\n    return len('a') + 1\n")
+    cli("scan", expect=None)
+    edit = {
+        "file_path": "app.py",
+        "edits": [{"old": "# sums\n    return len", "new": "return max"}],
+    }
+    cli("reject", cli.add("Take the maximum")["suggestion_id"], "--reason", "No")
+    cli("mute", "add", "some:key")
+    cards = [
+        cli.add("Take the maximum here", action=edit, type="security"),
+        cli.add("Which store?", action={"question": "Which?", "options": ["A"], "assumption": "A"}),
+        cli.add("Run the linter", action={"command": "make lint"}),
+    ]
+    page.emulate_media(color_scheme=scheme)
+    page.set_viewport_size({"width": width, "height": 900})
+    findings = []
+
+    def audit(view):
+        for violation in Axe().run(page).response["violations"]:
+            if violation["impact"] in ("serious", "critical"):
+                findings.extend(
+                    (view, violation["id"], node["html"]) for node in violation["nodes"]
+                )
+        assert page.evaluate("document.documentElement.scrollWidth") <= width, view
+
+    for path in ("/", "/?q=nothing", "/graph?focus=.mex/ROUTER.md", "/analytics", "/nowhere"):
+        page.goto(served.url + path)
+        audit(path)
+    for card in cards:
+        page.goto(f"{served.url}/items/{card['suggestion_id']}")
+        page.wait_for_selector("#detail:not([inert]) .item")
+        audit(card["title"])
+    for key in "arsm?":
+        page.keyboard.press(key)
+        page.wait_for_selector("dialog[open]")
+        audit(key)
+        page.keyboard.press("Escape")
+    page.context.clear_cookies()
+    page.goto(served.url)
+    audit("sign in")
+    assert not findings
