@@ -3,6 +3,8 @@
 import json
 from collections import Counter
 
+import pytest
+
 from byway.documents.evaluations import Evaluation
 from tests.decisions import real, sample
 
@@ -38,6 +40,7 @@ def test_a_wrong_total_is_caught_in_every_table_that_has_one(pristine_jlsm):
     assert caught == 176
 
 
+@pytest.mark.slow
 def test_a_whole_decision_by_worksheet_keeps_every_line_of_the_indexes(jlsm, cli):
     before = index_lines(jlsm)
     cli("decide", real.PROBLEM)

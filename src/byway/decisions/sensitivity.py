@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import combinations_with_replacement, product
+from operator import mul, sub
 
 from byway.decisions.answers import DIMENSIONS, Dimension
 from byway.decisions.matrix import Matrix, Row
@@ -10,6 +11,7 @@ from byway.decisions.matrix import Matrix, Row
 # Four points take any score down to 1, which disqualifies, so no flip needs more unless the
 # rival has to be brought back into the running too.
 MOST_POINTS = 4
+_WEIGHTINGS = list(product((1, 2, 3), repeat=len(DIMENSIONS)))
 
 Nudge = tuple[str, Dimension, int]
 
@@ -44,17 +46,19 @@ class Flip:
 
 
 def by_weights(matrix: Matrix) -> Flip | None:
-    """Tries all 729 weightings, nearest first."""
-
-    def distance(weights: dict[Dimension, int]) -> int:
-        return sum(abs(weights[name] - matrix.weights[name]) for name in DIMENSIONS)
-
-    options = (dict(zip(DIMENSIONS, each, strict=True)) for each in product((1, 2, 3), repeat=6))
-    for weights in sorted(options, key=distance):
-        if winner := _usurper(matrix, replace(matrix, weights=weights)):
-            moved = [name for name in DIMENSIONS if weights[name] != matrix.weights[name]]
-            return Flip([Change("", d, matrix.weights[d], weights[d]) for d in moved], winner)
-    return None
+    """The nearest of all 729 weightings under which a rival overtakes the leader."""
+    running = [row for row in matrix.ranking if not row.disqualified_on]
+    gaps = [[row.marks[d] - running[0].marks[d] for d in DIMENSIONS] for row in running[1:]]
+    gaps = [gap for gap in gaps if max(gap) > 0]
+    flipping = (w for w in _WEIGHTINGS if gaps and any(sum(map(mul, w, gap)) > 0 for gap in gaps))
+    now = [matrix.weights[name] for name in DIMENSIONS]
+    nearest = min(flipping, key=lambda w: sum(map(abs, map(sub, w, now))), default=None)
+    if nearest is None:
+        return None
+    weights = dict(zip(DIMENSIONS, nearest, strict=True))
+    moved = [name for name in DIMENSIONS if weights[name] != matrix.weights[name]]
+    changes = [Change("", name, matrix.weights[name], weights[name]) for name in moved]
+    return Flip(changes, _usurper(matrix, replace(matrix, weights=weights)))
 
 
 def by_scores(matrix: Matrix) -> Flip | None:

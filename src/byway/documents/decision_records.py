@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from byway.core.text import shorten
-from byway.documents import frontmatter
+from byway.documents import frontmatter, quoted_header
 from byway.documents.decision_files import FOLDER, record_files
 from byway.documents.outline import Outline, bare, first_paragraph, items, plain
 from byway.documents.tree import FileTree
@@ -153,7 +153,7 @@ def _unfinished(tree: FileTree, slug: str) -> Decision:
 
 def _read(tree: FileTree, slug: str, path: str) -> Decision:
     text = tree.read(path)
-    header = frontmatter.read(text or "")
+    header = quoted_header.read(text or "")
     outline = Outline(text or "")
     fields = {key.casefold().replace("-", "_"): value for key, value in header.data.items()}
 

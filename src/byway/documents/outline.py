@@ -200,8 +200,8 @@ def _nest(headings: list[tuple[int, str, int]], length: int) -> list[Section]:
 def _parser() -> "MarkdownIt":
     from markdown_it import MarkdownIt
 
-    # Leaving the inside of paragraphs unparsed is five times faster.
-    return MarkdownIt("commonmark").disable(["inline", "reference"])
+    # Leaving lists, quotes and the inside of paragraphs unparsed is five times faster.
+    return MarkdownIt("commonmark").disable(["inline", "reference", "list", "blockquote"])
 
 
 @cache

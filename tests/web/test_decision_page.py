@@ -1,0 +1,80 @@
+"""A decision's page in a real browser, and the routes behind it."""
+
+import pytest
+
+from byway.documents.decision_records import read_decision
+from tests.decisions import sample
+from tests.decisions.sample import SLUG
+
+expect = pytest.importorskip("playwright.sync_api").expect
+pytestmark = pytest.mark.slow
+
+MARKS = {**sample.MARKS, "LRU": (5, 3, 3, 3, 3, 4), "LFU": (3, 4, 4, 4, 4, 3)}
+MARKUP = "<img src=x onerror=alert(1)>"
+
+
+@pytest.fixture
+def driver(desk):
+    sample.stock(desk)
+    driver = sample.Driver(desk)
+    driver.reach(
+        "deliberation",
+        scores=sample.scores(MARKS),
+        falsification=sample.falsification(MARKS["LRU"]),
+        defence=sample.defence(why=MARKUP),
+        **{"thin-coverage": {"choice": "continue"}},
+    )
+    return driver
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name, exact=True)
+
+
+def test_weights_recompute_live_and_only_kept_ones_are_confirmed(driver, page):
+    page.get_by_role("link", name="Open the decision").click()
+    names, totals = page.locator(".matrix tbody th"), page.locator(".total")
+    expect(totals).to_have_text(["45", "42", "38"])
+    expect(page.get_by_text(MARKUP)).to_be_visible()
+
+    page.fill("#weight-scale", "1")
+    expect(names).to_have_text(["LFU", "LRU", "FIFO"])
+    expect(totals).to_have_text(["36", "35", "32"])
+    expect(button(page, "Confirm")).to_be_disabled()
+    assert driver.case.leader.name == "LRU"
+
+    button(page, "Reset").click()
+    page.fill("#weight-accuracy", "2")
+    button(page, "Keep these weights").click()
+    expect(page.get_by_role("heading", name="Recommendation [REWEIGHTED]")).to_be_visible()
+    page.wait_for_load_state()
+    button(page, "Confirm").click()
+    expect(page.get_by_role("heading", name="Confirmed: LRU")).to_be_visible()
+    assert "  accuracy: 2\n" in driver.read("evaluation.md")
+    page.reload()
+    expect(page.locator(".heading .chip")).to_contain_text("confirmed")
+
+
+def test_an_override_is_recorded_with_its_reason(driver, page, served):
+    page.goto(f"{served.url}/decisions/{SLUG}")
+    axe = pytest.importorskip("axe_playwright_python.sync_playwright").Axe()
+    assert axe.run(page).response["violations"] == []
+    button(page, "Override…").click()
+    page.get_by_label("Reason, for the record").fill("The team knows it.")
+    button(page, "Confirm the override").click()
+    expect(page.get_by_role("heading", name="Confirmed: LFU")).to_be_visible()
+    assert "Override reason: The team knows it." in driver.read("adr.md")
+
+
+def test_the_routes_keep_the_gates(driver, served):
+    api, shown = f"/api/decisions/{SLUG}", {"expect": driver.case.session.digest()}
+    assert served.api.get(f"{api}/ranking?scale=4").is_client_error
+    assert served.api.post(f"{api}/confirm", json={"expect": ""}).is_client_error
+    assert served.api.post(f"{api}/confirm", json={**shown, "override": "LFU"}).is_client_error
+    as_agent = served.api.post(f"{api}/confirm", json=shown, headers={"Byway-Actor": "planner"})
+    assert as_agent.status_code == 403
+    kept = served.api.post(f"{api}/weights", json={**shown, "weights": {"scale": 1}})
+    assert kept.json() == {"step": "falsification"}
+    assert served.api.post(f"{api}/confirm", json=shown).status_code == 409
+    assert "cannot be confirmed yet" in served.api.get(f"/decisions/{SLUG}").text
+    assert read_decision(driver.root, SLUG).standing == "draft"
