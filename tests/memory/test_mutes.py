@@ -4,6 +4,7 @@ import pytest
 
 from byway.core.clock import DAY
 from byway.inbox import cleanup, mutes, queries, review
+from byway.store import erasure
 from byway.store.query import Query
 from tests.support.cli import Cli
 from tests.support.repo import Repo
@@ -63,6 +64,26 @@ def test_new_evidence_lifts_a_mute(desk, file):
     assert mutes.listed(desk) == []
     mutes.add(desk, [back["suggestion_id"]])
     assert file(metadata={"what_changed": "It now fails in CI."})["outcome"] == "suppressed"
+
+
+def test_an_item_without_a_key_keeps_its_snoozes_through_a_rename(repo, desk, file):
+    identifier = file(files=["README.md"])["suggestion_id"]
+    review.defer(desk, identifier)
+    review.defer(desk, identifier)
+    repo.git("mv", "README.md", "INTRO.md")
+    queries.get(desk, identifier)
+    assert "muted" in review.defer(desk, identifier)["metadata"]
+    assert file(files=["INTRO.md"])["outcome"] == "suppressed"
+    review.reject(desk, identifier)
+    assert mutes.listed(desk) == []
+
+
+def test_erasing_an_item_takes_its_keys_along(desk, file):
+    identifier = file(snooze_key="chain:deploy secret-host")["suggestion_id"]
+    for _ in range(3):
+        review.defer(desk, identifier)
+    erasure.erase(desk.store.driver, [identifier])
+    assert desk.store.states() == []
 
 
 def test_the_number_of_snoozes_is_a_setting(repo, desk, clock, file):
@@ -127,7 +148,8 @@ def test_a_scan_leaves_muted_findings_off_and_brings_new_ones(repo, cli):
     mention("alpha", "beta")
     alpha, beta = sorted(pending())
     cli("mute", "add", alpha)
-    assert list(left := pending()) == [beta]
+    left = pending()
+    assert list(left) == [beta]
     cli("mute", "add", left[beta]["suggestion_id"])
     assert pending() == {}
     mention("alpha", "beta", "gamma")

@@ -112,6 +112,7 @@ def test_the_index_follows_rewording_closing_and_erasure(desk, file):
         assert desk.store.driver.execute(f"SELECT * FROM {table}") == []
 
 
+@pytest.mark.slow
 def test_a_rare_match_is_found_among_thousands_that_share_its_common_words(desk, file):
     original = file(**RETRY)["suggestion_id"]
     crowd = [
@@ -129,6 +130,8 @@ def test_a_broken_model_costs_only_the_hints(cli, tmp_path):
     original = cli.add(**RETRY)["suggestion_id"]
     assert ids(cli.add(**REWORDED)) == [original]
     assert "semantic" in cli("semantic", expect=1).stderr
+    if model_files.is_installed():
+        assert "semantic --again" in cli("doctor", expect=1).stdout
 
 
 @pytest.mark.slow

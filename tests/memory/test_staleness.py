@@ -1,4 +1,4 @@
-"""Items close, go stale and follow renames as the files change, and other branches close nothing."""
+"""Items close, go stale and follow renames. Other branches close nothing."""
 
 import subprocess
 import sys
@@ -218,6 +218,14 @@ def test_work_in_one_worktree_is_not_judged_by_another(repo, cli, tmp_path):
 
 def test_a_fix_on_a_branch_that_had_the_content_closes_the_item(repo, cli, tmp_path):
     identifier = add(Cli(repo.worktree(tmp_path / "feature").root), EDIT)
+    repo.write("app.py", FIXED)
+    assert state(cli, identifier)[0] == "resolved"
+
+
+def test_uncommitted_work_carried_to_a_new_branch_is_still_checked(repo, cli):
+    repo.write("app.py", f"# Never committed\n{SOURCE}")
+    identifier = add(cli, EDIT)
+    repo.git("switch", "-c", "feature")
     repo.write("app.py", FIXED)
     assert state(cli, identifier)[0] == "resolved"
 

@@ -78,6 +78,19 @@ def test_thresholds_are_settings_and_the_mark_shows(repo, cli, fresh, decide):
     assert "confidence 0.5 × weight 1" in card
 
 
+def test_lifting_a_quiet_source_counts_only_later_decisions(desk, cli, fresh, decide):
+    for category in ("testing", "cleanup"):
+        decide(0, 6, by="noisy", type=category)
+    assert [mute["key"] for mute in cli("mute", "--json").json] == ["agent:noisy"]
+    cli("mute", "add", "agent:careful", expect=2)
+    assert "Lifted agent:noisy" in cli("mute", "lift", "agent:Noisy").stdout
+    cli("mute", "lift", "agent:noisy", expect=1)
+    decide(0, 9, by="noisy", type="feature")
+    assert trust.may_notify(desk, fresh(by="noisy"))
+    decide(0, 1, by="noisy")
+    assert not trust.may_notify(desk, fresh(by="noisy"))
+
+
 def test_agents_are_ordered_by_completed_work_in_the_category(desk, fresh):
     def complete(agent, category):
         identifier = fresh(type=category, action={"file_path": "README.md"})["suggestion_id"]

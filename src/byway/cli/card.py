@@ -36,7 +36,7 @@ def print_card(
         if other["status"] == "rejected":
             out.print()
             out.print(Text(one_line(shorten(recall.declined_sentence(other), 400)), "yellow"))
-            out.print(Text(one_line(f"  {other['suggestion_id']}  {other['title']}"), "dim"))
+            out.print(Text(f"  {other['suggestion_id']}  {one_line(other['title'])}", "dim"))
     facts = [*_case(record), *_decision(record), *_remembered(record, memory)]
     if full:
         facts += _scoring(record, now)

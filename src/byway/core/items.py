@@ -54,6 +54,12 @@ def is_question(record: Suggestion) -> bool:
     return record["action"].get("type") == "ask-question"
 
 
+def keys(record: Suggestion) -> list[str]:
+    """What snoozes and mutes count by: each finding on a card, else its key, else its id."""
+    own = record.get("snooze_key") or record["suggestion_id"]
+    return list(record["metadata"].get("finding_keys") or [own])
+
+
 def files(record: Suggestion) -> list[str]:
     """The paths that an item touches or mentions, without line numbers."""
     action = record["action"]

@@ -1,10 +1,11 @@
 """Decides what the files now mean for an item: done, stale, moved, or nothing at all.
 
-A checkout may speak for an item only if it has held what the item refers to. That something is
-absent counts only on the item's own branch, or on the branch that took over from it.
+A checkout may speak for an item only if it has held what the item refers to, or carries on from
+its branch. That something is absent counts only on that branch, or once the branch is deleted.
 """
 
 import copy
+import re
 from functools import cached_property
 
 from byway.actions.errors import AlreadyApplied, MissingFile, NoMatch
@@ -32,10 +33,13 @@ class Examiner:
         self._checkout = checkout
         self._renames = RenameFinder(checkout, desk.project.in_git)
         self._held: dict[tuple[str, str], bool] = {}
+        self._merged: dict[str, bool] = {}
 
     def update(self, stored: Suggestion, *, close: bool) -> Suggestion | None:
         """Write what has changed, and return the item if anything has."""
-        if not (self._is_its_own(stored) or self._has_held_files_of(stored)):
+        if not (
+            self._is_its_own(stored) or self._has_held_files_of(stored) or self._succeeds(stored)
+        ):
             return None
         record = copy.deepcopy(stored)
         moves = self._moves(record)
@@ -79,8 +83,26 @@ class Examiner:
     @cached_property
     def _is_only_one(self) -> bool:
         """With a store of its own and one worktree, another path is this one before a move."""
-        project = self._desk.project
-        return project.store_location == str(project.anchor) and len(project.worktrees()) == 1
+        return self._has_own_store() and len(self._desk.project.worktrees()) == 1
+
+    def _has_own_store(self) -> bool:
+        return self._desk.project.store_location == str(self._desk.project.anchor)
+
+    def _succeeds(self, record: Suggestion) -> bool:
+        """For content that no commit holds: the branch was continued here, or is deleted."""
+        metadata = record["metadata"]
+        branch = metadata.get("anchor", {}).get("branch", "")
+        if branch in self._branches:
+            is_here = metadata.get("worktree") == str(self._checkout.root)
+            return is_here and self._is_merged(branch)
+        # In a shared store it may be someone else's branch, and a commit's id is no branch.
+        return bool(branch) and self._has_own_store() and not re.fullmatch("[0-9a-f]{40,}", branch)
+
+    def _is_merged(self, branch: str) -> bool:
+        if branch not in self._merged:
+            ahead = self._git("rev-list", "--count", f"HEAD..refs/heads/{branch}", "--")
+            self._merged[branch] = ahead.strip() == "0"
+        return self._merged[branch]
 
     def _has_held_files_of(self, record: Suggestion) -> bool:
         """Whether this branch's history has the content on which the item was filed."""
@@ -101,7 +123,6 @@ class Examiner:
         return self._held[path, content]
 
     def _absence_counts(self, record: Suggestion) -> bool:
-        """On its own branch, or on one that has its history now that its own is deleted."""
         anchor = record["metadata"].get("anchor", {})
         traceable = any(anchor.get("files", {}).values())
         return self._is_its_own(record) or (

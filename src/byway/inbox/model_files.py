@@ -4,6 +4,7 @@ import os
 import sys
 from pathlib import Path
 
+from byway.core.checks import Check
 from byway.core.errors import BywayError
 from byway.project.options.memory import MODEL_FOLDER, SEMANTIC
 from byway.project.project import Project
@@ -42,6 +43,19 @@ def is_installed() -> bool:
 
 def in_use(project: Project) -> bool:
     return is_downloaded(project) and project.settings.get_or_default(SEMANTIC) and is_installed()
+
+
+def check(project: Project) -> Check:
+    """For `byway doctor`: a filing passes over a broken model in silence."""
+    if not in_use(project):
+        return Check("semantic", True, "off; similar items are matched by their words")
+    from byway.inbox import embedder
+
+    try:
+        embedder.load(folder(project))
+    except BrokenModel as error:
+        return Check("semantic", False, error.cause, error.remedy)
+    return Check("semantic", True, f"{NAME} in {folder(project)}")
 
 
 def require_extra() -> None:

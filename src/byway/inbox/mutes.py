@@ -12,17 +12,16 @@ from byway.core import items, lifecycle
 from byway.core.actors import require_reviewer
 from byway.core.clock import stamp
 from byway.core.errors import InvalidInput, NotFound, Refused
-from byway.core.fingerprint import fingerprint
+from byway.core.items import keys
 from byway.core.text import plural, shorten
-from byway.inbox import ledger, queries, upkeep
+from byway.inbox import ledger, queries, trust, upkeep
 from byway.inbox.desk import Desk
 from byway.project.options.memory import SNOOZES
+from byway.store.history import MUTE, SNOOZE_COUNT
 
 if TYPE_CHECKING:
     from byway.core.record import Suggestion
 
-MUTE, SNOOZE_COUNT = "mute", "snoozes"
-_TEXT_KEY = "text:"
 _LONGEST_KEY = 500
 _LONGEST_REASON = 1000
 
@@ -36,12 +35,6 @@ class Mute(TypedDict):
     muted_by: str
     suggestion_id: str | None
     title: str | None
-
-
-def keys(record: Suggestion) -> list[str]:
-    """One for each finding on a card. An item with no key is known by its text."""
-    own = record.get("snooze_key") or _TEXT_KEY + fingerprint(record)
-    return record["metadata"].get("finding_keys") or [own]
 
 
 def is_exempt(desk: Desk, record: Suggestion) -> bool:
@@ -110,10 +103,23 @@ def listed(desk: Desk) -> list[Mute]:
     """Newest first."""
     found = [_read(key, value) for _, key, value in desk.store.states(MUTE)]
     ids = list({mute["suggestion_id"] for mute in found if mute["suggestion_id"]})
-    titles = {record["suggestion_id"]: record["title"] for record in desk.store.get_many(ids)}
+    records = {record["suggestion_id"]: record for record in desk.store.get_many(ids)}
     for mute in found:
-        mute["title"] = titles.get(mute["suggestion_id"] or "")
+        if record := records.get(mute["suggestion_id"] or ""):
+            mute["title"] = record["title"]
+    # The mute of an item that has no key ends when the item is decided.
+    found = [
+        m for m in found if m["key"] not in records or "muted" in records[m["key"]]["metadata"]
+    ]
     return sorted(found, key=lambda mute: mute["muted_at"], reverse=True)
+
+
+def quiet_sources(desk: Desk) -> list[Mute]:
+    """The sources that no longer notify, under the keys that `lift` takes."""
+    return [
+        _read(f"{each['kind']}:{each['name']}", {"reason": trust.explanation(each)})
+        for each in trust.track_record(desk).quiet()
+    ]
 
 
 def add(desk: Desk, targets: Sequence[str], reason: str = "") -> list[Mute]:
@@ -132,6 +138,11 @@ def add(desk: Desk, targets: Sequence[str], reason: str = "") -> list[Mute]:
 
 def _add(desk: Desk, target: str, reason: str) -> list[str]:
     wanted, records = _resolve(desk, target)
+    if not records and trust.source_named(target):
+        raise InvalidInput(
+            f"{shorten(target, 80)} names a source. Those go quiet by themselves, when declined.",
+            "Give an item's id or its snooze_key.",
+        )
     for key in wanted:
         _save(desk, key, reason, records[0] if records else None)
     for record in records:
@@ -141,21 +152,29 @@ def _add(desk: Desk, target: str, reason: str) -> list[str]:
                 f"{identifier} is a question or a blocking item, and those are never muted.",
                 f"Decide on it, or turn it down with `byway reject {identifier}`.",
             )
-        if record["status"] in lifecycle.UNDECIDED and reason_for(desk, record):
+        if record["status"] not in lifecycle.UNDECIDED:
+            if wanted == [record["suggestion_id"]]:
+                raise lifecycle.refusal(record, "mute")
+        elif reason_for(desk, record):
             set_aside(desk, record, reason)
     return wanted
 
 
 def lift(desk: Desk, targets: Sequence[str]) -> list[Mute]:
-    """Lift the mutes of items or keys, and forget their snoozes. A muted item comes back."""
+    """Lift the mutes of items or keys, and forget their snoozes. A muted item comes back.
+
+    A quiet source, such as `agent:NAME`, starts afresh.
+    """
     require_reviewer(desk.actor, "unmute")
-    before = listed(desk)
+    before = [*listed(desk), *quiet_sources(desk)]
     with desk.transaction():
         lifted = {key for target in targets for key in _lift(desk, target)}
     return [mute for mute in before if mute["key"] in lifted]
 
 
 def _lift(desk: Desk, target: str) -> list[str]:
+    if (source := trust.source_named(target)) and trust.start_afresh(desk, source):
+        return [str(source)]
     wanted, records = _resolve(desk, target)
     wanted += [record["snooze_key"] for record in records if "snooze_key" in record]
     if all(reason_for_key(desk, key) is None for key in wanted) and not any(
@@ -197,7 +216,8 @@ def _resolve(desk: Desk, target: str) -> tuple[list[str], list[Suggestion]]:
             f"A key has 1 to {_LONGEST_KEY} characters.", "Give an item's id or its snooze_key."
         )
     if holders := _holders(desk, target):
-        is_card = holders[0].get("snooze_key") == target and reason_for_key(desk, target) is None
+        names = (holders[0].get("snooze_key"), holders[0]["suggestion_id"])
+        is_card = target in names and reason_for_key(desk, target) is None
         return list(keys(holders[0])) if is_card else [target], holders
     if reason_for_key(desk, target) is None:
         try:
@@ -211,7 +231,7 @@ def _resolve(desk: Desk, target: str) -> tuple[list[str], list[Suggestion]]:
 
 
 def _holders(desk: Desk, key: str) -> list[Suggestion]:
-    found = desk.store.with_key(key) or desk.store.with_fingerprint(key.removeprefix(_TEXT_KEY))
+    found = desk.store.with_key(key) or desk.store.get_many([key])
     if not found:
         cards = desk.store.from_any_source(lifecycle.UNDECIDED)
         found = [card for card in cards if key in card["metadata"].get("finding_keys", ())]

@@ -6,14 +6,15 @@ from byway.core.clock import DAY, stamp
 from byway.core.record import Outcome, Suggestion
 from byway.inbox import anchors, ledger, mutes, repeats
 from byway.inbox.desk import Desk
+from byway.inbox.intake import OWN_FIELDS
 from byway.inbox.queries import ALIAS
 from byway.project.options.queue import MAX_PENDING
 from byway.store.query import Query
 
 Placed = tuple[Suggestion, Outcome]
 
-# What a source says. The rest of a record is its history.
-_CONTENT = ("type", "title", "description", "context", "action", "impact", "effort", "rationale")
+# The rest of a record is what its source says.
+_HISTORY = (*OWN_FIELDS, "metadata", "snooze_key")
 _ORIGIN = (
     *("host", "session_id", "subagent_id", "worktree", "anchor"),
     *("batch_id", "position_in_batch"),
@@ -44,6 +45,7 @@ def place(desk: Desk, record: Suggestion, *, rerun: bool = False) -> Placed:
         return _muted_if(desk, _create(desk, record, known.rejected), muted, "created")
     if not _may_rewrite(desk, earlier, record):
         record = {**earlier, "metadata": earlier["metadata"].copy()}
+        record.pop("expires_at", None)
         known.is_new_evidence = False
     if earlier["status"] in lifecycle.REOPENABLE:
         earlier["metadata"]["sightings"] = earlier["metadata"].get("sightings", 1) + 1
@@ -127,10 +129,10 @@ def refresh(earlier: Suggestion, record: Suggestion) -> bool:
 
 def _take_content(earlier: Suggestion, record: Suggestion) -> None:
     score = earlier["metadata"].get("priority_score")
-    earlier.update({name: value for name, value in record.items() if name in _CONTENT})  # type: ignore[typeddict-item]
+    earlier.update({name: value for name, value in record.items() if name not in _HISTORY})  # type: ignore[typeddict-item]
     told = {name: value for name, value in record["metadata"].items() if name not in _ORIGIN}
     earlier["metadata"].update(told)  # type: ignore[typeddict-item]
-    if score != record["metadata"]["priority_score"]:
+    if score != record["metadata"]["priority_score"] and "ranked_by" not in earlier["metadata"]:
         earlier["priority"] = record["priority"]
 
 

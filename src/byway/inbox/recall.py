@@ -2,7 +2,8 @@
 
 from typing import TypedDict
 
-from byway.core import lifecycle
+from byway.core import lifecycle, priority
+from byway.core.clock import parse_time
 from byway.core.record import Similar, Suggestion
 from byway.core.text import plural
 from byway.inbox import mutes, similar, trust
@@ -16,16 +17,19 @@ class Recollection(TypedDict):
     standings: list[trust.Standing]
     agents: dict[str, int]
     snoozes: int
+    score_factors: dict[str, float]
 
 
 def about(desk: Desk, record: Suggestion) -> Recollection:
     learned = trust.track_record(desk)
+    urgency = round(priority.urgency(desk.now() - parse_time(record["created_at"])), 4)
     is_open = record["status"] in lifecycle.OPEN
     return {
         "similar": similar.to_each(desk, [record])[0] if is_open else [],
         "standings": learned.standings(record),
         "agents": learned.recommended(record),
         "snoozes": mutes.snoozes(desk, record),
+        "score_factors": {**priority.factors_as_filed(record)._asdict(), "urgency": urgency},
     }
 
 

@@ -16,8 +16,16 @@ _BLANK = jsontext.dumps({"timestamp": stamp(0), "action": "erased", "actor": "",
 def erase(driver: Driver, identifiers: Sequence[str]) -> None:
     with driver.transaction():
         project = driver.project
-        delete(driver, project, identifiers)
-    driver.purge(lambda backup: delete(backup, project, identifiers))
+        _erase(driver, project, identifiers)
+    driver.purge(lambda backup: _erase(backup, project, identifiers))
+
+
+def _erase(database: Statements, project: str, identifiers: Sequence[str]) -> None:
+    sql = "SELECT record FROM items WHERE project = ? AND id = ?"
+    for identifier in identifiers:
+        for (record,) in database.execute(sql, (project, identifier)):
+            history.erase_keys(database, project, json.loads(record))
+    delete(database, project, identifiers)
 
 
 def delete(database: Statements, project: str, identifiers: Sequence[str]) -> None:

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from byway.core import items
 from byway.store.driver import Driver, Row, Statements
 from byway.store.query import column_text
 
 if TYPE_CHECKING:
     from byway.core.record import Suggestion
 
+# Kinds of named state.
+MUTE, SNOOZE_COUNT, FRESH_START = "mute", "snoozes", "fresh_start"
 _LONGEST_NAME = 200
 
 
@@ -28,8 +31,17 @@ def update(
         database.execute("DELETE FROM track_record WHERE project = ? AND total = 0", (project,))
 
 
+def erase_keys(database: Statements, project: str, record: Suggestion) -> None:
+    """An item's keys can quote its evidence, so its mutes and snoozes go with it."""
+    for key in items.keys(record):
+        database.execute(
+            "DELETE FROM state WHERE project = ? AND kind IN (?, ?) AND name = ?",
+            (project, MUTE, SNOOZE_COUNT, column_text(key)),
+        )
+
+
 def _marks(record: Suggestion | None) -> set[tuple[str, ...]]:
-    from byway.core import items, outcomes
+    from byway.core import outcomes  # reading does without it
 
     if record is None:
         return set()

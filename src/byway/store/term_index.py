@@ -24,9 +24,9 @@ def update(database: Statements, project: str, changes: Changes) -> None:
     for identifier, (old, new) in changes.items():
         if before := set(old.split()):
             steps.subtract(before)
+            where = f"project = ? AND id = ? AND term IN ({marks(len(before))})"
             database.execute(
-                f"DELETE FROM item_terms WHERE project = ? AND id = ? AND term IN ({marks(len(before))})",
-                (project, identifier, *before),
+                f"DELETE FROM item_terms WHERE {where}", (project, identifier, *before)
             )
         steps.update(set(new.split()))
         for term in set(new.split()[:_LISTED_TERMS]):

@@ -5,7 +5,7 @@ import click
 from byway.cli.context import colour, emit_json, json_option, pass_desk
 from byway.core.text import printable
 from byway.hosts import wiring
-from byway.inbox import health
+from byway.inbox import health, model_files
 from byway.inbox.desk import Desk
 from byway.llm import choose
 
@@ -16,6 +16,7 @@ from byway.llm import choose
 def command(desk: Desk, as_json: bool) -> None:
     """Check the store, the settings and the agents' wiring. Exits 1 if anything is wrong."""
     checks = [*health.checks(desk), *wiring.check(desk.project), *choose.checks(desk.project)]
+    checks.append(model_files.check(desk.project))
     healthy = all(check.ok for check in checks)
     if as_json:
         emit_json({"ok": healthy, "checks": [check._asdict() for check in checks]})

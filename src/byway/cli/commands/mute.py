@@ -27,8 +27,8 @@ def command(ctx: click.Context, as_json: bool) -> None:
 @json_option
 @pass_desk
 def list_mutes(desk: Desk, as_json: bool) -> None:
-    """Show what is muted, newest first."""
-    found = mutes.listed(desk)
+    """Show what is muted, newest first, and the sources that have gone quiet."""
+    found = [*mutes.listed(desk), *mutes.quiet_sources(desk)]
     if not (found or as_json):
         click.echo("Nothing is muted. `byway mute add ID` mutes an item or a key.")
     _report(found, "", as_json)
@@ -49,7 +49,7 @@ def add(desk: Desk, targets: tuple[str, ...], reason: str, as_json: bool) -> Non
 @json_option
 @pass_desk
 def lift(desk: Desk, targets: tuple[str, ...], as_json: bool) -> None:
-    """Lift mutes. The items come back, and their snoozes are forgotten."""
+    """Bring muted items back, or give a quiet source such as agent:NAME a fresh start."""
     _report(mutes.lift(desk, targets), "Lifted ", as_json)
 
 
@@ -58,13 +58,9 @@ def _report(found: list[mutes.Mute], verb: str, as_json: bool) -> None:
         emit_json(found)
         return
     for mute in found:
-        item = "No item has this key."
+        click.echo(click.style(verb + one_line(mute["key"]), bold=True), color=colour())
         if mute["title"]:
-            item = f"{mute['suggestion_id']}  {mute['title']}"
-        note = f"{mute['reason']} ({mute['muted_by']}, {mute['muted_at'][:10]})"
-        lines = (
-            click.style(verb + one_line(mute["key"]), bold=True),
-            one_line(item),
-            click.style(one_line(note), dim=True),
-        )
-        click.echo("\n  ".join(lines), color=colour())
+            item = "" if mute["suggestion_id"] == mute["key"] else f"{mute['suggestion_id']}  "
+            click.echo(f"  {item}{one_line(mute['title'])}")
+        signed = f" ({mute['muted_by']}, {mute['muted_at'][:10]})" if mute["muted_at"] else ""
+        click.echo(click.style(f"  {one_line(mute['reason'] + signed)}", dim=True), color=colour())
