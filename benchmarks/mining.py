@@ -7,6 +7,7 @@ import argparse
 import contextlib
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -26,6 +27,22 @@ def made_up_logs(folder: Path) -> None:
         for number in range(40):
             log.tool("Read", "a line of code\n" * 1500, file_path=f"/clone/src/{number}.py")
             log.edit(f"src/{number}.py").run(f"pytest -k case{number} | tail", "1 passed")
+
+
+def published_logs(repository: Path, folder: Path) -> None:
+    """The longest copy of each session that a repository publishes on its checkpoints branch."""
+
+    def git(*arguments: str) -> bytes:
+        return subprocess.run(["git", *arguments], cwd=repository, capture_output=True).stdout
+
+    folder.mkdir(parents=True)
+    listing = git("ls-tree", "-r", "origin/entire/checkpoints/v1").decode()
+    for blob in re.findall(r"(\w+)\t[^/\n]+/[^/\n]+/[^/\n]+/full\.jsonl\n", listing):
+        data = git("cat-file", "blob", blob)
+        if session := re.search(rb'"sessionId": ?"([\w-]+)"', data):
+            path = folder / f"{session[1].decode()}.jsonl"
+            if not path.exists() or path.stat().st_size < len(data):
+                path.write_bytes(data)
 
 
 def multiply(logs: Path, target: Path, times: int) -> None:
@@ -93,6 +110,13 @@ def reading(root: Path, logs: Path, ccusage: str | None) -> None:
     timing.report("unchanged / first read", times["unchanged (sessions)"] / first, "x", 0.1)
 
 
+def cards(root: Path, logs: Path) -> None:
+    found = json.loads(subprocess.check_output([BYWAY, "scan", "--json", "--logs", logs], cwd=root))
+    timing.report("cards", len(found), "", 20)
+    for card in found:
+        print(f"  {card['metadata']['detector']:<16}{card['title']}")
+
+
 def memory(root: Path, logs: Path, scratch: Path) -> None:
     if sys.platform != "linux":
         print("Skipped: memory, which is read from /proc.")
@@ -135,7 +159,7 @@ def hook(scratch: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--logs", type=Path, help="Claude Code logs; made up if not given")
+    parser.add_argument("--logs", type=Path, help="Claude Code logs; else the repository's own")
     parser.add_argument("--repository", type=Path, help="their repository, which is cloned")
     parser.add_argument("--ccusage", type=os.path.abspath, default=shutil.which("ccusage"))
     given = parser.parse_args()
@@ -143,6 +167,8 @@ def main() -> None:
         logs, root = scratch / ".claude" / "projects" / "logs", scratch / "project"
         if given.logs:
             shutil.copytree(given.logs, logs)
+        elif given.repository:
+            published_logs(given.repository, logs)
         else:
             print("No --logs given: using made-up logs.")
             made_up_logs(logs)
@@ -153,6 +179,7 @@ def main() -> None:
         size = sum(path.stat().st_size for path in logs.rglob("*.jsonl"))
         timing.report("size of the logs", size / 1e6, "MB")
         reading(root, logs, given.ccusage)
+        cards(root, logs)
         memory(root, logs, scratch)
         hook(scratch)
 

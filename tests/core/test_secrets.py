@@ -60,6 +60,7 @@ def test_a_secret_is_known_by_its_place(template: str) -> None:
         "AKIA" + "X" * 16,
         f"eyJ{'x' * 12}.{'y' * 12}.{'z' * 12}",
         BODY,
+        "0f" * 16,
     ],
 )
 def test_a_secret_is_known_by_its_shape(secret: str) -> None:

@@ -6,6 +6,7 @@ REDACTED = "[redacted]"
 
 _VALUE = r"""(?P<secret>"[^"\n]*"|'[^'\n]*'|[^\s"'`;|&]+)"""
 _SECRET_NAME = (
+    r"(?=[acdeklmpst])"  # only for speed: most positions fail here
     r"(?:passw(?:or)?d|passphrase|secret|token|credentials?"
     r"|(?:api|access|secret|private|signing|license|account|encryption|master|auth)[_-]?key"
     r"|(?<![a-z])(?:pass|auth|cookie|pat|dsn|sig|signature)|(?<=[a-z]_)(?:key|pwd|pw))"
@@ -30,7 +31,10 @@ _RULES: list[tuple[tuple[str, ...], str]] = [
         ("private key",),
         r"(?s)(?P<secret>-----BEGIN [A-Z ]*PRIVATE KEY.*?(?:-----END [A-Z ]*-----|\Z))",
     ),
-    (("://",), r"://(?!git@)(?P<secret>[^\s/@:]*:[^\s/]*|[^\s/@:]+|[^\s/@:]+:(?!\d+/)[^\s@]+)@"),
+    (
+        ("@",),
+        r"://(?!git@)(?P<secret>[^\s/@:]*:[^\s/]*|[^\s/@:]+|[^\s/@:]+:(?!\d+/)[^\s@]{1,200})@",
+    ),
     (("hooks",), r"(?:hooks\.slack\.com/services|/api/webhooks)/(?P<secret>[\w/-]{16,})"),
     (
         ("authorization", "cookie"),
@@ -67,6 +71,7 @@ _NOT_A_VALUE = re.compile(
     r"""|null|none|str|string|int|bool|)["']?[,.)]*""",
     re.IGNORECASE,
 )
+_HEX_KEY_LENGTHS = (32, 48, 64)  # not 40, which is a commit
 _TEST_VERDICT = "PASS:"
 
 
@@ -92,6 +97,8 @@ def _hide_value(match: re.Match[str]) -> str:
 def _hide_if_random(match: re.Match[str]) -> str:
     """Keys switch between cases and digits far more often than identifiers do."""
     word = match[0]
+    if len(word) in _HEX_KEY_LENGTHS and re.fullmatch(r"[0-9a-fA-F]+", word):
+        return REDACTED
     if word in (word.lower(), word.upper()) or not any(letter.isdigit() for letter in word):
         return word
     return REDACTED if len(_CHANGE_OF_KIND.findall(word)) * 10 >= len(word) * 3 else word

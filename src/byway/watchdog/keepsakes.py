@@ -12,14 +12,14 @@ from byway.documents.tree import FileTree
 from byway.hosts.logs.recap import Recap
 from byway.inbox.desk import Desk
 
-_RECENT_CHANGES = 400
+_RECENT_CHANGES = 2000
 _MOST_POINTERS = 4
 
 
 def from_inbox(desk: Desk, session_id: str, files: list[str]) -> tuple[list[str], list[str]]:
     """Decisions and unanswered questions, the session's own and the latest first.
 
-    Another session's count only if they are recent and about a file that this one has used.
+    Another session's count only if they are recent, and an answer or about this one's files.
     """
     if not desk.store.driver.exists():
         return [], []
@@ -30,7 +30,11 @@ def from_inbox(desk: Desk, session_id: str, files: list[str]) -> tuple[list[str]
         shared = not (author and session_id) or not set(files).isdisjoint(items.files(record))
         if author and author == session_id:
             own.append(record)
-        elif recent and shared and "detector" not in record["metadata"]:
+        elif (
+            recent
+            and (shared or "answer" in record.get("user_response", {}))
+            and "detector" not in record["metadata"]
+        ):
             others.append(record)
     records = [*own, *others]
     records.sort(key=lambda record: not items.is_question(record))

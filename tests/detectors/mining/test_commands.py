@@ -152,6 +152,13 @@ def test_a_flag_that_one_target_needs(mine):
     )
 
 
+def test_an_exported_variable_counts_as_a_flag(mine):
+    for log in mine.sessions():
+        log.run("go build", "bash: go: command not found", failed=True)
+        log.run("export PATH=$PATH:/opt/go/bin && go build")
+    assert "needs `PATH=$PATH:/opt/go/bin`" in mine.apply(mine.card("NEEDED_FLAG"))["CLAUDE.md"]
+
+
 def test_a_flag_that_is_mostly_not_needed_is_no_default(mine):
     for log in mine.sessions():
         log.run("pytest", "Error: flaky", failed=True).run("pytest --lf").run("pytest")

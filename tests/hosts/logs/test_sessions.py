@@ -77,6 +77,12 @@ def test_only_this_projects_sessions_are_read(cli, repo, logs, tmp_path):
     assert set(totals(cli, "--logs", logs)) == set(folders)
 
 
+def test_a_second_copy_of_the_logs_lists_the_same_totals(cli, repo, logs, tmp_path):
+    ClaudeLog(logs, repo.root, "s").reply(100, 0)
+    assert totals(cli) == {"s": 100}
+    assert totals(cli, "--logs", shutil.copytree(logs, tmp_path / "copy")) == {"s": 100}
+
+
 def test_a_project_without_logs_gets_no_state(cli, repo, logs):
     ClaudeLog(logs, "/elsewhere").reply()
     assert "No sessions" in cli("sessions").stdout

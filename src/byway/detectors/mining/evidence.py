@@ -23,6 +23,7 @@ K = TypeVar("K")
 CHARACTERS_PER_TOKEN = 4
 CALL_TOKENS = 80  # assumed for the call itself, beside its output
 _MOST_OUTPUT_TOKENS = 1000  # a longer output was read for its own sake
+_MOST_EVENTS_KEPT = 40_000  # in memory; with more, each detector streams them from the journal
 _REMEMBERED = 180 * DAY
 _TYPED_REPEATS = 5
 
@@ -104,7 +105,14 @@ class Evidence:
         self.is_empty = True
         self.hosts: set[str] = set()
         ends: dict[str, int] = {}
+        self._kept: list[Trail] | None = []
+        events = 0
         for trail in self._journal.trails():
+            events += len(trail.events)
+            if self._kept is not None and events <= _MOST_EVENTS_KEPT:
+                self._kept.append(trail)
+            else:
+                self._kept = None
             typed, end = trail.host == HISTORY, max(event.time for event in trail.events)
             self._newest[typed] = max(self._newest[typed], min(end, int(seen.now + DAY)))
             self.is_empty = False
@@ -117,7 +125,7 @@ class Evidence:
         """Raises `NotRun` if there are none of that sort."""
         if self.is_empty or not (history or self.session_ends):
             raise NotRun("no agent logs of this project were found")
-        for trail in self._journal.trails():
+        for trail in self._kept or self._journal.trails():
             typed = trail.host == HISTORY
             if trail.session in self.session_ends or (
                 typed and history and self._is_recent(trail.events[-1].time, True)

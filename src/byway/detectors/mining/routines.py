@@ -13,7 +13,7 @@ from byway.detectors.mining.evidence import Evidence, Tally, commonest
 from byway.detectors.mining.known import Known
 from byway.detectors.mining.naming import code, is_test_file, is_web_call, name_of, spelled
 from byway.detectors.observations import Observations
-from byway.hosts.logs.events import Step
+from byway.hosts.logs.events import Event, Step, Trail
 
 _LEGEND = 'These calls work. `N` stands for an id, and `"…"` for your own text.'
 _WORKS = 0.8
@@ -82,33 +82,35 @@ def _api_routines(seen: Observations) -> Iterator[Finding]:
         )
 
 
-def _paired_edits(seen: Observations) -> Iterator[Finding]:
-    evidence, known = seen.load(Evidence), seen.load(Known)
-    pairs: dict[tuple[str, ...], Tally] = defaultdict(Tally)
-    edits: Counter[str] = Counter()
-    total = 0
-    for trail in evidence.trails(history=False):
-        files = {it.target: it for it in trail.events if it.kind == "edit" and it.outcome == "ok"}
-        files = {
-            path: it
-            for path, it in files.items()
-            if not (_NOT_CODE.search(path) or is_test_file(path))
-        }
+def _edited_files(seen: Observations) -> Iterator[tuple[Trail, dict[str, Event]]]:
+    for trail in seen.load(Evidence).trails(history=False):
+        edits = (it for it in trail.events if it.kind == "edit" and it.outcome == "ok")
+        files = {it.target: it for it in edits if not _NOT_CODE.search(it.target)}
+        files = {path: event for path, event in files.items() if not is_test_file(path)}
         if 0 < len(files) <= _MOST_FILES:
-            total += 1
-            edits.update(files.keys())
-            for pair in permutations(files, 2):
-                pairs[pair].add(trail, files[pair[0]])
+            yield trail, files
+
+
+def _paired_edits(seen: Observations) -> Iterator[Finding]:
+    known, total = seen.load(Known), 0
+    pairs: Counter[tuple[str, str]] = Counter()
+    edits: Counter[str] = Counter()
+    for _, files in _edited_files(seen):
+        total += 1
+        edits.update(files.keys())
+        pairs.update(permutations(files, 2))
     taken: set[str] = set()
-    for (first, second), tally in evidence.habits(pairs):
-        together, others = tally.count, total - edits[first]
-        if together < max(_TOGETHER * edits[first], _LEAST_PAIRED_SESSIONS) or first in taken:
+    for (first, second), together in pairs.most_common():
+        others = total - edits[first]
+        usual = together >= max(_TOGETHER * edits[first], _LEAST_PAIRED_SESSIONS)
+        special = others >= 3 and edits[second] - together <= _OTHERWISE * others
+        if not (usual and special and _are_siblings(first, second)) or first in taken:
             continue
-        if (
-            others < 3
-            or edits[second] - together > _OTHERWISE * others
-            or not _are_siblings(first, second)
-        ):
+        tally = Tally()
+        for trail, files in _edited_files(seen):
+            if first in files and second in files:
+                tally.add(trail, files[first])
+        if not seen.load(Evidence).is_habit(tally):
             continue
         taken.update((first, second))
         names = posixpath.basename(first), posixpath.basename(second)

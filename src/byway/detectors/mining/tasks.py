@@ -4,7 +4,6 @@ import posixpath
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import combinations
 from typing import TypeVar
 
 from byway.detectors import fixes
@@ -72,21 +71,33 @@ def detect(seen: Observations) -> Iterator[Finding]:
 def _kinds(seen: Observations) -> Iterator[Finding | None]:
     tasks = _tasks(seen)
     everywhere = Counter(place for task in tasks for place in task.places)
-    groups: dict[tuple[int, int], list[Task]] = defaultdict(list)
+    by_word: dict[int, list[Task]] = defaultdict(list)
     for task in tasks:
-        for pair in combinations(sorted(set(task.prompt.keywords)), 2):
-            groups[pair].append(task)
-    tallies = {pair: _tally(group) for pair, group in groups.items() if len(group) > 1}
+        for word in set(task.prompt.keywords):
+            by_word[word].append(task)
     taken: set[int] = set()
-    for pair, tally in seen.load(Evidence).habits(tallies):
-        group = groups[pair]
+    for group in _groups(by_word):
+        if not taken.isdisjoint(map(id, group)) or not seen.load(Evidence).is_habit(_tally(group)):
+            continue
         words = _in_most([list(task.prompt.keywords) for task in group])
         length = sum(len(task.prompt.keywords) for task in group) / len(group)
         places = _in_most([task.places for task in group])
         own = [it for it in places if it != "/" and len(group) >= _DISTINCTIVE * everywhere[it]]
-        if own and len(words) >= _LEAST_SHARED_WORDS * length and taken.isdisjoint(map(id, group)):
+        if own and len(words) >= _LEAST_SHARED_WORDS * length:
             taken.update(map(id, group))
-            yield _finding(seen, group, tally, words, places)
+            yield _finding(seen, group, _tally(group), words, places)
+
+
+def _groups(by_word: dict[int, list[Task]]) -> Iterator[list[Task]]:
+    """Tasks whose requests share two words, the largest group first."""
+    pairs = []
+    for word, tasks in by_word.items():
+        partners = Counter(
+            other for task in tasks for other in task.prompt.keywords if other > word
+        )
+        pairs += [(-count, word, other) for other, count in partners.items() if count > 1]
+    for _, word, other in sorted(pairs):
+        yield [task for task in by_word[word] if other in task.prompt.keywords]
 
 
 def _tally(group: list[Task]) -> Tally:

@@ -2,8 +2,8 @@
 
 import posixpath
 import re
+import zlib
 from functools import lru_cache
-from hashlib import blake2b
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -47,9 +47,9 @@ class Progress(Struct):
 
 
 def fingerprint(identifier: str) -> int:
-    """A host's id as a database integer."""
-    digest = blake2b(identifier.encode(errors="replace"), digest_size=8).digest()
-    return int.from_bytes(digest, signed=True)
+    """A host's id as a 63-bit integer. Two checksums cost a third of what a hash would."""
+    data = identifier.encode(errors="replace")
+    return zlib.crc32(data) << 31 ^ zlib.crc32(data[::-1])
 
 
 class Condenser:

@@ -154,13 +154,14 @@ class Journal:
         )
 
     def sessions(self, under: str = "") -> list[Session]:
-        """Newest first. `under` keeps those read from one file or folder."""
+        """Newest first. `under` keeps those with a log in one folder, or in that one file."""
         folder = os.fsencode(os.path.join(under, ""))
         rows = self._db.execute(
             "SELECT session, host, max(branch), coalesce(min(started), 0), max(ended), "
             "sum(responses), sum(input), sum(output), sum(cache_write), sum(cache_read), "
             "max(peak), max(compactions) FROM logs "
-            "WHERE path = ? OR substr(path, 1, ?) = ? GROUP BY session, host "
+            "WHERE session IN (SELECT session FROM logs WHERE path = ? OR substr(path, 1, ?) = ?) "
+            "GROUP BY session, host "
             "HAVING sum(responses) ORDER BY max(ended) DESC, session",
             (os.fsencode(under), len(folder), folder),
         )

@@ -10,7 +10,7 @@ _LONGEST_LINE = 400
 _LONGEST_SAMPLE = 160
 _MOST_PROBLEMS = 12
 
-_COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
+_COLOUR = re.compile(r"\x1b[\[(][0-9;]*[A-Za-z]")
 _PLACED = re.compile(r"(?:\[[\w:.-]+\] )?(?P<file>[\w./\\@:-]+\.\w+)[:(]\d+(?:[:,]\d+)?\)?:? (.+)")
 # What follows `file:line:column`, as each checker prints it.
 _RULE_AFTER_PLACE = [
@@ -49,7 +49,7 @@ _ERROR_LINE = re.compile(
 )
 _ORDINARY = re.compile(
     r"(?i)assert|expected|task failed|exit (?:code|status)|^(?:-*\s?FAIL|=== |make\b|ok\s|\$ |> |#)"
-    r"|syntax ?error|nameerror|indentationerror|could not compile|error\[E\d|\d+ errors?\b"
+    r"|syntax ?error|nameerror|indentationerror|could not compile|\d+ errors?\b"
     r"|^npm (?:ERR!|error) (?:code|A complete|Lifecycle|$)|ELIFECYCLE|^(?:File|raise|at) "
     r"|^\[\S+\] (?!ERROR)|exited with|some errors|warn|^\d* *[|│]|^[●✕✗]"
 )
@@ -98,8 +98,8 @@ def _broken_rules(lines: list[str]) -> list[Problem]:
 
 
 def _first_error(lines: list[str]) -> list[Problem]:
-    if any(line.startswith("--- FAIL") for line in lines):
-        return []  # a failing Go test prints whatever the code under test prints
+    if any(line.startswith(("--- FAIL", "test result: ", "error[E")) for line in lines):
+        return []  # the rest is the compiler's detail, or whatever the code under test prints
     for line in lines:
         line = line.removeprefix("E ").strip()
         if (

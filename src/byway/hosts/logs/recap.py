@@ -15,7 +15,7 @@ from byway.hosts.logs.sources import opening
 
 # Of a longer log only the two ends are read, so a brief takes the same time for any session.
 _HEAD = 2 * 1024 * 1024
-_TAIL = 24 * 1024 * 1024
+_TAIL = 8 * 1024 * 1024
 _SUBSTANTIAL_WORDS = 4
 _CHECK = re.compile(
     r"(?:\b|py|vi)test|\b(?:lint|check|build|vet|clippy|tsc|mypy|ruff|eslint|jest|rspec|tox|verify"

@@ -17,13 +17,13 @@ _LONGEST_WORD = 160
 _MOST_WORDS = 40
 _MOST_STEPS = 30
 _PLAIN = re.compile(r"[\w ./:@%+,-]*")
-_PROSE = re.compile(r"\n|\S+ \S+ \S+ ")
+_MOST_SPACES = 2  # a quoted word with more is prose
 _CONTAINERS = frozenset(
     "program list subshell compound_statement do_group for_statement while_statement "
     "if_statement else_clause elif_clause negated_command ERROR".split()
 )
 _RTK_WRAPPERS = ("proxy", "err", "summary", "test", "lint")
-_QUOTED = re.compile(r""""(?:\\.|[^"\\])*"|'[^']*'|\\\n""", re.DOTALL)
+_QUOTED = re.compile(r""""(?:\\.|[^"\\])*"?|'[^']*'?|\\\n""", re.DOTALL)
 _WRAPPERS = frozenset({"time", "rtk", "command", "nohup", "exec"})
 
 
@@ -35,7 +35,12 @@ def split(command: str) -> tuple[Step, ...]:
         steps = [_step(text.split(), [])]
     else:
         root = _parser().parse(text.encode(errors="replace")).root_node
-        steps = [_read(node) for node in _commands(root)]
+        steps, exported = [], list[str]()
+        for node in _commands(root):
+            if node.type == "command":
+                steps.append(_read(node, exported))
+            elif node.children[0].type == "export":
+                exported += _read(node, []).variables
     return tuple(step for step in steps[:_MOST_STEPS] if step.words)
 
 
@@ -63,7 +68,7 @@ def _commands(root: "Node") -> Iterator["Node"]:
     while waiting:
         node = waiting.pop()
         kind = node.type
-        if kind == "command":
+        if kind in ("command", "declaration_command"):
             yield node
         elif kind in _CONTAINERS:
             waiting.extend(reversed(node.named_children))
@@ -71,9 +76,9 @@ def _commands(root: "Node") -> Iterator["Node"]:
             waiting.extend(node.named_children[:1])
 
 
-def _read(command: "Node") -> Step:
+def _read(command: "Node", exported: list[str]) -> Step:
     words: list[str] = []
-    variables: list[str] = []
+    variables = list(exported)
     for child in command.named_children:
         text = (child.text or b"").decode(errors="replace")
         if child.type == "variable_assignment":
@@ -95,7 +100,7 @@ def _step(words: list[str], variables: list[str]) -> Step:
 
 
 def _shorten(word: str) -> str:
-    if len(word) <= _LONGEST_WORD and not _PROSE.search(word):
+    if len(word) <= _LONGEST_WORD and "\n" not in word and word.count(" ") <= _MOST_SPACES:
         return word
     name, equals, _ = word.partition("=")
     return f"{name}={OMITTED}" if equals and re.fullmatch(r"[\w-]{1,40}", name) else OMITTED
