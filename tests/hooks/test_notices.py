@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from byway.inbox.erasing import erase
 from tests.support.hook_driver import Agent
 
 P0 = {"type": "security", "impact": {"confidence": 0.95, "risk_level": "critical"}}
@@ -39,6 +40,16 @@ def test_p2_waits_for_the_stop_and_p3_is_never_announced(agent, cli):
 
     assert list(told) == ["systemMessage"]
     assert "1 new item" in told.notice and "Cache the lookup" in told.notice
+
+
+def test_a_source_that_is_always_declined_notifies_only_of_what_blocks(agent, cli):
+    cli("reject", *(file(cli, f"Idea number {number}", "P2") for number in range(10)))
+    file(cli, "Cache the lookup", "P2")
+    assert "systemMessage" not in agent.tool() | agent.event("Stop")
+
+    file(cli, "Escape the query", "P0")
+
+    assert "Escape the query" in agent.tool().notice
 
 
 def test_one_batched_notice_a_turn(agent, cli):
@@ -84,6 +95,18 @@ def test_the_status_line_counts_without_using_up_notices(agent, cli):
     assert cli("statusline", input=payload).stdout == "byway: 2 pending (1 P0)\n"
     assert cli("statusline", "--json", input="not json").json["pending"] == 2
     assert agent.tool().notice
+
+
+def test_an_erased_item_leaves_no_trace_in_the_outbox(agent, cli, desk):
+    file(cli, "Sort the imports", "P3")
+    item = file(cli, "A private matter", "P2", **on("a.py"))
+    agent.tool()
+
+    erase(desk, [item])
+
+    assert not any(b"private matter" in path.read_bytes() for path in desk.project.home.glob("outbox*"))
+    assert agent.tool("Read", file_path="a.py") == agent.event("Stop") == {}
+    assert cli("statusline", "--json").json["pending"] == 1
 
 
 def test_each_agent_hears_once_of_open_and_declined_items_on_a_file(agent, other, cli):
