@@ -225,3 +225,39 @@ def test_a_filing_at_the_size_limit_comes_out_of_the_spool(cli, repo):
     with held_lock(repo):
         assert cli.add("A large one", extra="x" * 1_999_900)["outcome"] == "spooled"
     assert len(everything(cli)) == 2
+
+
+@pytest.mark.parametrize("garbage", [b"\xff\xfe\xff\xfe", b'"]"]'])
+@pytest.mark.parametrize("finder", ["list", "doctor", "backup"])
+def test_damage_inside_a_row_is_corruption_too(cli, repo, garbage, finder):
+    cli.add(extra="MARK")
+    store = repo.root / ".git/byway/byway.db"
+    store.write_bytes(store.read_bytes().replace(b"MARK", garbage))
+    assert "set aside as" in cli(finder, expect=None).stderr
+    assert [record["extra"] for record in everything(cli)] == ["MARK"]
+
+
+def test_a_store_that_lost_a_table_still_takes_filings(cli, repo):
+    cli.add()
+    with contextlib.closing(apsw.Connection(str(repo.root / ".git/byway/byway.db"))) as store:
+        store.execute("DROP TABLE tallies")
+    assert cli.add("Filed regardless")["outcome"] == "spooled"
+    assert "byway restore" in cli("list", expect=1).stderr
+    cli("restore")
+    assert len(everything(cli)) == 2
+
+
+def test_a_relative_store_is_the_same_from_every_folder(cli, repo, monkeypatch):
+    monkeypatch.setenv("BYWAY_STORE", "../store")
+    cli.add()
+    assert len(everything(type(cli)(repo.write("sub/a.txt", "a").parent))) == 1
+
+
+def test_a_filing_survives_the_damage_that_its_daily_backup_finds(cli, repo):
+    cli.add(extra="MARK")
+    store = repo.root / ".git/byway/byway.db"
+    (backup,) = (store.parent / "backups").iterdir()
+    backup.rename(backup.with_name("20000101-daily.db"))
+    store.write_bytes(store.read_bytes().replace(b"MARK", b'"]"]'))
+    cli.add("Unlike anything before")
+    assert len(everything(cli)) == 2

@@ -198,3 +198,13 @@ def test_a_windows_path_in_the_agent_command_keeps_its_backslashes(cli, repo, de
     monkeypatch.setattr(preview, "sys", SimpleNamespace(platform="win32"))
     command = preview.preview(desk, desk.store.get(name)).command
     assert command[:2] == [r"C:\tools\agent.exe", "a b"]
+
+
+def test_undo_does_not_claim_an_edit_that_left_with_its_worktree(cli, repo, tmp_path):
+    name, other = cli.add(action=EDIT)["suggestion_id"], repo.worktree(tmp_path / "other")
+    type(cli)(other.root)("accept", name)
+    repo.git("worktree", "remove", "--force", str(other.root))
+    assert "is gone" in cli("undo", name, expect=1).stderr
+    repo.write("README.md", "# Example\n")  # as merging its branch would
+    cli("undo", name)
+    assert repo.read("README.md") == "# Sample\n"

@@ -162,3 +162,11 @@ def test_depth_is_limited_inside_a_section_sent_as_text(cli):
     context = '{"a":' + "[" * 900 + "]" * 900 + "}"
     draft = {"title": "A deep one", "description": "It goes far down.", "context": context}
     assert "context" in cli("add", "-", input=json.dumps(draft), expect=2).stderr
+
+
+def test_a_rerun_brings_its_expiry_and_own_fields_but_leaves_a_reviewers_level(cli):
+    name = cli.add(snooze_key="k", ticket=1)["suggestion_id"]
+    cli("modify", name, "--priority", "P0")
+    expiry = "2999-01-01T00:00:00Z"
+    again = cli.add(snooze_key="k", ticket=2, expires_at=expiry, impact={"confidence": 0.1})
+    assert (again["ticket"], again["expires_at"], again["priority"]) == (2, expiry, "P0")

@@ -162,6 +162,7 @@ class Metadata(TypedDict, total=False):
     agent: Name
     filed_by: str
     assigned_to: Name
+    ranked_by: str
     host: str
     session_id: str
     subagent_id: str

@@ -245,4 +245,10 @@ def _undo_plan(desk: Desk, record: Suggestion) -> Plan:
         )
     applied = journal.load(runs.undo_journal(desk, identifier))
     root = applied.root if applied.root in desk.project.worktrees() else desk.project.root
-    return plan_undo(applied, root if root.is_dir() else desk.project.root)
+    plan = plan_undo(applied, root if root.is_dir() else desk.project.root)
+    if plan.root != applied.root and not plan.changes:
+        raise Refused(
+            f"{identifier} was applied in {applied.root}, which is gone. It is not in these files.",
+            "If it was committed there, check that branch out and undo it again.",
+        )
+    return plan

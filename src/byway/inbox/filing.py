@@ -45,6 +45,7 @@ def file(desk: Desk, drafts: Sequence[Any]) -> list[Filed]:
 
 
 def _store(desk: Desk, records: list[Suggestion]) -> list[placing.Placed]:
+    _back_up(desk)  # first: a backup that finds damage replaces the store, and all that is in it
     upkeep.before_filing(desk)
     repeats.follow_renames(desk, records)
     anchors.remember(desk, *records)
@@ -56,9 +57,13 @@ def _store(desk: Desk, records: list[Suggestion]) -> list[placing.Placed]:
     return placed
 
 
-def _conclude(desk: Desk, placed: list[placing.Placed]) -> list[Filed]:
+def _back_up(desk: Desk) -> None:
     with contextlib.suppress(StoreUnavailable):
         desk.store.driver.backup_daily(only_if_quick=True)
+
+
+def _conclude(desk: Desk, placed: list[placing.Placed]) -> list[Filed]:
+    _back_up(desk)  # of a store that this filing created
     if desk.has_checkout and desk.project.settings.get_or_default(AUTO):
         from byway.inbox import auto
 

@@ -24,7 +24,7 @@ OWN_FIELDS = (
 )
 OWN_METADATA = (
     *("filed_by", "shared_by", "assigned_to", "shown_at", "sightings", "priority_score"),
-    *("stale", "muted", "anchor"),
+    *("stale", "muted", "anchor", "ranked_by"),
 )
 
 

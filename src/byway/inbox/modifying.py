@@ -72,6 +72,8 @@ def _revised(desk: Desk, stored: Suggestion, changes: Mapping[str, Any]) -> Sugg
         raise InvalidInput("Nothing was changed.", "Correct the fields and try again.", faults)
     record = cast(Suggestion, body)
     record.setdefault("type", stored["type"])
+    if record["priority"] != stored["priority"]:
+        record["metadata"]["ranked_by"] = desk.actor.name  # so that a rerun leaves the level alone
     intake.make_paths_relative(desk.project, record)
     if any(name in changes for name in ("type", "impact", "effort")):
         # A reviewer's new estimate moves the level. An author's cannot open or close a gate.

@@ -49,7 +49,7 @@ def locate(start: str, environ: "Mapping[str, str]") -> Location:
     if not store and not is_foreign(anchor):
         store = saved_location(anchor)
     if store and not is_url(store):
-        store = os.path.realpath(os.path.expanduser(store))
+        store = os.path.realpath(os.path.join(root, os.path.expanduser(store)))
     return Location(root, git_folder is not None, anchor, store or anchor)
 
 

@@ -1,6 +1,7 @@
 """Copies of the SQLite store, and getting back to one."""
 
 import contextlib
+import json
 import os
 import time
 from collections.abc import Iterator
@@ -17,6 +18,7 @@ DAILY = "daily"
 KEPT_SECONDS = 7 * DAY
 _QUICK_SIZE = 16 * MEGABYTE
 _SIDE_FILES = ("-wal", "-shm", "-journal")
+_JSON_COLUMNS = {"items": "record", "audit": "entry", "state": "value"}
 
 
 def folder(store: Path) -> Path:
@@ -51,12 +53,27 @@ def is_due(store: Path, *, only_if_quick: bool) -> bool:
 
 def take(source: apsw.Connection, store: Path, reason: str, target: Path | None = None) -> Path:
     """Copy through SQLite: a copy of the file alone would miss its write-ahead log."""
+    if not rows_are_readable(source):
+        raise apsw.CorruptError("a row cannot be read")  # found while sound backups still exist
     saved = target or folder(store) / f"{_moment()}-{reason}.db"
     saved.parent.mkdir(mode=0o700, exist_ok=True)
     _copy_to_file(source, saved)
     if target is None:
         _prune(store)
     return saved
+
+
+def rows_are_readable(connection: apsw.Connection) -> bool:
+    """SQLite checks its structure, but not the text that a row holds."""
+    try:
+        for table, column in _JSON_COLUMNS.items():
+            sql = f"SELECT iif(json_valid({column}), NULL, {column}), * FROM {table}"
+            for doubtful, *_ in connection.execute(sql):
+                if doubtful is not None:
+                    json.loads(doubtful)
+    except (ValueError, TypeError):
+        return False
+    return True
 
 
 def _moment() -> str:
@@ -92,6 +109,8 @@ def _steps_in(path: Path) -> list[str]:
         with contextlib.closing(apsw.Connection(str(path), apsw.SQLITE_OPEN_READONLY)) as copy:
             copy.set_busy_timeout(5000)
             if copy.execute("PRAGMA integrity_check").fetchall() != [("ok",)]:
+                return []
+            if not rows_are_readable(copy):
                 return []
             return [str(step) for (step,) in copy.execute("SELECT step FROM migrations")]
     except (apsw.CorruptError, apsw.NotADBError, apsw.SQLError, apsw.CantOpenError):

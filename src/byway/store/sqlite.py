@@ -33,7 +33,10 @@ class _Connection:
         self.raw = apsw.Connection(name, flags=flags)
 
     def execute(self, sql: str, values: Sequence[Any] = ()) -> list[Row]:
-        return self.raw.execute(sql, values).fetchall()
+        try:
+            return self.raw.execute(sql, values).fetchall()
+        except UnicodeDecodeError:
+            raise apsw.CorruptError("a row cannot be read") from None
 
     def applied(self) -> list[str]:
         if not self.execute("SELECT 1 FROM sqlite_schema WHERE name = 'migrations'"):
@@ -130,6 +133,11 @@ class SqliteDriver:
             ) from None
         except (apsw.ReadOnlyError, apsw.CantOpenError, apsw.FullError, apsw.IOError) as error:
             raise self._unusable(str(error)) from None
+        except apsw.SQLError as error:
+            raise StoreUnavailable(
+                f"The store {self.path} is not as Byway left it ({error}).",
+                "Go back to a backup with `byway restore`.",
+            ) from error
 
     def _unusable(self, reason: str) -> StoreUnavailable:
         return StoreUnavailable(
@@ -291,8 +299,7 @@ class SqliteDriver:
         source = backups.choose(self.path, source)
         with self.transaction():
             pass  # creates the store if need be, so that there is something to restore into
-        with self._translated():
-            backups.restore(self._connect().raw, self.path, source)
+        self._guarded(lambda: backups.restore(self._connect().raw, self.path, source))
         self.close()
         return source
 
@@ -310,7 +317,8 @@ class SqliteDriver:
     def checks(self) -> list[Check]:
         if not self.exists():
             return [Check("store", True, f"none yet; the first filing creates {self.path}")]
-        if self.execute("PRAGMA integrity_check") != [("ok",)]:
+        intact = self.execute("PRAGMA integrity_check") == [("ok",)]
+        if not (intact and self._guarded(lambda: backups.rows_are_readable(self._connect().raw))):
             self._recover()
             return [
                 Check("store", False, "it was damaged and has been replaced", "See the notice.")

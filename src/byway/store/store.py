@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from byway.core import items, jsontext, lifecycle, priority
 from byway.core.clock import parse_time
+from byway.core.errors import StoreCorrupt
 from byway.store import history, ranking, term_index, vectors
 from byway.store.driver import Driver
 from byway.store.query import Condition, Query, column_text, marks, narrowing
@@ -55,7 +56,7 @@ class Store:
         project, identifier = self.driver.project, record["suggestion_id"]
         sql = "SELECT record, terms FROM items WHERE project = ? AND id = ?"
         found = self.driver.execute(sql, (project, identifier))
-        before, terms = (json.loads(found[0][0]), found[0][1]) if found else (None, "")
+        before, terms = (self._parsed(found[0][0]), found[0][1]) if found else (None, "")
         row = {"project": project, "id": identifier, **_columns(record)}
         if row["terms"] != terms:
             # Reworded, closed or reopened: only an open or rejected item waits for a vector.
@@ -174,8 +175,15 @@ class Store:
     def _records(self, where: str, *values: Any) -> list[Suggestion]:
         sql = f"SELECT record FROM items WHERE project = ? AND {where}"
         return [
-            json.loads(row[0]) for row in self.driver.execute(sql, (self.driver.project, *values))
+            self._parsed(row[0]) for row in self.driver.execute(sql, (self.driver.project, *values))
         ]
+
+    def _parsed(self, text: str) -> Any:
+        try:
+            return json.loads(text)
+        except ValueError:
+            with self.driver.transaction():  # which replaces a store that proves corrupt
+                raise StoreCorrupt("A row of the store cannot be read.") from None
 
     def search(self, query: Query, now: float) -> list[Suggestion]:
         return self.get_many(ranking.ranked_ids(self.driver, query, list(self.tallies()), now))
@@ -212,7 +220,7 @@ class Store:
     def trail(self, identifier: str) -> list[AuditEntry]:
         sql = "SELECT seq, entry FROM audit WHERE project = ? AND id = ? AND action <> 'erased'"
         rows = self.driver.execute(sql, (self.driver.project, identifier))
-        return [json.loads(entry) for _, entry in sorted(rows)]
+        return [self._parsed(entry) for _, entry in sorted(rows)]
 
     def changes(self, after: int, limit: int = PAGE) -> list[Change]:
         rows = self.driver.execute(
@@ -220,7 +228,7 @@ class Store:
             "ORDER BY seq LIMIT ?",
             (self.driver.project, after, limit),
         )
-        return [Change(row[0], row[1], json.loads(row[2]), bool(row[3])) for row in rows]
+        return [Change(row[0], row[1], self._parsed(row[2]), bool(row[3])) for row in rows]
 
     def last_change(self) -> int:
         """It only rises, except when a backup is restored."""
@@ -231,7 +239,7 @@ class Store:
     def state(self, kind: str, name: str) -> Any:
         sql = "SELECT value FROM state WHERE project = ? AND kind = ? AND name = ?"
         rows = self.driver.execute(sql, (self.driver.project, kind, column_text(name)))
-        return json.loads(rows[0][0]) if rows else None
+        return self._parsed(rows[0][0]) if rows else None
 
     def states(self, kind: str | None = None) -> list[tuple[str, str, Any]]:
         """(kind, name, value) for one kind, or for all."""
@@ -239,7 +247,7 @@ class Store:
         where = where.also("kind = ?", kind) if kind else where
         sql = f"SELECT kind, name, value FROM state WHERE {where.sql} ORDER BY kind, name"
         return [
-            (row[0], row[1], json.loads(row[2])) for row in self.driver.execute(sql, where.values)
+            (row[0], row[1], self._parsed(row[2])) for row in self.driver.execute(sql, where.values)
         ]
 
     def set_state(self, kind: str, name: str, value: Any, *, private: bool = False) -> None:
