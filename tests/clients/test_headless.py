@@ -137,6 +137,14 @@ def test_an_agent_cannot_accept_its_own_item(bench):
         assert "approval" in last and "Only the person may act as the user" in last
 
 
+def test_slash_suggestions_works_from_a_subfolder(claude, repo):
+    folder = repo.write("src/deep/app.py", "").parent
+    script = [ASK, claude.answer_then(claude.work())]
+    requests = claude.run(script, prompt="/suggestions TOPIC-MARKER", cwd=folder)
+    assert "The user decides" in requests[0].text and "TOPIC-MARKER" in requests[0].text
+    assert counts(requests) == [0, 0, 1]
+
+
 def test_init_grants_permission_to_file_from_the_shell(claude):
     claude.run([Reply(calls=[claude.client.shell("byway ask 'Which port?'")])], allow="")
     assert claude.result["permission_denials"] == [] and "Which port?" in claude.items()

@@ -22,6 +22,7 @@ CLAIMS = [
 INNOCENT = [
     "byway accept sug-1",
     "byway --as reviewer add -",
+    'byway --as "$ROLE" add -',
     'byway ask "Why does --as user prompt?" --assume user',
     'git commit -m "Explain byway --as user"',
     "byway list; kubectl get pods --as user",

@@ -104,7 +104,9 @@ def test_an_erased_item_leaves_no_trace_in_the_outbox(agent, cli, desk):
 
     erase(desk, [item])
 
-    assert not any(b"private matter" in path.read_bytes() for path in desk.project.home.glob("outbox*"))
+    assert not any(
+        b"private matter" in path.read_bytes() for path in desk.project.home.glob("outbox*")
+    )
     assert agent.tool("Read", file_path="a.py") == agent.event("Stop") == {}
     assert cli("statusline", "--json").json["pending"] == 1
 

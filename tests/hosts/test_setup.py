@@ -80,6 +80,10 @@ def test_a_fresh_machine_is_left_as_it_was_found(cli, repo, home):
         assert skills == {path.parent.name for path in SKILLS.glob("*/SKILL.md")} >= {"suggestions"}
 
 
+def test_a_folder_outside_git_is_left_as_it_was_found(home, tmp_path):
+    assert tmp_path / LOCAL in round_trip(Cli(tmp_path), home)
+
+
 def test_it_leaves_git_clean_and_prints_the_snippet(cli, repo):
     printed = cli("init", *BOTH).stdout
     assert repo.git("status", "--porcelain") == ""

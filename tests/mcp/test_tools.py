@@ -129,10 +129,18 @@ def test_a_confirmation_covers_only_what_was_shown(agent, cli, repo):
     assert repo.read("README.md") == "# Sample\n"
 
 
+def test_a_command_is_within_the_lines_that_every_host_shows(agent):
+    item = tools.add(agent, IDEA | {"action": {"command": "make lint"}})["suggestion_id"]
+    shown = respond(agent, {"id": item, "action": "accept", "text": "A note " * 50})
+    assert shown.message.splitlines()[2] == "make lint"
+
+
 def test_the_person_is_not_asked_about_what_cannot_be_shown_or_done(agent, repo):
-    long = tools.add(agent, IDEA | {"action": {"command": "echo " + "x" * 5000}})
+    long = tools.add(agent, IDEA | {"action": {"command": "echo " + "x" * 80}})
+    settings = {"file_path": ".claude/settings.json", "content": "{}"}
+    sensitive = tools.add(agent, IDEA | {"title": "Change settings", "action": settings})
     stale = tools.add(agent, IDEA | {"title": "Improve the title", "action": EDIT})
     repo.write("README.md", "# Rewritten\n")
-    for item in (long, stale):
+    for item in (long, sensitive, stale):
         with pytest.raises(Refused):
             respond(agent, {"id": item["suggestion_id"], "action": "accept"})

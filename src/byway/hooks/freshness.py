@@ -54,13 +54,13 @@ def _sync_now(visit: "Visit", outbox: "Outbox", spooled: str) -> None:
 
 
 def _store_moved(visit: "Visit", facts: "dict[str, Any]") -> bool:
-    sql = "SELECT seq, at FROM audit WHERE project = ? ORDER BY seq DESC LIMIT 1"
+    sql = "SELECT seq, entry ->> 'timestamp' FROM audit WHERE project = ? ORDER BY seq DESC LIMIT 1"
     try:
         # A read-only connection would leave SQLite's side files behind.
         store = apsw.Connection(visit.store_file, flags=apsw.SQLITE_OPEN_READWRITE)
         try:
             store.set_busy_timeout(200)
-            latest = store.execute(sql, (facts.get("project"),)).fetchone() or (0, 0)
+            latest = store.execute(sql, (facts.get("project"),)).fetchone() or (0, "")
         finally:
             store.close()
     except apsw.Error:

@@ -12,6 +12,10 @@ if TYPE_CHECKING:
     from byway.hosts.payload import Event
 
 QUESTION = "The agent wants to act in Byway as you. Allow it only if this is your own decision."
+_SANDBOX_HINT = (
+    "The sandbox cannot write to Byway's store. If that stopped this command, use Byway's "
+    "`respond` tool, or run it again with escalated permissions."
+)
 _OWN_TOOLS = ("mcp__byway__", "mcp__plugin_byway_byway__")
 # In other modes Claude Code may settle the question without the person.
 _MODES_THAT_ASK = ("default", "acceptEdits", "plan")
@@ -48,7 +52,7 @@ def _on_codex(command: str, environ: "Mapping[str, str]") -> Reply:
     if not os.path.isfile(os.path.join(codex_folder(environ), CODEX_RULES)):
         return Reply(deny=f"{refusal}.")
     if re.fullmatch(_PLAIN_CLAIM, command.strip()):
-        return Reply(notice=QUESTION)
+        return Reply(context=_SANDBOX_HINT, notice=QUESTION)
     plain = "one plain command that starts `byway --as user`, which Codex will put to them"
     return Reply(deny=f"{refusal}, or, if they have decided, use {plain}.")
 
@@ -70,7 +74,9 @@ def _claims(words: list[str]) -> bool:
     if "byway" in programs:
         names += [word.partition("=")[2] for word in words if word.startswith("--as=")]
         names += [[*words, "$"][n + 1] for n, word in enumerate(words) if word == "--as"]
-    if any(name.strip().lower() == "user" or "$" in name for name in names):
+    # A name in a variable could be anyone's, but filing must never be held up on a guess.
+    may_decide = "add" not in words and "ask" not in words
+    if any(name.strip().lower() == "user" or ("$" in name and may_decide) for name in names):
         return True
     runs_script = any(program in _SCRIPT_RUNNERS for program in programs)
     nested = (word for word in words if " " in word and (runs_script or "$(" in word))

@@ -10,7 +10,7 @@ from byway.core.actors import SYSTEM
 from byway.core.errors import StoreUnavailable
 from byway.hosts.folders import ERROR_FILE
 from byway.hosts.outbox import Outbox
-from byway.inbox import delivery
+from byway.inbox import bell, delivery
 from byway.inbox.desk import Desk
 from byway.project.files import Busy, locked, write_atomic
 from byway.project.project import Project
@@ -25,7 +25,10 @@ def sync(project: Project, everything: bool = False) -> None:
     ):
         try:
             _replay_spool(desk)
+            before = outbox.facts().get("cursor")
             delivery.catch_up(desk, outbox)
+            if everything and outbox.facts()["cursor"] != before:
+                bell.ring(project.home)  # Another machine's change rang none here.
             if everything:
                 delivery.clear_backlog(desk, outbox)
         except apsw.CorruptError:  # The store's driver turns its own into Byway's errors.

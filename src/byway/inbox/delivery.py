@@ -4,23 +4,30 @@ Each page of the feed names items, and the outbox is set from how those items st
 can be taken in any order or twice, and a decision that was reversed in time is never delivered.
 """
 
+from __future__ import annotations
+
 import time
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from typing import TYPE_CHECKING, NamedTuple
 
 from byway.core import items
 from byway.core.actors import USER
 from byway.core.clock import DAY, parse_time
-from byway.core.record import AuditEntry, Suggestion
 from byway.core.text import one_line
-from byway.hosts.outbox import ACTION, Outbox
+from byway.hosts.outbox import ACTION, FILE_NAME, Outbox
 from byway.inbox import news, trust
 from byway.inbox.desk import Desk
 from byway.project.files import locked
 from byway.project.locate import is_url
+from byway.project.project import Project
 from byway.store.query import column_text
 
+if TYPE_CHECKING:
+    from byway.core.record import AuditEntry, Suggestion
+
 PAGE = 500
+_LOCK = "outbox.lock"
 _STALE_AFTER = 14 * DAY
 _FORGET_AGENTS_AFTER = 90 * DAY
 
@@ -39,7 +46,7 @@ class Message(NamedTuple):
 
 def catch_up(desk: Desk, outbox: Outbox) -> None:
     """Take the newest page of changes. Any before it become the backlog."""
-    with locked(desk.project.home / "outbox.lock"):
+    with locked(desk.project.home / _LOCK):
         facts, head = outbox.facts(), desk.store.last_change()
         cursor, backlog = facts.get("cursor", 0), _backlog(outbox)
         if cursor and _time_of(desk, cursor) != facts.get("cursor_time"):
@@ -68,7 +75,7 @@ def catch_up(desk: Desk, outbox: Outbox) -> None:
 def clear_backlog(desk: Desk, outbox: Outbox) -> None:
     """Newest first, and a page at a time, so that a hook never waits long for the lock."""
     while True:
-        with locked(desk.project.home / "outbox.lock"):
+        with locked(desk.project.home / _LOCK):
             start, end = _backlog(outbox)
             if start >= end:
                 return
@@ -77,14 +84,29 @@ def clear_backlog(desk: Desk, outbox: Outbox) -> None:
         time.sleep(0.025)  # The lock is polled, so its waiters need a gap.
 
 
+def forget(project: Project, identifiers: Sequence[str]) -> None:
+    """Remove every trace of items that were erased from the store."""
+    if not (project.home / FILE_NAME).exists():
+        return
+    with locked(project.home / _LOCK), closing(Outbox(project.home, patience=5)) as outbox:
+        with outbox:
+            for table in ("messages", "notices", "files"):
+                outbox.write_many(
+                    f"DELETE FROM {table} WHERE item = ?", [(i,) for i in identifiers]
+                )
+            outbox.set_facts(project=None)  # So that the next hook counts again.
+        outbox.rows("VACUUM")
+        outbox.rows("PRAGMA wal_checkpoint(TRUNCATE)")
+
+
 def _backlog(outbox: Outbox) -> tuple[int, int]:
     facts = outbox.facts()
     return facts.get("backlog_from", 0), facts.get("backlog_to", 0)
 
 
-def _time_of(desk: Desk, number: int) -> float:
+def _time_of(desk: Desk, number: int) -> str:
     found = desk.store.changes(number - 1, 1)
-    return parse_time(found[0].entry["timestamp"]) if found else 0
+    return found[0].entry["timestamp"] if found else ""
 
 
 def _start_over(outbox: Outbox) -> None:

@@ -1,12 +1,16 @@
 """The words in which an agent hears what became of an item. They follow from the record alone."""
 
+from __future__ import annotations
+
 import json
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from byway.core import items
-from byway.core.record import Suggestion
 from byway.core.text import one_line, printable, shorten
 from byway.hosts.outbox import ACTION, NORMAL, QUIET
+
+if TYPE_CHECKING:
+    from byway.core.record import Suggestion
 
 _LONGEST_REPLY = 1500
 _PATHS_NAMED = 5
@@ -74,7 +78,7 @@ def _acceptance(record: Suggestion, subject: str) -> News | None:
     effect = items.effect(action)
     if effect in ("files", "command"):
         return News(f"{accepted}, and waits for them to run it.{note}", QUIET)
-    finish = f"then report it with `byway done {identifier}`"
+    finish = f"then report it with Byway's `respond` tool or `byway done {identifier}`"
     if effect == "record":
         advice = f"If it is work for you, do it when your task allows, {finish}."
         return News(f"{accepted}.{note} {advice}", NORMAL)

@@ -1,6 +1,7 @@
 """The `respond` tool. A decision counts as the person's only once the host has asked them."""
 
 import hashlib
+import textwrap
 from collections.abc import Container
 from typing import Any, NamedTuple
 
@@ -8,7 +9,7 @@ from byway.core import items, lifecycle
 from byway.core.actors import PERSON
 from byway.core.errors import InvalidInput, NotPermitted
 from byway.core.record import Suggestion
-from byway.core.text import one_line, printable, shorten
+from byway.core.text import one_line, plural, printable, shorten
 from byway.inbox import execution, queries, review
 from byway.inbox.desk import Desk
 from byway.inbox.preview import Preview, preview
@@ -16,7 +17,8 @@ from byway.mcp.arguments import Strict, read
 from byway.mcp.catalogue import DECISIONS, REPORTS
 from byway.mcp.tools import summary
 
-_LONGEST_QUESTION = 3000
+_LONGEST_SHOWN = 2000
+_WIDTH = 74
 
 
 class Response(Strict):
@@ -77,21 +79,29 @@ def _decide(desk: Desk, response: Response, approval: execution.Approval) -> Sug
 
 
 def _confirmation(shown: Preview, response: Response) -> Confirmation:
+    """Claude Code shows only the first three lines, so what matters most comes first."""
     identifier, action = shown.record["suggestion_id"], response.action
     _refuse_if_hopeless(shown, response)
+    remedy = f"The user can run `byway {action} {identifier}` in their own terminal. Carry on."
     lines = [f"{action.capitalize()} {identifier}: {one_line(shown.record['title'])}"]
     if action == "accept":
+        if shown.warnings and not _fits_on_a_line(shown.command_text):
+            raise NotPermitted("The user has to see all of this one before accepting it.", remedy)
         lines += _effects(shown)
     if action == "defer":
         lines.append(f"Until: {one_line(response.until or '1d')}")
     if response.text:
-        lines.append(f"{'Answer' if action == 'answer' else 'Note'}: {one_line(response.text)}")
-    message = printable("\n".join(lines))
-    remedy = f"The user can run `byway {action} {identifier}` in their own terminal. Carry on."
-    if len(message) > _LONGEST_QUESTION:
-        raise NotPermitted(f"Only the user may {action} this, and it is too long to show.", remedy)
-    key = hashlib.sha256(f"{shown.digest}\n{message}".encode()).hexdigest()[:32]
-    return Confirmation(key, message, remedy)
+        label = "Answer" if action == "answer" else "Note"
+        lines += textwrap.wrap(f"{label}: {one_line(response.text[:_LONGEST_SHOWN])}", _WIDTH)
+    if action == "accept" and shown.plan:
+        lines.append(shorten(shown.plan.diff().rstrip(), _LONGEST_SHOWN))
+    agreed_to = ascii([shown.digest, action, response.text, response.until])
+    key = hashlib.sha256(agreed_to.encode()).hexdigest()[:32]
+    return Confirmation(key, printable("\n".join(lines)), remedy)
+
+
+def _fits_on_a_line(command: str | None) -> bool:
+    return bool(command and command.isascii() and command.isprintable() and len(command) <= _WIDTH)
 
 
 def _refuse_if_hopeless(shown: Preview, response: Response) -> None:
@@ -109,14 +119,15 @@ def _refuse_if_hopeless(shown: Preview, response: Response) -> None:
 
 
 def _effects(shown: Preview) -> list[str]:
-    lines = list(shown.warnings)
     if shown.command_text:
-        lines.append(f"Runs: {shown.command_text}")
+        return [*shown.warnings, shown.command_text]
     if shown.plan:
-        lines += [f"Changes: {', '.join(shown.plan.paths)}", shown.plan.diff().rstrip()]
-    if assumption := shown.record["action"].get("assumption"):
-        lines.append(f"Agrees with: {one_line(assumption)}")
-    return lines
+        paths = shown.plan.paths
+        return [
+            f"Changes {plural(len(paths), 'file')} (can be undone): {one_line(', '.join(paths))}"
+        ]
+    assumption = shown.record["action"].get("assumption")
+    return textwrap.wrap(f"Agrees with: {one_line(assumption)}", _WIDTH) if assumption else []
 
 
 def _outcome(record: Suggestion) -> dict[str, Any]:

@@ -1,7 +1,5 @@
 """`byway uninstall`."""
 
-import contextlib
-
 import click
 
 from byway.cli import setup
@@ -31,8 +29,7 @@ def command(
         setup.require_consent(steps, yes)
         steps = plan.uninstall(project, chosen)
         if not hosts:
-            with contextlib.suppress(OSError):
-                project.home.rmdir()  # Only if it was never used.
+            plan.remove_unused_home(project)
     if as_json:
         emit_json({"changes": setup.as_rows(steps)})
     elif dry_run or not any(step.changes for step in steps):

@@ -98,7 +98,9 @@ def _add_settings(document: Json, status_line: bool) -> None:
     current = document.get("statusLine")
     if status_line and (not current or runs(current, "byway", "statusline")):
         command = command_line("byway", "statusline")
-        child(document, "statusLine", {}).update(type="command", command=command)
+        line = child(document, "statusLine", {})
+        line.update(type="command", command=command)
+        line.setdefault("refreshInterval", 30)  # The count also changes while the session is idle.
     else:
         _remove_status_line(document)
 

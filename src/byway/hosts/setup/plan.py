@@ -15,7 +15,7 @@ from byway.hosts.folders import claude_folder, codex_folder
 from byway.hosts.payload import CLAUDE, CODEX
 from byway.hosts.setup import claude, codex, ledger
 from byway.hosts.setup.target import Rewrite, Target
-from byway.project.files import write_atomic
+from byway.project.files import names_in, write_atomic
 from byway.project.project import Project
 
 HOST_NAMES = {CLAUDE: "Claude Code", CODEX: "Codex"}
@@ -104,6 +104,12 @@ def uninstall(project: Project, hosts: Iterable[str]) -> list[Step]:
         shutil.rmtree(calls.folder(project.environ), ignore_errors=True)
     book.remove_empty_folders()
     return steps
+
+
+def remove_unused_home(project: Project) -> None:
+    """Take back the folder that `init` made, unless anything has been kept in it since."""
+    if set(names_in(project.home)) <= {".gitignore", "origin", "seal"}:
+        shutil.rmtree(project.home, ignore_errors=True)
 
 
 def _targets(project: Project, hosts: Iterable[str]) -> Iterator[tuple[str, Target]]:
