@@ -57,6 +57,8 @@ INNOCENT = [
     "```\n~/.shop/\n├── cache.json\n└── src/\n```",
     "```\nsrc\n├── billing\n└── shop\n```",
     "```python\nopen('src/absent.py')\n```",
+    "Lint covers `src/**/*.{ts,tsx,mts}`.",
+    "Run a single test: `pytest tools/test_prices.py`",
     "Use `src/app.handle`, `src/shop/cart` and `src/**/*.ts`.",
 ]
 

@@ -25,6 +25,8 @@ TASK_FILES = {
     "composer": ("composer.json",),
 }
 _MISE_FOLDERS = ("mise-tasks", ".mise-tasks", "mise/tasks", ".mise/tasks", ".config/mise/tasks")
+_STEP_KEYS = ["depends", "deps", "dependencies", "sequence", "composite", "task"]
+_STEP_KEYS += ["run", "cmd", "cmds", "command", "shell"]
 _MAKE_RULE = re.compile(r"^(?![\t#]) *((?:\$\([^)\n]*\)|[^:=#\n])+):(?!:?=)(.*(?:\n\t.*)*)", re.M)
 _JUST_RECIPE = re.compile(
     r"^(?:alias +([\w-]+) *:=|@?([\w-]+)[^:\n]*:(?!=))(.*(?:\n[ \t].*)*)", re.M
@@ -109,14 +111,21 @@ def table(data: Any, *keys: str) -> dict[str, Any]:
 def _add(file: TaskFile, tasks: dict[str, Any]) -> None:
     for name, task in tasks.items():
         aliases = (task.get("aliases") or task.get("alias")) if isinstance(task, dict) else None
-        if isinstance(task, dict):
-            task = next((task[key] for key in ("run", "cmd", "cmds", "shell") if key in task), "")
-        steps = task if isinstance(task, list) else [task]
-        body = "\n".join(step for step in steps if isinstance(step, str))
+        body = "\n".join(_steps(task))
         names = [name, *(aliases if isinstance(aliases, list) else [aliases] if aliases else [])]
         file.bodies |= dict.fromkeys(map(str, names), body)
         if "*" in str(name):
             file.patterns.append(re.sub(r"\*.*", "%", name))
+
+
+def _steps(task: Any, depth: int = 0) -> Iterator[str]:
+    """What a task runs: the tasks that it depends on, then its commands."""
+    if isinstance(task, str):
+        yield task
+    elif isinstance(task, dict | list) and depth < 4:  # YAML can refer to itself
+        parts = [task.get(key) for key in _STEP_KEYS] if isinstance(task, dict) else task
+        for part in parts[:100]:
+            yield from _steps(part, depth + 1)
 
 
 def _read_json(file: TaskFile, text: str, tree: FileTree) -> None:

@@ -30,10 +30,10 @@ _RULE_HOSTS = {
 _RULE = re.compile(rf"(?:^|/)({'|'.join(map(re.escape, _RULE_HOSTS))})/.+\.mdc?$")
 _SCAFFOLD_PAGE = re.compile(r"(?:^|/)\.(?:cai|mex)/(?:(?:context|patterns)/.+|[^/]+)\.md$")
 _TOOL_FOLDER = re.compile(r"(?:^|/)\.(?:claude|cursor|github|gemini|codex|cai|mex)/.*")
-# Instruction files in these folders describe some other project.
+# Instruction files in these folders describe some other project, or this one as it was.
 _FOREIGN = re.compile(
     r"(?:^|/)(?:node_modules|vendor(?:ed)?|third[_-]?party|_*(?:test[_-]?)?fixtures?_*|testdata"
-    r"|__snapshots__|\.tool-configs|\.claude/worktrees)/"
+    r"|__snapshots__|[._]?archived?|\.tool-configs|\.claude/worktrees)/"
 )
 _IMPORT = re.compile(r"(?<![^\s(])@((?:[\w.~/-]|\\ )*[\w/])")
 _GENERATED = re.compile(r"<!--\s*cai:start\s*-->.*?(?:<!--\s*cai:end\s*-->|\Z)", re.S)

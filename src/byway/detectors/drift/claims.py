@@ -11,6 +11,7 @@ from byway.detectors.observations import Observations
 from byway.documents.context_files import ContextFile
 from byway.documents.markdown import Block
 
+_LONGEST_STATEMENT = 500  # a longer paragraph tells a story, with the versions of its day
 _STACK = re.compile(
     r"\b(?:stack|technolog\w+|dependenc\w+|librar(?:y|ies)|frameworks?|built with|prerequisites"
     r"|requirements|toolchain|runtime|versions?)\b",
@@ -104,7 +105,7 @@ def _own_files(seen: Observations) -> list[ContextFile]:
 
 def _versions_in(file: ContextFile, block: Block) -> Iterator[Claim]:
     text = block.text
-    if not re.search(r"\d", text):
+    if len(text) > _LONGEST_STATEMENT or not re.search(r"\d", text):
         return
     in_stack = any(_STACK.search(heading.text) for heading in block.headings[-2:])
     for match in _VERSIONED.finditer(text):

@@ -47,6 +47,7 @@ EXAMPLE = _words(
     "kebab-case|snake_case|camelcase|pascalcase",
 )
 EXAMPLE_SIGNS = r"[✅❌✓✗]|例|예:|наприм|ejemplo|exemplo|exemple|z\. ?B\."
+ONE_OF_MANY = _words("specific|single|individual|particular|each|every|pattern|convention")
 SAMPLE_FOLLOWS = r"\b(?:example|e\.g\.|format|syntax)\W*$"
 ANY_SUCH_FILE = r"\b(?:an?|any|each|every|your) [*_]*$"
 FORBIDDEN = (
@@ -58,6 +59,7 @@ _IF_THERE = (
     r"if (?:\S+ ){0,5}(?:exists?|present|available|defined|configured|missing|absent|any)"
     "|if applicable|(?:when|where) (?:present|available|applicable)|planned|future|not yet|todo|tbd"
 )
+OPTIONAL = _words(r"if (?:\S+ ){0,2}(?:exists?|present)|when present|not yet")
 MAY_LACK = _words(_IF_THERE, r"(?:when|once) \w+ed|equivalent|or similar|e\.g\.?|such as|depending")
 UNCERTAIN = _words(
     _IF_THERE,

@@ -7,6 +7,7 @@ from byway.detectors.drift import cues, shapes
 from byway.detectors.drift.lookup import Lookup, Verdict
 from byway.documents.tree import join
 
+_TERSE = 60
 _AUTHORED = shapes.SOURCE_EXTENSIONS | shapes.DOCUMENT_EXTENSIONS
 _LIBRARY = re.compile(
     r".*\.(?:js|sql)|(?:coverage|discord|web3)\.py|(?:llama|whisper)\.cpp|docs\.rs"
@@ -42,7 +43,11 @@ def _is_made_by_tools(lookup: Lookup) -> bool:
 
 
 def _is_claimed(lookup: Lookup) -> bool:
-    wording = lookup.reference.wording
+    reference = lookup.reference
+    wording = reference.wording
+    names_a_test = reference.origin == "argument" and "test" in lookup.tail
+    if (names_a_test or not lookup.anchor) and wording.is_near(cues.ONE_OF_MANY):
+        return False
     authored = shapes.extension(lookup.tail) in _AUTHORED or lookup.tail.startswith("src/")
     return wording.is_plain_claim and (authored or not wording.is_near(cues.NOT_IN_THE_TREE))
 
@@ -52,6 +57,11 @@ def _judge_anchored(lookup: Lookup, place: str) -> Verdict | None:
     reference = lookup.reference
     if reference.origin == "prose" or reference.path.startswith("/"):
         likely = bool(shapes.extension(place)) and " " not in place
+    elif lookup.is_glob:
+        # In a folder that exists, a glob more often says what would match than what does.
+        folder = posixpath.dirname(re.split(r"[*?]", place)[0])
+        is_terse = len(reference.wording.before) + len(reference.wording.after) < _TERSE
+        likely = folder not in lookup.tree.folders or (is_terse and "{" not in reference.written)
     elif _is_spelled_as_path(lookup):
         likely = True
     else:

@@ -22,7 +22,7 @@ _NOT_LOCAL = re.compile(
     r"|(?:origin|upstream|refs|\.git)(?:/|$)|.*(?://|\.\.\.)"
 )
 _PLACEHOLDER = re.compile(
-    r"path/to|(?:^|/)(?:path|dir|folder|(?:test_)?file\d?|filename|script|name|module|package|[a-z]|url|link)(?:\.\w+)*$"
+    r"path[/_-]to|(?:^|/)(?:path|dir|folder|(?:test_)?file\d?|filename|script|name|module|package|[a-z]|url|link)(?:\.\w+)*$"
     r"|(?:^|[/_.-])(?:foo|bar|baz|qux|xx+|xyz|abc|yyy+|nn+|mm|dd|my|your|some|something|example"
     r"|sample|placeholder|whatever|specific|new|other|(?:snake|kebab|camel|pascal)[_-]?case)(?=$|[/_.-])"
     r"|(?:feature|component|module|service|package|plugin|project|test|file|provider|app|skill|task)[_-]?name",

@@ -50,7 +50,7 @@ def _is_about_a_kind(lookup: Lookup) -> bool:
     """Whether the line holds whether or not one such file is there, as a prohibition does."""
     reference = lookup.reference
     wording = reference.wording
-    if wording.forbids and wording.gives_example:
+    if (wording.forbids and wording.gives_example) or wording.is_near(cues.OPTIONAL):
         return True
     if reference.is_bare and not reference.path.endswith("/"):
         loosely_meant = not lookup.former and not wording.is_plain_claim
