@@ -4,17 +4,18 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, TypedDict, cast
 
-from byway.core import actors, jsontext
+from byway.core import actors, items, jsontext
 from byway.core.clock import parse_time, stamp
 from byway.core.drafts import read_record
 from byway.core.errors import Fault, InvalidInput
 from byway.core.record import AuditEntry, Suggestion
 from byway.core.text import plural
 from byway.core.vocabulary import STATUSES
-from byway.inbox import event_log, intake, mutes
+from byway.inbox import event_log, intake
 from byway.inbox.desk import Desk
 from byway.inbox.exporting import STATE_FILE, STATE_KEY
 from byway.project.files import MEGABYTE, read_text
+from byway.store.history import MUTE, SNOOZE_COUNT
 
 SIZE_LIMIT = 1024 * MEGABYTE
 _FAULTS_SHOWN = 50
@@ -128,11 +129,11 @@ def _merge_state(desk: Desk, state: list[dict[str, Any]], records: list[Suggesti
         key
         for held in desk.store.get_many(list(times))
         if held["updated_at"] != times[held["suggestion_id"]]
-        for key in (*mutes.keys(held), held.get("snooze_key"))
+        for key in (*items.keys(held), held.get("snooze_key"))
     }
     for piece in state:
         kind, name = piece["kind"], piece["name"]
-        lifted = kind in (mutes.MUTE, mutes.SNOOZE_COUNT) and name in settled
+        lifted = kind in (MUTE, SNOOZE_COUNT) and name in settled
         if not lifted and desk.store.state(kind, name) is None:
             desk.store.set_state(kind, name, piece.get("value"))
 

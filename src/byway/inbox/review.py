@@ -2,7 +2,7 @@
 
 import contextlib
 from collections.abc import Iterator
-from typing import Literal
+from typing import Any, Literal
 
 from byway.core import actors, items, lifecycle
 from byway.core.clock import DAY, parse_time, parse_when, stamp
@@ -67,7 +67,11 @@ def defer(desk: Desk, reference: str, until: str | None = None, notes: str = "")
             del record["expires_at"]  # whoever defers it wants to see it again
         mutes.count_snooze(desk, record)
         muted = record["metadata"].get("muted")
-        details = {"until": None if muted else stamp(wake), "notes": notes.strip(), "muted": muted}
+        details: dict[str, Any] = {
+            "until": None if muted else stamp(wake),
+            "notes": notes.strip(),
+            "muted": muted,
+        }
         if record["status"] == "deferred":
             ledger.write(desk, record, "deferred_again", **details)
         else:
