@@ -26,6 +26,20 @@ def test_a_rule_gets_a_line_under_the_fitting_heading(mine, repo):
     assert text.endswith("`.\n\n## Other\n\nText.\n")
 
 
+@pytest.mark.parametrize("rest", ["", "\n## Other\n"])
+def test_cards_still_apply_after_their_neighbour_changed(mine, repo, cli, rest):
+    text = "## Style\n\n- See `lint.yml` for all the rules.\n" + rest
+    repo.write("CLAUDE.md", text)
+    for log in mine.sessions():
+        break_a_rule(log)
+        break_a_rule(log, "src/a.go:1:2: G104: Errors unhandled (gosec)")
+    cards = mine.cards()
+    repo.write("CLAUDE.md", text.replace("lint.yml", "lint.yaml"))
+    for card in cards:
+        cli("accept", card["suggestion_id"], "--yes")
+    assert repo.read("CLAUDE.md").count("\n- Avoid") == 2
+
+
 def test_a_rule_that_the_context_covers_in_other_words(mine, repo):
     repo.write("CLAUDE.md", "Leave no errors unchecked.\n")
     for log in mine.sessions():
@@ -120,6 +134,7 @@ def test_a_fix_that_did_not_help_is_reported(mine, cli):
     for log in mine.sessions():
         break_a_rule(log)
     cli("accept", mine.card("REPEATED_RULE")["suggestion_id"], "--yes")
+    mine.sessions(1, first=time.time() + 30)[0].read("README.md")
     assert "too early to tell" in mine.scan().stdout
     for log in mine.sessions(first=time.time() + 60):
         break_a_rule(log)

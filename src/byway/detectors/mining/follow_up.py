@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
-from byway.core.clock import parse_time
+from byway.core.clock import DAY, parse_time
 from byway.core.text import plural
 from byway.detectors.finding import Finding
 from byway.detectors.mining import dead_paths, failures, flags, lookups, rules, skipped, unused
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from byway.core.record import Suggestion
 
 _ENOUGH_SESSIONS = 3
+_FOLLOWED_FOR = 90 * DAY
 _CONVINCING = 2  # sessions that would have shown it by now, at the old rate
 _DETECTORS = (
     "drift-paths logs-chains logs-dead-paths logs-failures logs-flags logs-lookups logs-routines "
@@ -57,6 +58,8 @@ def _follow(seen: Observations, card: "Suggestion") -> Iterator[Finding]:
     evidence, kind = seen.load(Evidence), card["metadata"].get("kind", "")
     fixed = parse_time(card.get("execution", {}).get("completed_at") or card["updated_at"])
     later = sum(end > fixed for end in evidence.session_ends.values())
+    if not later or fixed < seen.now - _FOLLOWED_FOR:
+        return
     name = f'{card["suggestion_id"]} "{card["title"]}", accepted {day_text(fixed)}'
     path = card["action"].get("file_path", "")
     if kind in _MEANT_TO_BE_LOADED and path.endswith(".md"):

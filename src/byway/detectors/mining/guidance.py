@@ -10,12 +10,15 @@ from byway.detectors.observations import Observations
 from byway.documents.context_files import ContextFile, instruction_file
 
 if TYPE_CHECKING:
-    from byway.core.record import Action
+    from byway.core.record import Action, Edit
 
 # Headings to look for, the best first.
 STYLE = ("style|convention", "lint", "gotcha|pitfall|notes")
 COMMANDS = ("gotcha|pitfall", r"^(?:\w+ )?commands$", "notes")
-PLACES = ("director|layout|structure|key files", "gotcha|pitfall|notes")
+PLACES = (
+    r"directories|layout|(?:project|repo\w*|code\w*|directory) structure|key files",
+    "gotcha|pitfall|notes",
+)
 
 
 def _file(seen: Observations) -> ContextFile | None:
@@ -33,15 +36,37 @@ def path(seen: Observations) -> str:
 
 
 def add_line(seen: Observations, line: str, headings: tuple[str, ...]) -> "Action":
-    """After the text of the first such heading that has some; else at the file's end."""
+    """After the first text under such a heading; else at the file's end."""
     if (file := _file(seen)) is None:
         return {"type": "create-file", "file_path": path(seen), "content": f"{line}\n"}
+    lines = file.text.split("\n")
+    before = "\n".join(lines[: _end_of_section(file, headings) or len(lines)]).rstrip("\n")
+    after = file.text[len(before) :]
+    addition = fixes.appended(before, line)[len(before) :].rstrip("\n")
+    # Quoting little, and the next heading if there is one, keeps it valid after other cards' edits.
+    heading = re.match(r"\n+.+", after)
+    if heading and file.text.count(heading[0]) == 1 and f"\n{heading[0]}" not in file.text:
+        edit: Edit = {"old": heading[0], "new": addition + heading[0]}
+    elif ending := _unique_ending(before, file.text):
+        edit = {"old": ending, "new": ending + addition}
+    else:
+        return rewrite(file.path, file.text, before + addition + (after or "\n"))
+    return {"type": "edit-file", "file_path": file.path, "edits": [edit]}
+
+
+def _end_of_section(file: ContextFile, headings: tuple[str, ...]) -> int | None:
     lines, outline = file.text.split("\n"), file.document.headings
     ends = [*(heading.line - 1 for heading in outline[1:]), len(lines)]
     for wanted in headings:
+        is_under = False
         for heading, end in zip(outline, ends, strict=False):
-            if re.search(wanted, heading.text.lower()) and any(lines[heading.line : end]):
-                before = fixes.appended("\n".join(lines[:end]), line)
-                after = "\n".join(lines[end:])
-                return rewrite(file.path, file.text, f"{before}\n{after}" if after else before)
-    return rewrite(file.path, file.text, fixes.appended(file.text, line))
+            is_under |= bool(re.search(wanted, heading.text.lower()))
+            if is_under and any(lines[heading.line : end]):
+                return end
+    return None
+
+
+def _unique_ending(before: str, text: str) -> str:
+    words = before.rpartition("\n")[2].split(" ")
+    endings = (" ".join(words[-count:]) for count in range(2, len(words) + 2))
+    return next((ending for ending in endings if ending.strip() and text.count(ending) == 1), "")

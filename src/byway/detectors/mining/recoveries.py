@@ -122,10 +122,9 @@ def _are_alike(failed: Step, step: Step) -> bool:
         return True
     if old[0] != new[0]:
         return failed.words[1:] == step.words[1:] and bool(failed.words[1:])
-    changed = (
-        " ".join(it for it in one if it not in other) for one, other in [(old, new), (new, old)]
-    )
-    return SequenceMatcher(None, *changed).ratio() >= _ALIKE
+    dropped = " ".join(word for word in old if word not in new)
+    added = " ".join(word for word in new if word not in old)
+    return SequenceMatcher(None, dropped, added).ratio() >= _ALIKE
 
 
 def _culprit(failure: Event) -> Step:
