@@ -12,8 +12,11 @@ import json
 import os
 import random
 import subprocess
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
+from statistics import median
 
 from benchmarks import timing
 from byway.core.clock import DAY, stamp
@@ -130,30 +133,39 @@ def history(count: int, subjects: list[str], now: float) -> Iterator[tuple[str, 
         yield str(number), record
 
 
+def cost(work: Callable[[], object]) -> tuple[float, float]:
+    """Seconds on the clock, and of this process's CPU, which a busy machine distorts less."""
+    start = time.process_time()
+    return timing.seconds(work), time.process_time() - start
+
+
+def report_cost(label: str, work: Callable[[], object]) -> None:
+    for kind, seconds in zip(("", ", CPU"), cost(work), strict=True):
+        timing.report(f"  {label}{kind}", seconds, "s")
+
+
 def speed(folder: Path, count: int, subjects: list[str]) -> None:
     print(f"With {count:,} items")
     large, small = (timing.new_repository(folder / name) for name in ("large", "small"))
     with Desk.open(large) as desk, Desk.open(small) as few:
         entries = list(history(count, subjects, desk.now()))
-        took = timing.seconds(lambda: importing.import_entries(desk, entries))
-        timing.report("  import them", took, "s")
+        report_cost("import them", lambda: importing.import_entries(desk, entries))
         importing.import_entries(few, entries[:1000])
+        del entries
         desk.store.driver.backup_daily(only_if_quick=False)
-        times: dict[Desk, list[float]] = {desk: [], few: []}
-        for draft in drafts(500, subjects, seed=3):
-            for each, samples in times.items():
-                samples.append(timing.seconds(lambda e=each, d=draft: filing.file(e, [d])))
-        timing.report("  file one, in process, p99", timing.p99(times[desk]) * 1000, "ms", 20)
-        ratio = sorted(times[desk])[250] / sorted(times[few])[250]
-        timing.report("  file one, median, against an inbox of 1,000", ratio, "x")
-    byway = timing.SCRIPTS / "byway"
-    analytics = timing.medians({"": lambda: timing.run([byway, "analytics"], large)}, rounds=5)
-    timing.report("  byway analytics, whole process", analytics[""], "s", 1)
+        costs = [
+            (*cost(partial(filing.file, desk, [draft])), *cost(partial(filing.file, few, [draft])))
+            for draft in drafts(500, subjects, seed=3)
+        ]
+    clock, cpu, among_few, _ = zip(*costs, strict=True)
+    timing.report("  file one, in process, p99", timing.p99(clock) * 1000, "ms", 20)
+    timing.report("  file one, in process, p99, CPU", timing.p99(cpu) * 1000, "ms")
+    timing.report("  its median, against an inbox of 1,000", median(clock) / median(among_few), "x")
+    command = partial(timing.run, [timing.SCRIPTS / "byway", "analytics"], large)
+    timing.report("  byway analytics, whole process", timing.medians({"": command}, 5)[""], "s", 1)
     with Desk.open(timing.new_repository(folder / "batch")) as desk:
         batch = list(drafts(count, subjects, seed=4))
-        timing.report(
-            "  file them as one batch", timing.seconds(lambda: filing.file(desk, batch)), "s"
-        )
+        report_cost("file them as one batch", lambda: filing.file(desk, batch))
 
 
 if __name__ == "__main__":

@@ -69,11 +69,13 @@ def _terms_of(word: str) -> tuple[str, ...]:
     return tuple(term[:_LONGEST_TERM] for term in found)
 
 
-def weight(term: str, count: int, total: int) -> float:
-    """From 0 for a term that every item holds, to 1 for one that a single other item does."""
-    total += _IMAGINED_ITEMS
-    rarity = max(math.log(total / max(count - 1, 1)), 0) / math.log(total)
-    return rarity * _GENERIC_WEIGHT if term in GENERIC or term.isdigit() else rarity
+def weights(counts: Mapping[str, int], total: int) -> dict[str, float]:
+    """From 0 for a term that every item holds, to 1 for one that two items or fewer do."""
+    scale = math.log(max(total, *counts.values(), 0) + _IMAGINED_ITEMS)
+    found = {term: 1 - math.log(n - 1) / scale if n > 2 else 1.0 for term, n in counts.items()}
+    for term in (*GENERIC.intersection(found), *filter(str.isdigit, found)):
+        found[term] *= _GENERIC_WEIGHT
+    return found
 
 
 def vector(text: str, weights: Mapping[str, float]) -> Vector:

@@ -25,6 +25,7 @@ Filter = str | Iterable[str] | None
 _MOST_ROWS = 10**9
 _MOST_TERMS = 200
 _MOST_CHECKED = 1000
+_CHECKED_AHEAD = 200
 _MOST_REFILLS = 4
 
 
@@ -93,7 +94,9 @@ def search(desk: Desk, query: Query) -> list[Suggestion]:
 def _checked_page(desk: Desk, query: Query, now: float) -> list[Suggestion]:
     if query.files or ("resolved" in query.statuses and "pending" not in query.statuses):
         # A rename or a closing could bring in an item that the query does not find yet.
-        staleness.check(desk, desk.store.search(Query(staleness.CHECKED, limit=_MOST_CHECKED), now))
+        staleness.check(
+            desk, desk.store.search(Query(staleness.CHECKED, limit=_CHECKED_AHEAD), now)
+        )
     page = desk.store.search(query, now)
     for _ in range(_MOST_REFILLS):
         if not staleness.check(desk, page[:_MOST_CHECKED]):

@@ -20,7 +20,7 @@ MOST = 3
 _ENOUGH = {"rejected": similarity.Bar(0.26, 0.035, 0.4), "open": similarity.Bar(0.34, 0.02, 0.45)}
 # How many index entries one search reads, and how many of those items it scores. A large batch
 # looks less far, which only matters for items that have no rare word in common.
-_REACH, _SCORED = 2400, 24
+_REACH, _SCORED = 1500, 10
 _BATCH_REACH, _BATCH_SCORED = 120, 4
 _LARGE_BATCH = 2000
 
@@ -128,10 +128,9 @@ class _WordMatcher:
 
     def _weigh(self, texts: Sequence[str]) -> None:
         new = {term for text in texts for term in text.split()}.difference(self._weights)
-        counts = term_index.counts(self._driver, list(new))
-        for term in new:
-            self._counts[term] = count = counts.get(term, 0)
-            self._weights[term] = similarity.weight(term, count, self._total)
+        counts = dict.fromkeys(new, 0) | term_index.counts(self._driver, list(new))
+        self._counts |= counts
+        self._weights |= similarity.weights(counts, self._total)
 
     def _candidates(self, identifier: str, text: str) -> list[str]:
         votes: Counter[str] = Counter()
