@@ -149,7 +149,7 @@ def speed(folder: Path, count: int, subjects: list[str]) -> None:
     large, small = (timing.new_repository(folder / name) for name in ("large", "small"))
     with Desk.open(large) as desk, Desk.open(small) as few:
         entries = list(history(count, subjects, desk.now()))
-        report_cost("import them", lambda: importing.import_entries(desk, entries))
+        report_cost("import them", partial(importing.import_entries, desk, entries))
         importing.import_entries(few, entries[:1000])
         del entries
         desk.store.driver.backup_daily(only_if_quick=False)

@@ -57,6 +57,12 @@ def test_a_muted_key_comes_back_when_it_turns_blocking(desk, file):
     assert (back["status"], back["priority"]) == ("pending", "P0")
 
 
+def test_a_muted_item_that_a_reviewer_makes_blocking_comes_back(cli):
+    identifier = cli.add(type="security")["suggestion_id"]
+    cli("mute", "add", identifier)
+    assert cli("modify", identifier, "--priority", "P0", "--json").json["status"] == "pending"
+
+
 def test_new_evidence_lifts_a_mute(desk, file):
     mutes.add(desk, [file()["suggestion_id"]])
     back = file(metadata={"what_changed": "It now fails in CI."})

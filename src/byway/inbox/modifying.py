@@ -8,7 +8,7 @@ from byway.core.drafts import read_draft
 from byway.core.errors import Fault, InvalidInput, NotPermitted
 from byway.core.record import Suggestion
 from byway.core.vocabulary import PRIORITIES, choice
-from byway.inbox import intake, ledger, queries
+from byway.inbox import intake, ledger, mutes, queries
 from byway.inbox.desk import Desk
 from byway.inbox.review import changing, respond
 
@@ -53,6 +53,8 @@ def modify(
             _note_modification(desk, record, changed)
             previous = {name: before.get(name) for name in changed if name != "metadata"}
             ledger.write(desk, record, "modified", fields=changed, was=previous, assigned_to=assign)
+        if "muted" in record["metadata"] and mutes.is_exempt(desk, record):
+            mutes.wake(desk, record, "It can no longer be muted.")
     return queries.detailed(desk, record)
 
 

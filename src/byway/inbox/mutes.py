@@ -93,6 +93,7 @@ def mark(record: Suggestion, reason: str) -> None:
 def set_aside(desk: Desk, record: Suggestion, reason: str) -> None:
     """Take an undecided item out of the inbox."""
     mark(record, reason)
+    record["user_response"]["notes"] = reason
     if record["status"] == "pending":
         ledger.move(desk, record, "deferred", "mute", reason=reason, muted=True)
     else:
