@@ -1,6 +1,7 @@
 """Runs allow-listed commands unasked, in a process of their own so that filing does not wait."""
 
 import contextlib
+import shutil
 import sys
 
 from byway.actions.commands import split
@@ -42,6 +43,8 @@ def run(desk: Desk, identifier: str) -> None:
         shown = preview(desk, queries.find(desk, identifier))
         shown.command = allowed_arguments(desk, shown.record)
         if shown.command and not shown.problem:
+            # Without a shell, Windows finds `npm.cmd` only by its full name.
+            shown.command[0] = shutil.which(shown.command[0]) or shown.command[0]
             execution.carry_out(desk, shown, decide)
 
 
