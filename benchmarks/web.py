@@ -1,4 +1,4 @@
-"""How long the web inbox takes to render, with a thousand pending items and with 100,000."""
+"""How long the web inbox takes to render, with a thousand items and with 100,000."""
 
 import argparse
 import contextlib
@@ -14,6 +14,7 @@ from benchmarks.inbox import LARGE, SMALL, filled
 
 _TARGET_MS = 100
 _OTHER_PATHS = {
+    "the list with its declined-before marks": "/parts/list",
     "filtered by type": "/?type=documentation",
     "searched": "/?q=cachea+tokeno",
     "page 40": "/?offset=975",
@@ -32,6 +33,7 @@ def served(root: Path) -> Iterator[httpx.Client]:
             link = next(found for line in server.stdout if (found := re.search(r"http\S+", line)))
             with httpx.Client(base_url=link[0].partition("/login")[0], timeout=60) as client:
                 client.get(link[0])
+                client.headers["Origin"] = str(client.base_url)
                 yield client
         finally:
             server.terminate()
@@ -41,6 +43,10 @@ def measure(small: httpx.Client, large: httpx.Client, count: int) -> None:
     def fetch(client: httpx.Client, path: str):
         return lambda: client.get(path).raise_for_status()
 
+    for client in (small, large):
+        last = client.get("/api/suggestions?offset=500&limit=200").json()["items"]
+        body = {"decision": "reject", "ids": [item["suggestion_id"] for item in last]}
+        client.post("/api/bulk", json=body).raise_for_status()
     assert large.get("/").text.count('class="row"') == 25
     median = timing.medians({"small": fetch(small, "/"), "large": fetch(large, "/")}, rounds=60)
     slowest = timing.p99([timing.seconds(fetch(large, "/")) for _ in range(200)])

@@ -160,7 +160,13 @@ def test_replies_match_the_openapi_document(served, cli):
     assert "snooze_key" in document["components"]["schemas"]["Suggestion"]["properties"]
 
 
-def test_metrics_count_what_other_processes_did(served, cli):
+@pytest.fixture(params=["sqlite", pytest.param("postgresql", marks=pytest.mark.slow)])
+def either_store(request):
+    if request.param == "postgresql":
+        request.getfixturevalue("team_url")
+
+
+def test_metrics_count_what_other_processes_did(either_store, served, cli):
     names = ("Apply this one", "Reject that one", "Let it wait", "Let it lapse")
     applied, rejected, snoozed, _ = (
         cli.add(name, by='q"a', **({"action": EDIT} if name == names[0] else {})) for name in names

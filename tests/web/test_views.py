@@ -1,6 +1,7 @@
 """The graph, analytics and accessibility, in a real browser."""
 
 import itertools
+import json
 
 import pytest
 
@@ -61,6 +62,25 @@ def test_lift_a_muted_key(page, served, cli):
     page.get_by_role("button", name="Lift: Sort the imports").click()
     expect(page.get_by_text("Nothing is muted")).to_be_visible()
     assert cli.show(identifier)["status"] == "pending"
+
+
+def test_lift_a_source_that_went_quiet(page, served, cli):
+    drafts = [{"title": f"Idea {n:02}", "description": f"Reason number {n}"} for n in range(15)]
+    filed = cli("--as", "nag", "add", "-", "--json", input=json.dumps(drafts)).json
+    cli("reject", *(item["suggestion_id"] for item in filed))
+    page.goto(f"{served.url}/analytics")
+    page.get_by_role("button", name="Lift: agent:nag").click()
+    expect(page.get_by_text("Lifted.")).to_be_visible()
+    assert [group["quiet"] for group in cli("analytics", "--json").json["by_agent"]] == [False]
+
+
+def test_in_a_large_store_the_marks_follow_the_page(page, served, cli, monkeypatch):
+    monkeypatch.setattr("byway.web.pages.inbox._COMPARED_AT_ONCE_UP_TO", 1)
+    cli("reject", cli.add("Cache the parsed settings file")["suggestion_id"])
+    cli.add("Cache the parsed settings file in memory")
+    assert "Declined before" not in served.api.get("/").text
+    page.reload()
+    expect(page.locator(".row")).to_contain_text("Declined before")
 
 
 @pytest.mark.parametrize(("scheme", "width"), [("light", 1280), ("dark", 1280), ("light", 360)])

@@ -4,8 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any, Literal
 
-from byway.core.vocabulary import Status
-from byway.store.query import marks
+from byway.core.vocabulary import STATUSES, Status
 from byway.store.store import Store
 
 Labels = tuple[str, ...]
@@ -13,20 +12,26 @@ _LABELS = "agent, type, level"
 _DURATIONS = {"response": "decided - created", "execution": "run_seconds"}
 
 
-def items_in(store: Store, statuses: Sequence[Status]) -> Counter[Labels]:
-    sql = f"SELECT {_LABELS}, count(*) FROM items WHERE project = ? AND status IN "
-    return _counts(store, f"{sql} ({marks(len(statuses))}) GROUP BY {_LABELS}", *statuses)
+def items_by_status(store: Store) -> dict[Status, Counter[Labels]]:
+    sql = f"SELECT {_LABELS}, status, count(*) FROM items WHERE project = ? GROUP BY status, {_LABELS}"
+    found: dict[Status, Counter[Labels]] = {status: Counter() for status in STATUSES}
+    for row in _rows(store, sql):
+        found[row[3]][row[:3]] += int(row[4])
+    return found
 
 
 def moves_to(store: Store, status: Status) -> Counter[Labels]:
     """How often items were decided so or expired. It comes from the trail, so it never falls."""
     # Inside a JSON string every quote is escaped, so nobody's text can match these patterns.
     sql = (
-        f"SELECT {_LABELS}, count(*) FROM audit JOIN items USING (project, id) "
-        "WHERE project = ? AND action = 'status_change' AND entry LIKE ? AND entry NOT LIKE ? "
-        f"GROUP BY {_LABELS}"
+        f"SELECT {_LABELS}, count(*) FROM audit CROSS JOIN items "
+        "WHERE audit.project = ? AND items.project = audit.project AND items.id = audit.id "
+        f"AND action = 'status_change' AND entry LIKE ? AND entry NOT LIKE ? GROUP BY {_LABELS}"
     )
-    return _counts(store, sql, f'%"to":"{status}"%', '%"from":"in-progress"%')
+    counts: Counter[Labels] = Counter()
+    for row in _rows(store, sql, f'%"to":"{status}"%', '%"from":"in-progress"%'):
+        counts[row[:3]] += int(row[3])
+    return counts
 
 
 def histogram(
@@ -46,13 +51,6 @@ def histogram(
         earlier = found.get(row[:3], [0.0] * len(row[3:]))
         found[row[:3]] = [a + float(b) for a, b in zip(earlier, row[3:], strict=True)]
     return found
-
-
-def _counts(store: Store, sql: str, *values: str) -> Counter[Labels]:
-    counts: Counter[Labels] = Counter()
-    for row in _rows(store, sql, *values):
-        counts[row[:3]] += int(row[3])
-    return counts
 
 
 def _rows(store: Store, sql: str, *values: str) -> list[tuple[Any, ...]]:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from byway.core import items
+from byway.core import items, lifecycle
 from byway.core.clock import parse_time, span_text
 from byway.core.record import AuditEntry, Similar, Suggestion
 from byway.core.text import shorten
@@ -43,9 +43,12 @@ def card_of(desk: Desk, record: Suggestion, alike: Sequence[Similar]) -> Card:
     )
 
 
-def cards_of(desk: Desk, records: Sequence[Suggestion]) -> list[Card]:
-    alike = similar.to_each(desk, records)
-    return [card_of(desk, *pair) for pair in zip(records, alike, strict=True)]
+def cards_of(desk: Desk, records: Sequence[Suggestion], *, compare: bool) -> list[Card]:
+    """`compare` looks for the rejected items that each open one resembles."""
+    asked = [record for record in records if compare and record["status"] in lifecycle.OPEN]
+    found = similar.to_each(desk, asked) if asked else []
+    alike = {record["suggestion_id"]: others for record, others in zip(asked, found, strict=True)}
+    return [card_of(desk, record, alike.get(record["suggestion_id"], ())) for record in records]
 
 
 def event_of(entry: AuditEntry) -> Event:

@@ -62,7 +62,7 @@ def _shared_start(one: list[str], other: list[str]) -> list[str]:
 def _pieces(lines: Sequence[str], lexer: Lexer) -> list[list[_Piece]]:
     rows: list[list[_Piece]] = [[]]
     for kind, text in lexer.get_tokens("".join(f"{line}\n" for line in lines)):
-        name = next((name for family, name in _CLASSES if kind in family), "")
+        name = next((name for family, name in _CLASSES if token.is_token_subtype(kind, family)), "")
         first, *rest = text.split("\n")
         rows[-1].append((name, first))
         rows += [[(name, part)] for part in rest]

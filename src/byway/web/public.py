@@ -29,8 +29,9 @@ async def login(request: Request) -> Response:
             cookie_name(request), cookie, httponly=True, samesite="strict", secure=secure
         )
         return home
-    known = request.cookies.get(cookie_name(request))
-    if request.method == "GET" and known and await run_in_threadpool(site.access.session, known):
+    known = request.cookies.get(cookie_name(request)) if request.method == "GET" else None
+    caller = await run_in_threadpool(site.access.session, known) if known else None
+    if caller:
         return home
     raise not_signed_in(refusal if secret else "You are not signed in.", site)
 

@@ -47,8 +47,8 @@ def report(call: Call) -> analytics.Report:
 
 @routes.get("/api/mutes", returns=list[mutes.Mute])
 def list_mutes(call: Call) -> list[mutes.Mute]:
-    """List what is muted."""
-    return mutes.listed(call.desk)
+    """List the muted keys, then the sources that no longer notify."""
+    return [*mutes.listed(call.desk), *mutes.quiet_sources(call.desk)]
 
 
 @routes.post("/api/mutes", body=NewMutes, returns=list[mutes.Mute])

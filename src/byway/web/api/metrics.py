@@ -17,7 +17,7 @@ from starlette.responses import Response
 
 from byway.core import lifecycle
 from byway.core.clock import DAY, HOUR, MINUTE
-from byway.core.vocabulary import STATUSES, Status
+from byway.core.vocabulary import Status
 from byway.inbox import upkeep
 from byway.store import measures
 from byway.store.store import Store
@@ -45,7 +45,9 @@ class _StoreCollector(Collector):
 
     def collect(self) -> Iterator[Metric]:
         store = self._store
-        created = measures.items_in(store, STATUSES)
+        held = measures.items_by_status(store)
+        created = sum(held.values(), Counter[measures.Labels]())
+        unfinished = sum((held[status] for status in lifecycle.OPEN), Counter[measures.Labels]())
 
         def family(
             kind: type[CounterMetricFamily | GaugeMetricFamily],
@@ -63,9 +65,8 @@ class _StoreCollector(Collector):
         for status in _ENDINGS:
             moves = measures.moves_to(store, status)
             yield family(CounterMetricFamily, status, f"Items {status}.", moves)
-        pending = measures.items_in(store, ["pending"])
+        pending = held["pending"]
         yield family(GaugeMetricFamily, "pending_count", "Items awaiting a decision.", pending)
-        unfinished = measures.items_in(store, lifecycle.OPEN)
         yield family(GaugeMetricFamily, "queue_depth", "Items not yet closed.", unfinished)
         yield self._histogram("response", "time", "From filing to decision.", _RESPONSE_BOUNDS)
         yield self._histogram("execution", "duration", "Each item's last run.", _EXECUTION_BOUNDS)

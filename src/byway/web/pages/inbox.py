@@ -17,6 +17,7 @@ from byway.web.routing import Routes
 routes = Routes()
 PAGE = 25
 _PULSE_DAYS = 30
+_COMPARED_AT_ONCE_UP_TO = 5000
 _FILTERS = ("q", "priority", "type", "agent", "file")
 _TABS = {
     "Inbox": ("pending",),
@@ -49,6 +50,8 @@ def inbox_at_item(call: Call) -> Response:
 
 
 def _inbox_page(call: Call, opened: str) -> Response:
+    # In a large store the page comes first, and its script fetches the "declined before" marks.
+    compare = sum(call.desk.store.tallies().values()) <= _COMPARED_AT_ONCE_UP_TO
     return call.page(
         "inbox.html",
         opened=opened,
@@ -56,13 +59,14 @@ def _inbox_page(call: Call, opened: str) -> Response:
         priorities=PRIORITIES,
         pulse_days=_PULSE_DAYS,
         notices=notices.read(call.desk.project.store_folder) if call.desk.has_checkout else [],
-        **_list_values(call),
+        partial=not compare,
+        **_list_values(call, compare=compare),
     )
 
 
 @routes.get("/parts/list")
 def ranked_list(call: Call) -> Response:
-    return call.page("list.html", **_list_values(call))
+    return call.page("list.html", **_list_values(call, compare=True))
 
 
 @routes.get("/parts/pulse")
@@ -71,7 +75,7 @@ def pulse(call: Call) -> Response:
     return call.page("pulse.html", report=analytics.report(call.desk, _PULSE_DAYS))
 
 
-def _list_values(call: Call) -> dict[str, Any]:
+def _list_values(call: Call, *, compare: bool) -> dict[str, Any]:
     desk = call.desk
     last_change = desk.store.last_change()  # first, so that the page cannot miss a change
     filters = replace(call.query(PageFilters), limit=PAGE)
@@ -79,7 +83,9 @@ def _list_values(call: Call) -> dict[str, Any]:
     if filters.offset and not found["items"]:
         filters = replace(filters, offset=max(found["total"] - 1, 0) // PAGE * PAGE)
         found = listing(call, filters)
-    cards = cards_of(desk, found["items"])
+    tallies = desk.store.tallies()
+    compare = compare and any(status == "rejected" for status, _ in tallies)
+    cards = cards_of(desk, found["items"], compare=compare)
     narrowed = {name: text for name, text in asdict(filters).items() if name in _FILTERS and text}
     shown = [
         card
@@ -87,7 +93,6 @@ def _list_values(call: Call) -> dict[str, Any]:
         if card.record.get("display", {}).get("show_in_dashboard", True)
         or (filters.hidden or filters.q or card.blocking)
     ]
-    tallies = desk.store.tallies()
     return {
         "cards": shown,
         "unlisted": len(cards) - len(shown),

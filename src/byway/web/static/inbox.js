@@ -117,4 +117,5 @@ onKeys({
 const { opened } = $("#detail").dataset;
 if (opened) cursor.open(opened, { remember: false });
 else cursor.openFirst();
+if ("partial" in $("#queue").dataset) list.refresh().catch(showError);
 follow();

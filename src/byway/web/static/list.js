@@ -70,7 +70,7 @@ export function noteStatus(id, status) {
   if (!row) return;
   const word = status === "deferred" ? "snoozed" : status.replace("-", " ");
   if (status === row.dataset.status) delete row.dataset.gone;
-  else row.dataset.gone = word[0].toUpperCase() + word.slice(1);
+  else row.dataset.gone = word.charAt(0).toUpperCase() + word.slice(1);
 }
 
 /** With `replace` the list is sorted afresh; otherwise only if nobody is using it. */
