@@ -13,7 +13,8 @@ _DURATIONS = {"response": "decided - created", "execution": "run_seconds"}
 
 
 def items_by_status(store: Store) -> dict[Status, Counter[Labels]]:
-    sql = f"SELECT {_LABELS}, status, count(*) FROM items WHERE project = ? GROUP BY status, {_LABELS}"
+    columns = f"{_LABELS}, status"
+    sql = f"SELECT {columns}, count(*) FROM items WHERE project = ? GROUP BY {columns}"
     found: dict[Status, Counter[Labels]] = {status: Counter() for status in STATUSES}
     for row in _rows(store, sql):
         found[row[3]][row[:3]] += int(row[4])
