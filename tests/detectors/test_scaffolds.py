@@ -30,13 +30,15 @@ def test_three_bases_links_and_two_way_edges_are_all_sound(repo, cli):
     assert graph["islands"] == graph["dead_ends"] == graph["cycles"] == graph["dead_edges"] == []
 
 
-def test_index_gaps_and_orphans_are_mended_by_accepting(repo, cli):
+@pytest.mark.parametrize("order", [1, -1])
+def test_index_gaps_and_orphans_are_mended_in_either_order(repo, cli, order):
     index = SCAFFOLD[".mex/patterns/INDEX.md"] + "| [lost.md](lost.md) | Lost |\n"
     added = {f".mex/patterns/{name}.md": page("", "ROUTER.md") for name in ("one", "two")}
     commit(repo, SCAFFOLD | added | {".mex/patterns/INDEX.md": index})
-    assert cards(cli).keys() == {"INDEX_MISSING_ENTRY", "INDEX_ORPHAN_ENTRY"}
-    for kind in ("INDEX_MISSING_ENTRY", "INDEX_ORPHAN_ENTRY"):
-        cli("accept", cards(cli)[kind]["suggestion_id"], "--yes")
+    found = cards(cli)
+    assert found.keys() == {"INDEX_MISSING_ENTRY", "INDEX_ORPHAN_ENTRY"}
+    for card in list(found.values())[::order]:
+        cli("accept", card["suggestion_id"], "--yes")
     assert repo.read(".mex/patterns/INDEX.md") == SCAFFOLD[".mex/patterns/INDEX.md"] + (
         "| [one.md](one.md) | About one thing |\n| [two.md](two.md) | About one thing |\n"
     )

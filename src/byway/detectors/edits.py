@@ -23,6 +23,15 @@ def replace_on_line(path: str, text: str, line: int, names: Mapping[str, str]) -
     return rewrite(path, text, changed) if changed != text else None
 
 
+def remove_line(path: str, text: str, line: int) -> "Action":
+    """Quotes no neighbour unless it has to, so that it still fits after they change."""
+    lines = text.split("\n")
+    quoted = lines.pop(line - 1) + "\n"
+    if _is_unique(quoted, text):
+        return {"type": "edit-file", "file_path": path, "edits": [{"old": quoted, "new": ""}]}
+    return rewrite(path, text, "\n".join(lines))
+
+
 def edits_between(before: str, after: str) -> list["Edit"]:
     """Edits to apply in order. Each quotes whole lines, and enough of them to be unambiguous."""
     if not before.strip():

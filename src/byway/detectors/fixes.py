@@ -4,6 +4,7 @@ import posixpath
 import re
 import time
 import unicodedata
+from collections.abc import Container
 from typing import TYPE_CHECKING
 
 from byway.detectors.edits import edits_between, rewrite
@@ -73,8 +74,10 @@ def pattern_path(seen: Observations, name: str) -> str:
     return f"{folder}/skills/{slug(name)}/SKILL.md"
 
 
-def with_index_row(index: ContextFile | None, target: str, use_when: str) -> str:
-    """The index's text with one more pattern in its last table."""
+def with_index_row(
+    index: ContextFile | None, target: str, use_when: str, leaving: Container[int | None] = ()
+) -> str:
+    """The index's text with one more row in its last table, after no line that is `leaving`."""
     link = markdown_link(posixpath.basename(target), target)
     cells = [link, " ".join(use_when.split()).replace("|", "\\|")]
     if index is None or not index.document.tables:
@@ -85,7 +88,10 @@ def with_index_row(index: ContextFile | None, target: str, use_when: str) -> str
     table = index.document.tables[-1]
     cells += [""] * (len(table.header) - len(cells))
     lines = index.text.split("\n")
-    lines.insert(table.line + 1 + len(table.rows), f"| {' | '.join(cells)} |")
+    last = table.line + 1 + len(table.rows)
+    while last in leaving:
+        last -= 1
+    lines.insert(last, f"| {' | '.join(cells)} |")
     return "\n".join(lines)
 
 

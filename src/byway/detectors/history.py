@@ -16,6 +16,7 @@ from byway.project.git import git, try_git
 MAX_COMMITS = 20_000
 _MOST_MOVES_FOLLOWED = 8
 _MOST_VERSIONS = 200
+_FEW_PATHS = 5
 _PATHS_AT_ONCE = 200
 # A partial clone would otherwise fetch missing objects from its remote.
 _OFFLINE = ("-c", "protocol.allow=never")
@@ -110,6 +111,8 @@ class History:
 
     def last_changes(self, paths: list[str]) -> dict[str, Commit]:
         """The latest commit to touch each of these files."""
+        if len(paths) <= _FEW_PATHS:  # git can then stop at the first commit that it finds
+            return {path: at for path in paths for at, _ in self.log("-1", "--", _literal(path))}
         latest: dict[str, Commit] = {}
         for start in range(0, len(paths), _PATHS_AT_ONCE):
             literal = map(_literal, paths[start : start + _PATHS_AT_ONCE])

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import get_args
 
+from byway.core import items
 from byway.core.errors import InvalidInput
 from byway.core.record import Draft, Status, Suggestion
 from byway.detectors import registry
@@ -74,7 +75,7 @@ def _drafts(
     decided = [card for card in cards if card["status"] in _DECIDED or "muted" in card["metadata"]]
     # A muted finding stays on its muted card, and is left off any other.
     muted = {mute["key"] for mute in mutes.listed(desk)} if found else set()
-    muted -= {key for card in decided for key in mutes.keys(card)}
+    muted -= {key for card in decided for key in items.keys(card)}
     try:
         found = [finding for finding in found if finding.snooze_key not in muted]
         return make_cards(name, found, seen.tree, decided)

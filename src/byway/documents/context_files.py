@@ -146,7 +146,11 @@ def instruction_file(files: list[ContextFile]) -> ContextFile | None:
         for file in files
         if file.kind == "instructions" and file.always_loaded and ".local." not in file.path
     ]
-    return max(shared, key=lambda file: len(file.text), default=None)
+    return max(
+        shared,
+        key=lambda file: (file.host not in ("copilot", "cursor"), len(file.text)),
+        default=None,
+    )
 
 
 def _classify(path: str) -> tuple[str, str] | None:

@@ -3,7 +3,10 @@
 import io
 import re
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+if TYPE_CHECKING:
+    from ruamel.yaml import YAML
 
 MAX_CHARACTERS = 100_000
 
@@ -44,14 +47,36 @@ def read(text: str) -> Frontmatter:
 
 def render(data: Mapping[str, Any], body: str) -> str:
     """A file with this header, its keys in the given order."""
+    return _dump(dict(data), body)
+
+
+def revise(raw: str, fields: Mapping[str, Any], body: str) -> str:
+    """A file with these fields of a valid header set (None removes one). Its comments stay."""
+    data = _round_trip().load(raw)
+    spelled = {str(key).casefold(): key for key in data}
+    for name, value in fields.items():
+        key = spelled.get(name, name)
+        if value is None:
+            data.pop(key, None)
+        elif key not in data or data[key] != value:
+            data[key] = value
+    return _dump(data, body)
+
+
+def _dump(data: Mapping[str, Any], body: str) -> str:
+    header = io.StringIO()
+    _round_trip().dump(data, header)
+    return f"---\n{header.getvalue()}---\n{body}"
+
+
+def _round_trip() -> "YAML":
     from ruamel.yaml import YAML
 
     yaml = YAML()
     yaml.width = 4096
+    yaml.preserve_quotes = yaml.allow_duplicate_keys = True
     yaml.indent(mapping=2, sequence=4, offset=2)
-    header = io.StringIO()
-    yaml.dump(dict(data), header)
-    return f"---\n{header.getvalue()}---\n{body}"
+    return yaml
 
 
 class _Invalid(Exception):

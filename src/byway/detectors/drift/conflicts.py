@@ -140,6 +140,7 @@ def _diverged_copies(seen: Observations, files: list[ContextFile]) -> Iterator[F
             older, newer = were_copies or (other, one)
             yield Finding(
                 kind="TOOL_CONFIG_DRIFT",
+                title=f"Bring {older.path} back in line with {newer.path}",
                 subject=newer.path,
                 severity="warning" if were_copies else "info",
                 message=f"It {'was' if were_copies else 'is nearly'} a copy of {newer.path}, "
@@ -173,6 +174,7 @@ def _outdated_generated_copies(seen: Observations, files: list[ContextFile]) -> 
             count = plural(len(missing), "line")
             yield Finding(
                 kind="TOOL_CONFIG_OUT_OF_SYNC",
+                title=f"Generate {file.path} again",
                 subject=source.path,
                 severity="warning",
                 message=f"This generated copy lacks {count} of {source.path}.",

@@ -5,7 +5,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from byway.detectors.edits import replace_on_line, rewrite
+from byway.detectors.edits import remove_line, replace_on_line, rewrite
 from byway.detectors.finding import Finding
 from byway.detectors.fixes import summary_of, with_index_row
 from byway.detectors.graph import graphs, named_pages
@@ -32,8 +32,7 @@ def detect(seen: Observations) -> Iterator[Finding]:
         if scaffold.index:
             orphans = list(_orphans(seen, scaffold, scaffold.index))
             yield from orphans
-            moved = {path for orphan in orphans for path in orphan.related_files}
-            yield from _unlisted(scaffold, scaffold.index, moved)
+            yield from _unlisted(scaffold, scaffold.index, orphans)
 
 
 def _unreadable_files(seen: Observations) -> Iterator[Finding]:
@@ -120,8 +119,7 @@ def _orphans(seen: Observations, scaffold: Scaffold, index: ContextFile) -> Iter
         if moved:
             action = replace_on_line(index.path, index.text, span.line, {target: moved[1]})
         elif is_entry and row.count("](") <= 1:
-            kept = lines[: span.line - 1] + lines[span.line :]
-            action = rewrite(index.path, index.text, "\n".join(kept))
+            action = remove_line(index.path, index.text, span.line)
         yield Finding(
             kind="INDEX_ORPHAN_ENTRY",
             subject=target,
@@ -136,7 +134,10 @@ def _orphans(seen: Observations, scaffold: Scaffold, index: ContextFile) -> Iter
         )
 
 
-def _unlisted(scaffold: Scaffold, index: ContextFile, moved: set[str]) -> Iterator[Finding]:
+def _unlisted(scaffold: Scaffold, index: ContextFile, orphans: list[Finding]) -> Iterator[Finding]:
+    moved = {path for orphan in orphans for path in orphan.related_files}
+    # The orphans have a card of their own, and either card may be accepted first.
+    leaving = {orphan.line for orphan in orphans}
     listed = {path for path, _ in named_pages(scaffold, index)} | moved
     for pattern in scaffold.patterns:
         if pattern.path not in listed:
@@ -149,6 +150,8 @@ def _unlisted(scaffold: Scaffold, index: ContextFile, moved: set[str]) -> Iterat
                 file=index.path,
                 related_files=[pattern.path],
                 action=rewrite(
-                    index.path, index.text, with_index_row(index, target, summary_of(pattern))
+                    index.path,
+                    index.text,
+                    with_index_row(index, target, summary_of(pattern), leaving),
                 ),
             )

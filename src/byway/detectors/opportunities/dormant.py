@@ -1,5 +1,6 @@
 """Sections of context that are all about code which has stopped changing."""
 
+import re
 from collections.abc import Iterator
 
 from byway.core.clock import DAY
@@ -15,6 +16,8 @@ from byway.project.options.detectors import DORMANT_DAYS
 
 _FEWEST_COMMITS = 20
 _MOST_COMMITS = 5000
+# Scripts that work are run every day and changed seldom.
+_NEEDED_ANYWAY = re.compile("set-?up|install|command|script|started|running", re.I)
 
 
 def detect(seen: Observations) -> Iterator[Finding]:
@@ -69,6 +72,7 @@ def _code_by_section(seen: Observations, file: ContextFile) -> dict[Heading, set
         heading: paths
         for heading, paths in sections.items()
         if sum(_is_code(seen, path) for path in paths) >= fewest
+        and not _NEEDED_ANYWAY.search(heading.text)
     }
 
 
