@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import signal
 import time
 
 import pexpect
@@ -84,7 +85,9 @@ def session(bench, script, **variables):
     try:
         yield Screen(process)
     finally:
-        process.close(force=True)
+        process.kill(signal.SIGTERM)
+        process.expect(pexpect.EOF, timeout=60)
+        process.wait()
 
 
 def filed(bench, **fields):

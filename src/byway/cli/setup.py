@@ -30,7 +30,8 @@ def show(steps: list[Step], *, diffs: bool = False, err: bool = False) -> None:
         for step in shown:
             verb = click.style(f"{step.verb:<6}", fg=_COLOURS[step.verb])
             click.echo(f"  {verb} {printable(str(step.target.path))}", err=err, color=colour())
-            click.echo(f"         {printable(step.note or step.target.summary)}", err=err)
+            if step.note or step.target.part != "skills":  # A skill's path says it all.
+                click.echo(f"         {printable(step.note or step.target.summary)}", err=err)
             if diffs and step.changes and step.target.part != "skills":
                 click.echo(printable(step.diff()), err=err)
 

@@ -75,6 +75,7 @@ def _server(project: Project, checkout: Path) -> Target:
         for key in keys:
             document = child(document, key, {})
         document.update(type="stdio", **mcp_server())
+        document.setdefault("alwaysLoad", True)  # Also makes `claude -p` wait for a slow start.
 
     def remove(document: Json) -> None:
         discard(document, *keys)

@@ -24,7 +24,7 @@ _DEFAULTS = {
 # By default Codex starts the first turn after one second, without the tools of any server that is
 # still loading. Marking the server `required` would stop Codex whenever Byway is broken.
 _GRACE = "mcp_optional_startup_grace_ms"
-_GRACE_LINE = f"{_GRACE} = 5000 # Added by `byway init`: its server takes over a second to start\n"
+_GRACE_LINE = f"{_GRACE} = 10000 # Added by `byway init`: its server takes over a second to start\n"
 _OWN_HEADER = re.compile(r"\s*\[mcp_servers\.byway[.\]]")
 
 
