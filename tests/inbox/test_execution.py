@@ -195,7 +195,7 @@ def test_auto_execution_needs_every_condition(cli, repo):
 def test_a_windows_path_in_the_agent_command_keeps_its_backslashes(cli, repo, desk, monkeypatch):
     name = cli.add(action={"type": "spawn-agent"})["suggestion_id"]
     configure(repo, execution__agent_command=r'C:\tools\agent.exe "a b" {prompt}')
-    monkeypatch.setattr(preview, "sys", SimpleNamespace(platform="win32"))
+    monkeypatch.setattr("byway.project.launch.sys", SimpleNamespace(platform="win32"))
     command = preview.preview(desk, desk.store.get(name)).command
     assert command[:2] == [r"C:\tools\agent.exe", "a b"]
 

@@ -3,7 +3,6 @@
 import hashlib
 import json
 import shlex
-import sys
 from dataclasses import dataclass, field
 from typing import TypedDict
 
@@ -14,6 +13,7 @@ from byway.core.errors import ContentChanged, InvalidInput, Refused
 from byway.core.record import Suggestion
 from byway.inbox import queries
 from byway.inbox.desk import Desk
+from byway.project import launch
 from byway.project.options.execution import AGENT_COMMAND, WORKFLOW_COMMAND
 
 _DIGEST_LENGTH = 24
@@ -118,8 +118,9 @@ def _launch_command(desk: Desk, record: Suggestion) -> list[str] | None:
     action = record["action"]
     starts_agent = action["type"] == "spawn-agent"
     option = AGENT_COMMAND if starts_agent else WORKFLOW_COMMAND
+    main = "{prompt}" if starts_agent else "{workflow}"
     # A shortlist item is built by `byway do`, in a worktree of its own.
-    if "atom" in record["metadata"] or not (configured := desk.project.settings.get(option)):
+    if "atom" in record["metadata"] or not (words := launch.configured(desk.project, option, main)):
         return None
     values = {
         "{prompt}": _prompt(record),
@@ -127,22 +128,7 @@ def _launch_command(desk: Desk, record: Suggestion) -> list[str] | None:
         "{agent}": action.get("agent", "").lstrip("-"),
         "{workflow}": action.get("workflow", "").lstrip("-"),
     }
-    try:
-        words = _words(configured)
-    except ValueError as error:
-        raise InvalidInput(
-            f"Cannot read the setting {option.name}: {error}.", "Correct it."
-        ) from None
-    main = "{prompt}" if starts_agent else "{workflow}"
-    return [values.get(word, word) for word in (words if main in words else [*words, main])]
-
-
-def _words(command: str) -> list[str]:
-    lexer = shlex.shlex(command, posix=True)
-    lexer.whitespace_split, lexer.commenters = True, ""
-    if sys.platform == "win32":
-        lexer.escape = ""  # a backslash is part of a path
-    return list(lexer)
+    return [values.get(word, word) for word in words]
 
 
 def _prompt(record: Suggestion) -> str:

@@ -1,15 +1,15 @@
 """The agent that builds one item, and the check that its work must pass."""
 
-import shlex
 import shutil
 from collections.abc import Callable
 from pathlib import Path
 
 from byway.actions import commands
-from byway.core.errors import InvalidInput, Refused
+from byway.core.errors import Refused
 from byway.core.secrets import redact
 from byway.core.text import shorten
 from byway.llm import choose, claude
+from byway.project import launch
 from byway.project.files import write_atomic
 from byway.project.options import models
 from byway.project.options.execution import AGENT_COMMAND, MAX_OUTPUT, TIMEOUT, VERIFY
@@ -35,12 +35,8 @@ DEFAULT_COMMANDS = {
 
 def agent_command(project: Project) -> list[str]:
     """The configured command, else a client that is installed. `{prompt}` is still to fill in."""
-    try:
-        words = shlex.split(project.settings.get(AGENT_COMMAND))
-    except ValueError as error:
-        raise InvalidInput(f"Cannot read {AGENT_COMMAND.name}: {error}.", "Correct it.") from None
-    if words:
-        return words if "{prompt}" in words else [*words, "{prompt}"]
+    if words := launch.configured(project, AGENT_COMMAND, "{prompt}"):
+        return words
     preferred = project.settings.get(models.PROVIDER)
     for name in sorted(choose.CLIENTS, key=lambda name: name != preferred):
         if executable := shutil.which(name):
