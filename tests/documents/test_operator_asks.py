@@ -40,7 +40,9 @@ def test_other_types_and_lists_of_types_are_not(kind):
     ("status", "is_open"),
     [("DONE (2031-01-04)", False), ("✅ DONE", False), ("**Complete**", False), ("✅", False),
      ("SUPERSEDED by step 9", False), ("PASS", False), ("PENDING", True), ("NOT DONE", True),
-     ("DEFERRED-TO-UAT", True), ("BLOCKED until step 3 is done", True)],
+     ("DEFERRED-TO-UAT", True), ("BLOCKED until step 3 is done", True),
+     ("DONE, except on the tablet", True), ("DONE (script only; run pending)", True),
+     ("DONE, nothing pending", False), ("DONE. Step 5 is pending", False)],
 )  # fmt: skip
 def test_a_status_decides(status, is_open):
     assert bool(titles(step("operator", status))) is is_open
@@ -64,6 +66,28 @@ def test_fields_are_read_in_any_common_spelling(fields):
 )  # fmt: skip
 def test_manual_items(heading):
     assert titles(f"{heading}\nLook at the label.\n") == [heading.rpartition("# ")[2]]
+
+
+def test_the_heading_over_items_of_its_own_level_is_no_ask():
+    text = "### Manual Steps\n(These follow the build.)\n### Step M1: Print\nLook.\n"
+    assert titles(text) == ["Step M1: Print"]
+
+
+def test_an_m_number_that_names_a_check_needs_no_block():
+    assert titles("# Plan\n### M1: Printer check\nLook.\n") == ["M1: Printer check"]
+
+
+def test_a_step_that_is_only_a_table_row_is_an_ask():
+    text = "## Steps\n| # | Step | Type | Status |\n|-|-|-|-|\n| H.1 | Build | code | |\n"
+    text += "| H.2 | Flash it | operator | |\n| H.3 | Soak | wait | DONE |\n"
+    (ask,) = find_asks([("plan.md", text)])
+    assert (ask.line, ask.text) == (5, "H.2: Flash it")
+    assert titles(text + "### Step H.2: Flash\nHold reset.\n") == ["Step H.2: Flash"]
+
+
+def test_a_cue_that_points_at_another_file_is_no_second_ask():
+    files = [("plan.md", "## Manual UAT\n### M1: Print\n"), ("CLAUDE.md", "**Run M1 next.**\n")]
+    assert [ask.file for ask in find_asks(files)] == ["plan.md"]
 
 
 def test_milestones_and_steps_of_a_phase_m_are_not_manual_items():
@@ -159,6 +183,7 @@ def test_a_manual_checklist_gives_its_unticked_boxes():
     "sentence",
     ["Please run `make restore` on staging.", "When ready, please confirm the DNS change.",
      "Operator confirms the invoice total.", "The operator must rotate the signing key.",
+     "When ready, the operator runs the importer.",
      "Run `bin/backfill` next.", "**Handoff:** operator runs the importer."],
 )  # fmt: skip
 def test_cue_phrases(sentence):
@@ -193,8 +218,8 @@ def test_a_cue_that_points_at_an_ask_is_no_second_ask():
      ("docs/awaiting-uat/a.md", True), ("docs/archive-search-plan.md", True),
      ("docs/Archive/plan.md", False), ("plans/done/a.md", False), ("plan.archived.md", False),
      ("docs/plan-template.md", False), (".claude/skills/plan/SKILL.md", False),
-     ("docs/runs/uat.md", False), ("archiver/plan.md", True),
-     ("docs/explanation.md", False), ("plan.py", False)],
+     ("docs/runs/uat.md", False), ("archiver/plan.md", True), ("docs/phase-3.md", True),
+     ("docs/explanation.md", False), ("plan.py", False), ("plan-init/SKILL.md", False)],
 )  # fmt: skip
 def test_which_files_are_plans(path, is_plan):
     assert plans.is_plan(path, "Text.") is is_plan

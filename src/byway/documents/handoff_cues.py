@@ -17,7 +17,7 @@ _REQUEST = re.compile(
 )
 _ASSIGNMENT = re.compile(
     r"(?:^|^\w[\w ]{0,24}: |^(?:then|next|now|finally),? "
-    r"|^(?:before|after|once)\b[^,]{0,80}, )"
+    r"|^(?:before|after|once|when)\b[^,]{0,80}, )"
     r"(?:the )?operator(?: (?:must|should|needs to|has to|to) \w+"
     rf"| (?:then |manually )?(?:{_VERBS}s|verifies)\b"
     rf"|: +{_VERBS}\b| action(?: required| needed)?:)",

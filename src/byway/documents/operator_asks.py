@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from byway.core.text import one_line
 from byway.documents import handoff_cues, plans
@@ -18,7 +19,9 @@ _MANUAL_BLOCK = re.compile(
     r"|test(?:s|ing)|qa|pre-?flight|hand-?offs?|to-?dos?|asks)\b|uat(?: checklist| items)?$)",
     re.I,
 )
-_UAT_WORDS = re.compile(r"\b(?:uat|manual(?:ly)?|operator|by hand|verify|confirm|smoke)\b", re.I)
+_UAT_WORDS = re.compile(
+    r"\b(?:uat|manual(?:ly)?|operator|by hand|verify|confirm|check|smoke|walk-?through)\b", re.I
+)
 _CHECK_TABLE = re.compile(r"^[ \t]*\|.*\bexpected\b", re.I | re.M)
 _ILLUSTRATION = re.compile(
     r"^[\W\d]*(?:an? |worked )?(?:example|template|sample)s?(?:$|:| step| plan| block| of)"
@@ -51,8 +54,9 @@ def find_asks(documents: Iterable[tuple[str, str]]) -> list[Ask]:
     """The open asks in these (path, text) pairs. One that is written twice is listed once."""
     asks: list[Ask] = []
     seen: set[str] = set()
+    earlier: set[str] = set()
     for path, text in documents:
-        for ask in sorted(_asks_in(path, plans.read(text)), key=lambda ask: ask.line):
+        for ask in sorted(_asks_in(path, plans.read(text), earlier), key=lambda ask: ask.line):
             identities = ask.identities | {one_line(ask.detail).casefold()}
             if not identities & seen:
                 asks.append(ask)
@@ -60,7 +64,8 @@ def find_asks(documents: Iterable[tuple[str, str]]) -> list[Ask]:
     return asks
 
 
-def _asks_in(path: str, plan: Plan) -> Iterator[Ask]:
+def _asks_in(path: str, plan: Plan, earlier: set[str]) -> Iterator[Ask]:
+    """`earlier` collects step names, as "Run M1 next" in one file points at an ask in another."""
     real = [
         section
         for section in plan.sections
@@ -78,7 +83,10 @@ def _asks_in(path: str, plan: Plan) -> Iterator[Ask]:
 
     known = {section.step_id for section in covered if not section.step_id.isdigit()} - {""}
     known |= {f"step {section.step_id}" for section in covered}
+    earlier |= known
     holders = {outer for section in covered for outer in section.lineage()}
+    # "### Manual Steps" often introduces items that are headings of its own level.
+    holders |= {before for before, section in pairwise(real) if section in covered}
     for section in real:
         if _inside(section, covered) or section.is_finished:
             continue
@@ -87,7 +95,7 @@ def _asks_in(path: str, plan: Plan) -> Iterator[Ask]:
                 yield from _checklist(path, plan, section, known)
         else:
             for line, sentence, paragraph in handoff_cues.find(section, plan.lines):
-                if not _mentions(sentence, known):
+                if not _mentions(sentence, earlier):
                     yield Ask(path, line, sentence, paragraph, {sentence.casefold()})
 
 

@@ -10,7 +10,9 @@ from byway.documents import frontmatter, markdown
 MAX_TITLE = 300
 
 _PLAN_NAME = re.compile(
-    r"(?<![a-z])(?:plans?|planning|roadmaps?|backlog|milestones?|todos?|tasks|uat)(?![a-z])", re.I
+    r"(?<![a-z])(?:plans?|planning|roadmaps?|backlog|milestones?|todos?|tasks|uat"
+    r"|(?:phase|sprint)[-_ ]?\d+)(?![a-z])",
+    re.I,
 )
 _ARCHIVE_FOLDER = re.compile(
     r"(?:^|/)[._]?(?:(?:[^/]*[._ -])?archive[ds]?(?:[._ -][^/]*)?|attic|closed|completed?"
@@ -21,7 +23,7 @@ _ARCHIVE_FOLDER = re.compile(
 )
 _NOT_THIS_PROJECT = re.compile(
     r"(?:^|/)_*(?:examples?|fixtures?|node_modules|skills|templates?|testdata|vendor|worktrees)_*/"
-    r"|(?:^|/)\.(?:claude|codex|cursor|github)/(?!plans/)"
+    r"|(?:^|/)\.(?:claude|codex|cursor|github)/(?!plans/)|(?:^|/)skill\.md$"
     r"|(?:^|[/._-])(?:conventions|example|format|template)\.\w+$",
     re.I,
 )
@@ -45,6 +47,7 @@ _ENDED_TITLE = re.compile(
     rf"(?:[ (,]+\d{{4}}-.*|[)\]].*|$))"
 )
 _STATUS_HEADING = re.compile(r"[\d. ]*status", re.I)
+_WITH_A_REST = re.compile(r"(?<!no )(?<!nothing )(?<!was )\b(?:pending|awaiting|except)\b", re.I)
 _STILL_OPEN = re.compile(r"pending|awaiting|remain|outstanding|except|deferred|\bopen\b", re.I)
 
 
@@ -111,8 +114,9 @@ def is_plan(path: str, text: str) -> bool:
 
 
 def is_ended(status: str) -> bool:
-    """Whether a status starts with a word such as DONE, perhaps after an emoji or a date."""
-    return bool(_ENDED_STATUS.match(status[:MAX_TITLE]))
+    """Whether a status starts with a word such as DONE, and that sentence leaves nothing over."""
+    opening = status[:MAX_TITLE].partition(". ")[0]
+    return bool(_ENDED_STATUS.match(opening)) and not _WITH_A_REST.search(opening)
 
 
 def is_ended_title(title: str) -> bool:
@@ -163,8 +167,8 @@ def read(text: str) -> Plan:
         # A longer "Status" section is a log, whose entries speak of single steps.
         if section.parent and len(section.blocks) == 1 and _STATUS_HEADING.fullmatch(section.title):
             section.parent.fields.setdefault("status", section.blocks[0].text)
-    _apply_summary_tables(document.tables, list(sections.values()))
-    return Plan(lines, list(sections.values()), document)
+    rows = _steps_in_tables(document.tables, sections)
+    return Plan(lines, sorted([*sections.values(), *rows], key=lambda each: each.line), document)
 
 
 def _fields(text: str) -> Iterator[tuple[str, str]]:
@@ -177,15 +181,24 @@ def _fields(text: str) -> Iterator[tuple[str, str]]:
                 yield name.lower(), value.strip(" ·|;")
 
 
-def _apply_summary_tables(tables: list[markdown.Table], sections: list[Section]) -> None:
-    """Some plans keep each step's type or status in one table, and not under the step."""
+def _steps_in_tables(tables: list[markdown.Table], sections: dict[int, Section]) -> list[Section]:
+    """A row gives its step a type and a status. It is the step, if no heading has its number."""
+    rows = []
     by_id: dict[str, list[Section]] = {}
-    for section in sections:
+    for section in sections.values():
         by_id.setdefault(section.step_id, []).append(section)
     for table in tables:
         header = [cell.strip("* ").lower() for cell in table.header]
-        for row in table.rows:
-            steps = by_id.get(step_id(row[0]) or "none", [])
-            for name, value in zip(header, row, strict=False):
-                if len(steps) == 1 and name in ("type", "status") and value:
-                    steps[0].fields.setdefault(name, value)
+        owner = sections[table.headings[-1].line if table.headings else 0]
+        for line, row in enumerate(table.rows, start=table.line + 2):
+            cells = {name: value for name, value in zip(header, row, strict=False) if value}
+            fields = {name: cells[name] for name in ("type", "status") if name in cells}
+            number = step_id(row[0])
+            steps = by_id.get(number, []) if number else []
+            if len(steps) == 1:
+                steps[0].fields = fields | steps[0].fields
+            elif number and not steps and "type" in fields:
+                names = (text for name, text in cells.items() if name not in (*fields, "issue"))
+                title = ": ".join(list(names)[:2])[:MAX_TITLE]
+                rows.append(Section(title, owner.level + 1, line, line, owner, fields=fields))
+    return rows
