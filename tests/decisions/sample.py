@@ -128,5 +128,17 @@ def record(slug, status, date="2026-01-10", body="", **fields):
     return f"---\n{header}---\n\n# {title}\n\n## Problem\nAbout {title}.\n\n{body}"
 
 
+def crowd_the_index(repo, accepted, deferred=0):
+    rows = [f"| Old {n} | old-{n} | 2025-01-{n + 1:02} | Kept {n} | ann |" for n in range(accepted)]
+    waiting = [f"| Later {n} | later-{n} | 2025-01-01 | Some day |" for n in range(deferred)]
+    lines = [
+        *("# Decisions", "> A note of ours.", "## Recently Accepted (last 5)"),
+        *("| Problem | Slug | Accepted | Recommendation | Owner |", "|-|-|-|-|-|", *rows),
+        *("## Deferred", "| Problem | Slug | Deferred | Resume When |", "|-|-|-|-|", *waiting),
+    ]
+    repo.write(".decisions/CLAUDE.md", "\n".join(lines) + "\n")
+    return rows + waiting
+
+
 def snapshot(root):
     return {path: path.read_bytes() for path in root.rglob("*") if path.is_file()}

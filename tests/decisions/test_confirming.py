@@ -10,7 +10,7 @@ from byway.documents import page
 from byway.documents.decision_index import MasterIndex
 from byway.documents.decision_records import read_decision, read_decisions
 from tests.decisions import sample
-from tests.decisions.sample import MARKS, SLUG
+from tests.decisions.sample import MARKS, SLUG, crowd_the_index
 
 RIVALS = {**MARKS, "LRU": (5, 3, 3, 3, 3, 4), "LFU": (3, 4, 4, 4, 4, 3)}
 
@@ -21,18 +21,6 @@ def confirm(driver, **options):
 
 def say(driver, kind, **fields):
     return driver.answer("deliberation", {"kind": kind, "words": "So I said.", **fields})
-
-
-def crowd_the_index(repo, accepted, deferred=0):
-    rows = [f"| Old {n} | old-{n} | 2025-01-{n + 1:02} | Kept {n} | ann |" for n in range(accepted)]
-    waiting = [f"| Later {n} | later-{n} | 2025-01-01 | Some day |" for n in range(deferred)]
-    lines = [
-        *("# Decisions", "> A note of ours.", "## Recently Accepted (last 5)"),
-        *("| Problem | Slug | Accepted | Recommendation | Owner |", "|-|-|-|-|-|", *rows),
-        *("## Deferred", "| Problem | Slug | Deferred | Resume When |", "|-|-|-|-|", *waiting),
-    ]
-    repo.write(".decisions/CLAUDE.md", "\n".join(lines) + "\n")
-    return rows + waiting
 
 
 def test_confirming_writes_a_record_that_passes_its_own_check(driver, repo):

@@ -14,12 +14,13 @@ import msgspec
 from byway.core.errors import Refused
 from byway.decisions.papers import render
 from byway.decisions.session import Session
+from byway.documents import knowledge
 from byway.documents.decision_files import FOLDER, SESSION_FILE
 from byway.documents.decision_index import Entry, MasterIndex
 from byway.documents.decision_records import Decision, read_decision
 from byway.documents.page import Page, confined, write_file
 from byway.inbox.desk import Desk
-from byway.project.files import locked, names_in, read_text
+from byway.project.files import locked, names_in, read_text, remove_leftovers
 
 
 class Ledger:
@@ -48,6 +49,8 @@ class Ledger:
             name = hashlib.sha256(os.fsencode(self.root)).hexdigest()[:16]
             folder = Path(tempfile.gettempdir(), f"byway-{name}")
         with locked(folder / "decisions.lock"):
+            for name in (FOLDER, knowledge.FOLDER):
+                remove_leftovers(self.root / name)  # or they would be committed with the records
             yield
 
     def write(self, slug: str, name: str, text: str) -> None:

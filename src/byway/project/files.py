@@ -61,6 +61,13 @@ def write_atomic(path: Path, data: bytes | str, mode: int | None = None) -> None
     sync_folder(target.parent)
 
 
+def remove_leftovers(folder: Path) -> None:
+    """Delete what a killed `write_atomic` left here or below. The caller is the only writer."""
+    with contextlib.suppress(OSError):
+        for leftover in () if folder.is_symlink() else folder.rglob(f".byway-{'?' * 12}.tmp"):
+            leftover.unlink()
+
+
 def sync_folder(folder: Path) -> None:
     # Windows and some network file systems cannot sync a folder.
     with contextlib.suppress(OSError):
