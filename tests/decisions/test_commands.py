@@ -231,3 +231,9 @@ def test_writers_at_the_same_time_lose_no_row(cli, repo):
     with ThreadPoolExecutor(4) as pool:
         slugs = set(pool.map(close, range(4)))
     assert {row.slug for row in MasterIndex(repo.root).rows()} == slugs and len(slugs) == 4
+
+
+def test_a_decision_that_has_only_begun_is_listed_with_its_problem_and_date(cli):
+    cli("decide", "Which café queue?")
+    closed, begun = cli("decisions", "close", "Fax support", "--json").json
+    assert (begun["problem"], begun["date"]) == ("Which café queue?", closed["date"])

@@ -153,6 +153,12 @@ def test_every_kind_of_table_is_recomputed():
     assert all(each.is_right for each in sums)
 
 
+def test_a_constraint_called_total_is_not_the_total():
+    rows = "| Scale | 3 | 4 | 12 |\n| Total cost | 2 | 3 | 6 |\n| **Total** | 5 | | 18 |\n"
+    sums = Evaluation(f"| Constraint | Weight | Score | Weighted |\n|-|-|-|-|\n{rows}").sums()
+    assert [(each.written, each.computed) for each in sums] == [(12, 12), (6, 6), (18, 18)]
+
+
 @pytest.mark.parametrize("right", ["| 4 | 12", "**18", "**17", "**22", "| 26"])
 def test_a_wrong_figure_is_found_on_its_line(right):
     planted = EVALUATION.replace(right, right[:-2] + "99")

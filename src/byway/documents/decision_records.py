@@ -1,14 +1,16 @@
 """Reads the decision records in `.decisions/`. The records are the truth; indexes are not read."""
 
+import contextlib
+import json
 import posixpath
 import re
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
-from byway.core.text import shorten
+from byway.core.text import one_line, shorten
 from byway.documents import frontmatter, quoted_header
-from byway.documents.decision_files import FOLDER, record_files
+from byway.documents.decision_files import FOLDER, SESSION_FILE, record_files
 from byway.documents.outline import Outline, bare, first_paragraph, items, plain
 from byway.documents.tree import FileTree
 
@@ -137,18 +139,26 @@ def _unfinished(tree: FileTree, slug: str) -> Decision:
     if text is None:
         path = f"{FOLDER}/{slug}/log.md"
         text = tree.read(path) or ""
-    outline = Outline(text)
+    outline, session = Outline(text), _session(tree, slug)
+    stated = first_paragraph(outline.text("problem statement"))
     return Decision(
         slug=slug,
         title=slug,
-        problem=first_paragraph(outline.text("problem statement")) or slug,
+        problem=stated or one_line(str(session.get("problem") or slug)),
         status="draft",
         standing="draft",
         path=path,
-        date=date_in(text),
+        date=date_in(session.get("started")) or date_in(text),
         version=0,
         outline=outline,
     )
+
+
+def _session(tree: FileTree, slug: str) -> dict[str, Any]:
+    """Until the first step is answered, only the session knows the problem and the date."""
+    with contextlib.suppress(ValueError, TypeError, RecursionError):
+        return dict(json.loads(tree.read(f"{FOLDER}/{slug}/{SESSION_FILE}") or ""))
+    return {}
 
 
 def _read(tree: FileTree, slug: str, path: str) -> Decision:

@@ -118,16 +118,18 @@ def _score_sums(table: Table) -> Iterator[Sum]:
     running = 0.0
     for row in table.rows:
         label = plain(row.cells[0])
-        if "total" in label.casefold():
+        weight, score, product = (
+            _number(table.cell(row, _column(table, name)))
+            for name in ("weight", "score", "weighted")
+        )
+        # "Total cost of ownership" is a constraint: it has a weight and a score within their scales.
+        is_scored = weight in (1, 2, 3) and score in (1, 2, 3, 4, 5)
+        if "total" in label.casefold() and not is_scored:
             cells = [table.cell(row, _column(table, "weighted")), *reversed(row.cells[1:])]
             written = next((each for each in map(_number, cells) if each is not None), None)
             if written is not None:
                 yield Sum(row.line + 1, f"the total of {plain(table.title)}", written, running)
             continue
-        weight, score, product = (
-            _number(table.cell(row, _column(table, name)))
-            for name in ("weight", "score", "weighted")
-        )
         if score is None:
             continue
         computed = score * (1 if weight is None else weight)
