@@ -54,7 +54,8 @@ def test_an_update_keeps_comments_keys_and_notes(tmp_path, encoding):
     atoms.update(path, {"composite": 4.5}, "First.")
     atom = atoms.update(path, {}, "Second <!-- byway:end --> try.")
     assert (atom.status, atom.data["composite"], atom.notes) == ("accepted", 4.5, "My notes.")
-    text = path.read_text("utf-8")
+    assert path.read_bytes().startswith("---\r\nid:".encode(encoding))
+    text = path.read_text(encoding)
     assert "# agreed on Monday" in text and "owner: 'Zoë'" in text and "First." not in text
 
 
@@ -89,3 +90,15 @@ def test_a_damaged_atom_is_reported_and_never_rewritten(tmp_path, text):
 def test_which_tasks_are_safe(tmp_path, fields, is_buildable):
     atom = atoms.create(tmp_path / "uat-a-b.md", {"ai_doable": True} | fields, "")
     assert atom.is_buildable is is_buildable
+
+
+def test_keys_and_answers_are_read_as_people_type_them(tmp_path):
+    path = tmp_path / "uat-shop-print.md"
+    fields = (
+        "Status: Declined\nai_doable: yes\nhuman_residual_steps: none\nclarifying_question: N/A"
+    )
+    path.write_text(f"---\n{fields}\n---\n", "utf-8")
+    atom = atoms.read(path)
+    assert (atom.status, atom.is_buildable) == ("declined", True)
+    assert atoms.update(path, {"status": "accepted"}).status == "accepted"
+    assert path.read_text("utf-8").startswith("---\nStatus: accepted\nai_doable")

@@ -1,7 +1,6 @@
 """Atoms: one Markdown file with YAML frontmatter for each shortlisted idea or operator task."""
 
 import hashlib
-import io
 import re
 import reprlib
 import unicodedata
@@ -55,15 +54,23 @@ class Atom:
     def question(self) -> str:
         """What must be answered first. Files hold the question itself, or none, one or many."""
         question = self.text("clarifying_question")
-        return "" if question.lower() == "none" else question
+        return question if says_something(question) else ""
+
+    @property
+    def residual_steps(self) -> list[str]:
+        return list(filter(says_something, self.items("human_residual_steps")))
+
+    @property
+    def ai_doable(self) -> bool:
+        """`yes` is text to this parser, but true to the older ones that other tools use."""
+        return self.text("ai_doable").lower() in ("true", "yes")
 
     @property
     def is_buildable(self) -> bool:
         """Small, or a task that an agent can finish with no question and nothing left over."""
         if self.mode != "uat":
             return self.mode == "small"
-        needs_person = self.question or self.items("human_residual_steps")
-        return self.data.get("ai_doable") is True and not needs_person
+        return self.ai_doable and not (self.question or self.residual_steps)
 
     @property
     def notes(self) -> str:
@@ -98,6 +105,10 @@ def normal(title: str) -> str:
     return one_line(unicodedata.normalize("NFKC", title)).casefold().rstrip(". ")
 
 
+def says_something(text: str) -> bool:
+    return normal(text) not in ("", "none", "n/a")
+
+
 def slug(title: str) -> str:
     """ASCII, so that it suits any file system and branch. A digest stands for what that loses."""
     text = normal(title)
@@ -126,7 +137,7 @@ def read(path: Path) -> Atom:
             f"{where} is not a readable atom: {header.error or 'it has no frontmatter'}.",
             "Correct the lines between the two `---`, or delete the file.",
         )
-    atom = Atom(path, header.data, header.body)
+    atom = Atom(path, {key.casefold(): value for key, value in header.data.items()}, header.body)
     if atom.status not in STATUSES:
         raise InvalidInput(
             f"{path} has the status {atom.status!r}.", f"Use one of: {', '.join(STATUSES)}."
@@ -153,30 +164,17 @@ def create(path: Path, fields: Mapping[str, Any], generated: str) -> Atom:
 
 def update(path: Path, fields: Mapping[str, Any], generated: str | None = None) -> Atom:
     """Set these fields (None removes one). Other keys, comments and a person's notes stay."""
-    from ruamel.yaml import YAML
+    from byway.documents.page import encoded_like  # Every command loads this module; few write.
 
     read(path)  # Never rewrite a file that cannot be understood.
     before = read_text(path)
     raw, body, _ = frontmatter.split(before)
-    yaml = YAML()
-    yaml.width = 4096
-    yaml.preserve_quotes = yaml.allow_duplicate_keys = True
-    yaml.indent(mapping=2, sequence=4, offset=2)
-    data = yaml.load(raw)
-    for key, value in fields.items():
-        if value is None:
-            data.pop(key, None)
-        elif key not in data or data[key] != value:
-            data[key] = value
     if generated is not None:
         body, replaced = _GENERATED.subn(lambda _: _marked(generated), body, count=1)
         body = body if replaced else f"\n{_marked(generated)}\n{body}"
-    header = io.StringIO()
-    yaml.dump(data, header)
-    after = f"---\n{header.getvalue()}---\n{body}"
+    after = frontmatter.revise(raw or "", fields, body)
     if after != before:
-        newline = "\r\n" if b"\r\n" in path.read_bytes() else "\n"
-        write_atomic(path, after.replace("\n", newline).encode())
+        write_atomic(path, encoded_like(path.read_bytes(), after))
     return read(path)
 
 

@@ -39,6 +39,17 @@ def write_file(root: Path, path: str, content: str | bytes) -> None:
         ) from None
 
 
+def encoded_like(saved: bytes, text: str) -> bytes:
+    """With the saved file's line endings, and in its encoding if that has every character."""
+    original = TextFile.decode(saved) or TextFile([""], ["\n"])
+    lines = text.split("\n")
+    file = replace(original, lines=lines, endings=original.endings[:1] * len(lines))
+    try:
+        return file.encode()
+    except UnicodeEncodeError:
+        return replace(file, encoding="utf-8").encode()
+
+
 class Page:
     """Starts from `default` where the file is absent or empty."""
 
@@ -110,16 +121,6 @@ class Page:
     def save(self, path: str = "") -> None:
         """Write it if it changed, or write a copy to `path`."""
         if path or self.text != self._saved:
-            write_file(self.root, path or self.path, self._encoded())
+            write_file(self.root, path or self.path, encoded_like(self._bytes, self.text))
         if not path:
             self._saved = self.text
-
-    def _encoded(self) -> bytes:
-        """In the file's own encoding if that has every character, else in UTF-8."""
-        original = TextFile.decode(self._bytes) or TextFile([""], ["\n"])
-        lines = self.outline.lines
-        file = replace(original, lines=lines, endings=original.endings[:1] * len(lines))
-        try:
-            return file.encode()
-        except UnicodeEncodeError:
-            return replace(file, encoding="utf-8").encode()

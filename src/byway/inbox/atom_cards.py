@@ -56,6 +56,6 @@ def _confidence(atom: Atom) -> float:
 
 def _verdict(atom: Atom) -> str:
     if atom.mode == "uat":
-        doer = "An agent can do it" if atom.data.get("ai_doable") is True else "It needs a person"
+        doer = "An agent can do it" if atom.ai_doable else "It needs a person"
         return shorten(f"{doer}. Questions: {atom.question or 'none'}", 400)
     return shorten(f"Judges' composite score: {atom.text('composite') or 'none'} of 5", 100)

@@ -140,8 +140,8 @@ def _match(proposed: list[Any], asks: list[Ask], left_out: list[LeftOut]) -> lis
             tasks[ask.anchor] = Task(
                 ask,
                 title or clean(ask.text, 300),
-                question if _says_something(question) else "",
-                list(filter(_says_something, steps)),
+                question if atoms.says_something(question) else "",
+                list(filter(atoms.says_something, steps)),
             )
     left_out += [
         LeftOut(clean(ask.text, 300), "unanswered", f"the model wrote no task for {ask.anchor}")
@@ -149,10 +149,6 @@ def _match(proposed: list[Any], asks: list[Ask], left_out: list[LeftOut]) -> lis
         if ask.anchor not in tasks
     ]
     return list(tasks.values())
-
-
-def _says_something(text: str) -> bool:
-    return atoms.normal(text) not in ("", "none", "n/a")
 
 
 def assess(

@@ -45,9 +45,7 @@ class Work:
         if atom.mode == "uat":
             reasons = ["An agent cannot safely do this task alone."]
             reasons += [f"- To answer first: {atom.question}"] if atom.question else []
-            reasons += [
-                f"- Left to a person: {step}" for step in atom.items("human_residual_steps")
-            ]
+            reasons += [f"- Left to a person: {step}" for step in atom.residual_steps]
         return prompts.PLANNING_BRIEF.format(
             title=self.title,
             why="\n".join(reasons),
