@@ -132,3 +132,19 @@ def test_the_local_judge_only_judges(server, caller):
     with ModelServer() as local:
         caller(local=local).answer("generate", prompts(1))
     assert not local.requests
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        f"Here it is:\n{GOOD}\nI hope that helps.",
+        f'<think>\n```json\n{{"score": 1}}\n```\nNo, higher.</think>{GOOD}',
+    ],
+)
+def test_an_answer_is_found_amid_prose_and_after_reasoning(content):
+    assert replies.decode(content) == {"score": 4}
+
+
+def test_two_answers_are_none():
+    with pytest.raises(BadReply):
+        replies.decode(f'Either\n{GOOD}\nor\n{{"score": 1}}')

@@ -235,3 +235,14 @@ def test_with_no_model_it_says_how_to_get_one(cli, shop, tmp_path):
 )
 def test_bad_usage(cli, flags):
     assert cli("suggest", *flags, expect=2).stderr
+
+
+def test_an_anchor_may_name_a_heading_or_a_symbol_that_is_there(cli, adviser, shop):
+    shop.write("roadmap.md", "# Roadmap\nSee step 1.\n## Step 10: Tax\n## Step 1: Round totals\n")
+    good = ["roadmap.md: Step 1", "roadmap.md#step-1-round-totals", "src/cart.py::total"]
+    bad = ["roadmap.md: Step 2", "src/cart.py::tot", "src/gone.py::total"]
+    adviser.ideas = [idea(f"Idea {n}", anchor) for n, anchor in enumerate([*good, *bad])]
+    report = cli("suggest", "--n-judges", 1, "--json").json
+    anchors = [item["anchor"] for item in report["items"]]
+    assert anchors == ["roadmap.md:4", "roadmap.md:4", "src/cart.py:1"]
+    assert [entry["kind"] for entry in report["left_out"]] == ["ungrounded"] * 3

@@ -14,6 +14,7 @@ T = TypeVar("T")
 BOUNDS = "x-bounds"
 
 _FENCED = re.compile(r"^```(?:json)?[ \t]*\n(.*?)^```", re.DOTALL | re.MULTILINE | re.IGNORECASE)
+_OPENING = re.compile(r"^[\[{]", re.MULTILINE)
 
 
 def schema_of(shape: type) -> dict[str, Any]:
@@ -52,15 +53,21 @@ def for_decoding(schema: Any, *, constrained: bool) -> Any:
 
 
 def decode(content: Any) -> Any:
-    """The JSON value in a reply. Models that cannot be held to a schema often add a fence."""
+    """The JSON value in a reply. A model that is not held to a schema may add a fence or prose."""
     if not isinstance(content, str):
         content = json.dumps(content)
-    for text in (content, *_FENCED.findall(content)):
+    answer = content.rpartition("</think>")[2]  # A draft in a model's reasoning is not its answer.
+    for text in (content, answer, *_FENCED.findall(answer), _amid_prose(answer)):
         try:
             return json.loads(jsontext.dumps(json.loads(text)))  # Mends half an emoji.
         except (ValueError, RecursionError):
             continue
     raise BadReply("The reply holds no structured output.", "Try again, or use a stronger model.")
+
+
+def _amid_prose(text: str) -> str:
+    opening = _OPENING.search(text)
+    return text[opening.start() : max(map(text.rfind, "]}")) + 1] if opening else ""
 
 
 def convert(value: Any, shape: type[T]) -> T:

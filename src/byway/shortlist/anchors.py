@@ -15,6 +15,7 @@ LINES_BEFORE, LINES_AFTER = 30, 120
 
 _ISSUE = re.compile(r"(?:(?:issue|gh)[ :#-]*|#)?(\d{1,9})", re.I)
 _PLACE = re.compile(r"(.+?)(?::L?|#L|,? lines? )(\d{1,9})(?:[-–]L?(\d{1,9}))?")
+_NAMED = re.compile(r"(.+?)(?::+|#| [(§—–-])(.+)")
 
 
 class Anchor(NamedTuple):
@@ -52,7 +53,7 @@ def verify(text: str, target: Target, issues: Mapping[int, Issue]) -> Anchor:
     if anchor.path not in target.files:
         anchor = anchor._replace(path=target.scope + anchor.path)
     if anchor.path not in target.files or target.tree.real_path(anchor.path) not in target.files:
-        return _quoted_plan_line(text, target)
+        return _named_line(text, target) or _quoted_plan_line(text, target)
     if anchor.line and not has_line(target.read(anchor.path) or "", anchor.line):
         raise Ungrounded(f"{anchor.path} has no line {max(anchor.line, 0)}")
     return anchor
@@ -60,6 +61,23 @@ def verify(text: str, target: Target, issues: Mapping[int, Issue]) -> Anchor:
 
 def has_line(text: str, line: int) -> bool:
     return bool(text) and 1 <= line <= text.removesuffix("\n").count("\n") + 1
+
+
+def _named_line(text: str, target: Target) -> Anchor | None:
+    """The line that `plan.md: Step 3`, `plan.md#step-3` or `cart.py::total` names, if it is there."""
+    named = _NAMED.fullmatch(text.strip().strip("`\"'"))
+    if named is None or not (wanted := _words(named[2])).strip():
+        return None
+    path = parse(named[1]).path
+    path = path if path in target.files else target.scope + path
+    lines = (target.read(path) or "").split("\n")
+    found = [number for number, line in enumerate(lines, start=1) if wanted in _words(line)]
+    headings = (number for number in found if path.endswith(".md") and lines[number - 1][0] == "#")
+    return Anchor(path, next(headings, found[0])) if found else None
+
+
+def _words(text: str) -> str:
+    return " ".join(["", *re.findall(r"\w+", text.casefold()), ""])
 
 
 def _quoted_plan_line(quote: str, target: Target) -> Anchor:
