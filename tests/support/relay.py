@@ -14,7 +14,7 @@ class Relay:
 
     def __init__(self, target_port):
         self.silent, self.delay, self.at_commit = False, 0.0, None
-        self.connections = 0
+        self.connections, self.sent = 0, bytearray()
         self._target = ("127.0.0.1", target_port)
         self._listener = socket.create_server(("127.0.0.1", 0))
         self.port = self._listener.getsockname()[1]
@@ -42,6 +42,7 @@ class Relay:
     def _requests(self, client, server, fault):
         with contextlib.suppress(OSError):
             while data := client.recv(65536):
+                self.sent += data
                 if self.at_commit and b"COMMIT\0" in data:
                     fault.append(self.at_commit)
                     self.at_commit = None

@@ -8,7 +8,7 @@ from byway.inbox import findings
 from byway.inbox.desk import Desk
 from tests.support.hook_driver import Agent
 
-pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("team_url")]
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("relay")]
 SECRET = "zebracorn"
 
 
@@ -32,7 +32,7 @@ def ids(cli):
     return {record["suggestion_id"] for record in cli("list", "--status", "all", "--json").json}
 
 
-def test_a_private_card_lives_its_whole_life_off_the_server(cli, clone, postgres):
+def test_a_private_card_lives_its_whole_life_off_the_network(cli, clone, relay):
     public = cli.add("Cache the route table")["suggestion_id"]
     edit = {"file_path": f"{SECRET}.sh", "content": f"deploy {SECRET}\n"}
     draft = mined(key=f"chain:{SECRET}", title=f"Script {SECRET} deploys", action=edit)
@@ -46,7 +46,8 @@ def test_a_private_card_lives_its_whole_life_off_the_server(cli, clone, postgres
     assert cli("add", "-", "--json", input=json.dumps(draft)).json["outcome"] == "repeat"
     assert cli("accept", card[:10], "--json").json["status"] == "completed"
     cli("undo", card)
-    assert not postgres.disk_holds(SECRET) and postgres.disk_holds("Cache the route table")
+    cli("show", card)
+    assert SECRET.encode() not in relay.sent and b"Cache the route table" in relay.sent
 
     cli("forget", "--yes")
     assert ids(cli) == {public}

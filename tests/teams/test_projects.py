@@ -5,6 +5,7 @@ import json
 import pytest
 
 from tests.support.cli import Cli
+from tests.support.postgres import wait_until
 from tests.support.repo import Repo
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("team_url")]
@@ -127,3 +128,21 @@ def test_every_key_but_the_catalogue_leads_with_the_project(cli, postgres, datab
         "migrations",
         "tokens",
     }
+
+
+def test_lookups_use_their_own_index_whatever_the_statistics_say(cli, stranger, postgres, database):
+    """A wrong index reads the whole project for each item: some 500,000 entries here."""
+    from byway.store.postgres.pool import close_all
+
+    def entries_read_by_filing(where):
+        postgres.sql("SELECT pg_stat_reset()", database)
+        drafts = [{"title": f"Idea {n}", "description": f"Described {n}"} for n in range(600)]
+        assert where("add", "-", "--json", input=json.dumps(drafts)).json[0]["outcome"] == "created"
+        close_all()  # a connection reports its counts as it ends
+        count = "SELECT {} FROM pg_stat_user_{} WHERE relname = 'items'"
+        wait_until(lambda: postgres.sql(count.format("n_tup_ins", "tables"), database) == [(600,)])
+        return postgres.sql(count.format("sum(idx_tup_read)", "indexes"), database)[0][0]
+
+    assert entries_read_by_filing(cli) < 150_000  # no statistics yet
+    postgres.sql("ANALYZE", database)
+    assert entries_read_by_filing(stranger) < 150_000  # statistics that lack this project

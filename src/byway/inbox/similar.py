@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import compress
 from typing import TYPE_CHECKING
 
 from byway.core import lifecycle, similarity
@@ -32,7 +33,7 @@ def to_each(
 ) -> list[list[Similar]]:
     """For each record, up to three others, best first. Only `embed` loads the model."""
     thorough = len(records) <= _LARGE_BATCH
-    votes = [_WordMatcher(store, thorough=thorough).match(records) for store in desk.store.parts]
+    votes = [_by_words(store, records, thorough) for store in desk.store.parts]
     votes.append(_by_meaning(desk, records, embed))
     scores: list[Scores] = [{} for _ in records]
     for vote in votes:
@@ -47,6 +48,13 @@ def to_each(
     wanted = list({identifier for found in scores for identifier in found})
     others = {other["suggestion_id"]: _entry(other) for other in desk.store.get_many(wanted)}
     return [_best({i: s for i, s in found.items() if i in others}, others) for found in scores]
+
+
+def _by_words(store: Store, records: Sequence[Suggestion], thorough: bool) -> list[Scores]:
+    """The words of a private item are not sent to a team's database, even as a search."""
+    asked = [not (store.is_remote and record["metadata"].get("private")) for record in records]
+    found = iter(_WordMatcher(store, thorough=thorough).match(list(compress(records, asked))))
+    return [next(found) if was_asked else {} for was_asked in asked]
 
 
 def _by_meaning(desk: Desk, records: Sequence[Suggestion], embed: bool) -> list[Scores]:

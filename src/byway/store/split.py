@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import heapq
+import json
 import socket
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -14,7 +15,7 @@ from byway.core.errors import Refused
 from byway.project.project import Project
 from byway.store import merged_feed
 from byway.store.driver import Driver
-from byway.store.query import Query
+from byway.store.query import Query, column_text
 from byway.store.split_driver import SplitDriver
 from byway.store.store import PAGE, Change, Store
 
@@ -29,6 +30,7 @@ class SplitStore(Store):
         self._both = SplitDriver(team.driver, project)
         super().__init__(cast(Driver, self._both))
         self.team = team
+        team.is_remote = True
         names = (project.environ.get(name) for name in ("LOGNAME", "USER", "USERNAME"))
         team.login = self.login = f"{next(filter(None, names), '')}@{socket.gethostname()}".lstrip(
             "@"
@@ -138,8 +140,21 @@ class SplitStore(Store):
         return merged_feed.last_change(self.team, self.private)
 
     def state(self, kind: str, name: str) -> Any:
-        values = (part.state(kind, name) for part in reversed(self.parts))
-        return next((value for value in values if value is not None), None)
+        own = self.private.state(kind, name) if self._both.has_private() else None
+        return self._team_state(kind, name) if own is None else own
+
+    def _team_state(self, kind: str, name: str) -> Any:
+        """A finding's key is `KIND:subject`. The subject may be private, so it is matched here."""
+        name = column_text(name)
+        head, colon, _ = name.partition(":")
+        if not colon:
+            return self.team.state(kind, name)
+        rows = self.driver.execute(
+            "SELECT name, value FROM state WHERE project = ? AND kind = ? "
+            "AND name >= ? AND name < ? AND length(name) = ?",
+            (self.driver.project, kind, f"{head}:", f"{head};", len(name)),
+        )
+        return json.loads(dict(rows).get(name, "null"))
 
     def states(self, kind: str | None = None) -> list[tuple[str, str, Any]]:
         found = {state[:2]: state for part in self.parts for state in part.states(kind)}
@@ -149,7 +164,8 @@ class SplitStore(Store):
         here = self._both.has_private() and self.private.state(kind, name) is not None
         if here or (private and value is not None):
             self._writable(self.private).set_state(kind, name, value)
-        if value is None or not (here or private):
+        removes_shared = value is None and self._team_state(kind, name) is not None
+        if removes_shared or not (value is None or here or private):
             self.team.set_state(kind, name, value)
 
 

@@ -41,6 +41,7 @@ class Store:
         self._unindexed: term_index.Changes | None = None
         # Everyone at a terminal is `user`. In a team's store, this tells them apart.
         self.login = ""
+        self.is_remote = False
 
     @property
     def parts(self) -> list[Store]:
@@ -141,7 +142,7 @@ class Store:
         return [row[0] for row in rows]
 
     def with_key(self, snooze_key: str) -> list[Suggestion]:
-        return self._records("snooze_key = ?", column_text(snooze_key))
+        return self._records("snooze_key = ?", _key_digest(snooze_key))
 
     def with_fingerprint(self, fingerprint: str) -> list[Suggestion]:
         return self._records("fingerprint = ?", fingerprint)
@@ -277,7 +278,7 @@ def _columns(record: Suggestion) -> dict[str, Any]:
         "type": record["type"],
         "agent": column_text(items.author(record).casefold()),
         "source": source and column_text(source),
-        "snooze_key": key and column_text(key),
+        "snooze_key": key and _key_digest(key),
         "fingerprint": fingerprint(record),
         "due": lifecycle.due(record),
         "ignored_since": lifecycle.ignored_since(record),
@@ -287,6 +288,13 @@ def _columns(record: Suggestion) -> dict[str, Any]:
         "words": column_text(" ".join([*searchable, *items.files(record)]).casefold()),
         "record": jsontext.dumps({k: v for k, v in record.items() if k not in derived}),
     }
+
+
+def _key_digest(key: str) -> str:
+    """A private finding's key can quote a command, which looking it up must not send anywhere."""
+    import hashlib
+
+    return hashlib.sha256(column_text(key).encode()).hexdigest()[:32]
 
 
 def _paths(record: Suggestion | None) -> set[str]:

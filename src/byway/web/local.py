@@ -4,6 +4,7 @@ import contextlib
 import hashlib
 import secrets
 import threading
+from collections import defaultdict
 from collections.abc import Iterator
 
 from byway.core.actors import Actor, require_person
@@ -63,23 +64,25 @@ class LocalDesks:
 
     def __init__(self, project: Project) -> None:
         self._project = project
-        self._idle: list[Store] = []
+        self._idle: defaultdict[str, list[Store]] = defaultdict(list)
 
     @contextlib.contextmanager
     def open(self, actor: Actor, project: str) -> Iterator[Desk]:
         current = Project.find(self._project.root, self._project.environ)
+        idle = self._idle[current.store_location]  # `byway migrate` may have changed it
         try:
-            store = self._idle.pop()
+            store = idle.pop()
         except IndexError:
             store = open_store(current)
         try:
             yield Desk(current, store, actor)
         finally:
-            self._idle.append(store)
+            idle.append(store)
 
     def close(self) -> None:
-        while self._idle:
-            self._idle.pop().driver.close()
+        for idle in self._idle.values():
+            while idle:
+                idle.pop().driver.close()
 
 
 @contextlib.contextmanager

@@ -32,6 +32,6 @@ def command(desk: Desk, location: str, as_json: bool) -> None:
         click.echo(printable(f"{verb} {what} into {moved['target']}, and verified them."))
         if moved["private"]:
             click.echo(f"Private, and kept on this machine: {moved['private']:,}.")
-        click.echo("Restart any agent session or `byway serve` that is running in this checkout.")
+        click.echo("Restart any agent session that is running in this checkout.")
     if desk.project.environ.get("BYWAY_STORE", "").strip():
         warn("BYWAY_STORE still names the old store. Change it, or unset it.")

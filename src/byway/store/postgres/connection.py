@@ -4,7 +4,7 @@ import functools
 import itertools
 import re
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import psycopg
@@ -18,6 +18,7 @@ from byway.store.driver import Row
 SCHEMA = "byway"
 _SETUP_SECONDS = 5
 _MIGRATION_SECONDS = 3600
+_STATEMENTS_PER_PLAN = 500
 _SESSION = ";".join(
     f"SET {setting}"
     for setting in (
@@ -25,7 +26,9 @@ _SESSION = ";".join(
         "default_transaction_isolation = 'read committed'",
         # A client that vanishes must not keep its project's write lock.
         "idle_in_transaction_session_timeout = '30s'",
-        # Every query has an index. A plan made while a table was small would outlive that.
+        # Every query has its index. Shown a project that its statistics lack, the planner expects
+        # no rows and takes any index that starts with the project, so it is not shown the values.
+        "plan_cache_mode = force_generic_plan",
         "enable_seqscan = off",
         "enable_bitmapscan = off",
         "jit = off",
@@ -39,6 +42,9 @@ class NoReply(psycopg.OperationalError):
 
 class Connection(psycopg.Connection[Row]):
     deadline = 0.0
+    #: It found the database empty.
+    is_first_user = False
+    _statements = 0
     words: Mapping[str, str] = {
         "text": 'text COLLATE "C"',
         "real": "double precision",
@@ -61,6 +67,9 @@ class Connection(psycopg.Connection[Row]):
         raise NoReply("it did not answer in time")
 
     def rows(self, sql: str, values: Sequence[Any] = ()) -> list[Row]:
+        self._statements += 1
+        if self._statements % _STATEMENTS_PER_PLAN == 0:
+            self.script("DISCARD PLANS")  # one made for an empty table is slow on a full one
         cursor = self.execute(numbered(sql), values)
         return cursor.fetchall() if cursor.rownumber is not None else []
 
@@ -71,20 +80,21 @@ class Connection(psycopg.Connection[Row]):
             pass
         return cursor.fetchall() if cursor.rownumber is not None else []
 
-    def set_up(self) -> None:
+    def set_up(self, on_first_use: Callable[[], None]) -> None:
         self.autocommit, self.cursor_factory = True, psycopg.RawCursor
         self.adapters.register_loader("numeric", _Number)
         try:
             applied = [step for (step,) in self.script(f"{_SESSION}; SELECT step FROM migrations")]
         except psycopg.errors.UndefinedTable:
-            applied = []
+            applied, self.is_first_user = [], True
+            on_first_use()
         if migrations.pending(applied):
             self._migrate()
 
     def _migrate(self) -> None:
-        if self.info.parameter_status("server_encoding") not in ("UTF8", "SQL_ASCII"):
+        if self.info.parameter_status("server_encoding") != "UTF8":
             raise StoreUnavailable(
-                "The database's encoding cannot hold every character.",
+                "The database's encoding is not UTF-8.",
                 "Create it with `createdb -E UTF8 -T template0`.",
             )
         self.allow(_MIGRATION_SECONDS)
@@ -98,12 +108,14 @@ class Connection(psycopg.Connection[Row]):
         self.script("SELECT pg_advisory_unlock(hashtext('byway'), 0)")
 
 
-def connect(kind: type[Connection], parameters: Mapping[str, Any]) -> Connection:
+def connect(
+    kind: type[Connection], parameters: Mapping[str, Any], on_first_use: Callable[[], None]
+) -> Connection:
     """A connection that is ready for use, or none at all."""
     connection = super(Connection, kind).connect(**parameters)
     try:
         connection.allow(_SETUP_SECONDS)
-        connection.set_up()
+        connection.set_up(on_first_use)
     except BaseException:
         connection.close()
         raise

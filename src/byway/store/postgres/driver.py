@@ -21,7 +21,6 @@ if TYPE_CHECKING:
     from byway.store.postgres.session import Session
 
 _SILENCE_MARKER = "store-silent"
-_HURRY_SECONDS = 0.7
 # After a silence, how long filings skip the server, and how long anything else does.
 _FILING_REST, _REST = 10.0, 1.0
 
@@ -93,8 +92,8 @@ class PostgresDriver:
         if self._opened is None or not self._opened.in_transaction:
             self._require_no_recent_silence()
         session = self._opened = self._opened or self._open()
-        if self._hurried and session.budget is None:
-            session.budget = _HURRY_SECONDS
+        if self._hurried:
+            session.hurry()
         try:
             yield session
         except StoreUnavailable as error:

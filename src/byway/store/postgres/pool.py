@@ -16,6 +16,7 @@ from byway.store.postgres.connection import Connection, NoReply, connect
 # Failures reach the caller as errors. The pool would print them as well.
 logging.getLogger("psycopg").addHandler(logging.NullHandler())
 
+_SET_UP_SECONDS = 3
 _pools: dict[tuple[int, str], "Pool"] = {}
 _guard = threading.Lock()
 
@@ -27,6 +28,7 @@ class Pool:
         self.address = Address(url)
         self._failure: tuple[float, Exception] | None = None
         self._reachable = False
+        self._set_up_by = 0.0
         pool = self
 
         class Watched(Connection):
@@ -45,17 +47,22 @@ class Pool:
 
     def _connect(self, kind: type[Connection]) -> Connection:
         try:
-            connection = connect(kind, self.address.parameters)
+            connection = connect(kind, self.address.parameters, self._allow_for_set_up)
         except Exception as error:
             self._failure, self._reachable = (time.monotonic(), error), False
             raise
         self._failure, self._reachable = None, True
+        self._set_up_by = min(self._set_up_by, time.monotonic() + 0.1)
         return connection
+
+    def _allow_for_set_up(self) -> None:
+        """The server has answered, and making the tables is a wait that comes only once."""
+        self._set_up_by = time.monotonic() + _SET_UP_SECONDS
 
     def take(self, seconds: float) -> Connection:
         """Raises as soon as an attempt to connect has failed, with that attempt's reason."""
         began = time.monotonic()
-        while (left := began + seconds - time.monotonic()) > 0:
+        while (left := max(began + seconds, self._set_up_by) - time.monotonic()) > 0:
             try:
                 return self._pool.getconn(min(left, 1 if self._reachable else 0.02))
             except PoolTimeout:

@@ -16,7 +16,9 @@ from byway.store.postgres.pool import pool_for
 T = TypeVar("T")
 _CONNECT_SECONDS = 8.0
 _REPLY_SECONDS = 20.0
-# In a hurry, only what a reply takes beyond this counts, so a large batch is not held to be slow.
+# In a hurry, a slower reply draws on the budget and a quicker one refills it. A large batch can
+# then take as long as it needs, while a slow or silent server is soon given up on.
+_HURRY_SECONDS = 0.7
 _PROMPT_REPLY = 0.05
 
 
@@ -36,6 +38,9 @@ class Session:
     def in_transaction(self) -> bool:
         return self._held is not None
 
+    def hurry(self) -> None:
+        self.budget = _HURRY_SECONDS if self.budget is None else self.budget
+
     def execute(self, statement: str, values: Sequence[Any]) -> list[Row]:
         def run(connection: Connection) -> list[Row]:
             return connection.rows(statement, values)
@@ -48,6 +53,10 @@ class Session:
 
     def execute_many(self, statement: str, rows: Iterable[Sequence[Any]]) -> None:
         assert self._held, "a change needs a transaction"
+        rows = list(rows)
+        if len(rows) == 1:  # the usual case, for which a pipeline costs more than it saves
+            self.execute(statement, rows[0])
+            return
         with self._translated():
             self._timed(self._held, lambda c: c.cursor().executemany(numbered(statement), rows))
 
@@ -94,6 +103,8 @@ class Session:
         for last_try in (not repeatable, True):
             with self._spending(_CONNECT_SECONDS) as seconds:
                 connection = pool.take(seconds)
+            if connection.is_first_user and self.budget is not None:
+                self.budget, connection.is_first_user = _HURRY_SECONDS, False
             try:
                 try:
                     result = self._timed(connection, first)
@@ -129,10 +140,11 @@ class Session:
     def _spending(self, usual: float) -> Iterator[float]:
         began = time.monotonic()
         try:
-            yield usual if self.budget is None else max(self.budget, 0) + _PROMPT_REPLY
+            yield usual if self.budget is None else self.budget + _PROMPT_REPLY
         finally:
             if self.budget is not None:
-                self.budget -= max(time.monotonic() - began - _PROMPT_REPLY, 0)
+                late = time.monotonic() - began - _PROMPT_REPLY
+                self.budget = min(max(self.budget - late, 0), _HURRY_SECONDS)
 
     @contextlib.contextmanager
     def _translated(self) -> Iterator[None]:

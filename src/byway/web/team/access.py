@@ -2,7 +2,7 @@
 
 import contextlib
 
-from byway.core.errors import NotPermitted
+from byway.core.errors import NotPermitted, StoreUnavailable
 from byway.inbox import tokens
 from byway.project.project import Project
 from byway.store.catalogue import Catalogue
@@ -31,8 +31,18 @@ class TokenAccess:
         return secret if self.session(secret) else None
 
     def session(self, cookie: str) -> Caller | None:
+        try:
+            return self._caller(cookie)
+        except StoreUnavailable:
+            # Its reason names the database's hosts, and this caller may be anyone.
+            raise StoreUnavailable(
+                "The server cannot reach its store.",
+                "Try again shortly. On the server, `byway doctor` gives the cause.",
+            ) from None
+
+    def _caller(self, secret: str) -> Caller | None:
         with contextlib.closing(Catalogue(self._project)) as catalogue:
-            token = tokens.verify(catalogue, cookie)
+            token = tokens.verify(catalogue, secret)
             if token is None:
                 return None
             self._limit.spend(token["name"])

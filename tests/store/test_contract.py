@@ -1,0 +1,352 @@
+"""What every store must do alike: SQLite, PostgreSQL, and PostgreSQL beside a private store."""
+
+import contextlib
+import inspect
+import random
+import re
+from pathlib import Path
+
+import pytest
+
+from byway.core import priority
+from byway.core.clock import HOUR, parse_time, stamp
+from byway.core.errors import BywayError, StoreUnavailable
+from byway.core.fingerprint import fingerprint
+from byway.inbox import erasing, filing, review, similar
+from byway.inbox.desk import Desk
+from byway.store import history, measures, term_index, transfer, vectors
+from byway.store.catalogue import Catalogue
+from byway.store.driver import Driver
+from byway.store.query import Query
+from byway.store.split import SplitStore
+from byway.store.store import Store
+
+NOW = 1_700_000_000
+
+
+def ids(records):
+    return sorted(record["suggestion_id"] for record in records)
+
+
+def entry(action="noted", **details):
+    return {"timestamp": stamp(NOW), "action": action, "actor": "user", "details": details}
+
+
+def from_each(store, read):
+    return [row for part in store.parts for row in read(part.driver)]
+
+
+def public_functions(owner):
+    module = getattr(owner, "__module__", None) or owner.__name__
+    found = inspect.getmembers(owner, inspect.isfunction)
+    return {name for name, function in found if function.__module__ == module and name[0] != "_"}
+
+
+def test_this_suite_calls_every_method_and_the_split_store_merges_each():
+    called = set(re.findall(r"\.(\w+)", Path(__file__).read_text("utf-8")))
+    indirect = {"update", "erase_keys", "rows_among", "renumber", "next_number"}
+    for owner in (Store, Driver, Catalogue, history, measures, term_index, vectors):
+        assert public_functions(owner) - called - indirect == set()
+    assert public_functions(Store) - public_functions(SplitStore) == {"saving_many"}
+
+
+def test_an_empty_store_answers(store):
+    assert (store.get("sug-x"), store.trail("sug-x"), store.state("a", "b")) == (None, [], None)
+    assert (store.search(Query(), NOW), store.count(Query()), store.tallies()) == ([], 0, {})
+    assert (store.changes(0), store.last_change(), list(store.everything())) == ([], 0, [])
+
+
+def test_any_text_and_number_comes_back_as_it_was(store, put):
+    odd = 'it\'s 100% "é" \U0001f600 \0 \\ ? $1 %s'
+    for _ in range(2):
+        extra = {"numbers": [0.1 + 0.2, 2**62, -0.0]}
+        record = put(odd, snooze_key=odd, metadata={"agent": "Zoë"}, stored={"extra": extra})
+        assert store.get(record["suggestion_id"]) == record
+    assert len(store.with_key(odd)) == store.count(Query(agents=("ZOË",), text="100% $1")) == 2
+    assert store.get("sug-\0\ud83d") is None
+
+
+def test_the_longest_values_fit_every_index(desk, store, put):
+    rng = random.Random(1)
+
+    def noise(length):
+        return "".join(chr(rng.randrange(0x20000, 0x2A6D0)) for _ in range(length))
+
+    metadata = {"agent": noise(200), "detector": noise(200), "kind": noise(1000)}
+    context = {"related_files": [noise(1000), "src/a.py"]}
+    record = put(noise(100), snooze_key=noise(500), metadata=metadata, context=context)
+    review.reject(desk, record["suggestion_id"])
+    name = noise(500)
+    with desk.transaction():
+        store.set_state("kind", name, 1)
+    assert store.state("kind", name) == 1
+    assert store.count(Query(("rejected",), files=("src",))) == 1
+
+
+def test_saving_again_replaces_the_item_and_what_is_derived_from_it(desk, store, put):
+    for record in [put(f"Cache {n}", context={"related_files": ["old.py"]}) for n in range(2)]:
+        record |= {"status": "rejected", "priority": "P0", "context": {"related_files": ["new.py"]}}
+        with desk.transaction():
+            store.save(record | {"score": 1, "audit_trail": []})
+        assert store.get(record["suggestion_id"]) == record
+    assert store.tallies() == {("rejected", "P0"): 2}
+    assert [store.count(Query(("rejected",), files=(f,))) for f in ("old.py", "new.py")] == [0, 2]
+
+
+def test_ids_compare_byte_by_byte(desk, store, put):
+    names = ["sug-a-z", "sug-aB", "sug-a_", "sug-ab", "sug-ab0", "sug-b"]
+    for name in reversed(names):
+        put(stored={"suggestion_id": name})
+    assert [record["suggestion_id"] for record in store.everything()] == names
+    assert (store.ids_starting("sug-a", 9), store.ids_starting("sug-a", 2)) == (
+        names[:5],
+        names[:2],
+    )
+    asked = ["sug-b", "sug-none", "sug-aB"]
+    assert [record["suggestion_id"] for record in store.get_many(asked)] == ["sug-b", "sug-aB"]
+
+
+def test_more_than_a_page(desk, store, put):
+    with desk.transaction(), store.saving_many():
+        records = [put(f"Common idea {number}") for number in range(520)]
+    assert ids(store.get_many(ids(records))) == ids(store.everything()) == ids(records)
+    assert sum(from_each(store, lambda d: term_index.counts(d, ["common"]).values())) == 520
+
+
+def test_lookups_by_key_text_source_and_time(store, put):
+    keyed = [put("Keyed idea", snooze_key="k", metadata={"detector": "drift"}) for _ in range(2)]
+    here, there = (put("Same words", context={"related_files": [f]}) for f in ("a.py", "b.py"))
+    expiring = [put(f"Expires {n}", stored={"expires_at": stamp(NOW + n)}) for n in range(3)]
+    shown = [put(f"Shown {number}") for number in range(3)]
+    with store.driver.transaction():
+        for number, record in enumerate(shown):
+            record["metadata"]["shown_at"] = stamp(NOW + number)
+            store.save(record)
+
+    assert (ids(store.with_key("k")), store.with_key("K")) == (ids(keyed), [])
+    assert store.with_fingerprint(fingerprint(here)) == [here]
+    assert store.with_text_of(fingerprint(here), 12, 5) == [there]
+    assert ids(store.from_source("drift", ["pending"])) == ids(keyed)
+    assert ids(store.from_any_source(["pending"])) == ids(keyed)
+    assert store.from_source("drift", ["failed"]) == store.from_any_source(["failed"]) == []
+    assert ids(store.due_by(NOW + 1)) == ids(expiring[:2])
+    assert ids(store.ignored_before(NOW + 1)) == ids(shown[:2])
+
+
+def test_search_equals_a_full_sort_for_every_filter_and_page(store, put):
+    rng, records = random.Random(7), []
+    for number in range(90):
+        file = rng.choice(["src/a.py", "src/a/b.py", "src/a-b.py", "Src/c.py"])
+        record = put(
+            f"{rng.choice(['Straße', '50% off', 'a_b', 'axb'])} {number}",
+            created=NOW - rng.choice([-2, 0, 1, 24, 70, rng.uniform(0, 30)]) * HOUR,
+            type=rng.choice(["feature", "refactor"]),
+            impact={"confidence": rng.choice([0, 0.5, 0.52, 0.7, rng.random()])},
+            context={"related_files": [file]},
+            metadata={"agent": rng.choice(["Ada", "bob"])},
+            stored={
+                "status": rng.choice(["pending"] * 2 + ["deferred"]),
+                "priority": f"P{number % 2 + 1}",
+            },
+        )
+        records.append(record)
+
+    def worth(record):
+        created = parse_time(record["created_at"])
+        return priority.base(record) * priority.urgency(NOW - created), created, ids([record])
+
+    records.sort(key=worth, reverse=True)
+    records.sort(key=lambda record: record["priority"])
+    filters = [
+        ({}, lambda r: True),
+        ({"priorities": ("P2",)}, lambda r: r["priority"] == "P2"),
+        ({"types": ("feature",)}, lambda r: r["type"] == "feature"),
+        ({"agents": ("ADA",)}, lambda r: r["metadata"]["agent"] == "Ada"),
+        ({"files": ("src/a",)}, lambda r: r["context"]["related_files"] == ["src/a/b.py"]),
+        ({"text": "STRASSE"}, lambda r: "Straße" in r["title"]),
+        ({"text": "off 0%"}, lambda r: "50% off" in r["title"]),
+        ({"text": "a_b"}, lambda r: "a_b" in r["title"]),
+    ]
+    for given, matches in filters:
+        for statuses in (("pending",), ("pending", "deferred")):
+            expected = [r for r in records if r["status"] in statuses and matches(r)]
+            assert expected and store.count(Query(statuses, **given)) == len(expected)
+            for limit, offset in ((0, 0), (1, 0), (5, 3), (4, 50), (0, 48), (20, 85), (3, 200)):
+                found = store.search(Query(statuses, limit=limit, offset=offset, **given), NOW)
+                assert found == expected[offset:][: limit or None], (given, limit, offset)
+
+
+def test_the_feed_has_no_gaps_and_its_numbers_never_move(desk, store, put):
+    rng, followed = random.Random(3), []
+    items = ids(put(f"Idea {number}") for number in range(4))
+    for number in range(60):
+        with desk.transaction():
+            store.append(rng.choice(items), entry(n=number), imported=number == 5)
+        if rng.random() < 0.4:
+            followed += store.changes(len(followed), rng.choice([1, 2, 500]))
+    followed += store.changes(len(followed))
+    assert [change.seq for change in followed] == list(range(1, 61))
+    assert (store.last_change(), store.changes(0), store.changes(60)) == (60, followed, [])
+    assert [c.entry["details"]["n"] for c in followed if c.imported] == [5]
+    for item in items:
+        trail = store.trail(item)
+        assert trail == [change.entry for change in followed if change.suggestion_id == item]
+        assert trail == sorted(trail, key=lambda each: each["details"]["n"])
+
+
+def test_named_state(desk, store):
+    with desk.transaction():
+        store.set_state("b", "Z", {"deep": [1, None]})
+        store.set_state("b", "a", 0, private=True)
+        store.set_state("a", "gone", 1, private=True)
+    with desk.transaction():
+        store.set_state("b", "a", False)
+        store.set_state("a", "gone", None)
+    assert (store.state("b", "a"), store.state("a", "gone")) == (False, None)
+    assert (
+        store.states() == store.states("b") == [("b", "Z", {"deep": [1, None]}), ("b", "a", False)]
+    )
+
+
+def test_only_a_private_record_for_a_teams_item_would_be_published(store, put, kind):
+    item = put()
+    assert not store.would_publish(item, item)
+    private = {**item, "metadata": {"private": True}}
+    assert store.would_publish(private, item) == (kind != "sqlite")
+
+
+def test_a_transaction_is_all_or_nothing_and_unseen_until_it_commits(desk, store, put):
+    put("Makes the store"), put("And any private one")
+    with Desk.open(desk.project.root) as other:
+        with pytest.raises(ZeroDivisionError), store.driver.transaction():
+            records = [put(f"Never kept {number}") for number in range(2)]
+            assert (store.count(Query()), other.store.count(Query())) == (4, 2)
+            with pytest.raises(StoreUnavailable), other.impatient(0.01), other.transaction():
+                pass
+            raise ZeroDivisionError
+        assert store.get_many(ids(records)) == []
+        with other.impatient(0.01), other.transaction():
+            assert other.store.count(Query()) == 2
+
+
+def test_similar_items_are_found_by_their_words(desk, store, put):
+    declined = put("Cache the routing table between requests")
+    open_one = put("Compress the thumbnails before upload")
+    for topic in ("billing", "logging", "search", "export", "theming", "locale"):
+        put(f"Document how {topic} works")
+    review.reject(desk, declined["suggestion_id"], "It changes too often")
+    drafts = [
+        {"title": title, "description": f"Why: {title}"}
+        for title in (
+            "Cache routing table across requests",
+            "Compress thumbnails on upload",
+            "Rotate keys",
+        )
+    ]
+    filed = filing.file(desk, drafts)
+    assert [ids(reply["similar"]) for reply in filed] == [ids([declined]), ids([open_one]), []]
+    assert filed[0]["similar"][0]["reason"] == "It changes too often"
+
+    holders = from_each(store, lambda d: term_index.holders(d, "cach", 9))
+    terms = dict(from_each(store, lambda d: term_index.terms_of(d, holders).items()))
+    assert sorted(status for status, _ in terms.values()) == ["pending", "rejected"]
+    review.withdraw(desk, open_one["suggestion_id"])
+    assert similar.to_each(desk, [filed[1]]) == [[]]
+
+
+def test_vectors_wait_are_saved_and_are_fetched_again_after_a_rejection(desk, store, put):
+    record, driver = put(), store.driver
+    item = record["suggestion_id"]
+    assert (vectors.waiting(driver, 5), vectors.count_waiting(driver)) == ([item], 1)
+    with desk.transaction():
+        vectors.save(driver, [(b"\0\xff", bytes(range(256)), item, fingerprint(record))])
+    assert vectors.of(driver, [item]) == {item: bytes(range(256))}
+    assert vectors.sketches(driver, 0) == [(item, b"\0\xff", "pending")]
+    seen = vectors.latest(driver)
+    assert (vectors.sketches(driver, seen), vectors.count_waiting(driver)) == ([], 0)
+    review.reject(desk, item)
+    assert vectors.sketches(driver, seen) == [(item, b"\0\xff", "rejected")]
+
+
+def test_history_and_measures(desk, store, put):
+    desk.now = lambda: NOW + 90
+    fields = {"type": "feature", "metadata": {"agent": "Ada"}, "stored": {"priority": "P2"}}
+    for number in range(2):
+        review.reject(desk, put(f"Idea {number}", **fields)["suggestion_id"])
+    filing.file(desk, [{"title": "Idea 0", "description": "Why: Idea 0"}])
+
+    record = from_each(store, history.track_record)
+    assert {row[:4] for row in record} == {("rejected", "feature", "ada", "")}
+    assert sum(row[4] for row in record) == 2
+    assert [row[6:8] for row in from_each(store, lambda d: history.active_since(d, NOW))] == [
+        ("rejected", NOW + 90)
+    ] * 2
+    assert history.sightings_since(store.driver, NOW) == {"suppressed": 1}
+    labels = ("ada", "feature", "P2")
+    assert (
+        measures.items_by_status(store)["rejected"]
+        == measures.moves_to(store, "rejected")
+        == {labels: 2}
+    )
+    assert measures.histogram(store, "response", [60, 120]) == {labels: [0, 2, 2, 180]}
+
+
+def test_erasing_leaves_only_blank_numbers_in_the_feed(desk, store, put):
+    gone = [put(f"Secret {n}", context={"related_files": ["a.py"]}) for n in range(2)]
+    for record in gone:
+        review.reject(desk, record["suggestion_id"], "Secret reason")
+    erasing.erase(desk, ids(gone))
+    assert (store.tallies(), store.last_change(), store.trail(ids(gone)[0])) == ({}, 2, [])
+    for driver in (part.driver for part in store.parts):
+        driver.purge(lambda backup: None)
+        for table in transfer.project_tables(driver).keys() - {"tallies", "state"}:
+            rows = driver.execute(f"SELECT * FROM {table}")
+            assert "Secret" not in str(rows) and (table == "audit" or rows == [])
+
+
+def test_the_driver_describes_itself_and_works_in_a_hurry(desk, store, put):
+    driver = store.driver
+    with driver.hurried():
+        put()
+    with driver.transaction():
+        driver.execute_many(
+            "INSERT INTO state VALUES (?, 'k', ?, '1')", [(driver.project, n) for n in "ab"]
+        )
+    [sums] = driver.execute("SELECT sum(total), avg(total), count(*) FROM tallies")
+    assert sums == (1, 1, 1) and {type(each) for each in sums} <= {int, float}
+    assert driver.columns()["state"] == ["project", "kind", "name", "value"]
+    assert driver.primary_key("item_files") == ["project", "path", "id"]
+    assert driver.exists() and all(check.ok for check in driver.checks())
+    assert driver.location in driver.checks()[0].detail
+    driver.close()
+    assert len(store.states("k")) == 2
+
+
+def test_a_backup_is_restorable_or_there_is_none(store, put):
+    put()
+    store.driver.backup_daily(only_if_quick=False)
+    backup = store.driver.backup("manual")
+    put("Filed after the backup")
+    with pytest.raises(BywayError) if backup is None else contextlib.nullcontext():
+        store.driver.restore(backup)
+    assert store.count(Query()) == (1 if backup else 2)
+
+
+def test_the_catalogue_lists_projects_and_keeps_tokens(desk, store, put):
+    put()
+    token = {
+        "name": "ci",
+        "role": "worker",
+        "projects": ["a"],
+        "created_at": "1",
+        "revoked_at": None,
+    }
+    with contextlib.closing(Catalogue(desk.project)) as catalogue:
+        with catalogue.driver.transaction():
+            catalogue.add_token("digest", token)
+        assert catalogue.projects() == {store.driver.project: "project"}
+        assert (catalogue.live_token("digest"), catalogue.live_token("DIGEST")) == (token, None)
+        with catalogue.driver.transaction():
+            catalogue.revoke_token("ci", "2")
+        assert catalogue.live_token("digest") is None
+        assert catalogue.tokens() == [token | {"revoked_at": "2"}]
