@@ -95,6 +95,12 @@ def test_each_decision_reaches_the_store_and_the_feed(served, cli):
     assert served.api.get(f"/api/changes?after={feed['last']}").json()["changes"] == []
 
 
+def test_a_store_created_after_the_server_started_is_seen_at_once(served, cli):
+    assert served.api.get("/api/mutes").json() == []
+    cli("mute", "add", "some:key")
+    assert [mute["key"] for mute in served.api.get("/api/mutes").json()] == ["some:key"]
+
+
 def test_asking_and_answering(served):
     question = {"question": "Which port?", "assumption": "80", "options": ["80", "443"]}
     asked = served.api.post("/api/questions", json=question).json()

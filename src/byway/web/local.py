@@ -11,6 +11,7 @@ from byway.core.actors import Actor, require_person
 from byway.core.errors import InvalidInput
 from byway.inbox.desk import Desk
 from byway.inbox.identity import named
+from byway.project.locate import STORE_FILE, is_url
 from byway.project.options.web import ALLOWED_HOSTS, MAX_BODY, TOKEN
 from byway.project.project import Project
 from byway.store.opening import open_store
@@ -74,10 +75,15 @@ class LocalDesks:
             store = idle.pop()
         except IndexError:
             store = open_store(current)
+        # Before the first filing, a connection is to an empty stand-in, which is not worth keeping.
+        lasting = (current.store_folder / STORE_FILE).exists() or is_url(current.store_location)
         try:
             yield Desk(current, store, actor)
         finally:
-            idle.append(store)
+            if lasting:
+                idle.append(store)
+            else:
+                store.driver.close()
 
     def close(self) -> None:
         for idle in self._idle.values():
