@@ -1,5 +1,6 @@
 """`byway do` with real git. The agent is a shell command; test_clients.py uses the real one."""
 
+import re
 import shlex
 
 import pytest
@@ -143,9 +144,13 @@ def test_settings_never_land_by_themselves(do, shop, atom):
 
 
 def test_a_default_branch_that_moved_is_left_alone(do, shop, atom):
+    shop.commit()
     result = do(f"{EDIT}; git -C {shop.root} commit -q --allow-empty -m meanwhile").json
     assert result["reasons"] == ["main moved in the meantime."]
-    assert "git rebase" in do("", "--land", expect=1).stderr
+    for remedy in re.findall("`git (.*?)`", do("", "--land", expect=1).stderr):
+        shop.git(*remedy.split())
+    assert do("", "--land").json["outcome"] == "landed"
+    assert "rounded" in shop.read("src/cart.py") and not shop.git("branch", "--list", BRANCH)
 
 
 def test_what_the_user_types_during_a_build_is_kept(do, shop, atom):

@@ -157,7 +157,9 @@ class _Job:
         if not branches.is_ancestor(self._root, self._start, commit):
             raise Refused(
                 f"{self.base} has moved, so {work.branch} cannot be fast-forwarded.",
-                f"Run `git rebase {self.base} {work.branch}`, then land it again.",
+                # The build has just edited the atom, and a rebase leaves its branch checked out.
+                f"Run `git rebase --autostash {self.base} {work.branch}` and `git switch "
+                f"{self.base}`, then land it again.",
             )
         with branches.scratch_worktree(self._root, commit) as worktree:
             fault = builder.verify(self._desk.project, worktree, self._on_output)
