@@ -102,3 +102,9 @@ def test_keys_and_answers_are_read_as_people_type_them(tmp_path):
     assert (atom.status, atom.is_buildable) == ("declined", True)
     assert atoms.update(path, {"status": "accepted"}).status == "accepted"
     assert path.read_text("utf-8").startswith("---\nStatus: accepted\nai_doable")
+
+
+def test_an_issue_anchor_needs_no_quotes(tmp_path):
+    path = tmp_path / "sugg-shop-print.md"
+    path.write_text("---\nanchor: #12\nstatus: proposed\n---\n", "utf-8")
+    assert atoms.update(path, {"status": "accepted"}).text("anchor") == "#12"

@@ -143,3 +143,9 @@ def test_a_model_that_obeys_a_planted_instruction_gets_nothing_through(cli, advi
         == "accepted"
     )
     assert not (shop.root / "ran").exists()
+
+
+def test_a_stray_nul_does_not_hide_a_plan(cli, repo):
+    repo.write("plan.md", "### Step 1: Pair it\0\n- **Type:** operator\n")
+    (ask,) = cli("suggest", "--uat", "--list-asks", "--json").json
+    assert ask["text"] == "Step 1: Pair it"

@@ -20,6 +20,7 @@ MAX_SLUG = 60
 
 _BEGIN, _END = "<!-- byway:begin -->", "<!-- byway:end -->"
 _GENERATED = re.compile(f"{_BEGIN}(.*?){_END}", re.S)
+_UNQUOTED_ISSUE = re.compile(r"^anchor: +(#\d+)\b", re.I | re.M)  # To YAML, a comment.
 _PLAIN_WORDS = re.compile(r"[a-z0-9]+(?:(?:[ ./_'-]|[,:;] )[a-z0-9]+)*")
 
 
@@ -137,7 +138,10 @@ def read(path: Path) -> Atom:
             f"{where} is not a readable atom: {header.error or 'it has no frontmatter'}.",
             "Correct the lines between the two `---`, or delete the file.",
         )
-    atom = Atom(path, {key.casefold(): value for key, value in header.data.items()}, header.body)
+    data = {key.casefold(): value for key, value in header.data.items()}
+    if not data.get("anchor") and (issue := _UNQUOTED_ISSUE.search(header.raw or "")):
+        data["anchor"] = issue[1]
+    atom = Atom(path, data, header.body)
     if atom.status not in STATUSES:
         raise InvalidInput(
             f"{path} has the status {atom.status!r}.", f"Use one of: {', '.join(STATUSES)}."

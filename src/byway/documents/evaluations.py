@@ -122,7 +122,7 @@ def _score_sums(table: Table) -> Iterator[Sum]:
             _number(table.cell(row, _column(table, name)))
             for name in ("weight", "score", "weighted")
         )
-        # "Total cost of ownership" is a constraint: it has a weight and a score within their scales.
+        # "Total cost of ownership" is a constraint, as its weight and score show.
         is_scored = weight in (1, 2, 3) and score in (1, 2, 3, 4, 5)
         if "total" in label.casefold() and not is_scored:
             cells = [table.cell(row, _column(table, "weighted")), *reversed(row.cells[1:])]

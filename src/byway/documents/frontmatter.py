@@ -86,7 +86,8 @@ class _Invalid(Exception):
 
 
 def _load(raw: str) -> dict[str, Any]:
-    from ruamel.yaml import YAML, YAMLError
+    from ruamel.yaml import YAML
+    from ruamel.yaml.error import YAMLError
 
     if len(raw) > MAX_CHARACTERS:
         raise _Invalid(f"it is longer than {MAX_CHARACTERS:,} characters")

@@ -192,7 +192,7 @@ def _steps_in_tables(tables: list[markdown.Table], sections: dict[int, Section])
         owner = sections[table.headings[-1].line if table.headings else 0]
         for line, row in enumerate(table.rows, start=table.line + 2):
             cells = {name: value for name, value in zip(header, row, strict=False) if value}
-            fields = {name: cells[name] for name in ("type", "status") if name in cells}
+            fields = {name: text for name, text in cells.items() if name in ("type", "status")}
             number = step_id(row[0])
             steps = by_id.get(number, []) if number else []
             if len(steps) == 1:

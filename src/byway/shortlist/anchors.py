@@ -64,7 +64,7 @@ def has_line(text: str, line: int) -> bool:
 
 
 def _named_line(text: str, target: Target) -> Anchor | None:
-    """The line that `plan.md: Step 3`, `plan.md#step-3` or `cart.py::total` names, if it is there."""
+    """The line that `plan.md: Step 3`, `plan.md#step-3` or `cart.py::total` names, if any."""
     named = _NAMED.fullmatch(text.strip().strip("`\"'"))
     if named is None or not (wanted := _words(named[2])).strip():
         return None

@@ -86,6 +86,8 @@ class Target:
         if path not in self.files or self.tree.real_path(path) not in self.files:
             return None
         text = self.tree.read(path)
+        if text and path.lower().endswith(".md"):
+            return text.replace("\0", "")  # One stray byte must not hide a whole plan.
         return None if text is None or "\0" in text else text
 
     @cached_property

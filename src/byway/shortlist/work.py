@@ -144,6 +144,8 @@ def dead_anchor(root: Path, work: Work, commit: str) -> str:
     anchor = work.anchor
     if anchor is None:
         return ""
+    if work.atom and not work.atom.text("anchor"):
+        return "the atom names none"
     if not anchor.path:
         return f"issue {anchor} is closed" if issues.is_open(root, anchor.issue) is False else ""
     text = try_git(root, "cat-file", "blob", f"{commit}:{anchor.path}")
