@@ -11,7 +11,7 @@ PROJECT = {
     "src/ui/button.ts": "export {};\n",
     "packages/core/lib/schemas.ts": "export const schemas = [];\n",
     "packages/core/run.sh": "true\n",
-    "tools/build.py": "print()\n",
+    "tools/build.py": "open('progress.json', 'w')\n",
     "docs/guide.md": "# Guide\n",
     "settings.example.toml": "",
     ".gitignore": "logs/\n/site\n*.gen.py\n",
@@ -59,6 +59,9 @@ INNOCENT = [
     "```python\nopen('src/absent.py')\n```",
     "Lint covers `src/**/*.{ts,tsx,mts}`.",
     "Run a single test: `pytest tools/test_prices.py`",
+    "Checked against `otherlib/engine/discovery.rs`.",
+    "The demo is `docs/light/demo.gif`, and progress is in `tools/progress.json`.",
+    "Example: [schema.prisma](mdc:docs/schema.md)",
     "Use `src/app.handle`, `src/shop/cart` and `src/**/*.ts`.",
 ]
 
@@ -89,7 +92,10 @@ def test_outside_git_and_in_a_shallow_clone(repo, tmp_path):
     repo.git("clone", "-q", "--depth=1", repo.root.as_uri(), clone)
     assert subjects(clone) == list(STALE.values())
     shutil.rmtree(clone / ".git")
-    assert subjects(clone) == list(STALE.values())
+    assert subjects(clone) == [
+        *STALE.values(),
+        "tools/progress.json",
+    ]  # no git, no search of the code
 
 
 def test_history_convicts_what_wording_would_excuse(repo):
@@ -107,6 +113,17 @@ def test_history_does_not_convict_an_announcement_a_package_or_a_build_product(r
     commit(repo, {"CLAUDE.md": text})
     commit(repo, {"src/soap.py": None, "shop.md": None, "src/api.py": None, ".gitignore": "api.py"})
     assert subjects(repo.root) == []
+
+
+def test_a_deleted_path_that_only_ends_the_same_way(repo):
+    text = "Import `kit/test`. The export holds a README.txt.\n\nSee `shop/tax.py`.\n"
+    old = ["libs/kit/test/a.ts", "tools/README.txt", "src/shop/tax.py"]
+    commit(
+        repo,
+        dict.fromkeys(old, "x") | {"libs/kit/package.json": '{"name": "kit"}', "CLAUDE.md": text},
+    )
+    commit(repo, dict.fromkeys(old))
+    assert subjects(repo.root) == ["shop/tax.py"]
 
 
 def test_a_same_named_file_in_a_package_does_not_hide_a_deletion(repo):

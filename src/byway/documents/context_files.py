@@ -161,6 +161,8 @@ def _classify(path: str) -> tuple[str, str] | None:
     if rule := _RULE.search(path):
         return "rule", _RULE_HOSTS[rule[1]]
     folder, _, name = path.rpartition("/")
+    if name == "copilot-instructions.md" and not folder.endswith(".github"):
+        return None
     for known, host in _INSTRUCTION_HOSTS.items():
         # Deeper down, `agents.md` is usually a page of documentation about agents.
         if name == known or (not folder and name.lower() == known.lower()):

@@ -26,9 +26,9 @@ REMOVAL_IN_OTHER_LANGUAGES = (
     "删除|移除|废弃|不存在|削除|廃止|삭제|удал|eliminad|supprimé|entfernt|removid"
 )
 DENIED = (
-    r"\b(?:no|not|nor|without|instead of|old|legacy|was|were|than|vs\.?|unlike)"
+    r"\b(?:no|not|nor|without|instead(?: of)?|old|legacy|was|were|than|vs\.?|unlike)"
     r"(?: (?:a|an|the|in|at|from|under|separate|root|top-level|more))*"
-    r"[\s*_(]*(?:§[\s,/]*(?:or |and )?)*$"
+    r"[\s*_(—–-]*(?:§[\s,/]*(?:or |and )?)*$"
 )
 REMOVED_SECTION = _words("not exist|removed|deleted|retired")
 ABSENT_SECTION = _words(

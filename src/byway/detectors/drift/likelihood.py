@@ -5,14 +5,16 @@ import re
 
 from byway.detectors.drift import cues, shapes
 from byway.detectors.drift.lookup import Lookup, Verdict
+from byway.documents.markdown import Block
 from byway.documents.tree import join
 
 _TERSE = 60
-_AUTHORED = shapes.SOURCE_EXTENSIONS | shapes.DOCUMENT_EXTENSIONS
+_NARRATIVE = 600
 _LIBRARY = re.compile(
     r".*\.(?:js|sql)|(?:coverage|discord|web3)\.py|(?:llama|whisper)\.cpp|docs\.rs"
 )
 _CODE_FOLDER = re.compile("src|lib|packages|apps|crates|internal|cmd|pkg|scripts?|bin")
+_USUAL_FOLDER = re.compile(f"{_CODE_FOLDER.pattern}|app|docs?|tests?|tools|config|server|utils")
 _COMMAND_INPUT = re.compile(r"[\w-]*requirements[\w-]*\.txt|(?:docker-)?compose[\w.-]*\.ya?ml")
 
 
@@ -31,14 +33,37 @@ def judge_unknown(lookup: Lookup) -> Verdict | None:
     if lookup.twin and not (reference.origin == "prose" and reference.is_bare):
         return Verdict("error", lookup.twin[0], twin=lookup.twin[1])
     if reference.origin == "listing":
-        return Verdict("error", lookup.places[0])
-    return _judge_anchored(lookup, lookup.anchor) if lookup.anchor else _judge_adrift(lookup)
+        verdict: Verdict | None = Verdict("error", lookup.places[0])
+    else:
+        verdict = _judge_anchored(lookup, lookup.anchor) if lookup.anchor else _judge_adrift(lookup)
+    return (
+        verdict._replace(severity="info") if verdict and _is_doubtful(lookup, verdict) else verdict
+    )
+
+
+def _is_doubtful(lookup: Lookup, verdict: Verdict) -> bool:
+    """The kinds of plain claim that turn out innocent too often to fail a check."""
+    reference, kind = lookup.reference, shapes.extension(lookup.tail)
+    if isinstance(reference.place, Block) and len(reference.place.text) > _NARRATIVE:
+        return True
+    is_adrift = "/" in lookup.tail and not (lookup.anchor or lookup.inner_anchor)
+    if is_adrift and not reference.is_literal:
+        return not _USUAL_FOLDER.fullmatch(lookup.tail.partition("/")[0])
+    if not kind or kind in shapes.AUTHORED_EXTENSIONS or lookup.is_glob:
+        return False
+    # Data and pictures are often made by a run, or kept somewhere else.
+    folder = posixpath.dirname(verdict.place)
+    has_no_home = bool(folder) and folder not in lookup.tree.folders
+    return has_no_home or (reference.origin != "argument" and lookup.is_known_to_code)
 
 
 def _is_made_by_tools(lookup: Lookup) -> bool:
     """In some projects `bin/` or `build/` holds scripts that people wrote."""
     folder = posixpath.dirname(lookup.anchor or "")
-    written_there = folder in lookup.tree.folders and shapes.extension(lookup.tail) in _AUTHORED
+    written_there = (
+        folder in lookup.tree.folders
+        and shapes.extension(lookup.tail) in shapes.AUTHORED_EXTENSIONS
+    )
     return shapes.is_made_by_tools(lookup.tail) and not written_there
 
 
@@ -48,7 +73,9 @@ def _is_claimed(lookup: Lookup) -> bool:
     names_a_test = reference.origin == "argument" and "test" in lookup.tail
     if (names_a_test or not lookup.anchor) and wording.is_near(cues.ONE_OF_MANY):
         return False
-    authored = shapes.extension(lookup.tail) in _AUTHORED or lookup.tail.startswith("src/")
+    authored = shapes.extension(
+        lookup.tail
+    ) in shapes.AUTHORED_EXTENSIONS or lookup.tail.startswith("src/")
     return wording.is_plain_claim and (authored or not wording.is_near(cues.NOT_IN_THE_TREE))
 
 
@@ -85,10 +112,12 @@ def _judge_adrift(lookup: Lookup) -> Verdict | None:
     if lookup.inner_anchor and _is_spelled_as_path(lookup):
         return Verdict("warning", lookup.inner_anchor)
     if reference.origin == "argument":
-        is_run = kind in ("sh", "py") or (reference.path.startswith("./") and kind in _AUTHORED)
+        is_run = kind in ("sh", "py") or (
+            reference.path.startswith("./") and kind in shapes.AUTHORED_EXTENSIONS
+        )
         if is_run or _COMMAND_INPUT.fullmatch(lookup.tail):
             return Verdict("error", place)
-    likely = _names_one_file(lookup) if reference.is_bare else kind in _AUTHORED
+    likely = _names_one_file(lookup) if reference.is_bare else kind in shapes.AUTHORED_EXTENSIONS
     return Verdict("warning", place) if likely else None
 
 

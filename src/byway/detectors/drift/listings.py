@@ -102,6 +102,7 @@ def _placed(entries: list[Entry], near: list[str], tree: FileTree) -> dict[int, 
             for found in tree.ending_with(path)
         )
         far = [base for base, count in votes.most_common(1) if count > 2 or paths is options[0]]
+        far = [base for base in far if votes[base] >= 0.7 * len(paths)]
         for base in [*near, *far]:
             # Without its top row a tree fits anywhere, so it has to fit better to win.
             score = 2 * votes[base] - (paths is not options[0])

@@ -120,6 +120,19 @@ class Lookup:
             self.tree.ending_with(f"{name}.{ending}") for name in stems for ending in endings
         )
 
+    @property
+    def is_package_export(self) -> bool:
+        """Whether it starts with the name of one of the project's own packages."""
+        first = self.tail.partition("/")[0]
+        manifests = (self.tree.read(f"{folder}/package.json") for folder in self.tree.named(first))
+        return any(f'"name": "{first}"' in text for text in manifests if text)
+
+    @property
+    def is_known_to_code(self) -> bool:
+        """Whether the project's code names the file, as it does one that it writes."""
+        name = posixpath.basename(self.tail)
+        return bool(self.history.ask("grep", "-IlF", "-e", name, "--", ":!*.md", ":!*.mdc"))
+
     def is_untracked_by_design(self, place: str) -> bool:
         """Ignored, copied from a template, or inside a submodule."""
         place = place.replace("**", "x").replace("*", "x")

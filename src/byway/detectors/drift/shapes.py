@@ -13,7 +13,8 @@ _DATA = """
     properties mk cmake mod sln csproj plist svg png jpg jpeg gif webp pdf j2 jinja tmpl"""
 SOURCE_EXTENSIONS = frozenset(_SOURCE.split())
 DOCUMENT_EXTENSIONS = frozenset({"md", "mdx", "mdc", "rst", "adoc"})
-EXTENSIONS = SOURCE_EXTENSIONS | DOCUMENT_EXTENSIONS | frozenset(_DATA.split())
+AUTHORED_EXTENSIONS = SOURCE_EXTENSIONS | DOCUMENT_EXTENSIONS
+EXTENSIONS = AUTHORED_EXTENSIONS | frozenset(_DATA.split())
 _MOST_ALTERNATIVES = 32
 _LOCATOR = re.compile(r"(?:::?[\w.()\[\]~,–:-]+|#[\w-]*)$")
 _PATH = re.compile(r"[\w.@+*?\[\](){},$/-]+")

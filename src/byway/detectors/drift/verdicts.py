@@ -1,5 +1,7 @@
 """Decides whether a reference that does not resolve is a fault. Most are not."""
 
+import re
+
 from byway.detectors.drift import cues, shapes
 from byway.detectors.drift.likelihood import judge_unknown
 from byway.detectors.drift.lookup import Lookup, Verdict
@@ -13,7 +15,7 @@ def judge(lookup: Lookup) -> Verdict | None:
     if lookup.elsewhere and reference.is_bare and reference.origin in ("code", "prose", "fence"):
         return None
     former = lookup.former
-    if not (former or lookup.elsewhere or lookup.is_glob or reference.is_literal):
+    if former is None and _may_be_from_a_package(lookup):
         former = lookup.former_elsewhere
     if (
         reference.origin == "code"
@@ -28,6 +30,16 @@ def judge(lookup: Lookup) -> Verdict | None:
     return None if any(map(lookup.is_untracked_by_design, places)) else verdict
 
 
+def _may_be_from_a_package(lookup: Lookup) -> bool:
+    """Whether a deleted path that merely ends the same way can be what is meant."""
+    reference, kind = lookup.reference, shapes.extension(lookup.tail)
+    if lookup.elsewhere or lookup.is_glob or reference.is_literal:
+        return False
+    if reference.is_bare and not reference.path.endswith("/"):
+        return kind in shapes.AUTHORED_EXTENSIONS and reference.origin != "prose"
+    return bool(kind) or not lookup.is_package_export
+
+
 def _judge_deleted(lookup: Lookup, former: str) -> Verdict | None:
     """Git knew the path. What matters is whether the text was written before it went."""
     reference, ended = lookup.reference, lookup.history.gone[former]
@@ -39,7 +51,7 @@ def _judge_deleted(lookup: Lookup, former: str) -> Verdict | None:
         holds = False
     elif age is Age.SAME_LINE:
         holds = True
-    elif lookup.elsewhere or wording.says_absent or reference.origin == "fence":
+    elif lookup.elsewhere or not wording.is_plain_claim or reference.origin == "fence":
         holds = False
     else:
         holds = age is Age.SAME_NAME or _was_wrong_when_written(lookup, former)
@@ -55,6 +67,8 @@ def _is_about_a_kind(lookup: Lookup) -> bool:
     if reference.is_bare and not reference.path.endswith("/"):
         loosely_meant = not lookup.former and not wording.is_plain_claim
         return wording.gives_example or wording.follows(cues.ANY_SUCH_FILE) or loosely_meant
+    if re.match(r"\.(?!github/)[\w-]+/(?:[\w-]+/)?$", reference.path):
+        return True  # where some tool keeps things, once there are any
     is_output = shapes.is_made_by_tools(lookup.tail) and not shapes.extension(lookup.tail)
     return is_output and not wording.is_plain_claim
 
@@ -62,7 +76,7 @@ def _is_about_a_kind(lookup: Lookup) -> bool:
 def _was_wrong_when_written(lookup: Lookup, former: str) -> bool:
     """The path went before the text came, so the match may be chance."""
     reference = lookup.reference
-    if not reference.wording.is_plain_claim or shapes.is_placeholder(lookup.tail):
+    if shapes.is_placeholder(lookup.tail):
         return False
     kind = shapes.extension(former)
     if not reference.is_bare:

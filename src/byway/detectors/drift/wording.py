@@ -26,7 +26,8 @@ class Wording:
 
     @classmethod
     def in_block(cls, block: Block, offset: int, length: int) -> "Wording":
-        before = block.text[max(0, offset - _LONGEST_SENTENCE) : offset].rstrip("`@[")
+        before = block.text[max(0, offset - _LONGEST_SENTENCE) : offset]
+        before = re.sub(r"\[[^][]*\]\(<?$", "", before).rstrip("`@[")  # without a link's own label
         after = block.text[offset + length : offset + length + _LONGEST_SENTENCE].lstrip("`")
         return cls(
             re.split(_SENTENCE_END, _mask(before) + "§")[-1][:-1],
