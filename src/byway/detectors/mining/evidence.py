@@ -10,7 +10,7 @@ from byway.core.clock import DAY
 from byway.core.text import plural
 from byway.detectors.finding import Finding
 from byway.detectors.observations import NotRun, Observations
-from byway.hosts.logs.events import Event, Trail
+from byway.hosts.logs.events import Event, Step, Trail
 from byway.hosts.logs.observe import observe
 from byway.hosts.logs.sources import HISTORY
 from byway.project.options.mining import MAX_CARDS, MIN_DAYS, MIN_SESSIONS
@@ -171,6 +171,12 @@ class Evidence:
 
 def commonest(counts: "Counter[K]") -> K:
     return counts.most_common(1)[0][0]
+
+
+def good_runs(seen: Observations) -> "Counter[Step]":
+    """How often each command ran without a sign of failure."""
+    events = (event for trail in seen.load(Evidence).trails() for event in trail.main_thread)
+    return Counter(step for event in events if event.outcome != "failed" for step in event.steps)
 
 
 def file_sessions(seen: Observations) -> "Counter[str]":

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from byway.detectors import fixes
 from byway.detectors.finding import Finding
 from byway.detectors.mining import guidance
-from byway.detectors.mining.evidence import Evidence, Tally, commonest
+from byway.detectors.mining.evidence import Evidence, Tally, commonest, good_runs
 from byway.detectors.mining.known import Known
 from byway.detectors.mining.naming import (
     code,
@@ -89,13 +89,8 @@ def _correction(
 
 
 def _successes(seen: Observations, command: str) -> int:
-    return sum(
-        command in (name_of(step), spelled(step))
-        for trail in seen.load(Evidence).trails(history=False)
-        for event in trail.main_thread
-        if event.outcome == "ok"
-        for step in event.steps
-    )
+    runs = seen.load(good_runs).items()
+    return sum(count for step, count in runs if command in (name_of(step), spelled(step)))
 
 
 def _not_followed(subject: str, message: str, tally: Tally, path: str, right: str) -> Finding:

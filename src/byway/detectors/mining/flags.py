@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from byway.detectors.finding import Finding
 from byway.detectors.mining import guidance, runners
-from byway.detectors.mining.evidence import Evidence, Tally, commonest
+from byway.detectors.mining.evidence import Evidence, Tally, commonest, good_runs
 from byway.detectors.mining.known import Known
 from byway.detectors.mining.naming import code, is_git, is_plumbing, name_of, spelled
 from byway.detectors.mining.recoveries import Recovery, added_flags, recoveries
@@ -93,14 +93,11 @@ def _shared_target(steps: list[Step]) -> str:
 
 
 def _successes(seen: Observations, name: str, target: str, flag: str) -> tuple[int, int]:
-    has_flag = Counter(
-        any(word.partition("=")[0] == flag for word in (*step.variables, *step.words))
-        for trail in seen.load(Evidence).trails()
-        for event in trail.main_thread
-        if event.outcome != "failed"
-        for step in event.steps
-        if name_of(step) == name and any(target in word for word in step.words)
-    )
+    has_flag: Counter[bool] = Counter()
+    for step, count in seen.load(good_runs).items():
+        if name_of(step) == name and any(target in word for word in step.words):
+            given = (word.partition("=")[0] for word in (*step.variables, *step.words))
+            has_flag[flag in given] += count
     return has_flag[True], has_flag[False]
 
 

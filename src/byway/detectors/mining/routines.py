@@ -13,7 +13,7 @@ from byway.detectors.mining.evidence import Evidence, Tally, commonest
 from byway.detectors.mining.known import Known
 from byway.detectors.mining.naming import code, is_test_file, is_web_call, name_of, spelled
 from byway.detectors.observations import Observations
-from byway.hosts.logs.events import Event, Step, Trail
+from byway.hosts.logs.events import Step
 
 _LEGEND = 'These calls work. `N` stands for an id, and `"…"` for your own text.'
 _WORKS = 0.8
@@ -82,34 +82,32 @@ def _api_routines(seen: Observations) -> Iterator[Finding]:
         )
 
 
-def _edited_files(seen: Observations) -> Iterator[tuple[Trail, dict[str, Event]]]:
+def _edited_files(seen: Observations) -> Iterator[tuple[str, dict[str, int]]]:
+    """Each session, with when it last edited each source file."""
     for trail in seen.load(Evidence).trails(history=False):
-        edits = (it for it in trail.events if it.kind == "edit" and it.outcome == "ok")
-        files = {it.target: it for it in edits if not _NOT_CODE.search(it.target)}
-        files = {path: event for path, event in files.items() if not is_test_file(path)}
+        edits = {
+            it.target: it.time for it in trail.events if it.kind == "edit" and it.outcome == "ok"
+        }
+        files = {k: v for k, v in edits.items() if not (_NOT_CODE.search(k) or is_test_file(k))}
         if 0 < len(files) <= _MOST_FILES:
-            yield trail, files
+            yield trail.session, files
 
 
 def _paired_edits(seen: Observations) -> Iterator[Finding]:
-    known, total = seen.load(Known), 0
-    pairs: Counter[tuple[str, str]] = Counter()
-    edits: Counter[str] = Counter()
-    for _, files in _edited_files(seen):
-        total += 1
-        edits.update(files.keys())
-        pairs.update(permutations(files, 2))
+    known, sessions = seen.load(Known), dict(_edited_files(seen))
+    edits = Counter(path for files in sessions.values() for path in files)
+    pairs = Counter(pair for files in sessions.values() for pair in permutations(files, 2))
     taken: set[str] = set()
     for (first, second), together in pairs.most_common():
-        others = total - edits[first]
+        others = len(sessions) - edits[first]
         usual = together >= max(_TOGETHER * edits[first], _LEAST_PAIRED_SESSIONS)
         special = others >= 3 and edits[second] - together <= _OTHERWISE * others
         if not (usual and special and _are_siblings(first, second)) or first in taken:
             continue
         tally = Tally()
-        for trail, files in _edited_files(seen):
-            if first in files and second in files:
-                tally.add(trail, files[first])
+        tally.sightings = [
+            (name, it[first]) for name, it in sessions.items() if first in it and second in it
+        ]
         if not seen.load(Evidence).is_habit(tally):
             continue
         taken.update((first, second))

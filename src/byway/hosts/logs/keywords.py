@@ -28,5 +28,5 @@ def checksum(word: str) -> int:
 
 
 def keywords(prompt: str) -> tuple[int, ...]:
-    opening = redact(prompt[: 2 * _OPENING])[:_OPENING].replace(REDACTED, "")
+    opening = redact(prompt[:_OPENING]).replace(REDACTED, "")
     return tuple(checksum(word) for word in content_words(opening)[:_MOST])

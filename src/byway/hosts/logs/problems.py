@@ -11,6 +11,7 @@ _LONGEST_SAMPLE = 160
 _MOST_PROBLEMS = 12
 
 _COLOUR = re.compile(r"\x1b[\[(][0-9;]*[A-Za-z]")
+_MAY_NAME_A_LINE = re.compile(r":\d|\(\d+,")
 _PLACED = re.compile(r"(?:\[[\w:.-]+\] )?(?P<file>[\w./\\@:-]+\.\w+)[:(]\d+(?:[:,]\d+)?\)?:? (.+)")
 # What follows `file:line:column`, as each checker prints it.
 _RULE_AFTER_PLACE = [
@@ -66,7 +67,7 @@ def diagnose(output: str, failed: bool) -> tuple[bool, list[Problem]]:
     if "\x1b" in output:
         output = _COLOUR.sub("", output)
     lines = [line.rstrip() for line in output.splitlines() if len(line) < _LONGEST_LINE]
-    if broken := _broken_rules(lines):
+    if _MAY_NAME_A_LINE.search(output) and (broken := _broken_rules(lines)):
         return True, [it for it in broken if it.key not in _COMPILE_ERRORS][:_MOST_PROBLEMS]
     looks_failed = "command not found" in output or _FAILURE.search("\n" + output)
     if failed or (looks_failed and not _ALL_PASSED.search(output[-600:])):

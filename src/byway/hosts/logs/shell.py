@@ -30,7 +30,20 @@ _WRAPPERS = frozenset({"time", "rtk", "command", "nohup", "exec"})
 @lru_cache(maxsize=2048)
 def split(command: str) -> tuple[Step, ...]:
     """The commands in order. Heredocs, redirects and all but a pipe's first command are dropped."""
-    text = redact(command[:_LONGEST_COMMAND])
+    steps = _parse(command[:_LONGEST_COMMAND])
+    # Most of a long command is prose that is dropped anyway, so only the rest is searched first.
+    if any(map(_holds_a_secret, steps)):
+        steps = _parse(redact(command[:_LONGEST_COMMAND]))
+    return steps
+
+
+@lru_cache(maxsize=4096)
+def _holds_a_secret(step: Step) -> bool:
+    text = " ".join((*step.variables, *step.words))
+    return redact(text) != text
+
+
+def _parse(text: str) -> tuple[Step, ...]:
     if _PLAIN.fullmatch(text):
         steps = [_step(text.split(), [])]
     else:
