@@ -1,19 +1,23 @@
 """The flags that describe a suggestion, shared by `add` and `modify`, and a filing's reply."""
 
+from __future__ import annotations
+
 import os
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
 from byway.cli.context import colour, warn
 from byway.core.errors import InvalidInput
-from byway.core.record import Filed
 from byway.core.text import one_line
 from byway.project.files import MEGABYTE, read_stream, read_text
 from byway.project.project import Project
+
+if TYPE_CHECKING:
+    from byway.core.record import Filed
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 INPUT_LIMIT = 64 * MEGABYTE

@@ -9,6 +9,7 @@ from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
 from byway.core.errors import InvalidInput
+from byway.core.schema import definitions
 from byway.core.text import shorten
 from byway.core.validation import conform
 from byway.core.vocabulary import Priority
@@ -40,7 +41,9 @@ def read_checkpoint(path: Path, step: str) -> Checkpoint:
     # YAML can nest a value within itself. Nothing in a checkpoint is more than a list of words.
     if isinstance(block, dict):
         block = {str(key).lower(): _shallow(value) for key, value in block.items()}
-    given, faults = conform(block if isinstance(block, dict) else _shallow(block), Checkpoint)
+    given, faults = conform(
+        block if isinstance(block, dict) else _shallow(block), "Checkpoint", definitions(Checkpoint)
+    )
     if faults:
         raise InvalidInput(
             f"The {_BLOCK} of {step!r} in {path} is not valid.", "Correct it.", faults

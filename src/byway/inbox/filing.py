@@ -1,12 +1,13 @@
 """Files suggestions. It returns at once: what the store cannot take goes to the spool."""
 
+from __future__ import annotations
+
 import contextlib
 from collections.abc import Sequence
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any, cast
 
 from byway.core import jsontext
 from byway.core.errors import StoreUnavailable
-from byway.core.record import Filed, Outcome, Similar, Suggestion
 from byway.inbox import (
     anchors,
     event_log,
@@ -22,6 +23,9 @@ from byway.inbox.desk import Desk
 from byway.project.options.execution import AUTO
 from byway.project.options.queue import SPOOL_LIMIT
 from byway.store import spool
+
+if TYPE_CHECKING:
+    from byway.core.record import Filed, Outcome, Similar, Suggestion
 
 LOCK_PATIENCE = 0.3
 
@@ -94,4 +98,4 @@ def _precedents(desk: Desk, records: list[Suggestion]) -> list[list[Similar]]:
 
 
 def _reply(desk: Desk, record: Suggestion, outcome: Outcome, alike: list[Similar]) -> Filed:
-    return cast(Filed, {**queries.scored(desk, record), "outcome": outcome, "similar": alike})
+    return cast("Filed", {**queries.scored(desk, record), "outcome": outcome, "similar": alike})

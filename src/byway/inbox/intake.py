@@ -1,16 +1,17 @@
 """Makes whole records out of drafts, before anything is written."""
 
+from __future__ import annotations
+
 import os
 import re
 from collections.abc import Sequence
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any, cast
 
 from byway.core import items, priority
 from byway.core.actors import USER
 from byway.core.clock import stamp
 from byway.core.drafts import read_draft
 from byway.core.errors import Fault, InvalidInput
-from byway.core.record import Suggestion
 from byway.core.text import plural, shorten
 from byway.inbox.desk import Desk
 from byway.project.options.queue import THRESHOLDS, WEIGHTS
@@ -26,6 +27,9 @@ OWN_METADATA = (
     *("filed_by", "shared_by", "assigned_to", "shown_at", "sightings", "priority_score"),
     *("stale", "muted", "anchor", "ranked_by"),
 )
+
+if TYPE_CHECKING:
+    from byway.core.record import Suggestion
 
 
 def prepare(desk: Desk, drafts: Sequence[Any]) -> list[Suggestion]:
@@ -52,7 +56,7 @@ def prepare(desk: Desk, drafts: Sequence[Any]) -> list[Suggestion]:
 def complete(desk: Desk, body: dict[str, Any], created: float) -> Suggestion:
     fields = {name: value for name, value in body.items() if name not in OWN_FIELDS}
     record = cast(
-        Suggestion,
+        "Suggestion",
         {
             "suggestion_id": items.new_id(),
             "type": "next-step",

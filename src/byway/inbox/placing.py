@@ -1,9 +1,12 @@
 """Puts a prepared record in the store: as a new item, or as a sighting of an earlier one."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 from byway.core import items, lifecycle
 from byway.core.actors import SYSTEM
 from byway.core.clock import DAY, stamp
-from byway.core.record import Outcome, Suggestion
 from byway.inbox import anchors, ledger, mutes, repeats
 from byway.inbox.desk import Desk
 from byway.inbox.intake import OWN_FIELDS
@@ -11,7 +14,7 @@ from byway.inbox.queries import ALIAS
 from byway.project.options.queue import MAX_PENDING
 from byway.store.query import Query
 
-Placed = tuple[Suggestion, Outcome]
+Placed = tuple["Suggestion", "Outcome"]
 
 # The rest of a record is what its source says.
 _HISTORY = (*OWN_FIELDS, "metadata", "snooze_key")
@@ -19,6 +22,9 @@ _ORIGIN = (
     *("host", "session_id", "subagent_id", "worktree", "anchor"),
     *("batch_id", "position_in_batch"),
 )
+
+if TYPE_CHECKING:
+    from byway.core.record import Outcome, Suggestion
 
 
 def place_all(desk: Desk, records: list[Suggestion]) -> list[Placed]:

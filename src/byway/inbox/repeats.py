@@ -1,12 +1,17 @@
 """Which earlier item a filing repeats: one with the same key, or the same text and files."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
 
 from byway.core import items, lifecycle
 from byway.core.fingerprint import TEXT_PART, fingerprint
-from byway.core.record import Suggestion
 from byway.inbox import staleness
 from byway.inbox.desk import Desk
+
+if TYPE_CHECKING:
+    from byway.core.record import Suggestion
 
 _MOST_FOLLOWED = 20
 _SECONDS_TO_FOLLOW = 0.2
