@@ -1,13 +1,17 @@
 """Filing while the database is down, slow or silent, and what happens when it is back."""
 
+import contextlib
 import json
+import os
 import sys
 import time
 
 import pytest
 
+from byway.hosts.outbox import Outbox
 from byway.inbox.desk import Desk
-from tests.support.hook_driver import Agent
+from byway.project.files import Busy, locked
+from tests.support.hook_driver import Agent, run_hook
 from tests.support.postgres import PASSWORD, Postgres, free_port, url_for, wait_until
 
 pytestmark = pytest.mark.slow
@@ -70,8 +74,6 @@ def test_a_silent_server_is_waited_for_once(cli, relay, connected):
 
 
 def _tracing_imports():
-    import os
-
     return os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}
 
 
@@ -207,11 +209,6 @@ def test_an_answer_from_another_machine_arrives_with_no_connection_per_tool_call
 
 
 def _cursor(cli):
-    import contextlib
-
-    from byway.hosts.outbox import Outbox
-    from byway.project.files import Busy, locked
-
     home = cli.root / ".git/byway"
     with (
         contextlib.suppress(Busy),
@@ -222,8 +219,6 @@ def _cursor(cli):
 
 
 def test_the_hook_never_loads_the_driver_even_when_the_server_hangs(cli, relay):
-    from tests.support.hook_driver import run_hook
-
     agent = Agent(cli, "session-a")
     cli.add()
     (cli.root / ".git/byway/synced").touch()

@@ -46,8 +46,7 @@ def release(desk: Desk, record: Suggestion) -> None:
 def _last_move(
     desk: Desk, identifier: str, target: Status, *, decided: bool = False
 ) -> AuditEntry | None:
-    trail: list[AuditEntry] = desk.store.trail(identifier)
-    for entry in reversed(trail):
+    for entry in desk.store.trail(identifier)[::-1]:
         details = entry["details"]
         if details.get("to") == target and not (decided and details.get("from") == "in-progress"):
             return entry

@@ -5,10 +5,10 @@ import os
 import shutil
 from typing import Any, TypedDict
 
-from byway.core import actors
+from byway.core import actors, items
 from byway.core.errors import InvalidInput, Refused, StoreUnavailable
 from byway.core.record import Suggestion
-from byway.inbox import mutes, upkeep
+from byway.inbox import upkeep
 from byway.inbox.desk import Desk
 from byway.inbox.queries import ALIAS
 from byway.project import locate, team_identity
@@ -125,7 +125,7 @@ def _copy(source: Store, target: Store, private: list[Suggestion]) -> Migrated:
 def _state_about(source: Store, private: list[Suggestion]) -> list[State]:
     """Mutes, snooze counts and receipts of private items."""
     ids = {record["suggestion_id"] for record in private}
-    keys = {key for r in private for key in (*mutes.keys(r), r.get("snooze_key", ""))}
+    keys = {key for r in private for key in (*items.keys(r), r.get("snooze_key", ""))}
     kept_here = {state[:2] for part in source.parts[1:] for state in part.states()}
     return [
         (kind, name, value)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import getpass
 import heapq
 import json
 import socket
@@ -31,10 +32,7 @@ class SplitStore(Store):
         super().__init__(cast(Driver, self._both))
         self.team = team
         team.is_remote = True
-        names = (project.environ.get(name) for name in ("LOGNAME", "USER", "USERNAME"))
-        team.login = self.login = f"{next(filter(None, names), '')}@{socket.gethostname()}".lstrip(
-            "@"
-        )
+        team.login = self.login = _login()
         self.private = Store(self._both.private)
 
     @property
@@ -154,7 +152,7 @@ class SplitStore(Store):
             "AND name >= ? AND name < ? AND length(name) = ?",
             (self.driver.project, kind, f"{head}:", f"{head};", len(name)),
         )
-        return json.loads(dict(rows).get(name, "null"))
+        return next((json.loads(value) for found, value in rows if found == name), None)
 
     def states(self, kind: str | None = None) -> list[tuple[str, str, Any]]:
         found = {state[:2]: state for part in self.parts for state in part.states(kind)}
@@ -167,6 +165,13 @@ class SplitStore(Store):
         removes_shared = value is None and self._team_state(kind, name) is not None
         if removes_shared or not (value is None or here or private):
             self.team.set_state(kind, name, value)
+
+
+def _login() -> str:
+    try:
+        return f"{getpass.getuser()}@{socket.gethostname()}"
+    except (KeyError, OSError):  # a container's user may have no name
+        return socket.gethostname()
 
 
 def _rank(record: Suggestion, now: float) -> tuple[float, float, str]:
