@@ -46,6 +46,8 @@ def test_claims_are_compared_with_both_kinds_of_manifest(repo):
 
 ## Notes
 We migrated from Next.js 12. Step 3 takes 5 minutes.
+
+Django (88 chars a line)
 """
     commit(repo, {"package.json": NODE, "pyproject.toml": PYTHON, "CLAUDE.md": text})
     assert [(f.kind, f.line, f.subject) for f in faults(repo.root)] == [

@@ -11,8 +11,8 @@ def package(name="root", dependencies=(), **scripts):
 RUNNERS = {
     "package.json": package(dependencies=["vitest", "@playwright/test"], build="tsc"),
     "web/package.json": package("@acme/web", dev="vite"),
-    "Makefile": "include rules.mk\nV := 1\n.PHONY: ghost\nall check: x\n\ttrue\nrun-%:\n\ttrue\n",
-    "rules.mk": "docs:\n\ttrue\n",
+    "Makefile": "-include make/*.mk\nV := 1\n.PHONY: ghost\nall check: x\n\ttrue\nrun-%:\n\ttrue\n",
+    "make/rules.mk": "docs:\n\ttrue\n",
     "justfile": "set dotenv-load\nalias f := fmt\nfmt arg='x':\n  true\n",
     "Taskfile.yml": "includes:\n  db: ./db\ntasks:\n  lint: {cmds: [ruff], aliases: [l]}\n",
     "mise.toml": '[tasks."test:ci"]\nrun = "go test"\n',
@@ -85,7 +85,8 @@ def test_a_renamed_script_carries_the_edit(repo):
 
 
 def test_a_makefile_that_may_define_anything_is_trusted(repo):
-    commit(repo, {"Makefile": "include $(KIT)/rules.mk\n", "AGENTS.md": "Run `make anything`.\n"})
+    commit(repo, {"Makefile": "lint:\n\ttrue\n", "AGENTS.md": "Run `make lint`.\n"})
+    commit(repo, {"Makefile": "include $(KIT)/rules.mk\n"})
     assert subjects(repo.root) == []
 
 

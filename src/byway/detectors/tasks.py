@@ -1,5 +1,6 @@
 """The scripts, targets and recipes that a project's task runners define."""
 
+import fnmatch
 import json
 import posixpath
 import re
@@ -190,13 +191,16 @@ def _with_includes(file: TaskFile, text: str, tree: FileTree, include: str) -> I
         folder, text = waiting.pop()
         yield text
         for name in " ".join(re.findall(include, text, re.M)).split():
-            path = join(file.folder if file.runner == "make" else folder, name)
-            included = tree.read(path) if path else None
-            if path is None or included is None:
-                file.complete &= ".env" in name
-            elif path not in read:
-                read.add(path)
-                waiting.append((posixpath.dirname(path), included))
+            written = join(file.folder if file.runner == "make" else folder, name) or ""
+            for path in (fnmatch.filter(tree.files, written) if "*" in written else []) or [
+                written
+            ]:
+                included = tree.read(path)
+                if included is None:
+                    file.complete &= ".env" in name
+                elif path not in read:
+                    read.add(path)
+                    waiting.append((posixpath.dirname(path), included))
 
 
 _READERS: dict[str, Callable[[TaskFile, str, FileTree], None]] = {

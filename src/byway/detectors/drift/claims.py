@@ -25,6 +25,7 @@ _VERSIONED = re.compile(
     r"(?:@|:?[*`]* \(?[*`]*(?:version )?| ?(?=[=>]=))(?P<sign>[v^~]|[>=]= ?|≥ ?)?"
     r"(?P<version>\d{1,4}(?:\.\d+){0,2})(?:\.[x*])?"
     r"(?P<later>\+|[*`]* (?:or|and) (?:later|newer|higher|above))?(?![\w%/-]|[.,]\d)"
+    r"(?! (?:char|col|line|space|ms|sec|min|[kmg]b|px|bit|byte|test|file|error|rule|worker))"
 )
 _NOT_CURRENT = re.compile(
     r"\b(?:upgrad|migrat|compat|support|since|until|before|prior|below|older|earlier|introduc"

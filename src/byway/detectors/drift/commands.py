@@ -27,7 +27,6 @@ _NOUNS = {
     "make": "target",
     "just": "recipe",
     "composer": "script",
-    "pdm": "script",
 }
 # Programs whose package goes by another name, and those that come with the runtime.
 _PROGRAMS = re.compile(
@@ -64,14 +63,14 @@ class _Check:
             return None
         if not expected:
             return self._without_task_file()
+        if not expected[0].complete:
+            return None
         removal = self._removal(expected[0])
         if removal is None:
             return self._report(expected[0]) if self._is_plainly_undefined(expected) else None
         ended, before = removal
         age = age_of_mention(self.history, self.command.file, self.command.line, self.name, ended)
         if age is not Age.SAME_LINE and not self._is_plainly_undefined(expected):
-            return None
-        if not expected[0].complete and self._is_defined_anywhere():
             return None
         return self._report(expected[0], ended, _renamed(self.name, before, expected[0]))
 

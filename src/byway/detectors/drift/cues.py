@@ -47,7 +47,9 @@ EXAMPLE = _words(
     "kebab-case|snake_case|camelcase|pascalcase",
 )
 EXAMPLE_SIGNS = r"[✅❌✓✗]|例|예:|наприм|ejemplo|exemplo|exemple|z\. ?B\."
-ONE_OF_MANY = _words("specific|single|individual|particular|each|every|pattern|convention")
+ONE_OF_MANY = _words(
+    "specific|single|individual|particular|each|every|pattern|convention|place|put"
+)
 SAMPLE_FOLLOWS = r"\b(?:example|e\.g\.|format|syntax)\W*$"
 ANY_SUCH_FILE = r"\b(?:an?|any|each|every|your) [*_]*$"
 FORBIDDEN = (

@@ -27,7 +27,6 @@ _NOT_A_RUN = {"--if-present", "--help", "-h", "--version", "-v", "--list", "-l",
 _RUN_WORD = {
     "mise": ("run", "r"),
     "deno": ("task",),
-    "pdm": ("run",),
     "composer": ("run", "run-script"),
 }
 _NAME = re.compile(r"[A-Za-z_][\w:.-]*(?<![:.])")

@@ -117,6 +117,8 @@ def _judge_adrift(lookup: Lookup) -> Verdict | None:
         )
         if is_run or _COMMAND_INPUT.fullmatch(lookup.tail):
             return Verdict("error", place)
+    if kind == "js" and "/" not in lookup.tail:
+        return None  # `./internals.js` is as often a package's export
     likely = _names_one_file(lookup) if reference.is_bare else kind in shapes.AUTHORED_EXTENSIONS
     return Verdict("warning", place) if likely else None
 
