@@ -1,7 +1,8 @@
-"""Filing, listing and accepting, in process and as whole processes, beside ftask."""
+"""Filing, listing and accepting, in process and as whole processes, beside other task trackers."""
 
 import argparse
 import itertools
+import os
 import random
 import shutil
 import sys
@@ -34,7 +35,7 @@ def draft(rng: random.Random, *, varied: bool) -> dict:
 def filled(root: Path, count: int, *, varied: bool) -> Path:
     """A project with `count` pending items, filed evenly over the last 72 hours."""
     timing.new_repository(root)
-    (root / "byway.toml").write_text("[queue]\nmax_pending = 10000000\n")
+    os.environ["BYWAY_QUEUE_MAX_PENDING"] = "10000000"
     rng, batches = random.Random(1), 100
     with Desk.open(root) as desk:
         for batch in range(batches):
@@ -70,16 +71,17 @@ def _starts(root: Path) -> list[float]:
     return waits
 
 
-def whole_process(small: Path, large: Path, ftask: str | None) -> None:
-    def add(root: Path) -> None:
-        title = f"A new idea {next(_serial)}"
-        timing.run(["byway", "add", "--title", title, "--description", f"{title}, in full"], root)
+def _add(root: Path) -> None:
+    new = draft(random.Random(next(_serial)), varied=False)
+    timing.run(["byway", "add", "--title", new["title"], "--description", new["description"]], root)
 
+
+def whole_process(small: Path, large: Path, ftask: str | None) -> None:
     jobs = {
         "python": lambda: timing.run([sys.executable, "-c", "pass"], small),
-        "add": lambda: add(small),
+        "add": lambda: _add(small),
         "list": lambda: timing.run(["byway", "list"], small),
-        "large add": lambda: add(large),
+        "large add": lambda: _add(large),
         "large list": lambda: timing.run(["byway", "list"], large),
     }
     if ftask:
@@ -113,10 +115,33 @@ def _fill_ftask(ftask: str, root: Path) -> None:
     timing.run([Path(ftask).with_name("python"), "-c", script], root)
 
 
+def beside_backlog(small: Path, root: Path, backlog: str) -> None:
+    timing.new_repository(root)
+    timing.run([backlog, "init", "demo", "--defaults", "--integration-mode", "none"], root)
+    timing.run([backlog, "config", "set", "remoteOperations", "false"], root)
+    create = [backlog, "task", "create", "T", "-d", "D"]
+    timing.run(create, root)
+    (first,) = (root / "backlog/tasks").iterdir()
+    for number in range(2, SMALL + 1):
+        task = first.read_text().replace("TASK-1", f"TASK-{number}")
+        first.with_name(f"task-{number} - T.md").write_text(task)
+    jobs = {
+        "add": lambda: _add(small),
+        "list": lambda: timing.run(["byway", "list"], small),
+        "their add": lambda: timing.run(create, root),
+        "their list": lambda: timing.run([backlog, "task", "list", "--plain"], root),
+    }
+    median = timing.medians(jobs, rounds=5)
+    for name in ("add", "list"):
+        timing.report(f"byway {name} over Backlog.md", median[name] / median[f"their {name}"], "x")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--ftask", default=shutil.which("ftask"), help="ftask, in its own venv")
-    ftask = parser.parse_args().ftask
+    parser.add_argument("--backlog", default=shutil.which("backlog"), help="Backlog.md")
+    given = parser.parse_args()
+    ftask = given.ftask
     if not ftask:
         print("Skipping the comparison with ftask: pass --ftask.")
     with timing.scratch() as folder:
@@ -124,7 +149,10 @@ def main() -> None:
         in_process(large, "100,000 pending, varied", varied=True)
         equal = filled(folder / "equal", LARGE, varied=False)
         in_process(equal, "100,000 pending, all equal", varied=False)
-        whole_process(filled(folder / "small", SMALL, varied=True), large, ftask)
+        small = filled(folder / "small", SMALL, varied=True)
+        whole_process(small, large, ftask)
+        if given.backlog:
+            beside_backlog(small, folder / "backlog", given.backlog)
 
 
 if __name__ == "__main__":

@@ -12,11 +12,11 @@ YES = {"action": "accept", "content": {"confirm": True}}
 class McpClient:
     """`person` is a function from a question to a reply. Without it the client cannot ask."""
 
-    def __init__(self, cwd, *options, name="some-editor", person=None, modern=False):
+    def __init__(self, cwd, *options, name="some-editor", person=None, modern=False, command=None):
         self.person, self.questions = person, []
         self._ids = itertools.count(1)
         self._process = subprocess.Popen(
-            [sys.executable, "-m", "byway", *options, "mcp"],
+            command or [sys.executable, "-m", "byway", *options, "mcp"],
             cwd=cwd,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,

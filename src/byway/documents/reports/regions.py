@@ -22,7 +22,7 @@ class Sources:
         if not path or "\0" in path:
             return ""
         # A relative path is from where the tool ran: here, or else the root.
-        for full in map(Path, map(os.path.realpath, (path, self._root / path))):
+        for full in (Path(os.path.realpath(start / path)) for start in (Path(), self._root)):
             if full.is_relative_to(self._root) and os.path.exists(full):
                 return full.relative_to(self._root).as_posix()
         parts = PurePosixPath(path.replace("\\", "/")).parts
