@@ -17,7 +17,7 @@ from byway.web.routing import Routes
 routes = Routes()
 PAGE = 25
 _PULSE_DAYS = 30
-_COMPARED_AT_ONCE_UP_TO = 5000
+_COMPARED_AT_ONCE_UP_TO = 200
 _FILTERS = ("q", "priority", "type", "agent", "file")
 _TABS = {
     "Inbox": ("pending",),
@@ -50,7 +50,7 @@ def inbox_at_item(call: Call) -> Response:
 
 
 def _inbox_page(call: Call, opened: str) -> Response:
-    # In a large store the page comes first, and its script fetches the "declined before" marks.
+    # Past a few items the page comes first, and its script fetches the "declined before" marks.
     compare = sum(call.desk.store.tallies().values()) <= _COMPARED_AT_ONCE_UP_TO
     return call.page(
         "inbox.html",
