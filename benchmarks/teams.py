@@ -180,7 +180,6 @@ def main() -> None:
         local = filled(folder / "local", FILED, varied=True)
         root = folder / "team"
         timing.run(["git", "clone", "-q", local, root], folder)
-        (root / "byway.toml").write_bytes((local / "byway.toml").read_bytes())
         url = server.url("postgres")
         move = timing.seconds(lambda: timing.run(["byway", "migrate", "--to", url], local))
         timing.report(f"byway migrate, {FILED:,} items", move, "s")

@@ -71,3 +71,10 @@ def test_the_event_loop_and_other_calls_go_on_while_a_command_runs(repo):
             return await running
 
     assert asyncio.run(scenario())["status"] == "completed"
+
+
+def test_a_reader_notices_a_store_that_another_creates(repo):
+    with byway.Inbox(repo.root) as reader, byway.Inbox(repo.root) as writer:
+        assert reader.list() == []
+        name = writer.ask("Is anyone there?")["suggestion_id"]
+        assert reader.get(name)["status"] == "pending"

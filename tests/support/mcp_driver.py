@@ -40,7 +40,10 @@ class McpClient:
             id=next(self._ids), method=method, params=params | {"_meta": self._meta | (meta or {})}
         )
         while "method" in (message := json.loads(self._process.stdout.readline())):
-            self._send(id=message["id"], result=self._ask(message))
+            if message["method"] == "roots/list":
+                self._send(id=message["id"], result={"roots": []})
+            elif "id" in message:
+                self._send(id=message["id"], result=self._ask(message))
         assert "result" in message, message
         return message["result"]
 

@@ -7,7 +7,7 @@ urgency lies between 1 and 1.5 and never rises with age, which bounds where the 
 from byway.core.priority import SECONDS_PER_URGENCY, TOP_URGENCY, urgency
 from byway.core.vocabulary import PRIORITIES
 from byway.store.driver import Driver, Row
-from byway.store.query import Condition, Query, marks, narrowing, on_path
+from byway.store.query import Condition, Query, narrowing, on_path
 
 _COLUMNS = "SELECT base, created, id FROM items"
 _DECAY_SECONDS = (TOP_URGENCY - 1) * SECONDS_PER_URGENCY
@@ -16,7 +16,6 @@ _SCORE = (
     f"ELSE {TOP_URGENCY} - (? - created) / {SECONDS_PER_URGENCY} END"
 )
 _SLACK = 1 - 1e-9  # keeps rounding from cutting off a tie
-_CHUNK = 500
 
 
 def ranked_ids(driver: Driver, query: Query, occupied: list[Row], now: float) -> list[str]:
@@ -41,18 +40,19 @@ def ranked_ids(driver: Driver, query: Query, occupied: list[Row], now: float) ->
 
 
 def rows_on_files(driver: Driver, query: Query) -> list[Row]:
-    """Starts from the file index, which a query planner left to itself may not do."""
-    ids: set[str] = set()
+    """CROSS JOIN makes SQLite start from the file index, which it may not do by itself."""
+    rows: set[Row] = set()
+    where = narrowing(driver.project, query)
     for path in query.files:
-        where = on_path(driver.project, path)
-        sql = f"SELECT id FROM item_files WHERE {where.sql}"
-        ids.update(row[0] for row in driver.execute(sql, where.values))
-    listed, rows = list(ids), []
-    for start in range(0, len(listed), _CHUNK):
-        chunk = listed[start : start + _CHUNK]
-        where = narrowing(driver.project, query).also(f"id IN ({marks(len(chunk))})", *chunk)
-        sql = f"SELECT base, created, id, level, status FROM items WHERE {where.sql}"
-        rows += driver.execute(sql, where.values)
+        named = on_path(driver.project, path)
+        rows.update(
+            driver.execute(
+                "SELECT base, created, id, level, status "
+                f"FROM (SELECT id AS named FROM item_files WHERE {named.sql}) AS matches "
+                f"CROSS JOIN items WHERE id = named AND {where.sql}",
+                (*named.values, *where.values),
+            )
+        )
     return [row for row in rows if row[3] in query.priorities and row[4] in query.statuses]
 
 

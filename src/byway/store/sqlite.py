@@ -68,7 +68,7 @@ class SqliteDriver:
 
     @property
     def project(self) -> str:
-        if not self._project:
+        if not self._project or self._opened_as == "absent":  # it may have been created since
             self._guarded(self._connect)
         return self._project
 

@@ -19,9 +19,9 @@ TIDY_UP = {
 }
 UNWANTED = {
     "type": "refactor",
-    "title": "Move the queries to an ORM",
-    "description": "An ORM would replace the SQL that is written by hand.",
-    "context": {"related_files": ["tally/storage.py"]},
+    "title": "Replace make with a task runner",
+    "description": "A runner written in Python would work the same on Windows.",
+    "context": {"related_files": ["Makefile"]},
 }
 ANSWERED = question_draft("Should amounts be rounded or truncated?", "Truncated")
 

@@ -60,7 +60,7 @@ def take_tour(desk: Desk, tell: Narrator) -> None:
     tell("You undo it.", f"{status}; git says: {changed()}")
 
     unwanted = file_as("architect", suggestions.UNWANTED)
-    review.reject(desk, unwanted["suggestion_id"], "One query does not need an ORM.")
+    review.reject(desk, unwanted["suggestion_id"], "One target does not need a new tool.")
     again = file_as("developer", suggestions.UNWANTED)
     tell(
         f"You reject “{unwanted['title']}”. Another agent files it again.",
