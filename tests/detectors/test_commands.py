@@ -9,7 +9,9 @@ def package(name="root", dependencies=(), **scripts):
 
 
 RUNNERS = {
-    "package.json": package(dependencies=["vitest", "@playwright/test"], build="tsc"),
+    "package.json": package(
+        dependencies=["vitest", "@playwright/test", "@changesets/cli"], build="tsc && mkdist"
+    ),
     "web/package.json": package("@acme/web", dev="vite"),
     "Makefile": "-include make/*.mk\nV := 1\n.PHONY: ghost\nall check: x\n\ttrue\nrun-%:\n\ttrue\n",
     "make/rules.mk": "docs:\n\ttrue\n",
@@ -23,6 +25,7 @@ RUNNERS = {
 ALIVE = """npm run build
 npm install && npm ci && npm run lint --if-present
 pnpm install; pnpm vitest; pnpm playwright test; pnpm exec eslint; yarn tsc; bun test
+pnpm changeset; pnpm mkdist
 pnpm --filter @acme/web dev
 npm run dev -w web
 yarn workspace @acme/web dev

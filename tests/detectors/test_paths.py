@@ -13,7 +13,7 @@ PROJECT = {
     "packages/core/run.sh": "true\n",
     "tools/build.py": "open('progress.json', 'w')\n",
     "docs/guide.md": "# Guide\n",
-    "settings.example.toml": "",
+    "examples/demo/.shop/notes.md": "",
     ".gitignore": "logs/\n/site\n*.gen.py\n",
 }
 STALE = {
@@ -62,6 +62,7 @@ INNOCENT = [
     "Checked against `otherlib/engine/discovery.rs`.",
     "The demo is `docs/light/demo.gif`, and progress is in `tools/progress.json`.",
     "Example: [schema.prisma](mdc:docs/schema.md)",
+    "A shop needs `.shop/prices.md`.",
     "Use `src/app.handle`, `src/shop/cart` and `src/**/*.ts`.",
 ]
 

@@ -44,6 +44,7 @@ class Observations:
         self.cards = cards
         self.report: Callable[[str], None] = lambda note: None
         self.remarks: list[str] = []
+        self.finished: dict[str, list[Finding]] = {}
         self._loaded: dict[object, Any] = {}
         self._failed: dict[object, Exception] = {}
 
@@ -63,7 +64,10 @@ class Observations:
 
     def findings(self, detector: str) -> list[Finding]:
         """What the detector of that name finds, worked out once."""
-        return self._once(detector, lambda: list(registry.load(detector)(self)))
+        if detector not in self.finished:
+            found = self._once(detector, lambda: list(registry.load(detector)(self)))
+            self.finished[detector] = found
+        return self.finished[detector]
 
     def _once(self, key: object, work: Callable[[], T]) -> T:
         if key in self._failed:

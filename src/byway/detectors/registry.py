@@ -21,6 +21,10 @@ def names() -> list[str]:
     return sorted(_entry_points(), key=lambda name: (not name.startswith(DRIFT_PREFIX), name))
 
 
+def is_built_in(name: str) -> bool:
+    return _entry_points()[name].module.startswith("byway.")
+
+
 def load(name: str) -> Detector:
     """Import one detector."""
     return cast(Detector, _entry_points()[name].load())

@@ -14,6 +14,7 @@ from byway.detectors.cards import make_cards
 from byway.detectors.engine import Progress, describe_failure, run_detectors
 from byway.detectors.finding import Finding
 from byway.detectors.observations import Observations
+from byway.detectors.reuse import reusing
 from byway.inbox import findings, intake, mutes, queries
 from byway.inbox.desk import Desk
 from byway.project.options.detectors import FILE_INFO
@@ -52,7 +53,11 @@ def scan(
         cards=lambda detector: desk.store.from_source(detector, get_args(Status)),
     )
     file_info = desk.project.settings.get(FILE_INFO)
-    run = run_detectors(seen, registry.names(), progress)
+    names = registry.names()
+    if progress:
+        seen.report = lambda note: progress(Progress(0, len(names), "logs", note))
+    with reusing(seen):
+        run = run_detectors(seen, names, progress)
     result = Scan(failures=run.failures, skipped=run.skipped, remarks=seen.remarks)
     for name, found in run.findings.items():
         if name.startswith(registry.DRIFT_PREFIX) and not file_info:

@@ -58,12 +58,23 @@ def _progress() -> Iterator[Callable[[Progress], None]]:
         return one_line(f"Scanning {step.done + 1}/{step.total}: {step.detector} {step.note}")
 
     if sys.stderr.isatty():
+        from rich.live import Live
+        from rich.spinner import Spinner
         from rich.text import Text
 
         from byway.cli.console import console
 
-        with console(stderr=True).status("Scanning") as status:
-            yield lambda step: status.update(Text(describe(step) if step.detector else "Filing"))
+        # Without a thread to refresh it: logs are read on several cores only if there is none.
+        spinner = Spinner("dots", "Scanning")
+        with Live(
+            spinner, console=console(stderr=True), auto_refresh=False, transient=True
+        ) as live:
+
+            def show(step: Progress) -> None:
+                spinner.update(text=Text(describe(step) if step.detector else "Filing"))
+                live.refresh()
+
+            yield show
         return
     last = time.monotonic()
 

@@ -116,10 +116,15 @@ class _Check:
             return False
         if _PROGRAMS.fullmatch(name) or "." in name or tree.exists(f"node_modules/.bin/{name}"):
             return True
+        started = re.compile(rf"(?:^|[&;|] *){re.escape(name)}(?: |$)", re.M)
+        if any(task.runner == "npm" and started.search(task.body) for task in self.tasks.all):
+            return True
         packages = self.seen.load(Manifests).packages
         return name in packages or (
             name not in ("test", "dev", "build", "lint", "format", "check", "types")
-            and any(name in re.split("[@/]|-cli$", package) for package in packages)
+            and any(
+                {name, f"{name}s"} & set(re.split("[@/]|-cli$", package)) for package in packages
+            )
         )
 
     def _is_defined_anywhere(self) -> bool:

@@ -14,6 +14,7 @@ from byway.detectors.history import Commit, History
 from byway.documents.tree import FileTree, ancestors, join
 
 _TEMPLATE_ENDINGS = (".example", ".sample", ".template", ".dist", ".in", ".tmpl", ".j2")
+_SAMPLE_FOLDER = re.compile(r"/(?:examples?|samples?|templates?|_*fixtures_*|testdata)/")
 _TWIN_EXTENSIONS = [{"yml", "yaml"}, {"md", "mdx", "mdc"}, {"json", "jsonc", "json5"}]
 _TWIN_EXTENSIONS += [{"js", "jsx", "ts", "tsx", "mjs", "cjs", "mts"}]
 
@@ -97,6 +98,7 @@ class Lookup:
         """Its place, if its whole folder exists somewhere deeper in the tree."""
         parents = self.tree.ending_with(posixpath.dirname(self.tail))
         parents = [path for path in parents if path.startswith(self.reference.file.scope)]
+        parents = [path for path in parents if not _SAMPLE_FOLDER.search(f"/{path}")]
         return f"{parents[0]}/{posixpath.basename(self.tail)}" if parents else None
 
     @property
