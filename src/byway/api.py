@@ -30,12 +30,12 @@ from byway.inbox import (
 from byway.inbox.desk import Desk
 from byway.inbox.mutes import Mute
 from byway.inbox.preview import PreviewReport, preview
+from byway.inbox.queries import Filter
 from byway.store.opening import open_store
 
 P = ParamSpec("P")
 R = TypeVar("R")
 StrPath = str | os.PathLike[str]
-Filter = str | Iterable[str] | None
 
 
 class Inbox:

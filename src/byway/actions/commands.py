@@ -31,7 +31,6 @@ class CommandResult(NamedTuple):
     exit_code: int
     output: str
     timed_out: bool = False
-    truncated: bool = False
 
 
 def run(
@@ -69,7 +68,7 @@ def run(
     code = process.wait()
     code = 128 - code if code < 0 else code
     # A command may answer the request to stop by exiting with 0.
-    return CommandResult(code or 124 * timed_out, output.text(), timed_out, output.omitted > 0)
+    return CommandResult(code or 124 * timed_out, output.text(), timed_out)
 
 
 def split(command: str) -> list[str] | None:

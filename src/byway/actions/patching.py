@@ -1,6 +1,5 @@
 """Applies one file's part of a patch to a draft: which file it means, and what becomes of it."""
 
-import hashlib
 import os
 
 from byway.actions.draft import DraftTree, encoded
@@ -9,6 +8,7 @@ from byway.actions.hunks import apply_hunks
 from byway.actions.patch_format import NO_FILE, FilePatch
 from byway.actions.plan import SYMLINK
 from byway.actions.textfile import TextFile
+from byway.core.blobs import blob_id
 from byway.core.errors import Refused
 
 _SCRATCH_SUFFIXES = (".orig", ".old", ".bak", ".new", "~")
@@ -36,7 +36,7 @@ def _patched(tree: DraftTree, patch: FilePatch, name: str) -> bytes:
     data = tree.read(name)
     if not patch.hunks:
         return data
-    blob = hashlib.sha1(b"blob %d\0" % len(data) + data, usedforsecurity=False).hexdigest()
+    blob = blob_id(data)
     before, after = patch.blobs or ("-", "-")
     if blob.startswith(after) and not blob.startswith(before):
         raise AlreadyApplied(f"The change is already in {name}.")

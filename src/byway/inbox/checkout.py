@@ -5,6 +5,7 @@ import stat
 from functools import cached_property
 from pathlib import Path
 
+from byway.core.blobs import blob_id
 from byway.project.files import MEGABYTE
 
 _LARGEST_HASHED = 2 * MEGABYTE
@@ -65,16 +66,8 @@ class Checkout:
         """Git's name for the file's bytes, so that history can be searched for them. Or empty."""
         if path not in self._content_ids:
             data = self.read(path)
-            self._content_ids[path] = "" if data is None else _blob_id(data)
+            self._content_ids[path] = "" if data is None else blob_id(data)
         return self._content_ids[path]
-
-
-def _blob_id(data: bytes) -> str:
-    try:
-        from _sha1 import sha1  # type: ignore[import-not-found]  # hashlib loads OpenSSL first
-    except ImportError:
-        from hashlib import sha1
-    return str(sha1(b"blob %d\0%b" % (len(data), data), usedforsecurity=False).hexdigest())
 
 
 def _first_line(path: Path) -> str:

@@ -3,13 +3,13 @@
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, cast
 
-from byway.core.actors import SYSTEM
+from byway.core.actors import SYSTEM, require_author
 from byway.core.errors import InvalidInput, NotFound
-from byway.core.record import Filed, Suggestion
+from byway.core.record import Filed, Status, Suggestion
 from byway.inbox import intake, ledger, placing, queries, upkeep
 from byway.inbox.desk import Desk
 
-_RESOLVABLE = ("pending", "deferred", "accepted", "failed")
+_RESOLVABLE: tuple[Status, ...] = ("pending", "deferred", "accepted", "failed")
 _GONE = "Its cause is gone."
 
 
@@ -40,7 +40,7 @@ def sync(
         found = {record["suggestion_id"] for record, _ in placed}
         gone = [
             record
-            for record in desk.store.from_source(source, _RESOLVABLE)  # type: ignore[arg-type]
+            for record in desk.store.from_source(source, _RESOLVABLE)
             if record["suggestion_id"] not in found
             and covers(record)
             # A shared card came from one person's logs, which no other machine's run has read.
@@ -66,8 +66,9 @@ def _sign(desk: Desk, record: Suggestion, source: str) -> None:
     if metadata["agent"] == desk.actor.name:
         metadata["agent"] = source
     # Whoever started the run did not write its findings, and awaits no answer to them.
-    for field in ("host", "session_id", "subagent_id"):
-        metadata.pop(field, None)  # type: ignore[misc]
+    metadata.pop("host", None)
+    metadata.pop("session_id", None)
+    metadata.pop("subagent_id", None)
     if desk.actor.is_person or desk.actor == SYSTEM:
         metadata.pop("filed_by", None)
     else:
@@ -81,8 +82,6 @@ def close(desk: Desk, record: Suggestion, reason: str = _GONE) -> None:
 
 def resolve(desk: Desk, snooze_key: str) -> Suggestion:
     """A source reports that one of its findings no longer holds."""
-    from byway.core.actors import require_author
-
     upkeep.run(desk)
     if not any(record["status"] in _RESOLVABLE for record in desk.store.with_key(snooze_key)):
         raise NotFound(

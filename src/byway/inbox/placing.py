@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from byway.core import items, lifecycle
 from byway.core.actors import SYSTEM
@@ -24,7 +24,7 @@ _ORIGIN = (
 )
 
 if TYPE_CHECKING:
-    from byway.core.record import Outcome, Suggestion
+    from byway.core.record import Metadata, Outcome, Suggestion
 
 
 def place_all(desk: Desk, records: list[Suggestion]) -> list[Placed]:
@@ -135,9 +135,10 @@ def refresh(earlier: Suggestion, record: Suggestion) -> bool:
 
 def _take_content(earlier: Suggestion, record: Suggestion) -> None:
     score = earlier["metadata"].get("priority_score")
-    earlier.update({name: value for name, value in record.items() if name not in _HISTORY})  # type: ignore[typeddict-item]
+    content = {name: value for name, value in record.items() if name not in _HISTORY}
+    earlier.update(cast("Suggestion", content))
     told = {name: value for name, value in record["metadata"].items() if name not in _ORIGIN}
-    earlier["metadata"].update(told)  # type: ignore[typeddict-item]
+    earlier["metadata"].update(cast("Metadata", told))
     if score != record["metadata"]["priority_score"] and "ranked_by" not in earlier["metadata"]:
         earlier["priority"] = record["priority"]
 
