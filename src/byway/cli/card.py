@@ -8,7 +8,7 @@ from rich.table import Table
 from rich.text import Text
 
 from byway.cli.table import LEVEL_COLOURS
-from byway.core import items, lifecycle, priority
+from byway.core import items, lifecycle, priority, trail
 from byway.core.clock import local_text, parse_time, span_text
 from byway.core.record import AuditEntry, Suggestion
 from byway.core.text import one_line, printable, shorten
@@ -17,7 +17,6 @@ from byway.inbox.preview import Preview
 
 _OUTPUT_LINES = 30
 _TRAIL_ENTRIES = 20
-_HISTORY_DETAILS = ("reason", "notes", "answer", "error", "fields", "assigned_to")
 
 
 def print_card(
@@ -177,12 +176,10 @@ def _print_history(out: Console, record: Suggestion) -> None:
 
 def _event(entry: AuditEntry) -> str:
     details = entry["details"]
-    what = details.get("to") if entry["action"] in ("status_change", "executed") else None
+    what = trail.new_status(entry)
     text = f"{what or entry['action'].replace('_', ' ')} by {entry['actor']}"
     if "login" in details or "token" in details:
         text += f" ({details.get('login', 'token')})"
-    if "verified" in details:
-        text += f" through {details.get('host')}{'' if details['verified'] else ', unverified'}"
-    said = next((details[name] for name in _HISTORY_DETAILS if details.get(name)), "")
-    said = ", ".join(map(str, said)) if isinstance(said, list) else str(said)
+    text += trail.channel(entry)
+    said = trail.remark(entry)
     return one_line(f"{text}: {shorten(said, 200)}" if said else text)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from byway.core import items, lifecycle
+from byway.core import items, lifecycle, trail
 from byway.core.clock import parse_time, span_text
 from byway.core.record import AuditEntry, Similar, Suggestion
 from byway.core.text import shorten
@@ -11,8 +11,6 @@ from byway.inbox import queries, similar
 from byway.inbox.desk import Desk
 from byway.web.looks import Look, look_of
 from byway.web.wording import status_word
-
-_SAID = ("reason", "notes", "answer", "error", "fields", "assigned_to")
 
 
 class Card(NamedTuple):
@@ -52,13 +50,6 @@ def cards_of(desk: Desk, records: Sequence[Suggestion], *, compare: bool) -> lis
 
 
 def event_of(entry: AuditEntry) -> Event:
-    details = entry["details"]
-    status = details.get("to") if entry["action"] in ("status_change", "executed") else None
-    who = entry["actor"]
-    if "verified" in details:
-        who += f" through {details.get('host')}{'' if details['verified'] else ', unverified'}"
-    said = next((details[name] for name in _SAID if details.get(name)), "")
-    text = ", ".join(map(str, said)) if isinstance(said, list) else str(said)
-    return Event(
-        entry["timestamp"], status_word(status or entry["action"]), who, shorten(text, 400)
-    )
+    what = status_word(trail.new_status(entry) or entry["action"])
+    who = entry["actor"] + trail.channel(entry)
+    return Event(entry["timestamp"], what, who, shorten(trail.remark(entry), 400))
