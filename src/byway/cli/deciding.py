@@ -17,21 +17,17 @@ _COMPLETIONS = 40
 
 
 def complete_id(ctx: click.Context, param: click.Parameter, typed: str) -> list[CompletionItem]:
-    from byway.store.query import Query
+    from byway.inbox import queries
 
+    statuses = _statuses_for(ctx.command.name)
     try:
         with Desk.open(ctx.find_root().params.get("folder") or ".") as desk:
-            if len(typed) > len(items.ID_PREFIX):
-                records = desk.store.get_many(desk.store.ids_starting(typed, _COMPLETIONS))
-            else:
-                statuses = _statuses_for(ctx.command.name)
-                records = desk.store.search(Query(statuses, limit=_COMPLETIONS), desk.now())
+            records = queries.starting_with(desk, typed, statuses, _COMPLETIONS)
     except BywayError:
         return []
     return [
         CompletionItem(record["suggestion_id"], help=one_line(record["title"]))
         for record in records
-        if record["suggestion_id"].startswith(typed)
     ]
 
 

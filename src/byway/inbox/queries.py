@@ -18,7 +18,8 @@ from byway.store import spool
 from byway.store.query import Query
 
 if TYPE_CHECKING:
-    from byway.core.record import Suggestion
+    from byway.core.record import Status, Suggestion
+    from byway.store.store import Change
 
 ALIAS = "alias"
 Filter = str | Iterable[str] | None
@@ -103,6 +104,25 @@ def _checked_page(desk: Desk, query: Query, now: float) -> list[Suggestion]:
             break
         page = desk.store.search(query, now)
     return page
+
+
+def starting_with(
+    desk: Desk, typed: str, statuses: tuple[Status, ...], limit: int
+) -> list[Suggestion]:
+    """For completing an id. Until part of one is typed, the best items with these statuses."""
+    if len(typed) > len(items.ID_PREFIX):
+        records = desk.store.get_many(desk.store.ids_starting(typed, limit))
+    else:
+        records = desk.store.search(Query(statuses, limit=limit), desk.now())
+    return [record for record in records if record["suggestion_id"].startswith(typed)]
+
+
+def changes_after(desk: Desk, after: int) -> tuple[list[Change], int]:
+    """A page of the change feed, and the number of the newest change."""
+    upkeep.run(desk)  # so that spooled filings and ended snoozes show up
+    last = desk.store.last_change()
+    found = desk.store.changes(after) if last > after else []
+    return [change for change in found if change.seq <= last], last
 
 
 def current(desk: Desk, reference: str, *, close: bool = True) -> Suggestion:

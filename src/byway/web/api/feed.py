@@ -5,7 +5,7 @@ from typing import Annotated, TypedDict
 from msgspec import Meta, Struct
 
 from byway.core.record import AuditEntry
-from byway.inbox import upkeep
+from byway.inbox import queries
 from byway.web.call import Call
 from byway.web.routing import Routes
 
@@ -37,15 +37,11 @@ class ProjectName(TypedDict):
 @routes.get("/api/changes", query=Since, returns=Feed)
 def changes(call: Call) -> Feed:
     """Follow the audit trail of the whole project."""
-    after = call.query(Since).after
-    upkeep.run(call.desk)  # so that spooled filings and ended snoozes show up
-    last = call.desk.store.last_change()
-    found = call.desk.store.changes(after) if last > after else []
+    found, last = queries.changes_after(call.desk, call.query(Since).after)
     return {
         "changes": [
             {"seq": change.seq, "suggestion_id": change.suggestion_id, "entry": change.entry}
             for change in found
-            if change.seq <= last
         ],
         "last": last,
     }
