@@ -39,7 +39,7 @@ def test_a_list_does_not(sh):
 
 
 def test_there_is_no_input(sh):
-    assert sh("cat; read line || echo none") == (0, "none\n", False, False)
+    assert sh("cat; read line || echo none") == (0, "none\n", False)
 
 
 def test_a_missing_program_is_a_result(sh):
@@ -54,7 +54,7 @@ def test_output_keeps_its_head_and_tail(sh):
     whole = "".join(f"{number}\n" for number in range(1, 200001))
     assert "".join(streamed) == whole
     gap = f"\n[... {len(whole) - 20:,} characters left out ...]\n"
-    assert result == (0, whole[:10] + gap + whole[-10:], False, True)
+    assert result == (0, whole[:10] + gap + whole[-10:], False)
 
 
 def test_split_and_invalid_characters_decode(sh):

@@ -57,3 +57,7 @@ def chromium():
         sync_api.expect.set_options(timeout=15_000)
         with contextlib.closing(playwright.chromium.launch(executable_path=executable)) as browser:
             yield browser
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name, exact=True)

@@ -5,6 +5,7 @@ import pytest
 from byway.documents.decision_records import read_decision
 from tests.decisions import sample
 from tests.decisions.sample import SLUG
+from tests.support.web import button
 
 expect = pytest.importorskip("playwright.sync_api").expect
 pytestmark = pytest.mark.slow
@@ -25,10 +26,6 @@ def driver(desk):
         **{"thin-coverage": {"choice": "continue"}},
     )
     return driver
-
-
-def button(page, name):
-    return page.get_by_role("button", name=name, exact=True)
 
 
 def test_weights_recompute_live_and_only_kept_ones_are_confirmed(driver, page):

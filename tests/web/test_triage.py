@@ -5,14 +5,12 @@ import sys
 
 import pytest
 
+from tests.support.web import button
+
 expect = pytest.importorskip("playwright.sync_api").expect
 pytestmark = pytest.mark.slow
 EDIT = {"file_path": "README.md", "edits": [{"old": "Sample", "new": "Example"}]}
 QUESTION = {"question": "Which store?", "options": ["SQLite", "Files"], "assumption": "Files"}
-
-
-def button(page, name):
-    return page.get_by_role("button", name=name, exact=True)
 
 
 def opened(page, title):

@@ -169,9 +169,9 @@ def _print_history(out: Console, record: Suggestion) -> None:
     if output := record.get("execution", {}).get("output", "").strip():
         last = "\n".join(output.splitlines()[-_OUTPUT_LINES:])
         out.print(Padding(Text(printable(last), "dim"), (1, 0, 0, 2), expand=False))
-    if trail := record.get("audit_trail", [])[-_TRAIL_ENTRIES:]:
+    if history := record.get("audit_trail", [])[-_TRAIL_ENTRIES:]:
         out.print()
-        out.print(_grid([(local_text(parse_time(e["timestamp"])), _event(e)) for e in trail]))
+        out.print(_grid([(local_text(parse_time(e["timestamp"])), _event(e)) for e in history]))
 
 
 def _event(entry: AuditEntry) -> str:

@@ -53,7 +53,7 @@ def print_table(records: Sequence[Suggestion], now: float) -> None:
 
 
 def _title(record: Suggestion) -> str:
-    marks = [mark for mark in ("stale", "muted") if mark in record["metadata"]]
+    marks: list[str] = [mark for mark in ("stale", "muted") if mark in record["metadata"]]
     marks += ["quiet"] if "quiet" in record else []
     return (f"({', '.join(marks)}) " if marks else "") + one_line(record["title"])
 

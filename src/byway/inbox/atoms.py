@@ -27,8 +27,8 @@ MARKER = "atoms.json"
 EDITOR = Actor("atom file")
 _AUTHOR = Actor(atom_cards.AUTHOR)
 
-_ATOM_STATUS = {
-    **dict.fromkeys(lifecycle.UNDECIDED, "proposed"),
+_ATOM_STATUS: dict[str, str] = {
+    **dict.fromkeys(map(str, lifecycle.UNDECIDED), "proposed"),
     **dict.fromkeys(("accepted", "in-progress", "failed", "completed"), "accepted"),
     "rejected": "declined",
 }

@@ -22,7 +22,8 @@ class SettingsFile(NamedTuple):
 
 def user_folder(environ: Mapping[str, str]) -> Path:
     """The user's own folder of Byway settings."""
-    base = environ.get("XDG_CONFIG_HOME") or (sys.platform == "win32" and environ.get("APPDATA"))
+    on_windows = environ.get("APPDATA") if sys.platform == "win32" else None
+    base = environ.get("XDG_CONFIG_HOME") or on_windows
     home = environ.get("HOME") or os.path.expanduser("~")
     return (Path(base) if base else Path(home, ".config")) / "byway"
 
