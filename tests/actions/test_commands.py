@@ -31,7 +31,7 @@ def all_gone(tmp_path):
 
 def test_a_string_uses_the_shell(sh, tmp_path):
     result = sh("pwd -P; echo $WORD >&2; exit 3", env={"WORD": "é"})
-    assert result == (3, f"{tmp_path.resolve()}\né\n", False, False)
+    assert result == (3, f"{tmp_path.resolve()}\né\n", False)
 
 
 def test_a_list_does_not(sh):
