@@ -10,8 +10,8 @@ from concurrent.futures import ThreadPoolExecutor
 import apsw
 import pytest
 
-from byway.hosts.outbox import FILE_NAME
 from byway.inbox import delivery
+from byway.store.outbox import FILE_NAME
 from tests.support.hook_driver import Agent, run_hook
 
 

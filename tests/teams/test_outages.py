@@ -8,9 +8,9 @@ import time
 
 import pytest
 
-from byway.hosts.outbox import Outbox
 from byway.inbox.desk import Desk
 from byway.project.files import Busy, locked
+from byway.store.outbox import Outbox
 from tests.support.hook_driver import Agent, run_hook
 from tests.support.postgres import PASSWORD, Postgres, free_port, url_for, wait_until
 

@@ -5,27 +5,23 @@ In another process, a slow or locked store cannot hold the agent up past a deadl
 
 import os
 
-import apsw
-
 from byway.project.locate import WORKTREE_SPOOL
+from byway.store.outbox import Outbox, is_behind
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
-
     from byway.hooks.visit import Visit
-    from byway.hosts.outbox import Outbox
 
 SYNC = "byway.hooks.sync"
 _DEADLINE_SECONDS = 3
 _REST_AFTER_FAILURE = 20
 
 
-def ensure(visit: "Visit", outbox: "Outbox") -> None:
+def ensure(visit: "Visit", outbox: Outbox) -> None:
     facts = outbox.facts()
     if not visit.is_team:
         spooled = _newest_spooled(visit)
-        behind = spooled not in ("", facts.get("spooled")) or _store_moved(visit, facts)
+        behind = spooled not in ("", facts.get("spooled")) or is_behind(facts, visit.store_file)
         if behind and not visit.happened_within("sync-failed", _REST_AFTER_FAILURE):
             _sync_now(visit, outbox, spooled)
             facts = outbox.facts()
@@ -37,7 +33,7 @@ def ensure(visit: "Visit", outbox: "Outbox") -> None:
         start(SYNC, ["--all"], visit.location.root)
 
 
-def _sync_now(visit: "Visit", outbox: "Outbox", spooled: str) -> None:
+def _sync_now(visit: "Visit", outbox: Outbox, spooled: str) -> None:
     import contextlib
     import subprocess
 
@@ -51,21 +47,6 @@ def _sync_now(visit: "Visit", outbox: "Outbox", spooled: str) -> None:
         outbox.set_facts(spooled=spooled)  # A filing that cannot be replayed is tried only once.
     else:
         visit.note("sync-failed")
-
-
-def _store_moved(visit: "Visit", facts: "dict[str, Any]") -> bool:
-    sql = "SELECT seq, entry ->> 'timestamp' FROM audit WHERE project = ? ORDER BY seq DESC LIMIT 1"
-    try:
-        # A read-only connection would leave SQLite's side files behind.
-        store = apsw.Connection(visit.store_file, flags=apsw.SQLITE_OPEN_READWRITE)
-        try:
-            store.set_busy_timeout(200)
-            latest = store.execute(sql, (facts.get("project"),)).fetchone() or (0, "")
-        finally:
-            store.close()
-    except apsw.Error:
-        return False  # Repairs are for a command that can tell the person about them.
-    return bool(latest != (facts.get("cursor"), facts.get("cursor_time")))
 
 
 def _newest_spooled(visit: "Visit") -> str:

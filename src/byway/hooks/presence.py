@@ -7,13 +7,12 @@ from byway.hosts.payload import CLAUDE
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from byway.hooks.visit import Visit
-    from byway.hosts.outbox import Outbox
+    from byway.store.outbox import Outbox
 
 WORKING, IDLE, ENDED = "working", "idle", "ended"
 _HEARTBEAT_SECONDS = 30
 # After this long, a live process with the session's number may well be another one.
 _LONGEST_SILENCE = 7 * 24 * 3600
-_OWN_ROW = "session = ? AND subagent = ?"
 
 
 def arrive(visit: "Visit", outbox: "Outbox") -> None:
@@ -22,15 +21,9 @@ def arrive(visit: "Visit", outbox: "Outbox") -> None:
     process = visit.environ.get("CLAUDE_PID", "") if event.host == CLAUDE else ""
     wanted = (state, int(process) if process.isdecimal() and len(process) < 10 else 0)
     agent = (event.session_id, event.subagent_id)
-    rows = outbox.rows(f"SELECT state, process, seen FROM agents WHERE {_OWN_ROW}", *agent)
-    if not rows or rows[0][:2] != wanted or visit.now - rows[0][2] > _HEARTBEAT_SECONDS:
-        outbox.rows(
-            "INSERT INTO agents (session, subagent, state, process, seen) VALUES (?, ?, ?, ?, ?) "
-            "ON CONFLICT DO UPDATE SET state = ?3, process = ?4, seen = ?5",
-            *agent,
-            *wanted,
-            visit.now,
-        )
+    known = outbox.agent(*agent)
+    if not known or known[:2] != wanted or visit.now - known[2] > _HEARTBEAT_SECONDS:
+        outbox.save_agent(*agent, *wanted, visit.now)
     _end_lost_subagents(visit, outbox)
 
 
@@ -49,35 +42,28 @@ def _end_lost_subagents(visit: "Visit", outbox: "Outbox") -> None:
     if event.name not in ("Stop", "SessionEnd") or not isinstance(tasks, list):
         return
     running = [task.get("id") for task in tasks if isinstance(task, dict)]
-    sql = "SELECT subagent FROM agents WHERE session = ? AND subagent != '' AND state != ?"
-    for (subagent,) in outbox.rows(sql, event.session_id, ENDED):
-        if subagent not in running:
-            _set_state(outbox, ENDED, event.session_id, subagent)
+    for subagent, state, _, _ in outbox.agents_of(event.session_id):
+        if subagent and state != ENDED and subagent not in running:
+            outbox.set_state(event.session_id, subagent, ENDED)
 
 
 def carry_on(visit: "Visit", outbox: "Outbox") -> None:
     """The agent was about to stop, and has been given something more."""
-    _set_state(outbox, WORKING, visit.event.session_id, visit.event.subagent_id)
-
-
-def _set_state(outbox: "Outbox", state: str, session: str, subagent: str) -> None:
-    outbox.rows(f"UPDATE agents SET state = ? WHERE {_OWN_ROW}", state, session, subagent)
+    outbox.set_state(visit.event.session_id, visit.event.subagent_id, WORKING)
 
 
 def is_idle(visit: "Visit", outbox: "Outbox") -> bool:
-    sql = f"SELECT state FROM agents WHERE {_OWN_ROW}"
-    return outbox.rows(sql, visit.event.session_id, "") == [(IDLE,)]
+    known = outbox.agent(visit.event.session_id, "")
+    return known is not None and known[0] == IDLE
 
 
 def subagent_is_gone(visit: "Visit", outbox: "Outbox", subagent: str) -> bool:
-    sql = f"SELECT state, seen FROM agents WHERE {_OWN_ROW}"
-    rows = outbox.rows(sql, visit.event.session_id, subagent)
-    return not rows or rows[0][0] == ENDED or _is_long_ago(visit, rows[0][1])
+    known = outbox.agent(visit.event.session_id, subagent)
+    return not known or known[0] == ENDED or _is_long_ago(visit, known[2])
 
 
 def session_is_gone(visit: "Visit", outbox: "Outbox", session: str, waiting_since: float) -> bool:
-    sql = "SELECT subagent, state, process, seen FROM agents WHERE session = ?"
-    rows = outbox.rows(sql, session)
+    rows = outbox.agents_of(session)
     if not rows:
         # It ran without the hook, so it may never come for its messages.
         return visit.event.name == "SessionStart" or _is_long_ago(visit, waiting_since)

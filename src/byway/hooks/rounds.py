@@ -1,10 +1,8 @@
 """The inbox's part in an event: keep track of the agent, then hand over what waits."""
 
-import apsw
-
 from byway.hooks import file_notices, freshness, messages, notices, presence, waking
-from byway.hosts.outbox import Outbox
 from byway.hosts.payload import CONTEXT_EVENTS, STOP_EVENTS, Reply
+from byway.store.outbox import DAMAGED, Locked, Outbox
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,9 +17,9 @@ def make_round(visit: "Visit", call_goes_ahead: bool) -> Reply:
     outbox = Outbox(visit.home)
     try:
         _fill(reply, visit, outbox, call_goes_ahead)
-    except (apsw.CorruptError, apsw.NotADBError):
+    except DAMAGED:
         outbox.discard()
-    except apsw.BusyError:
+    except Locked:
         pass  # What was not taken waits for the next event.
     finally:
         outbox.close()

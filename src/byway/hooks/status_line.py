@@ -4,12 +4,10 @@ import contextlib
 from collections.abc import Mapping
 from typing import NamedTuple
 
-import apsw
-
 from byway.hooks import freshness
 from byway.hooks.visit import begin
-from byway.hosts.outbox import Outbox
 from byway.hosts.payload import Event
+from byway.store.outbox import Failure, Outbox
 from byway.watchdog.hook import status_segment
 
 
@@ -33,7 +31,7 @@ def read(event: Event, environ: Mapping[str, str]) -> Status:
         status = Status(context=status_segment(event, visit.home, visit.settings))
     if visit.has_store():
         with (
-            contextlib.suppress(OSError, apsw.Error),
+            contextlib.suppress(OSError, Failure),
             contextlib.closing(Outbox(visit.home)) as box,
         ):
             freshness.ensure(visit, box)

@@ -4,18 +4,16 @@ import contextlib
 import sys
 import traceback
 
-import apsw
-
 from byway.core.actors import SYSTEM
 from byway.core.errors import StoreUnavailable
 from byway.hosts.folders import ERROR_FILE
-from byway.hosts.outbox import Outbox
 from byway.inbox import bell, delivery
 from byway.inbox.desk import Desk
 from byway.project.files import Busy, locked, write_atomic
 from byway.project.project import Project
 from byway.store import spool
 from byway.store.opening import open_store
+from byway.store.outbox import DAMAGED, Outbox
 
 
 def sync(project: Project, everything: bool = False) -> None:
@@ -31,7 +29,7 @@ def sync(project: Project, everything: bool = False) -> None:
                 bell.ring(project.home)  # Another machine's change rang none here.
             if everything:
                 delivery.clear_backlog(desk, outbox)
-        except apsw.CorruptError:  # The store's driver turns its own into Byway's errors.
+        except DAMAGED:  # The store's driver turns its own into Byway's errors.
             outbox.discard()
 
 

@@ -9,18 +9,20 @@ from __future__ import annotations
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import closing
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from byway.core import items
 from byway.core.actors import USER
 from byway.core.clock import DAY, parse_time
 from byway.core.text import one_line
-from byway.hosts.outbox import ACTION, FILE_NAME, Outbox
 from byway.inbox import news, trust
 from byway.inbox.desk import Desk
 from byway.project.files import locked
 from byway.project.locate import is_url
 from byway.project.project import Project
+from byway.store import outbox_writes
+from byway.store.outbox import ACTION, FILE_NAME, Outbox
+from byway.store.outbox_writes import Message
 from byway.store.query import column_text
 
 if TYPE_CHECKING:
@@ -32,25 +34,13 @@ _STALE_AFTER = 14 * DAY
 _FORGET_AGENTS_AFTER = 90 * DAY
 
 
-class Message(NamedTuple):
-    """An empty session stands for whichever comes next."""
-
-    item: str
-    session: str
-    subagent: str
-    version: str
-    text: str
-    urgency: int
-    inheritable: bool
-
-
 def catch_up(desk: Desk, outbox: Outbox) -> None:
     """Take the newest page of changes. Any before it become the backlog."""
     with locked(desk.project.home / _LOCK):
         facts, head = outbox.facts(), desk.store.last_change()
         cursor, backlog = facts.get("cursor", 0), _backlog(outbox)
         if cursor and _time_of(desk, cursor) != facts.get("cursor_time"):
-            _start_over(outbox)  # A backup was restored.
+            outbox_writes.start_over(outbox)  # A backup was restored.
             cursor, backlog = 0, (0, 0)
         if head - cursor > PAGE:
             backlog = (backlog[0] if backlog[0] < backlog[1] else cursor, head - PAGE)
@@ -89,14 +79,7 @@ def forget(project: Project, identifiers: Sequence[str]) -> None:
     if not (project.home / FILE_NAME).exists():
         return
     with locked(project.home / _LOCK), closing(Outbox(project.home, patience=5)) as outbox:
-        with outbox:
-            for table in ("messages", "notices", "files"):
-                outbox.write_many(
-                    f"DELETE FROM {table} WHERE item = ?", [(i,) for i in identifiers]
-                )
-            outbox.set_facts(project=None)  # So that the next hook counts again.
-        outbox.rows("VACUUM")
-        outbox.rows("PRAGMA wal_checkpoint(TRUNCATE)")
+        outbox_writes.erase(outbox, identifiers)
 
 
 def _backlog(outbox: Outbox) -> tuple[int, int]:
@@ -107,13 +90,6 @@ def _backlog(outbox: Outbox) -> tuple[int, int]:
 def _time_of(desk: Desk, number: int) -> str:
     found = desk.store.changes(number - 1, 1)
     return found[0].entry["timestamp"] if found else ""
-
-
-def _start_over(outbox: Outbox) -> None:
-    with outbox:
-        outbox.rows("DELETE FROM files")
-        outbox.rows("DELETE FROM messages WHERE NOT delivered")
-        outbox.rows("DELETE FROM notices WHERE told = 0")
 
 
 def _take_page(desk: Desk, outbox: Outbox, after: int, /, **facts: object) -> None:
@@ -134,12 +110,12 @@ def _take_page(desk: Desk, outbox: Outbox, after: int, /, **facts: object) -> No
             announced.add(identifier)
     with outbox:
         for identifier, waiting in messages.items():
-            _set_messages(outbox, identifier, waiting, desk.now())
+            outbox_writes.set_messages(outbox, identifier, waiting, desk.now())
         for record in records:
             _set_notice(outbox, record, record["suggestion_id"] in announced)
             _set_files(outbox, record)
         outbox.set_facts(**facts)
-        outbox.rows("DELETE FROM agents WHERE seen < ?", desk.now() - _FORGET_AGENTS_AFTER)
+        outbox_writes.drop_agents(outbox, desk.now() - _FORGET_AGENTS_AFTER)
 
 
 def _decides(entry: AuditEntry) -> bool:
@@ -185,21 +161,11 @@ def _was_filed_here(desk: Desk, outbox: Outbox, record: Suggestion) -> bool:
     if project.store_location == str(project.anchor):
         return True
     session = column_text(metadata.get("session_id", ""))
-    if session and outbox.rows("SELECT 1 FROM agents WHERE session = ?", session):
+    if session and outbox.agents_of(session):
         return True
     if session and is_url(project.store_location):
         return False  # Another machine can have the same paths.
     return metadata.get("worktree", "") in map(str, project.worktrees())
-
-
-def _set_messages(outbox: Outbox, identifier: str, messages: list[Message], now: float) -> None:
-    outbox.rows("DELETE FROM messages WHERE item = ? AND NOT delivered", identifier)
-    outbox.write_many(
-        "INSERT INTO messages VALUES (?, ?, ?, ?, ?, ?, ?, ?, 0) ON CONFLICT DO UPDATE SET "
-        "version = excluded.version, text = excluded.text, urgency = excluded.urgency, "
-        "queued = excluded.queued, delivered = 0 WHERE version != excluded.version",
-        [(*message, now) for message in messages],
-    )
 
 
 def _deserves_notice(desk: Desk, record: Suggestion, learned: trust.TrackRecord) -> bool:
@@ -210,27 +176,20 @@ def _deserves_notice(desk: Desk, record: Suggestion, learned: trust.TrackRecord)
 
 def _set_notice(outbox: Outbox, record: Suggestion, announced: bool) -> None:
     identifier = record["suggestion_id"]
-    if not announced:
-        outbox.rows("DELETE FROM notices WHERE item = ?", identifier)
-        return
-    outbox.rows(
-        "INSERT INTO notices VALUES (?, ?, ?, 0) ON CONFLICT DO UPDATE SET title = excluded.title, "
-        "level = excluded.level, told = CASE WHEN excluded.level < level THEN 0 ELSE told END",
-        identifier,
-        record["priority"],
-        one_line(record["title"]),
-    )
+    if announced:
+        outbox_writes.set_notice(outbox, identifier, record["priority"], one_line(record["title"]))
+    else:
+        outbox_writes.drop_notice(outbox, identifier)
 
 
 def _set_files(outbox: Outbox, record: Suggestion) -> None:
     identifier, metadata = record["suggestion_id"], record["metadata"]
-    outbox.rows("DELETE FROM files WHERE item = ?", identifier)
+    outbox_writes.drop_file_lines(outbox, identifier)
     paths = items.files(record)
     line = news.file_line(record) if paths else None
     if line is None:
         return
     declined = record["status"] == "rejected"
     rank = "P0+" if declined else record["priority"]  # After P0, before P1.
-    filer = column_text(f"{metadata.get('session_id', '')}/{metadata.get('subagent_id', '')}")
-    rows = [(column_text(path), rank, identifier, filer, line) for path in paths]
-    outbox.write_many("REPLACE INTO files VALUES (?, ?, ?, ?, ?)", rows)
+    filer = f"{metadata.get('session_id', '')}/{metadata.get('subagent_id', '')}"
+    outbox_writes.add_file_lines(outbox, identifier, paths, rank, filer, line)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from byway.core import items
 from byway.core.text import one_line, printable, shorten
-from byway.hosts.outbox import ACTION, NORMAL, QUIET
+from byway.store.outbox import ACTION, NORMAL, QUIET
 
 if TYPE_CHECKING:
     from byway.core.record import Suggestion

@@ -1,1 +1,1 @@
-"""Durable storage: the database, the spool, backups and logs."""
+"""Durable storage: the database, the spool, the outbox, backups and logs."""

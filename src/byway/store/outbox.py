@@ -1,0 +1,195 @@
+"""What waits to be told to agents and to the person, in a small database beside the store.
+
+The hook reads this instead of the store, so its cost does not depend on the store's size or place.
+Everything but who was told what can be derived again from the store's change feed.
+"""
+
+import os
+
+import apsw
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from typing import Any
+
+FILE_NAME = "outbox-1"
+# A message that is QUIET waits rather than stop an agent from finishing. ACTION may wake one.
+QUIET, NORMAL, ACTION = 0, 1, 2
+Failure, Locked, DAMAGED = apsw.Error, apsw.BusyError, (apsw.CorruptError, apsw.NotADBError)
+_AGENT = "session = ? AND subagent = ?"
+
+_SCHEMA = """
+CREATE TABLE facts (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
+CREATE TABLE messages (
+    item TEXT, session TEXT, subagent TEXT, version TEXT, text TEXT, urgency INTEGER,
+    inheritable INTEGER, queued REAL, delivered INTEGER, UNIQUE (item, session, subagent)
+);
+CREATE INDEX waiting ON messages (session, subagent, inheritable, queued) WHERE NOT delivered;
+CREATE TABLE notices (item TEXT PRIMARY KEY, level TEXT, title TEXT, told INTEGER);
+CREATE INDEX untold ON notices (told, level);
+CREATE TABLE files (
+    path TEXT, rank TEXT, item TEXT, filer TEXT, line TEXT, PRIMARY KEY (path, rank, item)
+) WITHOUT ROWID;
+CREATE INDEX files_by_item ON files (item);
+CREATE TABLE files_told (session TEXT, subagent TEXT, path TEXT, UNIQUE (session, subagent, path));
+CREATE TABLE agents (
+    session TEXT, subagent TEXT, state TEXT, seen REAL, process INTEGER, noticed_turn TEXT,
+    PRIMARY KEY (session, subagent)
+) WITHOUT ROWID;
+PRAGMA user_version = 1;
+"""
+
+
+class Outbox:
+    """`with outbox:` is one write transaction."""
+
+    def __init__(self, home: "str | os.PathLike[str]", patience: float = 0.5) -> None:
+        self.path = os.path.join(home, FILE_NAME)
+        self._patience = patience
+        try:
+            self._open()
+        except DAMAGED:
+            self.discard()
+            self._open()
+
+    def _open(self) -> None:
+        self._connection = apsw.Connection(self.path)
+        self._connection.set_busy_timeout(int(self._patience * 1000))
+        self.rows("PRAGMA synchronous = NORMAL")
+        if self.rows("PRAGMA user_version") == [(0,)]:
+            self._create()
+
+    def _create(self) -> None:
+        import contextlib
+
+        # Only one of several first users can switch the mode, and one is enough.
+        with contextlib.suppress(apsw.BusyError):
+            self.rows("PRAGMA journal_mode = WAL")
+        with self:
+            if self.rows("PRAGMA user_version") == [(0,)]:
+                self.rows(_SCHEMA)
+
+    def rows(self, sql: str, *values: "Any") -> "list[Any]":
+        return self._connection.execute(sql, values).fetchall()
+
+    def write_many(self, sql: str, rows: "Sequence[Sequence[Any]]") -> None:
+        self._connection.executemany(sql, rows)
+
+    def facts(self) -> "dict[str, Any]":
+        return dict(self.rows("SELECT name, value FROM facts"))
+
+    def set_facts(self, **facts: "Any") -> None:
+        self.write_many("REPLACE INTO facts VALUES (?, ?)", list(facts.items()))
+
+    def agents_of(self, session: str) -> list[tuple[str, str, int, float]]:
+        """(subagent, state, process, last seen). The main agent has no subagent name."""
+        sql = "SELECT subagent, state, process, seen FROM agents WHERE session = ?"
+        return self.rows(sql, session)
+
+    def agent(self, session: str, subagent: str) -> tuple[str, int, float] | None:
+        """(state, process, last seen)."""
+        sql = f"SELECT state, process, seen FROM agents WHERE {_AGENT}"
+        return next(iter(self.rows(sql, session, subagent)), None)
+
+    def save_agent(self, session: str, subagent: str, state: str, process: int, now: float) -> None:
+        sql = (
+            "INSERT INTO agents (session, subagent, state, process, seen) VALUES (?, ?, ?, ?, ?) "
+            "ON CONFLICT DO UPDATE SET state = ?3, process = ?4, seen = ?5"
+        )
+        self.rows(sql, session, subagent, state, process, now)
+
+    def set_state(self, session: str, subagent: str, state: str) -> None:
+        self.rows(f"UPDATE agents SET state = ? WHERE {_AGENT}", state, session, subagent)
+
+    def noticed_turn(self, session: str) -> str | None:
+        rows = self.rows(f"SELECT noticed_turn FROM agents WHERE {_AGENT}", session, "")
+        return rows[0][0] if rows else None
+
+    def set_noticed_turn(self, session: str, turn: str | None) -> None:
+        self.rows(f"UPDATE agents SET noticed_turn = ? WHERE {_AGENT}", turn, session, "")
+
+    def addressees(self) -> list[tuple[str, str, bool, float]]:
+        """(session, subagent, inheritable, waiting since), for each with undelivered messages."""
+        return self.rows(
+            "SELECT session, subagent, inheritable, min(queued) FROM messages "
+            "WHERE NOT delivered GROUP BY session, subagent, inheritable"
+        )
+
+    def messages_for(
+        self, session: str, subagent: str, inheritable: bool, limit: int
+    ) -> list[tuple[int, int, str]]:
+        """(urgency, row, text), most urgent first."""
+        sql = (
+            "SELECT urgency, rowid, text FROM messages WHERE NOT delivered AND session = ? "
+            "AND subagent = ? AND inheritable = ? ORDER BY urgency DESC, rowid LIMIT ?"
+        )
+        return self.rows(sql, session, subagent, inheritable, limit)
+
+    def mark_delivered(self, row: int) -> None:
+        self.rows("UPDATE messages SET delivered = 1, text = '' WHERE rowid = ?", row)
+
+    def has_notices(self, levels: "Sequence[str]", told: int) -> bool:
+        sql = f"SELECT 1 FROM notices WHERE {_untold(levels, told)} LIMIT 1"
+        return bool(self.rows(sql, *levels))
+
+    def take_notices(
+        self, levels: "Sequence[str]", told: int, limit: int
+    ) -> tuple[list[tuple[str, str, str]], int]:
+        """Raise notices to `told`. Returns the first as (level, item, title), and their count."""
+        untold = _untold(levels, told)
+        sql = f"SELECT level, item, title FROM notices WHERE {untold} ORDER BY level, rowid LIMIT ?"
+        first = self.rows(sql, *levels, limit)
+        [(count,)] = self.rows(f"SELECT count(*) FROM notices WHERE {untold}", *levels)
+        self.rows(f"UPDATE notices SET told = ? WHERE {untold}", told, *levels)
+        return first, count
+
+    def has_file_lines(self) -> bool:
+        return bool(self.rows("SELECT 1 FROM files LIMIT 1"))
+
+    def take_file_lines(self, session: str, subagent: str, path: str, limit: int) -> list[str]:
+        """Others' items on a file, once for each agent. It hears of its own by message."""
+        key = (session, subagent, path)
+        if self.rows(f"SELECT 1 FROM files_told WHERE {_AGENT} AND path = ?", *key):
+            return []
+        sql = "SELECT line FROM files WHERE path = ? AND filer != ? ORDER BY rank LIMIT ?"
+        lines = [line for (line,) in self.rows(sql, path, f"{session}/{subagent}", limit)]
+        sql = "INSERT OR IGNORE INTO files_told VALUES (?, ?, ?) RETURNING 1"
+        return lines if lines and self.rows(sql, *key) else []
+
+    def __enter__(self) -> None:
+        self.rows("BEGIN IMMEDIATE")
+
+    def __exit__(self, error_type: object, *_: object) -> None:
+        if self._connection.in_transaction:
+            self.rows("ROLLBACK" if error_type else "COMMIT")
+
+    def close(self) -> None:
+        self._connection.close(True)
+
+    def discard(self) -> None:
+        """Delete a damaged outbox. The next sync fills a new one."""
+        self.close()
+        for path in (self.path, f"{self.path}-wal", f"{self.path}-shm"):
+            if os.path.exists(path):
+                os.unlink(path)
+
+
+def _untold(levels: "Sequence[str]", told: int) -> str:
+    return f"told IN (0, {told - 1}) AND level IN ({', '.join('?' * len(levels))})"
+
+
+def is_behind(facts: "dict[str, Any]", store_file: str) -> bool:
+    """Whether a local store has changes that an outbox with these facts has not taken."""
+    sql = "SELECT seq, entry ->> 'timestamp' FROM audit WHERE project = ? ORDER BY seq DESC LIMIT 1"
+    try:
+        # A read-only connection would leave SQLite's side files behind.
+        store = apsw.Connection(store_file, flags=apsw.SQLITE_OPEN_READWRITE)
+        try:
+            store.set_busy_timeout(200)
+            latest = store.execute(sql, (facts.get("project"),)).fetchone() or (0, "")
+        finally:
+            store.close()
+    except apsw.Error:
+        return False  # Repairs are for a command that can tell the person about them.
+    return bool(latest != (facts.get("cursor"), facts.get("cursor_time")))

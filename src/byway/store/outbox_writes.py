@@ -1,0 +1,73 @@
+"""Writes items into the outbox. Apart from it, since the hook only takes them out."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from byway.store.outbox import Outbox
+from byway.store.query import column_text
+
+
+class Message(NamedTuple):
+    """An empty session stands for whichever comes next."""
+
+    item: str
+    session: str
+    subagent: str
+    version: str
+    text: str
+    urgency: int
+    inheritable: bool
+
+
+def set_messages(outbox: Outbox, identifier: str, messages: list[Message], now: float) -> None:
+    outbox.rows("DELETE FROM messages WHERE item = ? AND NOT delivered", identifier)
+    outbox.write_many(
+        "INSERT INTO messages VALUES (?, ?, ?, ?, ?, ?, ?, ?, 0) ON CONFLICT DO UPDATE SET "
+        "version = excluded.version, text = excluded.text, urgency = excluded.urgency, "
+        "queued = excluded.queued, delivered = 0 WHERE version != excluded.version",
+        [(*message, now) for message in messages],
+    )
+
+
+def set_notice(outbox: Outbox, identifier: str, level: str, title: str) -> None:
+    """A notice that was given is owed again if its level rose."""
+    sql = (
+        "INSERT INTO notices VALUES (?, ?, ?, 0) ON CONFLICT DO UPDATE SET title = excluded.title, "
+        "level = excluded.level, told = CASE WHEN excluded.level < level THEN 0 ELSE told END"
+    )
+    outbox.rows(sql, identifier, level, title)
+
+
+def drop_notice(outbox: Outbox, identifier: str) -> None:
+    outbox.rows("DELETE FROM notices WHERE item = ?", identifier)
+
+
+def add_file_lines(
+    outbox: Outbox, identifier: str, paths: Sequence[str], rank: str, filer: str, line: str
+) -> None:
+    rows = [(column_text(path), rank, identifier, column_text(filer), line) for path in paths]
+    outbox.write_many("REPLACE INTO files VALUES (?, ?, ?, ?, ?)", rows)
+
+
+def drop_file_lines(outbox: Outbox, identifier: str) -> None:
+    outbox.rows("DELETE FROM files WHERE item = ?", identifier)
+
+
+def drop_agents(outbox: Outbox, unseen_since: float) -> None:
+    outbox.rows("DELETE FROM agents WHERE seen < ?", unseen_since)
+
+
+def start_over(outbox: Outbox) -> None:
+    with outbox:
+        outbox.rows("DELETE FROM files")
+        outbox.rows("DELETE FROM messages WHERE NOT delivered")
+        outbox.rows("DELETE FROM notices WHERE told = 0")
+
+
+def erase(outbox: Outbox, identifiers: Sequence[str]) -> None:
+    with outbox:
+        for table in ("messages", "notices", "files"):
+            outbox.write_many(f"DELETE FROM {table} WHERE item = ?", [(i,) for i in identifiers])
+        outbox.set_facts(project=None)  # So that the next hook counts again.
+    outbox.rows("VACUUM")
+    outbox.rows("PRAGMA wal_checkpoint(TRUNCATE)")
