@@ -181,7 +181,7 @@ def test_without_the_extra_a_filing_is_kept_and_the_remedy_is_named(cli, team_ur
     with monkeypatch.context() as without:
         without.setitem(sys.modules, "byway.store.postgres.session", None)
         assert cli.add()["outcome"] == "spooled"
-        assert "byway[postgres]" in cli("list", expect=1).stderr
+        assert "[postgres]" in cli("list", expect=1).stderr
     assert len(everything(cli)) == 1
 
 

@@ -53,3 +53,7 @@ def _plain(text: str) -> str:
         if "line" in text or "ln" in text or any(f"l{digit}" in text for digit in "123456789"):
             text = re.sub(_LINE_PLACE, "", re.sub(_NAMED_LINE, "\0", text))
     return text.replace(" ", "")
+
+
+def key_digest(key: str) -> str:
+    return blake2b(key.encode("utf-8", "replace"), digest_size=16).hexdigest()

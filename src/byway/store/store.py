@@ -292,9 +292,9 @@ def _columns(record: Suggestion) -> dict[str, Any]:
 
 def _key_digest(key: str) -> str:
     """A private finding's key can quote a command, which looking it up must not send anywhere."""
-    import hashlib
+    from byway.core.fingerprint import key_digest
 
-    return hashlib.sha256(column_text(key).encode()).hexdigest()[:32]
+    return key_digest(column_text(key))
 
 
 def _paths(record: Suggestion | None) -> set[str]:

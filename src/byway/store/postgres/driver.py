@@ -106,7 +106,7 @@ class PostgresDriver:
         except ImportError:
             raise StoreUnavailable(
                 "A PostgreSQL store needs the `postgres` extra.",
-                "Install it: pip install 'byway[postgres]'.",
+                "Install it with `pip install '.[postgres]'` in your clone of Byway.",
             ) from None
         owner = self._owner
         return Session(owner.store_location, owner.settings.get_or_default(POOL_SIZE))
