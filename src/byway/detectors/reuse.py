@@ -8,7 +8,6 @@ from collections.abc import Iterator
 
 import byway
 from byway.core import jsontext
-from byway.core.errors import BywayError
 from byway.detectors import registry
 from byway.detectors.finding import Finding
 from byway.detectors.mining.known import invokable
@@ -38,8 +37,8 @@ def reusing(seen: Observations) -> Iterator[None]:
     """Around a run of the detectors. Findings are kept with the observations, and go with them."""
     try:
         key = _key(seen)
-    except BywayError:
-        key = None  # the detectors that need the logs report it
+    except Exception:
+        key = None  # each detector that needs the same input meets it again, and reports it
     saved = seen.load(journal).saved_findings(key) if key else None
     for name, found in jsontext.loads(saved or "{}").items():
         seen.finished[name] = [Finding(**fields) for fields in found]
@@ -74,13 +73,13 @@ def _key(seen: Observations) -> str | None:
     paths += [str(file.path) for file in project.settings.files]
     paths += [os.path.join(project.home, lookups.FILE)]
     # Agents' files are often ignored by git, which then reports nothing below their folder.
-    paths += [file.path for file in seen.context_files]
     paths += invokable(seen)
     inputs = (
         byway.__version__,
         str(seen.root),
         time.localtime(seen.now)[:4],  # ages change by themselves, so not beyond the hour
         sorted(it for it in project.environ.items() if it[0].startswith("BYWAY_")),
+        [(file.path, file.text, file.aliases) for file in seen.context_files],
         stamps,
         answers,
         [_stamp(os.path.join(seen.root, path)) for path in paths],
