@@ -1,11 +1,6 @@
 """The inbox item in which a recommendation waits. A person who accepts it confirms the decision."""
 
 import contextlib
-import os
-import shlex
-import shutil
-import subprocess
-import sys
 from typing import Any
 
 from byway.core.actors import USER
@@ -17,6 +12,7 @@ from byway.decisions.case import Case
 from byway.documents.decision_files import FOLDER
 from byway.inbox import filing, findings, ledger, review, upkeep
 from byway.inbox.desk import Desk
+from byway.project.launch import own_command
 
 SOURCE = "decide"
 _WAITING: tuple[Status, ...] = ("pending", "deferred", "accepted", "failed")
@@ -124,8 +120,6 @@ def _draft(case: Case) -> dict[str, Any]:
 
 
 def _command(case: Case) -> str:
-    program = ["byway"] if shutil.which("byway") else [sys.executable, "-P", "-m", "byway"]
     session = case.session
-    words = [*program, "-C", str(case.ledger.root), "decide", "confirm", session.slug]
-    words += ["--yes", "--expect", session.digest()]
-    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
+    confirm = ("decide", "confirm", session.slug, "--yes", "--expect", session.digest())
+    return own_command("-C", str(case.ledger.root), *confirm)

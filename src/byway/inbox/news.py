@@ -6,7 +6,7 @@ import json
 from typing import TYPE_CHECKING, NamedTuple
 
 from byway.core import items
-from byway.core.text import one_line, printable, shorten
+from byway.core.text import first_few, one_line, printable, shorten
 from byway.store.outbox import ACTION, NORMAL, QUIET
 
 if TYPE_CHECKING:
@@ -113,5 +113,4 @@ def _reply(record: Suggestion, label: str, text: str | None) -> str:
 
 
 def _paths(paths: list[str]) -> str:
-    more = f" and {len(paths) - _PATHS_NAMED} more" if len(paths) > _PATHS_NAMED else ""
-    return ", ".join(map(quoted, paths[:_PATHS_NAMED])) + more
+    return first_few([quoted(path) for path in paths], _PATHS_NAMED)

@@ -44,3 +44,9 @@ def try_git(root: Path, *arguments: str, stdin: str = "", timeout: float = 120) 
         return git(root, *arguments, stdin=stdin, timeout=timeout)
     except GitError:
         return None
+
+
+def uncommitted(root: Path) -> list[str]:
+    """Staged, unstaged and untracked files. A renamed file counts under both its names."""
+    listing = git(root, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all")
+    return [entry[3:] for entry in listing.split("\0") if entry]

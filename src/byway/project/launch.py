@@ -1,6 +1,9 @@
-"""A setting that holds a command line, read as arguments so that no shell sees what fills it in."""
+"""Command lines: one from a setting, read so that no shell sees what fills it in, and our own."""
 
+import os
 import shlex
+import shutil
+import subprocess
 import sys
 
 from byway.core.errors import InvalidInput
@@ -21,3 +24,11 @@ def configured(project: Project, option: Option[str], placeholder: str) -> list[
             f"Cannot read the setting {option.name}: {error}.", "Correct it."
         ) from None
     return [*words, placeholder] if words and placeholder not in words else words
+
+
+def own_command(*arguments: str) -> str:
+    """A shell line that runs Byway, for a card's action."""
+    # -P keeps a `byway` folder in the project from being imported in Byway's place.
+    program = ["byway"] if shutil.which("byway") else [sys.executable, "-P", "-m", "byway"]
+    words = [*program, *arguments]
+    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)

@@ -41,13 +41,6 @@ def checkout_of(root: Path, branch: str) -> Path | None:
     return None
 
 
-def uncommitted(root: Path, spare: Collection[Path]) -> list[str]:
-    """Changed and untracked files, apart from those in the folders to `spare`."""
-    listing = git(root, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all")
-    paths = [entry[3:] for entry in listing.split("\0") if entry]
-    return [path for path in paths if (root / path).parent not in spare]
-
-
 @contextmanager
 def scratch_worktree(root: Path, commit: str) -> Iterator[Path]:
     """Outside the project and its git folder, which agents treat as off limits."""

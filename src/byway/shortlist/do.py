@@ -11,11 +11,12 @@ from byway.actions.sensitive import SettingsFiles
 from byway.core import actors, lifecycle
 from byway.core.errors import Refused
 from byway.core.record import Suggestion
+from byway.core.text import first_few
 from byway.documents import atoms
 from byway.inbox import atoms as atom_items
 from byway.inbox import execution, queries, review, runs, upkeep
 from byway.inbox.desk import Desk
-from byway.project.git import GitError, git
+from byway.project.git import GitError, git, uncommitted
 from byway.project.options.execution import VERIFY
 from byway.shortlist import branches, builder, issues
 from byway.shortlist.builder import OnOutput
@@ -185,12 +186,17 @@ class _Job:
         spare = [*atom_items.folders(self._desk.project)]
         spare += [self._work.atom.path.parent] if self._work.atom else []
         checkouts = {self._root, branches.checkout_of(self._root, self.base) or self._root}
-        return [path for root in checkouts for path in branches.uncommitted(root, spare)]
+        return [
+            path
+            for root in checkouts
+            for path in uncommitted(root)
+            if (root / path).parent not in spare
+        ]
 
     def _require_clean(self) -> None:
         if paths := self._uncommitted():
             raise Refused(
-                f"The working tree has uncommitted changes: {_some(paths)}.",
+                f"The working tree has uncommitted changes: {first_few(paths)}.",
                 "Commit or stash them first.",
             )
 
@@ -200,11 +206,11 @@ class _Job:
             reasons.append(f"No verify command is set, so it is unchecked. {_SET_VERIFY}")
         if strays := branches.strays(files, work.files):
             reasons.append(
-                f"It reaches beyond the anchored files and their tests: {_some(strays)}."
+                f"It reaches beyond the anchored files and their tests: {first_few(strays)}."
             )
         settings = SettingsFiles(self._root)
         if risky := [path for path in files if path in settings]:
-            reasons.append(f"It changes settings that run code: {_some(risky)}.")
+            reasons.append(f"It changes settings that run code: {first_few(risky)}.")
         if work.anchor and work.anchor.issue and not issues.is_open(self._root, work.anchor.issue):
             reasons.append(f"Issue {work.anchor} is not known to be open.")
         if self._was_declined():
@@ -223,7 +229,7 @@ class _Job:
         if not branches.is_ancestor(self._root, self._start, commit):
             return [f"The agent rewrote the history of {self.base}."]
         if paths := self._uncommitted():
-            return [f"The working tree changed in the meantime: {_some(paths)}."]
+            return [f"The working tree changed in the meantime: {first_few(paths)}."]
         try:
             branches.fast_forward(self._root, self.base, self._start, commit)
         except GitError as error:
@@ -253,7 +259,3 @@ class _Job:
             review.done(
                 desk, record["suggestion_id"], f"Built by `byway do` and landed on {self.base}."
             )
-
-
-def _some(paths: list[str]) -> str:
-    return ", ".join(paths[:5]) + (f" and {len(paths) - 5} more" if len(paths) > 5 else "")

@@ -25,10 +25,9 @@ def create_app(
     site: Site,
     *,
     routes: Sequence[BaseRoute] = (),
-    middleware: Sequence[Middleware] = (),
     lifespan: Lifespan[Starlette] | None = None,
 ) -> Starlette:
-    """Extra `routes` and `middleware` sit behind the guard."""
+    """Extra `routes` sit behind the guard."""
     # The Windows registry can call scripts plain text, which browsers refuse to run.
     mimetypes.add_type("text/javascript", ".js")
     endpoints = [*endpoints_of("byway.web.pages"), *endpoints_of("byway.web.api")]
@@ -40,7 +39,7 @@ def create_app(
             *to_routes(site, endpoints),
             *routes,
         ],
-        middleware=[Middleware(Guard, site=site), *middleware],
+        middleware=[Middleware(Guard, site=site)],
         exception_handlers={HTTPException: _no_route, BywayError: error_response},
         lifespan=lifespan,
     )
