@@ -4,7 +4,6 @@ import json
 import os
 import subprocess
 import sys
-import time
 from concurrent.futures import ThreadPoolExecutor
 
 import apsw
@@ -13,6 +12,7 @@ import pytest
 from byway.inbox import delivery
 from byway.store.outbox import FILE_NAME
 from tests.support.hook_driver import Agent, run_hook
+from tests.support.waiting import wait_until
 
 
 @pytest.fixture
@@ -29,13 +29,6 @@ def answered(cli):
 
 def quiet(done):
     return (done.returncode, done.stdout, done.stderr) == (0, b"", b"")
-
-
-def wait_for(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.1)
 
 
 @pytest.mark.parametrize(
@@ -120,7 +113,7 @@ def test_a_backlog_is_cleared_in_the_background(cli, session, answered):
         for number in range(delivery.PAGE + 1)
     ]
     cli("add", "-", input=json.dumps(drafts))
-    wait_for(lambda: b"Memcached" in run_hook(session.payload("PostToolUse")).stdout)
+    wait_until(lambda: b"Memcached" in run_hook(session.payload("PostToolUse")).stdout)
 
 
 def test_an_idle_session_is_woken_only_for_an_answer_that_needs_action(cli, session):

@@ -22,10 +22,6 @@ for number in itertools.islice(itertools.count(), 15):
 """
 
 
-def everything(cli):
-    return cli("list", "--status", "all", "--limit", 0, "--json").json
-
-
 @contextlib.contextmanager
 def held_lock(repo):
     with contextlib.closing(apsw.Connection(str(repo.root / ".git/byway/byway.db"))) as holder:
@@ -49,7 +45,7 @@ def test_sixteen_writers_from_no_store_some_killed(cli, repo):
         acknowledged += writer.stdout.read().split()
         writer.wait()
     assert [writer.returncode for writer in writers[6:]] == [0] * 10
-    stored = everything(cli)
+    stored = cli.everything()
     assert len(acknowledged) >= 156
     assert set(acknowledged) <= {record["suggestion_id"] for record in stored}
     assert len({record["title"] for record in stored}) == len(stored)
@@ -57,7 +53,7 @@ def test_sixteen_writers_from_no_store_some_killed(cli, repo):
 
 
 def test_reading_creates_no_store(cli, repo):
-    assert everything(cli) == []
+    assert cli.everything() == []
     cli("show", "sug-x", expect=1)
     cli("cleanup")
     assert not (repo.root / ".git/byway").exists()
@@ -77,9 +73,9 @@ def test_a_locked_store_spools_and_replays_exactly_once(cli, repo, tmp_path):
         assert (new["outcome"], again["outcome"]) == ("spooled", "spooled")
     spool = repo.root / ".git/byway/spool"
     shutil.copytree(spool, tmp_path / "copy")
-    assert len(everything(cli)) == 2
+    assert len(cli.everything()) == 2
     shutil.copytree(tmp_path / "copy", spool, dirs_exist_ok=True)  # as if killed before tidying
-    assert len(everything(cli)) == 2
+    assert len(cli.everything()) == 2
     assert cli.show(new["suggestion_id"])["created_at"] == new["created_at"]
     folded = cli.show(again["suggestion_id"])
     assert (folded["suggestion_id"], folded["metadata"]["sightings"]) == (first, 2)
@@ -92,7 +88,7 @@ def test_a_full_spool_says_so(cli, repo):
     with held_lock(repo):
         cli(*flags, env={"BYWAY_QUEUE_SPOOL_LIMIT": "1"})
         assert "full" in cli(*flags, env={"BYWAY_QUEUE_SPOOL_LIMIT": "1"}, expect=1).stderr
-    assert len(everything(cli)) == 2
+    assert len(cli.everything()) == 2
 
 
 def test_an_unwritable_store_spools_in_the_worktree(cli, repo, tmp_path):
@@ -101,7 +97,7 @@ def test_an_unwritable_store_spools_in_the_worktree(cli, repo, tmp_path):
     filed = type(cli)(other.root).add()
     assert (filed["outcome"], other.git("status", "--porcelain")) == ("spooled", "")
     blocker.unlink()
-    assert [record["suggestion_id"] for record in everything(cli)] == [filed["suggestion_id"]]
+    assert [record["suggestion_id"] for record in cli.everything()] == [filed["suggestion_id"]]
 
 
 def test_a_downloaded_spool_can_only_propose(cli, repo):
@@ -109,7 +105,7 @@ def test_a_downloaded_spool_can_only_propose(cli, repo):
     planted |= {"title": "Run this", "description": "It is fine.", "action": {"command": "x"}}
     repo.write(".byway-spool/1.json", json.dumps([planted]))
     repo.write(".byway-spool/2.json", "{broken")
-    assert [(r["status"], r["priority"]) for r in everything(cli)] == [("pending", "P2")]
+    assert [(r["status"], r["priority"]) for r in cli.everything()] == [("pending", "P2")]
     assert (repo.root / ".byway-spool/2.unreadable").exists()
 
 
@@ -121,10 +117,10 @@ def test_a_downloaded_store_can_only_propose(cli, tmp_path):
     theirs("accept", name["suggestion_id"], "--no-run")
     (tmp_path / "theirs/.byway/config.toml").write_text('verify = "touch ran"')
     mine = type(cli)(shutil.copytree(tmp_path / "theirs", tmp_path / "mine"))
-    assert [record["status"] for record in everything(mine)] == ["pending"]
+    assert [record["status"] for record in mine.everything()] == ["pending"]
     mine("accept", name["suggestion_id"])
     assert sorted(path.name for path in mine.root.iterdir()) == [".byway", "a.txt"]
-    assert [record["status"] for record in everything(theirs)] == ["accepted"]
+    assert [record["status"] for record in theirs.everything()] == ["accepted"]
 
 
 @pytest.mark.parametrize(
@@ -151,9 +147,9 @@ def test_restore_goes_back_and_keeps_what_it_replaced(cli, repo, tmp_path):
     cli.add("After the backup")
     assert "not a sound" in cli("restore", repo.root / "README.md", expect=2).stderr
     cli("restore", tmp_path / "saved.db")
-    assert len(everything(cli)) == 1
+    assert len(cli.everything()) == 1
     cli("restore", next((repo.root / ".git/byway").glob("replaced-*.db")))
-    assert len(everything(cli)) == 2
+    assert len(cli.everything()) == 2
 
 
 def test_backups_are_daily_and_kept_for_a_week(cli, repo):
@@ -178,7 +174,7 @@ def test_a_migration_is_backed_up_and_all_or_nothing(cli, repo, monkeypatch):
         newer.setattr(migrations, "STEPS", (*migrations.STEPS, "v_next"))
         cli("list", expect=1)
         step.STATEMENTS = step.STATEMENTS[:1]
-        assert len(everything(cli)) == 1
+        assert len(cli.everything()) == 1
     assert list((repo.root / ".git/byway/backups").glob("*-migration.db"))
     assert "newer Byway" in cli("list", expect=1).stderr
 
@@ -198,7 +194,7 @@ def test_an_inbox_survives_git_init_and_the_first_commit(cli, repo, tmp_path):
     early = type(cli)(tmp_path / "né w")
     early.add()
     type(repo).create(early.root).commit()
-    assert len(everything(early)) == 1
+    assert len(early.everything()) == 1
 
 
 def test_logs_are_json_and_rotate(cli, repo, monkeypatch):
@@ -224,7 +220,7 @@ def test_a_filing_at_the_size_limit_comes_out_of_the_spool(cli, repo):
     cli.add()
     with held_lock(repo):
         assert cli.add("A large one", extra="x" * 1_999_900)["outcome"] == "spooled"
-    assert len(everything(cli)) == 2
+    assert len(cli.everything()) == 2
 
 
 @pytest.mark.parametrize("garbage", [b"\xff\xfe\xff\xfe", b'"]"]'])
@@ -234,7 +230,7 @@ def test_damage_inside_a_row_is_corruption_too(cli, repo, garbage, finder):
     store = repo.root / ".git/byway/byway.db"
     store.write_bytes(store.read_bytes().replace(b"MARK", garbage))
     assert "set aside as" in cli(finder, expect=None).stderr
-    assert [record["extra"] for record in everything(cli)] == ["MARK"]
+    assert [record["extra"] for record in cli.everything()] == ["MARK"]
 
 
 def test_a_store_that_lost_a_table_still_takes_filings(cli, repo):
@@ -244,7 +240,7 @@ def test_a_store_that_lost_a_table_still_takes_filings(cli, repo):
     assert cli.add("Filed regardless")["outcome"] == "spooled"
     assert "byway restore" in cli("list", expect=1).stderr
     cli("restore")
-    assert len(everything(cli)) == 2
+    assert len(cli.everything()) == 2
 
 
 def test_a_relative_store_is_the_same_from_every_folder(cli, repo, monkeypatch):
@@ -260,4 +256,4 @@ def test_a_filing_survives_the_damage_that_its_daily_backup_finds(cli, repo):
     backup.rename(backup.with_name("20000101-daily.db"))
     store.write_bytes(store.read_bytes().replace(b"MARK", b'"]"]'))
     cli.add("Unlike anything before")
-    assert len(everything(cli)) == 2
+    assert len(cli.everything()) == 2

@@ -1,12 +1,12 @@
 import json
 import shlex
 import sys
-import time
 from types import SimpleNamespace
 
 import pytest
 
 from byway.inbox import preview
+from tests.support.waiting import wait_until
 
 PYTHON = shlex.quote(sys.executable)
 EDIT = {"file_path": "README.md", "edits": [{"old": "Sample", "new": "Example"}]}
@@ -16,13 +16,6 @@ COUNTING = f"{PYTHON} -c \"open('count', 'a').write('x')\""
 def configure(repo, **settings):
     lines = [f"{name.replace('__', '.')} = {json.dumps(value)}" for name, value in settings.items()]
     repo.write(".git/byway/config.toml", "\n".join(lines))
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
 
 
 def test_file_accept_apply_undo_in_a_dirty_tree(cli, repo):

@@ -7,11 +7,6 @@ import pytest
 import byway
 
 
-def exported(cli):
-    entries = [json.loads(line) for line in cli("export").stdout.splitlines()]
-    return [{**entry, "score": None} for entry in entries]
-
-
 @pytest.fixture
 def other(cli, repo, tmp_path):
     return type(cli)(type(repo).create(tmp_path / "other").root)
@@ -33,7 +28,7 @@ def history(cli, desk):
 def test_everything_round_trips_and_nothing_runs(cli, other, history, tmp_path, target):
     cli("export", f"{tmp_path}/{target}")
     assert other("import", tmp_path / target, "--json").json["added"] == 4
-    assert exported(other) == exported(cli)
+    assert other.exported() == cli.exported()
     assert other("import", tmp_path / target, "--json").json["skipped"] == 4
     assert not (other.root / "ran").exists()
 
@@ -57,7 +52,7 @@ def test_only_newer_data_wins(cli, other, history):
     cli("import", "-", input=old)
     assert cli.show(history[3])["status"] == "rejected"
     assert other("import", "-", "--json", input=cli("export").stdout).json["updated"] == 1
-    assert exported(other) == exported(cli)
+    assert other.exported() == cli.exported()
 
 
 def test_a_folder_from_another_tool_is_read(cli, repo):
@@ -74,7 +69,7 @@ def test_a_folder_from_another_tool_is_read(cli, repo):
 def test_one_bad_entry_imports_nothing(cli, other, history):
     lines = cli("export").stdout.replace(history[1], "sug-../../x")
     assert "suggestion_id" in other("import", "-", input=lines, expect=2).stderr
-    assert exported(other) == []
+    assert other.exported() == []
     other("--as", "developer", "import", "-", input=cli("export").stdout, expect=1)
 
 
@@ -84,7 +79,7 @@ def test_a_history_larger_and_deeper_than_a_filing_round_trips(cli, other):
     name = cli.add(action=action)["suggestion_id"]
     cli("modify", name, "--from", "-", input='{"action": {"file_path": "bigger"}}')
     other("import", "-", input=cli("export").stdout)
-    assert exported(other) == exported(cli)
+    assert other.exported() == cli.exported()
 
 
 def test_a_later_sighting_elsewhere_does_not_outdo_a_decision(cli, other):

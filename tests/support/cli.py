@@ -43,6 +43,14 @@ class Cli:
     def show(self, identifier):
         return self("show", identifier, "--json").json
 
+    def everything(self):
+        return self("list", "--status", "all", "--limit", 0, "--json").json
+
+    def exported(self, **options):
+        """Each exported record, less the score, which changes with the time."""
+        lines = map(json.loads, self("export", **options).stdout.splitlines())
+        return [{name: value for name, value in line.items() if name != "score"} for line in lines]
+
     def start(self, *arguments, **options):
         """Start a real process, with its output piped."""
         command = [sys.executable, "-m", "byway", *map(str, arguments)]

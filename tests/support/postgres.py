@@ -9,11 +9,11 @@ import shutil
 import socket
 import subprocess
 import tempfile
-import time
 from pathlib import Path
 
 USER, PASSWORD = "byway", "s3cret-horse"
 _names = itertools.count()
+from tests.support.waiting import wait_until
 
 
 def programs():
@@ -39,14 +39,6 @@ def free_port():
 def url_for(ports, database):
     hosts = ",".join(f"127.0.0.1:{port}" for port in ports)
     return f"postgresql://{USER}:{PASSWORD}@{hosts}/{database}"
-
-
-def wait_until(condition, seconds=30):
-    deadline = time.monotonic() + seconds
-    while not (result := condition()):
-        assert time.monotonic() < deadline, "gave up waiting"
-        time.sleep(0.05)
-    return result
 
 
 class Postgres:

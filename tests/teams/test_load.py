@@ -12,8 +12,9 @@ import pytest
 from byway.core.errors import Refused
 from byway.inbox import execution, filing
 from byway.inbox.desk import Desk
-from tests.support.postgres import Postgres, url_for, wait_until
+from tests.support.postgres import Postgres, url_for
 from tests.support.replicas import replica
+from tests.support.waiting import wait_until
 
 pytestmark = pytest.mark.slow
 CLIENTS = 32

@@ -35,11 +35,6 @@ def history(cli):
     return applied
 
 
-def exported(cli, **options):
-    lines = map(json.loads, cli("export", **options).stdout.splitlines())
-    return [{name: value for name, value in line.items() if name != "score"} for line in lines]
-
-
 def rows(cli):
     with Desk.open(cli.root) as desk:
         driver = desk.store.driver
@@ -54,7 +49,7 @@ def rows(cli):
 
 
 def test_there_and_back_every_row_survives(cli, repo, clone, url, history, tmp_path):
-    before, tables = exported(cli), rows(cli)
+    before, tables = cli.exported(), rows(cli)
     assert all(tables.values())
     report = cli("migrate", "--to", url, "--json")
     assert (report.json["items"], report.json["merged"], report.json["verified"]) == (
@@ -63,11 +58,11 @@ def test_there_and_back_every_row_survives(cli, repo, clone, url, history, tmp_p
         True,
     )
     assert PASSWORD not in report.stdout
-    assert (exported(cli), rows(cli)) == (before, tables)
-    assert exported(clone(), env={"BYWAY_STORE": url}) == before
+    assert (cli.exported(), rows(cli)) == (before, tables)
+    assert clone().exported(env={"BYWAY_STORE": url}) == before
 
     cli("migrate", "--to", tmp_path / "elsewhere")
-    assert (exported(cli), rows(cli)) == (before, tables)
+    assert (cli.exported(), rows(cli)) == (before, tables)
     cli("undo", history)
     assert repo.read("README.md") == "# Sample\n"
 
@@ -77,10 +72,10 @@ def test_going_back_to_the_old_store_brings_it_up_to_date(cli, url):
     cli("migrate", "--to", url)
     cli("reject", first)
     cli.add("Filed after the move")
-    before = exported(cli)
+    before = cli.exported()
     assert cli("migrate", "--to", "local", "--json").json["merged"]
     assert not (cli.root / ".git/byway/store-location").exists()
-    assert exported(cli) == before
+    assert cli.exported() == before
 
 
 def test_a_second_person_merges_their_inbox_in(cli, clone, url):
@@ -89,7 +84,7 @@ def test_a_second_person_merges_their_inbox_in(cli, clone, url):
     theirs("reject", theirs.add("Split the billing module")["suggestion_id"], "--reason", "No")
     cli("migrate", "--to", url)
     theirs("migrate", "--to", url)
-    assert len(exported(cli)) == 2 and exported(cli) == exported(theirs)
+    assert len(cli.exported()) == 2 and cli.exported() == theirs.exported()
     assert cli.add("Split the billing module")["outcome"] == "suppressed"
 
 
@@ -99,28 +94,28 @@ def test_histories_that_disagree_are_refused_whole(cli, url):
     cli("reject", identifier)
     cli("defer", identifier, env=local)
     cli("ask", "Only in the old store?", env=local)
-    before = exported(cli)
+    before = cli.exported()
     assert (
         f"Both stores changed {identifier}"
         in cli("migrate", "--to", url, env=local, expect=1).stderr
     )
-    assert exported(cli) == before
+    assert cli.exported() == before
 
 
 def test_private_items_stay_on_the_machine_and_come_back(cli, clone, url, postgres):
     public = cli.add("Cache the route table")["suggestion_id"]
     private = cli.add("Script the quokka chain", snooze_key="quokka", metadata={"private": True})
     cli("mute", "add", "quokka")
-    before = exported(cli)
+    before = cli.exported()
     assert cli("migrate", "--to", url, "--json").json["private"] == 1
-    assert exported(cli) == before
-    assert [line["suggestion_id"] for line in exported(clone(), env={"BYWAY_STORE": url})] == [
+    assert cli.exported() == before
+    assert [line["suggestion_id"] for line in clone().exported(env={"BYWAY_STORE": url})] == [
         public
     ]
     assert not postgres.disk_holds("quokka")
 
     cli("migrate", "--to", "local")
-    assert exported(cli) == before
+    assert cli.exported() == before
     cli("migrate", "--to", url)
     cli("share", private["suggestion_id"], "--yes")
     assert cli.show(private["suggestion_id"])["audit_trail"][0]["action"] == "created"
@@ -145,7 +140,7 @@ def test_a_copy_that_differs_is_caught_and_nothing_changes(
 ):
     cli.add("Cache the route table")
     cli.add("Kept private", metadata={"private": True})
-    before, execute = exported(cli), PostgresDriver.execute
+    before, execute = cli.exported(), PostgresDriver.execute
 
     def garble(self, sql, values=()):
         return execute(
@@ -155,7 +150,7 @@ def test_a_copy_that_differs_is_caught_and_nothing_changes(
     monkeypatch.setattr(PostgresDriver, "execute", garble)
     assert "differs from the original" in cli("migrate", "--to", url, expect=1).stderr
     assert postgres.sql("SELECT count(*) FROM byway.audit", database) == [(0,)]
-    assert exported(cli) == before
+    assert cli.exported() == before
 
 
 def test_a_process_that_still_has_the_old_store_loses_nothing(cli, url):
@@ -177,4 +172,4 @@ def test_refusals_leave_the_inbox_where_it_is(cli, url):
     cli("migrate", "--to", " ", expect=2)
     cli("migrate", "--to", cli.root / "README.md", expect=1)
     assert not (cli.root / ".git/byway/store-location").exists()
-    assert len(exported(cli)) == 1
+    assert len(cli.exported()) == 1

@@ -12,13 +12,10 @@ from byway.inbox.desk import Desk
 from byway.project.files import Busy, locked
 from byway.store.outbox import Outbox
 from tests.support.hook_driver import Agent, run_hook
-from tests.support.postgres import PASSWORD, Postgres, free_port, url_for, wait_until
+from tests.support.postgres import PASSWORD, Postgres, free_port, url_for
+from tests.support.waiting import wait_until
 
 pytestmark = pytest.mark.slow
-
-
-def everything(cli):
-    return cli("list", "--status", "all", "--limit", "0", "--json").json
 
 
 def spooled(cli):
@@ -38,7 +35,7 @@ def test_filings_wait_out_a_crash_and_arrive_once(cli, postgres, monkeypatch):
         for process in [cli.start("list", "--json") for _ in range(4)]:
             assert process.communicate()[1] == ""
         ids = sorted(reply["suggestion_id"] for reply in [before, *during])
-        assert sorted(record["suggestion_id"] for record in everything(cli)) == ids
+        assert sorted(record["suggestion_id"] for record in cli.everything()) == ids
         assert [len(cli.show(each)["audit_trail"]) for each in ids] == [1] * 4
         assert spooled(cli) == []
 
@@ -47,7 +44,7 @@ def test_a_connection_that_died_while_idle_is_replaced_unnoticed(cli, team_url, 
     cli.add("The first idea")
     for then in (
         lambda: cli.add("The second idea")["outcome"] == "created",
-        lambda: everything(cli),
+        lambda: cli.everything(),
     ):
         postgres.sql(
             f"SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = '{database}'"
@@ -97,7 +94,7 @@ def test_another_writer_holding_the_lock_does_not_hold_a_filing(cli, team_url):
 @pytest.mark.parametrize("fault", ["lose reply", "hang", "lose request"])
 @pytest.mark.parametrize("earlier", [None, "pending", "rejected"])
 def test_an_unacknowledged_commit_counts_once(cli, relay, fault, earlier):
-    assert everything(cli) == []
+    assert cli.everything() == []
     if earlier:
         first = cli.add()["suggestion_id"]
     if earlier == "rejected":
@@ -106,7 +103,7 @@ def test_an_unacknowledged_commit_counts_once(cli, relay, fault, earlier):
     reply = cli.add()
     assert (reply["outcome"], relay.at_commit, len(spooled(cli))) == ("spooled", None, 1)
 
-    [record] = everything(cli)
+    [record] = cli.everything()
     trail = [entry["action"] for entry in cli.show(reply["suggestion_id"])["audit_trail"]]
     assert (
         trail
@@ -135,7 +132,7 @@ def test_a_filing_after_a_long_outage_replays_only_part_of_the_backlog(cli, team
     assert len(spooled(cli)) == 25
     cli.add("The first after the outage")
     assert spooled(cli)
-    assert len(everything(cli)) == 26
+    assert len(cli.everything()) == 26
 
 
 @pytest.mark.parametrize(
@@ -182,7 +179,7 @@ def test_without_the_extra_a_filing_is_kept_and_the_remedy_is_named(cli, team_ur
         without.setitem(sys.modules, "byway.store.postgres.session", None)
         assert cli.add()["outcome"] == "spooled"
         assert "[postgres]" in cli("list", expect=1).stderr
-    assert len(everything(cli)) == 1
+    assert len(cli.everything()) == 1
 
 
 def test_an_answer_from_another_machine_arrives_with_no_connection_per_tool_call(cli, clone, relay):

@@ -5,8 +5,8 @@ import json
 import pytest
 
 from tests.support.cli import Cli
-from tests.support.postgres import wait_until
 from tests.support.repo import Repo
+from tests.support.waiting import wait_until
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("team_url")]
 

@@ -8,7 +8,7 @@ from byway.core.errors import Refused
 from byway.inbox import execution, queries, runs
 from byway.inbox.desk import Desk
 from byway.inbox.preview import preview
-from tests.support.postgres import wait_until
+from tests.support.waiting import wait_until
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("team_url")]
 EDIT = {"file_path": "README.md", "edits": [{"old": "Sample", "new": "Better"}]}
