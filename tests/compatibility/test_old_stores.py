@@ -1,0 +1,62 @@
+"""Each folder here is what one release left on disk, with its export. None may ever be edited."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/export.jsonl"))
+
+
+def entries(text):
+    return [json.loads(line) for line in text.splitlines()]
+
+
+def holds(new, old):
+    """Whether everything in `old` is still in `new`, which may have gained fields."""
+    if isinstance(old, dict):
+        return all(key in new and holds(new[key], old[key]) for key in old.keys() - {"score"})
+    if isinstance(old, list):
+        return len(new) == len(old) and all(map(holds, new, old))
+    return new == old
+
+
+def assert_whole(cli, release):
+    now = entries(cli("export").stdout)
+    for old in entries((release / "export.jsonl").read_text("utf-8")):
+        assert any(holds(new, old) for new in now), old
+
+
+@pytest.fixture(params=RELEASES, ids=lambda path: path.name)
+def release(request):
+    return request.param
+
+
+def test_there_is_a_stored_release():
+    assert RELEASES
+
+
+def test_an_old_store_opens_whole_and_works(cli, repo, release):
+    shutil.copytree(release / "store", repo.root / ".git/byway")
+    assert_whole(cli, release)
+    assert len(cli("list", "--search", "spooled", "--json").json) == 1
+    again = cli.add("Rewrite it in Rust")
+    assert (again["outcome"], again["user_response"]["notes"]) == ("suppressed", "Pas cette année")
+    assert cli.add("Another muted one", snooze_key="noisy")["outcome"] == "suppressed"
+    assert cli("analytics", "--json").json
+
+
+def test_an_old_export_imports_whole(cli, release):
+    cli("import", release / "export.jsonl")
+    assert_whole(cli, release)
+
+
+def test_an_edit_applied_by_an_old_release_can_be_undone(cli, repo, release):
+    shutil.copytree(release / "store", repo.root / ".git/byway")
+    (journal,) = (repo.root / ".git/byway/undo").iterdir()
+    here = json.dumps(str(repo.root))
+    journal.write_text(journal.read_text("utf-8").replace('"/sample"', here), "utf-8")
+    repo.write("README.md", "# Example\n")
+    cli("undo", journal.stem)
+    assert repo.read("README.md") == "# Sample\n"
