@@ -72,7 +72,7 @@ def test_a_question_keeps_its_assumption_and_its_answer_can_be_read(agent, cli):
         (tools.add, {}, "title"),
         (tools.add, IDEA | {"type": "bugs"}, "type"),
         (tools.add, IDEA | {"items": [IDEA]}, "in place of"),
-        (tools.ask, {"question": "Which?", "assume": "A"}, "assumption"),
+        (tools.ask, {"question": "Which?", "guess": "A"}, "assumption"),
         (tools.list_items, {"status": "pendng"}, "pending"),
         (tools.get, {"id": 7}, "id"),
         (respond, {"id": "sug-1", "action": "execute"}, "withdraw"),
@@ -144,3 +144,42 @@ def test_the_person_is_not_asked_about_what_cannot_be_shown_or_done(agent, repo)
     for item in (long, sensitive, stale):
         with pytest.raises(Refused):
             respond(agent, {"id": item["suggestion_id"], "action": "accept"})
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status"),
+    [
+        ({"action": "accepted", "notes": "Because."}, "accepted"),
+        ({"action": "Rejected", "reason": "Because."}, "rejected"),
+        ({"action": "snooze", "defer_until": "3d", "notes": "Because."}, "deferred"),
+    ],
+)
+def test_the_names_that_replies_and_other_doors_use_are_understood(agent, arguments, status):
+    reference = {"suggestion_id": tools.add(agent, IDEA)["suggestion_id"]}
+    question = respond(agent, reference | arguments)
+    assert isinstance(question, Confirmation)
+    assert respond(agent, reference | arguments, {question.key})["status"] == status
+    assert tools.get(agent, reference)["user_response"]["notes"] == "Because."
+
+
+def test_two_names_for_one_argument_lose_neither(agent):
+    with pytest.raises(InvalidInput, match="reason"):
+        respond(agent, {"id": "x", "action": "reject", "text": "One", "reason": "Two"})
+
+
+@pytest.mark.parametrize("files", ["README.md", ["README.md"], '["README.md"]'])
+def test_a_list_may_be_one_value_or_json_text(agent, files):
+    tools.add(agent, IDEA)
+    asked = {"question": "Which one?", "assume": "A", "options": '["A", "B"]', "files": files}
+    identifier = tools.ask(agent, asked)["suggestion_id"]
+    action = tools.get(agent, {"id": identifier})["action"]
+    assert (action["options"], action["assumption"]) == (["A", "B"], "A")
+    found = tools.list_items(agent, {"file": files, "status": '["pending"]', "priority": "P0,P1"})
+    assert [item["suggestion_id"] for item in found["items"]] == [identifier]
+    assert tools.list_items(agent, {"file": "", "status": "", "agent": ""})["total"] == 2
+
+
+def test_fields_beside_a_batch_apply_to_each_item_that_lacks_them(agent, cli):
+    batch = [IDEA, IDEA | {"title": "Another idea", "type": "learning"}]
+    filed = tools.add(agent, {"type": "security", "title": "", "items": batch})["items"]
+    assert [cli.show(one["suggestion_id"])["type"] for one in filed] == ["security", "learning"]

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from byway.core import jsontext
+from byway.core import jsontext, near_misses
 from byway.core.clock import parse_time, stamp
 from byway.core.errors import Fault
 from byway.core.validation import conform, record_definitions
@@ -30,8 +30,6 @@ _IMPLIED_ACTIONS = {
     "agent": "spawn-agent",
     "file_path": "edit-file",
 }
-# Inputs to the score that models often leave at the top level, where they would be ignored.
-_MISPLACED = {"confidence": "impact", "risk_level": "impact", "complexity": "effort"}
 _TIMES = {
     "": ("created_at", "updated_at", "expires_at"),
     "user_response": ("responded_at", "defer_until"),
@@ -59,7 +57,7 @@ def _read(data: Any, shape: str, filed: bool) -> tuple[dict[str, Any], list[Faul
         body = _plain_copy(data, filed)
     except ValueError as error:
         return {}, [Fault("", str(error))]
-    _tidy(body)
+    _tidy(body, filed)
     body, faults = conform(body, shape, record_definitions())
     if isinstance(body["action"], dict) and "type" not in body["action"]:
         implied = (kind for field, kind in _IMPLIED_ACTIONS.items() if field in body["action"])
@@ -85,7 +83,7 @@ def _plain_copy(data: Any, filed: bool) -> dict[str, Any]:
     return copy
 
 
-def _tidy(body: dict[str, Any]) -> None:
+def _tidy(body: dict[str, Any], filed: bool) -> None:
     for section in SECTIONS:
         if body.get(section) is None:
             body[section] = {}
@@ -95,9 +93,8 @@ def _tidy(body: dict[str, Any]) -> None:
         body["description"] = body["description"].replace("\r\n", "\n").strip()
     if isinstance(body.get("rationale"), str) and not body["rationale"].startswith("{"):
         body["rationale"] = {"why": body["rationale"]}
-    for field, section in _MISPLACED.items():
-        if body.get(field) is not None and isinstance(body[section], dict):
-            body[section].setdefault(field, body[field])
+    if not filed:
+        near_misses.put_right(body)
     _resolve_action_alias(body)
 
 

@@ -50,7 +50,7 @@ class _Walk:
             if expected.get("type") == "array":
                 return [
                     self.value(entry, expected["items"], f"{path}[{index}]")
-                    for index, entry in enumerate(value if isinstance(value, list) else [value])
+                    for index, entry in enumerate(as_list(value))
                 ]
             return _scalar(value, expected)
         except ValueError as error:
@@ -82,13 +82,28 @@ def _scalar(value: Any, expected: Schema) -> Any:
     return _FLAGS[str(value).strip().lower()]
 
 
-def _object(value: Any) -> dict[str, Any]:
-    if isinstance(value, str) and value.lstrip().startswith("{"):
-        # Models often send a nested object as a string of JSON.
+def decoded(value: Any) -> Any:
+    """Models often send a nested object or array as a string of JSON. Raises ValueError."""
+    if isinstance(value, str) and value.lstrip().startswith(("{", "[")):
         with contextlib.suppress(ValueError, RecursionError):
             value = json.loads(jsontext.dumps(json.loads(value)), parse_constant=str)
         if jsontext.too_deep(value):
             raise ValueError(f"is nested more than {jsontext.MAX_DEPTH} levels deep")
+    return value
+
+
+def as_list(value: Any) -> list[Any]:
+    """A single value stands for a list of one. Text such as "[1]" stays text."""
+    if isinstance(value, list):
+        return value
+    listed = decoded(value)
+    if isinstance(listed, list) and all(isinstance(entry, str | dict) for entry in listed):
+        return listed
+    return [value]
+
+
+def _object(value: Any) -> dict[str, Any]:
+    value = decoded(value)
     if not isinstance(value, dict):
         raise ValueError(f"must be an object, not {_quoted(value)}")
     return value

@@ -1,13 +1,24 @@
 """Checks a tool's arguments, and says what is wrong in terms that a model can act on."""
 
+import contextlib
 from typing import Any, TypeVar
 
 import msgspec
 
 from byway.core.errors import InvalidInput
+from byway.core.validation import as_list
 
 T = TypeVar("T")
-Words = str | list[str]
+Words = tuple[str, ...]
+# What replies, the command line and the HTTP API call the same things.
+_OTHER_NAMES = {
+    "suggestion_id": "id",
+    "answer": "text",
+    "reason": "text",
+    "notes": "text",
+    "defer_until": "until",
+    "assume": "assumption",
+}
 
 
 class Strict(msgspec.Struct, forbid_unknown_fields=True):
@@ -16,8 +27,16 @@ class Strict(msgspec.Struct, forbid_unknown_fields=True):
 
 def read(shape: type[T], arguments: dict[str, Any]) -> T:
     given = {name: value for name, value in arguments.items() if value is not None}
+    fields = {field.name: field.type for field in msgspec.structs.fields(shape)}  # type: ignore[arg-type]
+    for other, own in _OTHER_NAMES.items():
+        if other in given and own in fields and own not in given:
+            given[own] = given.pop(other)
+    for name, value in given.items():
+        if fields.get(name) == Words:
+            with contextlib.suppress(ValueError):
+                given[name] = as_list(value)
     try:
         return msgspec.convert(given, shape, strict=False)
     except msgspec.ValidationError as error:
-        known = ", ".join(field.name for field in msgspec.structs.fields(shape))  # type: ignore[arg-type]
+        known = ", ".join(fields)
         raise InvalidInput(f"{error}.", f"Correct it and call again. It takes: {known}.") from None

@@ -19,6 +19,15 @@ from byway.mcp.tools import summary
 
 _LONGEST_SHOWN = 2000
 _WIDTH = 74
+_OTHER_ACTIONS = {
+    "accepted": "accept",
+    "rejected": "reject",
+    "deferred": "defer",
+    "snooze": "defer",
+    "answered": "answer",
+    "withdrawn": "withdraw",
+    "completed": "done",
+}
 
 
 class Response(Strict):
@@ -41,6 +50,7 @@ def respond(
 ) -> dict[str, Any] | Confirmation:
     """`confirmed` holds the keys of the confirmations that the person has given."""
     response = read(Response, arguments)
+    response.action = _OTHER_ACTIONS.get(response.action.lower(), response.action.lower())
     if response.action not in (*REPORTS, *DECISIONS):
         actions = ", ".join((*REPORTS, *DECISIONS))
         raise InvalidInput(

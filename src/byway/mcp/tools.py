@@ -31,16 +31,16 @@ _ADVICE = {
 class _Question(Strict):
     question: str
     assumption: str = ""
-    options: tuple[str, ...] = ()
-    files: tuple[str, ...] = ()
+    options: Words = ()
+    files: Words = ()
 
 
 class _Filters(Strict):
-    status: Words = ""
-    priority: Words = ""
-    type: Words = ""
-    agent: Words = ""
-    file: str = ""
+    status: Words = ()
+    priority: Words = ()
+    type: Words = ()
+    agent: Words = ()
+    file: Words = ()
     search: str = ""
     limit: Annotated[int, Meta(ge=0)] = 20
     offset: int = 0
@@ -56,22 +56,25 @@ def add(desk: Desk, arguments: Json, author: str = "") -> Json:
     if isinstance(batch, str):  # Models sometimes send an array as JSON text.
         with contextlib.suppress(ValueError, RecursionError):
             batch = json.loads(batch)
+    fields = {name: value for name, value in arguments.items() if name != "items"}
     if batch is None:
-        single = {name: value for name, value in arguments.items() if name != "items"}
-        return _receipt(filing.file(desk, [_draft(single, author)])[0])
+        return _receipt(filing.file(desk, [_draft(fields, author)])[0])
     if not isinstance(batch, list) or arguments.get("title"):
         raise InvalidInput(
             "Nothing was filed: `items` must be an array, and stand in place of `title`.",
             "Send one suggestion's fields, or `items` with an object for each.",
         )
-    filed = filing.file(desk, [_draft(one, author) for one in batch])
+    shared = {name: value for name, value in fields.items() if value}
+    drafts = [shared | one if isinstance(one, dict) else one for one in batch]
+    filed = filing.file(desk, [_draft(one, author) for one in drafts])
     return {"items": [_receipt(one) for one in filed]}
 
 
 def ask(desk: Desk, arguments: Json, author: str = "") -> Json:
     asked = read(_Question, arguments)
-    context = {"related_files": list(asked.files)} if asked.files else {}
-    draft = intake.question_draft(asked.question, asked.assumption, asked.options, context=context)
+    context = {"related_files": list(asked.files)} if any(asked.files) else {}
+    options = [option for option in asked.options if option]
+    draft = intake.question_draft(asked.question, asked.assumption, options, context=context)
     receipt = _receipt(filing.file(desk, [_draft(draft, author)])[0])
     advice = "Carry on with your assumption. If the answer differs, you will be told."
     if not asked.assumption:
@@ -88,7 +91,7 @@ def list_items(desk: Desk, arguments: Json) -> Json:
         priority=filters.priority,
         type=filters.type,
         agent=filters.agent,
-        files=[intake.relative_path(desk.project, filters.file)] if filters.file else [],
+        files=[intake.relative_path(desk.project, path) for path in filters.file if path],
         text=filters.search,
         limit=min(filters.limit or LONGEST_LIST, LONGEST_LIST),
         offset=filters.offset,
