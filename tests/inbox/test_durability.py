@@ -184,8 +184,8 @@ def test_projects_share_a_store_folder_and_clones_share_a_project(cli, repo, tmp
     cli.add()
     repo.git("clone", "-q", repo.root, tmp_path / "clone")
     (tmp_path / "unrelated").mkdir()
-    assert len(everything(type(cli)(tmp_path / "clone"))) == 1
-    assert everything(type(cli)(tmp_path / "unrelated")) == []
+    assert len(type(cli)(tmp_path / "clone").everything()) == 1
+    assert type(cli)(tmp_path / "unrelated").everything() == []
     assert not (repo.root / ".git/byway").exists()
 
 
@@ -213,7 +213,7 @@ def test_a_second_project_in_a_store_survives_its_first_commit(cli, repo, tmp_pa
     type(cli)(young.root).add()
     young.write("a.txt", "a")
     young.commit("Its own beginning")
-    assert len(everything(type(cli)(young.root))) == 1
+    assert len(type(cli)(young.root).everything()) == 1
 
 
 def test_a_filing_at_the_size_limit_comes_out_of_the_spool(cli, repo):
@@ -246,7 +246,7 @@ def test_a_store_that_lost_a_table_still_takes_filings(cli, repo):
 def test_a_relative_store_is_the_same_from_every_folder(cli, repo, monkeypatch):
     monkeypatch.setenv("BYWAY_STORE", "../store")
     cli.add()
-    assert len(everything(type(cli)(repo.write("sub/a.txt", "a").parent))) == 1
+    assert len(type(cli)(repo.write("sub/a.txt", "a").parent).everything()) == 1
 
 
 def test_a_filing_survives_the_damage_that_its_daily_backup_finds(cli, repo):
@@ -257,3 +257,37 @@ def test_a_filing_survives_the_damage_that_its_daily_backup_finds(cli, repo):
     store.write_bytes(store.read_bytes().replace(b"MARK", b'"]"]'))
     cli.add("Unlike anything before")
     assert len(cli.everything()) == 2
+
+
+KILLED_MIGRATION = """
+import os, sys, types, byway
+from byway.store import migrations
+step = types.ModuleType("step")
+step.STATEMENTS = ("CREATE TABLE extra (name {text})", "DELETE FROM suggestions")
+step.backfill = lambda database: os._exit(9)
+sys.modules[f"{migrations.__name__}.v_next"] = step
+migrations.STEPS += ("v_next",)
+byway.Inbox().list()
+"""
+
+
+def test_the_old_data_opens_after_a_migration_is_killed(cli, repo):
+    filed = cli.add()["suggestion_id"]
+    killed = subprocess.run([sys.executable, "-c", KILLED_MIGRATION], cwd=repo.root, check=False)
+    assert killed.returncode == 9
+    assert [record["suggestion_id"] for record in everything(cli)] == [filed]
+
+
+def test_an_item_shows_in_every_worktree_and_outlives_its_own(cli, repo, tmp_path):
+    linked = repo.worktree(tmp_path / "linked").root
+    filed = type(cli)(linked).add()["suggestion_id"]
+    assert cli.show(filed)["status"] == "pending"
+    repo.git("worktree", "remove", linked)
+    assert [record["suggestion_id"] for record in everything(cli)] == [filed]
+
+
+def test_two_clones_give_the_same_filing_different_ids(cli, repo, tmp_path):
+    repo.git("clone", "-q", repo.root, tmp_path / "clone")
+    ours, theirs = cli.add(), type(cli)(tmp_path / "clone").add()
+    assert ours["outcome"] == theirs["outcome"] == "created"
+    assert ours["suggestion_id"] != theirs["suggestion_id"]

@@ -11,9 +11,10 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+from tests.support.waiting import wait_until
+
 USER, PASSWORD = "byway", "s3cret-horse"
 _names = itertools.count()
-from tests.support.waiting import wait_until
 
 
 def programs():
