@@ -6,6 +6,7 @@ from typing import Any
 
 from byway.core.errors import Refused
 from byway.core.record import AuditEntry, Suggestion
+from byway.core.text import first_few
 from byway.store.driver import Driver, Row
 from byway.store.query import marks
 from byway.store.store import Store
@@ -63,9 +64,8 @@ def merge_items(items: Iterable[tuple[Suggestion, list[AuditEntry]]], target: St
         elif held is None or len(trail) > len(known):
             _write(target, record, trail[len(known) :])
     if diverged:
-        more = f" and {len(diverged) - _IDS_NAMED:,} more" if len(diverged) > _IDS_NAMED else ""
         raise Refused(
-            f"Both stores changed {', '.join(diverged[:_IDS_NAMED])}{more}. Nothing was moved.",
+            f"Both stores changed {first_few(diverged, _IDS_NAMED)}. Nothing was moved.",
             "Move to an empty store, or use `byway export` and `byway import`, "
             "which keep the newer of the two.",
         )
