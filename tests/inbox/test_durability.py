@@ -275,7 +275,7 @@ def test_the_old_data_opens_after_a_migration_is_killed(cli, repo):
     filed = cli.add()["suggestion_id"]
     killed = subprocess.run([sys.executable, "-c", KILLED_MIGRATION], cwd=repo.root, check=False)
     assert killed.returncode == 9
-    assert [record["suggestion_id"] for record in everything(cli)] == [filed]
+    assert [record["suggestion_id"] for record in cli.everything()] == [filed]
 
 
 def test_an_item_shows_in_every_worktree_and_outlives_its_own(cli, repo, tmp_path):
@@ -283,7 +283,7 @@ def test_an_item_shows_in_every_worktree_and_outlives_its_own(cli, repo, tmp_pat
     filed = type(cli)(linked).add()["suggestion_id"]
     assert cli.show(filed)["status"] == "pending"
     repo.git("worktree", "remove", linked)
-    assert [record["suggestion_id"] for record in everything(cli)] == [filed]
+    assert [record["suggestion_id"] for record in cli.everything()] == [filed]
 
 
 def test_two_clones_give_the_same_filing_different_ids(cli, repo, tmp_path):
