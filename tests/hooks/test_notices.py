@@ -102,11 +102,14 @@ def test_an_erased_item_leaves_no_trace_in_the_outbox(agent, cli, desk):
     item = file(cli, "A private matter", "P2", **on("a.py"))
     agent.tool()
 
+    def is_held():
+        files = desk.project.home.glob("outbox*")
+        return any(b"private matter" in path.read_bytes() for path in files)
+
+    assert is_held()
     erase(desk, [item])
 
-    assert not any(
-        b"private matter" in path.read_bytes() for path in desk.project.home.glob("outbox*")
-    )
+    assert not is_held()
     assert agent.tool("Read", file_path="a.py") == agent.event("Stop") == {}
     assert cli("statusline", "--json").json["pending"] == 1
 
