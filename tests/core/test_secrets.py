@@ -41,10 +41,18 @@ PLAIN = "hunter2swordfish"
         '{{"api_key": "{}"}}',
         "password: {}",
         "my password is {}",
+        "npm config set //registry.example.com/:_authToken {}",
+        "set -gx API_TOKEN {}",
+        "Connect-Server -Password {}",
+        "ConvertTo-SecureString '{}' -AsPlainText",
+        "htpasswd -bc users bob {}",
+        "zip -P {} a.zip",
         "-----BEGIN RSA PRIVATE KEY-----\n{}\n-----END RSA PRIVATE KEY-----",
     ],
 )
 def test_a_secret_is_known_by_its_place(template: str) -> None:
+    if not template.startswith("my "):  # in prose, only a digit tells a secret from a word
+        assert "swordfish" not in redact(template.format("swordfish"))
     cleaned = redact(template.format(PLAIN))
     assert PLAIN not in cleaned
     assert REDACTED in cleaned
@@ -79,6 +87,7 @@ def test_a_secret_is_known_by_its_shape(secret: str) -> None:
         "curl http://localhost:3000/@scope/name",
         "docker run -p 8080:80 nginx && mkdir -p out",
         "git log --author=bob",
+        "git config user.name bob && unzip -p a.zip notes",
         "pytest tests/test_token.py::test_expiry",
         "Count tokens: the password field is required.",
     ],

@@ -54,6 +54,12 @@ _RULES: list[tuple[tuple[str, ...], str]] = [
         r"(?i)(?:password|passphrase|secret|token|(?:api|access)[ _]key)[ \t]+(?:is[ \t]+)?"
         r"""["'`]?(?P<secret>(?=[^\s"'`]{0,80}\d)(?=[^\s"'`]{0,80}[a-z])[^\s"'`]{6,})""",
     ),
+    (("set", "config", "-pass", "-token", "-secret", "key"),
+     rf"(?i)(?:\b(?:setx?|setenv|config)(?: -[\w-]{{1,20}}){{0,3}} \S{{0,100}}?|\s-[a-z]{{0,12}}?)"
+     rf"{_SECRET_NAME} +(?![-=]){_VALUE}"),
+    (("securestring",), rf"(?i)ConvertTo-SecureString +(?:-String +)?(?!-){_VALUE}"),
+    (("htpasswd",), _after("htpasswd", r"-\w*b\w*(?: \S+){1,2} ")),
+    (("zip", "7z"), _after("zip|unzip|7z", "(?:-P ?|-p(?=\\S))")),
     (("mysql", "mariadb"), _after(r"mysql\w*|mariadb", "-p")),
     (("sshpass", "login", "mongo"), _after(r"sshpass|login|mongo\w*", "-p ?")),
     (("redis-cli",), _after("redis-cli", "-a ")),

@@ -46,7 +46,7 @@ def usual_files(environ: Mapping[str, str]) -> list[str]:
 def read_entries(path: str, offset: int = 0) -> Iterator[Entry]:
     start, time, command, in_fish = offset, 0, "", False
     for raw, end in read_lines(path, offset):
-        line = _text(raw).rstrip("\n")
+        line = _text(raw).rstrip("\n").replace("\0", "")  # a crash leaves runs of these
         resume = end if raw.endswith(b"\n") else start
         if in_fish:
             in_fish = False

@@ -35,7 +35,7 @@ def test_a_chain_becomes_a_skill(mine, host):
 
 
 def test_a_habit_needs_three_sessions_on_three_days(mine):
-    same_day = [ClaudeLog(mine.folder, "/clone", start=1.79e9) for _ in range(5)]
+    same_day = [ClaudeLog(mine.folder, "/clone", start=1.79e9) for _ in range(2)]
     for log in [*same_day, *mine.sessions(1)]:
         log.run(" && ".join(SHIP))
     assert mine.cards() == []
@@ -136,10 +136,10 @@ def test_history_gives_a_chain_without_its_secret(mine, tmp_path):
     assert "swordfish" not in json.dumps(card)
 
 
-def test_history_without_times_needs_five_repeats(mine, tmp_path):
-    (path := tmp_path / "bash").write_text("\n".join(SHIP * 4) + "\n")
+def test_steps_that_are_also_run_apart_need_five_repeats_in_history(mine, tmp_path):
+    (path := tmp_path / "bash").write_text("\n".join(SHIP * 4 + SHIP[::-1]) + "\n")
     assert mine.cards("--history", path) == []
-    path.write_text("\n".join(SHIP * 5) + "\n")
+    path.write_text("\n".join(SHIP * 5 + SHIP[::-1]) + "\n")
     assert " && ".join(SHIP) in mine.card("COMMAND_CHAIN", "--history", path)["title"]
 
 

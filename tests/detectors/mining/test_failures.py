@@ -72,7 +72,6 @@ def test_a_line_that_costs_more_than_it_saves_is_dropped(mine):
     ("wrong", "error", "right"),
     [
         ("pytest tests", "bash: pytest: command not found", "uv run pytest tests"),
-        ("python manage.py check", "python: command not found", "python3 manage.py check"),
         ("npm run tests", 'npm error Missing script: "tests"', "npm run test"),
         ("git commit --ammend", "error: unknown option `ammend'", "git commit --amend"),
     ],

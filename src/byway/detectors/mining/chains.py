@@ -1,7 +1,7 @@
 """Commands that are run together again and again, or always in the same order."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from itertools import combinations
 
 from byway.detectors import fixes
@@ -10,6 +10,7 @@ from byway.detectors.mining import runners
 from byway.detectors.mining.evidence import Evidence, Tally
 from byway.detectors.mining.known import Known, Mention
 from byway.detectors.mining.naming import code, is_git, is_plumbing, name_of, script, usual_spelling
+from byway.detectors.mining.recoveries import recoveries
 from byway.detectors.observations import Observations
 from byway.hosts.logs.events import Event, Step, Trail
 
@@ -79,10 +80,30 @@ class Runs:
     def is_telling(self, chain: Chain) -> bool:
         """Committing after a test is no procedure, unless it is written as one."""
         count, own = self.chains[chain].count, [name for name in chain if not is_git(name)]
-        if self.on_one_line[chain] * 2 >= count and len(own) < 2:
+        if self.is_one_line(chain) and len(own) < 2:
             own = list(chain)
         rarest = min(self.counts[name] for name in chain)
         return len(own) >= 2 and count >= rarest * (_SHARE if chain[2:] else _SHARE_OF_A_PAIR)
+
+    def is_one_line(self, chain: Chain) -> bool:
+        return self.on_one_line[chain] * 2 >= self.chains[chain].count
+
+    def is_deliberate(self, chain: Chain) -> bool:
+        """Typed as one line, or with steps that are never run apart."""
+        count = self.chains[chain].count
+        inseparable = chain[2:] and sum(self.counts[name] == count for name in chain) > 1
+        return self.on_one_line[chain] == count or bool(inseparable)
+
+    def without_strays(self, chain: Chain, telling: Container[Chain]) -> Chain:
+        """What happens to be run next to a one-line chain is no part of it."""
+        if self.is_one_line(chain):
+            return chain
+        spans = combinations(range(len(chain) + 1), 2)
+        parts = (chain[start:end] for start, end in spans)
+        lines = [part for part in parts if part in telling and self.is_one_line(part)]
+        line = max(lines, key=len, default=chain)
+        always = self.chains[chain].count >= _ORDERED_SHARE * self.chains[line].count
+        return chain if always and not all(map(is_git, set(chain) - set(line))) else line
 
     def commands(self, chain: Chain) -> tuple[list[str], bool]:
         """The lines to run, and whether all of them can be run as they stand."""
@@ -93,7 +114,11 @@ class Runs:
 def chosen_chains(seen: Observations) -> list[tuple[Chain, Tally, Mention | None]]:
     """One chain from each overlapping family: a long documented one, else the most used."""
     runs, known = seen.load(Runs), seen.load(Known)
-    habits = seen.load(Evidence).habits(runs.chains)
+    evidence = seen.load(Evidence)
+    habits = evidence.habits(
+        runs.chains,
+        also=lambda it: runs.chains[it].typed >= evidence.min_sessions and runs.is_deliberate(it),
+    )
     telling = [(chain, tally) for chain, tally in habits if runs.is_telling(chain)]
     telling.sort(key=lambda it: -it[1].count * (len(it[0]) - 1))
     chosen: list[tuple[Chain, Tally, Mention | None]] = []
@@ -107,7 +132,8 @@ def chosen_chains(seen: Observations) -> list[tuple[Chain, Tally, Mention | None
         ]
         # A procedure that is written on one line is the one that the project means.
         documented.sort(key=lambda it: (it[0][-1] not in it[2].text, -len(it[0])))
-        chosen.append(documented[0] if documented else (*telling[0], None))
+        commonest = runs.without_strays(telling[0][0], dict(family))
+        chosen.append(documented[0] if documented else (commonest, runs.chains[commonest], None))
         telling = [it for it in telling if it not in family and not _overlap(it[0], chosen[-1][0])]
     return chosen
 
@@ -141,6 +167,8 @@ def _chain(
         both_known = len(chain) == 2 and all(map(seen.load(Known).line_with, chain))
         if both_known or seen.tree.exists(fixes.pattern_path(seen, name)):
             return None
+        if _repairs(seen, chain) * 2 > tally.count:
+            return None  # a failure and its remedy, which have a card of their own
         body = f"# {name}\n\n## Steps\n\n{_HOW_TO_RUN}\n\n{script(commands)}"
         action = fixes.add_pattern(seen, name, f"Use to run {', then '.join(chain)}.", body)
         if tally.typed and exact:
@@ -162,6 +190,13 @@ def _chain(
         action=action,
         category="optimization",
         private=True,
+    )
+
+
+def _repairs(seen: Observations, chain: Chain) -> int:
+    return sum(
+        name_of(it.failed) in chain and any(name_of(step) in chain for step in it.remedies)
+        for it in seen.load(recoveries)
     )
 
 

@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import islice
 from typing import TYPE_CHECKING, TypeVar
 
@@ -10,8 +10,8 @@ from byway.core.clock import DAY
 from byway.core.text import plural
 from byway.detectors.finding import Finding
 from byway.detectors.observations import NotRun, Observations
+from byway.detectors.reuse import journal
 from byway.hosts.logs.events import Event, Step, Trail
-from byway.hosts.logs.observe import observe
 from byway.hosts.logs.sources import HISTORY
 from byway.project.options.mining import MAX_CARDS, MIN_DAYS, MIN_SESSIONS
 
@@ -23,7 +23,7 @@ K = TypeVar("K")
 CHARACTERS_PER_TOKEN = 4
 CALL_TOKENS = 80  # assumed for the call itself, beside its output
 _MOST_OUTPUT_TOKENS = 1000  # a longer output was read for its own sake
-_MOST_EVENTS_KEPT = 40_000  # in memory; with more, each detector streams them from the journal
+_MOST_EVENTS_KEPT = 25_000  # in memory; with more, each detector streams them from the journal
 _REMEMBERED = 180 * DAY
 _TYPED_REPEATS = 5
 
@@ -38,6 +38,8 @@ def day_text(moment: float) -> str:
 
 class Tally:
     """Each time that one thing happened, and the tokens spent on it."""
+
+    __slots__ = ("sightings", "tokens", "typed")
 
     def __init__(self) -> None:
         self.sightings: list[tuple[str, int]] = []
@@ -91,28 +93,18 @@ class Evidence:
     """
 
     def __init__(self, seen: Observations) -> None:
-        self._journal = observe(
-            seen.project,
-            logs=seen.logs,
-            history=seen.shell_history,
-            keep=not seen.dry_run,
-            report=lambda note: seen.report(note),
-        )
+        self._journal = seen.load(journal)
         settings = seen.project.settings
-        self._least = max(settings.get(MIN_SESSIONS), 1), settings.get(MIN_DAYS)
+        self.min_sessions = max(settings.get(MIN_SESSIONS), 1)
+        self._min_days = settings.get(MIN_DAYS)
         self._most_cards = settings.get(MAX_CARDS)
         self._newest = {True: 0, False: 0}
         self.is_empty = True
         self.hosts: set[str] = set()
         ends: dict[str, int] = {}
-        self._kept: list[Trail] | None = []
-        events = 0
-        for trail in self._journal.trails():
-            events += len(trail.events)
-            if self._kept is not None and events <= _MOST_EVENTS_KEPT:
-                self._kept.append(trail)
-            else:
-                self._kept = None
+        few = self._journal.event_count() <= _MOST_EVENTS_KEPT
+        self._kept = list(self._journal.trails()) if few else None
+        for trail in self._kept or self._journal.trails():
             typed, end = trail.host == HISTORY, max(event.time for event in trail.events)
             self._newest[typed] = max(self._newest[typed], min(end, int(seen.now + DAY)))
             self.is_empty = False
@@ -136,17 +128,19 @@ class Evidence:
         return not moment or moment > self._newest[typed] - _REMEMBERED
 
     def is_habit(self, tally: Tally) -> bool:
-        """History may have no times, and has no true sessions, so there more repeats will do."""
-        sessions, days = self._least
+        """Each day that is lacking takes one more session. History has no true sessions."""
+        sessions, days = self.min_sessions, self._min_days
         if tally.typed >= max(_TYPED_REPEATS, sessions):
             return True
-        return (
-            tally.count >= sessions and len(tally.sessions) >= sessions and len(tally.days) >= days
-        )
+        if tally.count < sessions:
+            return False
+        return len(tally.sessions) >= sessions + max(days - len(tally.days), 0)
 
-    def habits(self, tallies: Mapping[K, Tally]) -> list[tuple[K, Tally]]:
-        """The most widespread first."""
-        found = [(key, tally) for key, tally in tallies.items() if self.is_habit(tally)]
+    def habits(
+        self, tallies: Mapping[K, Tally], also: Callable[[K], bool] = lambda key: False
+    ) -> list[tuple[K, Tally]]:
+        """The most widespread first, with those that `also` finds convincing in another way."""
+        found = [(key, it) for key, it in tallies.items() if self.is_habit(it) or also(key)]
         return sorted(found, key=lambda it: (-len(it[1].sessions), -it[1].count, str(it[0])))
 
     def best(self, findings: Iterable[Finding | None]) -> Iterator[Finding]:

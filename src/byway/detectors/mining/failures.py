@@ -1,5 +1,6 @@
 """Errors that come back in session after session, with what put them right."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
@@ -22,6 +23,9 @@ from byway.detectors.observations import Observations
 from byway.hosts.logs.events import Step
 
 _BETWEEN = " -> "
+_MOSTLY = 0.6
+# These come of half-written code, whatever the project.
+_ANY_BUG = re.compile(r"(?:Type|Attribute|Index|Reference|UnboundLocal|ZeroDivision)Error")
 _SELDOM = 0.5  # successes for each failure; a pipe can make a failure look like one
 
 
@@ -32,7 +36,9 @@ def sightings(seen: Observations, subject: str) -> Tally:
     for trail in seen.load(Evidence).trails(history=False):
         for event in trail.main_thread:
             erred = any(problem.key.startswith(key) for problem in event.problems)
-            if erred and (not name or name in map(name_of, event.steps)):
+            erred |= not key and event.outcome == "failed"
+            names = (it for step in event.steps for it in (name_of(step), step.words[0]))
+            if erred and (not name or name in names):
                 tally.add(trail, event)
     return tally
 
@@ -45,20 +51,33 @@ def detect(seen: Observations) -> Iterator[Finding]:
         name = name_of(it.failed)
         # Conflicts and rejected pushes are part of using git, and nothing to write down.
         if it.how != "flag" and not (is_git(name) and it.how == "repair"):
-            key = (name if it.how == "replacement" else "", it.problem.key)
+            if it.how == "replacement":
+                key = (_program(it.failed) if _lacks_its_program(it) else name, it.problem.key)
+            else:
+                key = ("", it.problem.key) if it.problem.key else (name, "")
             groups[key].append(it)
             tallies[key].add(it.trail, it.failure, it.tokens)
     return evidence.best(
-        (_correction if key[0] else _debug_pattern)(seen, _BETWEEN.join(key), groups[key], tally)
+        (_correction if all(key) else _debug_pattern)(seen, _BETWEEN.join(key), groups[key], tally)
         for key, tally in evidence.habits(tallies)
     )
+
+
+def _program(step: Step) -> str:
+    return step.words[0]
+
+
+def _lacks_its_program(it: Recovery) -> bool:
+    """Such as `python` for `python3`: the arguments have no part in that."""
+    missing = _program(it.failed) in it.problem.sample and "not found" in it.problem.sample
+    return missing and it.failed.words[1:] == it.working.words[1:]
 
 
 def _correction(
     seen: Observations, subject: str, group: list[Recovery], tally: Tally
 ) -> Finding | None:
     same_name = name_of(group[0].failed) == commonest(Counter(name_of(it.working) for it in group))
-    describe = spelled if same_name else name_of
+    describe = spelled if same_name else _program if _lacks_its_program(group[0]) else name_of
     pairs = Counter((describe(it.failed), describe(it.working)) for it in group)
     (wrong, right), count = pairs.most_common(1)[0]
     known = seen.load(Known)
@@ -90,7 +109,7 @@ def _correction(
 
 def _successes(seen: Observations, command: str) -> int:
     runs = seen.load(good_runs).items()
-    return sum(count for step, count in runs if command in (name_of(step), spelled(step)))
+    return sum(n for it, n in runs if command in (name_of(it), spelled(it), _program(it)))
 
 
 def _not_followed(subject: str, message: str, tally: Tally, path: str, right: str) -> Finding:
@@ -116,33 +135,51 @@ def _debug_pattern(
     files = _shared([[path for path in it.edited if not is_test_file(path)] for it in group])
     problem, known = group[-1].problem, seen.load(Known)
     command = commonest(Counter(spelled(it.failed) for it in group))
-    phrase = max(problem.key.split("…"), key=len).strip(" :'\"")
+    failing = name_of(group[-1].failed)
+    phrase = _phrase(problem.key) or failing
+    if tally.typed:  # among a person's commands, any two come next to each other now and then
+        remedies = [it for it in remedies if tally.count >= _MOSTLY * _successes(seen, it)]
+    examples = [it.edited[0] for it in group if it.edited and not is_test_file(it.edited[0])]
+    if remedies or files or len(examples) < len(group) or _ANY_BUG.match(problem.key):
+        examples = []
     name = fixes.slug("fix " + " ".join(phrase.split()[:6]))
-    told = known.line_with(phrase) or (
-        remedies and known.procedure([*remedies, name_of(group[-1].failed)])
+    told = (problem.key and known.line_with(phrase)) or (
+        remedies and (known.procedure([*remedies, failing]) or known.line_with(*remedies, failing))
     )
-    if not (remedies or files) or told or seen.tree.exists(fixes.pattern_path(seen, name)):
+    exists = seen.tree.exists(fixes.pattern_path(seen, name))
+    if not (remedies or files or examples) or told or exists:
         return None
+    error = f" with {code(problem.sample)}" if problem.sample else ""
     cure = [f"Run:\n\n{script([spelled(steps[it]) for it in remedies])}"] if remedies else []
     cure += [f"The fix was in {', '.join(map(code, files))}."] if files else []
-    body = [f"# {name}", "## Context", f"{code(command)} fails with {code(problem.sample)}."]
+    if examples:
+        latest = ", ".join(map(code, list(dict.fromkeys(examples))[-3:]))
+        cure += [f"Correct the file that you changed. Earlier fixes were in {latest}."]
+    body = [f"# {name}", "## Context", f"{code(command)} fails{error}."]
     body += ["## Steps", *cure, "## Verify", script([command])]
-    action = fixes.add_pattern(
-        seen, name, f"Use when a command fails with {code(problem.sample)}.", "\n\n".join(body)
-    )
+    use = f"Use when {'a command' if error else code(failing)} fails{error}."
+    action = fixes.add_pattern(seen, name, use, "\n\n".join(body))
     helped = " and ".join([*map(code, remedies), *(f"editing {code(file)}" for file in files)])
+    happened = f"failed{error} {tally.counted()}, and passed after {helped or 'an edit'}."
+    if tally.typed:
+        happened = f"was run again right after {helped} {tally.counted()}, so it may have failed."
     return Finding(
         kind="REPEATED_ERROR",
         subject=subject,
         title=f"Write down the fix for {code(phrase)}",
-        message=f"{code(command)} failed with {code(problem.sample)} {tally.counted()}, and "
-        f"passed after {helped}.",
+        message=f"{code(command)} {happened}",
         evidence=tally.evidence(),
         related_files=[action["file_path"], *files],
         action=action,
         category="learning",
         private=True,
     )
+
+
+def _phrase(key: str) -> str:
+    """The longest part of an error that is the same each time."""
+    phrase = max(key.split("…"), key=len).strip(" :")
+    return phrase.strip(" :'\"") if phrase.count("'") % 2 or phrase.count('"') % 2 else phrase
 
 
 def _shared(lists: list[list[str]]) -> list[str]:

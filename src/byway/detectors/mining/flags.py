@@ -5,6 +5,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
+from byway.core.secrets import REDACTED
 from byway.detectors.finding import Finding
 from byway.detectors.mining import guidance, runners
 from byway.detectors.mining.evidence import Evidence, Tally, commonest, good_runs
@@ -19,8 +20,9 @@ from byway.hosts.logs.sources import HISTORY
 _BETWEEN = " + "
 _NO_VALUE = re.compile(r"^-|/|\.\w+$")  # another flag, or a path
 _ALWAYS = 0.9
-_LEAST_TYPED = 8
-_SHORTEST_DEFAULT = 12  # characters; `-d` is quicker to type than an alias is to learn
+_STEADY = 0.15  # runs for each session
+_LEAST_TYPED = 6
+_SHORTEST_DEFAULT = 8  # characters; `-d` is quicker to type than an alias is to learn
 
 
 def _retries(seen: Observations) -> dict[str, list[Recovery]]:
@@ -41,7 +43,8 @@ def sightings(seen: Observations, subject: str) -> Tally:
 
 def detect(seen: Observations) -> Iterator[Finding]:
     evidence, retries = seen.load(Evidence), seen.load(_retries)
-    habits = evidence.habits({subject: sightings(seen, subject) for subject in retries})
+    tallies = {subject: sightings(seen, subject) for subject in retries}
+    habits = evidence.habits(tallies, also=lambda it: len(tallies[it].sessions) > 1)
     needed = list(evidence.best(_needed(seen, key, retries[key], tally) for key, tally in habits))
     yield from needed
     yield from evidence.best(_always_typed(seen, {it.subject.split(_BETWEEN)[0] for it in needed}))
@@ -56,6 +59,9 @@ def _needed(
     with_flag, without = _successes(seen, name, target, flag)
     if with_flag < _ALWAYS * (with_flag + without - tally.typed):
         return None
+    evidence = seen.load(Evidence)
+    if not evidence.is_habit(tally) and with_flag < 2 * evidence.min_sessions:
+        return None  # few failures will do only if the flag is in steady use
     example = commonest(Counter(it.working for it in group))
     flags = commonest(Counter(_of_flag(it, flag) for it in group))
     if seen.load(Known).line_with(name, flag) or (not target and _is_in_a_task(seen, name, flag)):
@@ -63,6 +69,9 @@ def _needed(
     where = f" on {code(target)}" if target else ""
     line = f"- {code(name)}{where} needs {code(flags)}, as in {code(spelled(example))}."
     error = group[-1].problem.sample
+    usual = tally.tokens <= evidence.cost_of(line) and with_flag >= _STEADY * len(
+        evidence.session_ends
+    )
     return Finding(
         kind="NEEDED_FLAG",
         subject=subject,
@@ -72,8 +81,9 @@ def _needed(
         evidence=[*[f"Without it: {error}"] * bool(error), *tally.evidence()],
         related_files=[guidance.path(seen)],
         action=guidance.add_line(seen, line, guidance.COMMANDS),
-        saving=None if tally.typed else seen.load(Evidence).saving(tally, "failed call", line),
-        cost=seen.load(Evidence).cost_of(line),
+        # A failed call costs a turn and few tokens, so for a usual command the counts decide.
+        saving=None if tally.typed or usual else evidence.saving(tally, "failed call", line),
+        cost=evidence.cost_of(line),
         category="learning",
         private=True,
     )
@@ -160,4 +170,4 @@ def _constant_flags(forms: "Counter[Step]") -> str:
     valued = {flag.partition(" ")[0] for flag in counts if " " in flag}
     kept = [flag for flag in usual if " " in flag or flag not in valued]
     kept = [flag for flag in kept if not any(it.startswith(f"{flag} ") for it in kept)]
-    return " ".join(flag for flag in kept if OMITTED not in flag)
+    return " ".join(flag for flag in kept if OMITTED not in flag and REDACTED not in flag)

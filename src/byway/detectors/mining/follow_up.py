@@ -10,6 +10,7 @@ from byway.detectors.mining import dead_paths, failures, flags, lookups, rules, 
 from byway.detectors.mining.chains import SEPARATOR, Runs
 from byway.detectors.mining.evidence import Evidence, Tally, day_text
 from byway.detectors.observations import NotRun, Observations
+from byway.detectors.reuse import journal
 
 if TYPE_CHECKING:
     from byway.core.record import Suggestion
@@ -46,12 +47,12 @@ _MEANT_TO_BE_LOADED = ("COMMAND_CHAIN", "COMMAND_ORDER", "REPEATED_TASK", "API_R
 
 
 def detect(seen: Observations) -> Iterator[Finding]:
-    if not seen.load(Evidence).session_ends:
+    cards = [card for detector in _DETECTORS for card in seen.cards(detector)]
+    fixes = [it for it in cards if it["status"] == "completed" and it["metadata"].get("private")]
+    if (fixes or not seen.load(journal).stamps()) and not seen.load(Evidence).session_ends:
         raise NotRun("no agent logs of this project were found")
-    for detector in _DETECTORS:
-        for card in seen.cards(detector):
-            if card["status"] == "completed" and card["metadata"].get("private"):
-                yield from _follow(seen, card)
+    for card in fixes:
+        yield from _follow(seen, card)
 
 
 def _follow(seen: Observations, card: "Suggestion") -> Iterator[Finding]:

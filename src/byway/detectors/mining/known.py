@@ -32,17 +32,22 @@ def in_reach(seen: Observations) -> list[ContextFile]:
     return ours if any(file.always_loaded for file in ours) else seen.context_files
 
 
+def invokable(seen: Observations) -> list[str]:
+    """The files of skills, commands and subagents, whether or not git ignores them."""
+    return [
+        path.relative_to(seen.root).as_posix()
+        for folder in _INVOKABLE
+        for path in sorted((seen.root / folder).rglob("*.md"))
+        if path.name == "SKILL.md" or not folder.endswith("skills")
+    ]
+
+
 class Known:
     """The context files, skills, commands and subagents. Get it with `seen.load(Known)`."""
 
     def __init__(self, seen: Observations) -> None:
         self._files = files = sorted(in_reach(seen), key=lambda file: not file.always_loaded)
-        self.invokable = [
-            path.relative_to(seen.root).as_posix()
-            for folder in _INVOKABLE
-            for path in sorted((seen.root / folder).rglob("*.md"))
-            if path.name == "SKILL.md" or not folder.endswith("skills")
-        ]
+        self.invokable = invokable(seen)
         self.texts = {file.path: file.text for file in files}
         self.texts |= {path: seen.tree.read(path) or "" for path in self.invokable}
 

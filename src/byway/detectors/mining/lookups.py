@@ -33,6 +33,7 @@ class Searches:
     locating: Tally = field(default_factory=Tally)
     answers: Counter[str] = field(default_factory=Counter)
     held_by: str = ""
+    in_other_words: bool = False  # the subject is a file's name, which differing searches held
 
 
 class Answer(NamedTuple):
@@ -61,16 +62,30 @@ def _add_logged(trail: Trail, found: dict[str, Searches]) -> None:
     for position, event in enumerate(events):
         if event.kind in ("read", "edit"):
             opened.add(event.target)
-        elif event.kind in ("search", "list") and (subject := _subject(event)):
-            it = found[subject]
-            it.every.add(trail, event)
+        elif event.kind in ("search", "list"):
             later = events[position + 1 : position + 1 + _LOOK_AHEAD]
-            read = [e.target for e in later if e.kind == "read" and e.outcome == "ok"]
-            if event.outcome == "empty":
-                it.empty.add(trail, event)
-            elif read and read[0] not in opened and read[0] != event.scope:
-                it.locating.add(trail, event, min(tokens_of(event), _MOST_WASTED_TOKENS))
-                it.answers[read[0]] += 1
+            read = next((e.target for e in later if e.kind == "read" and e.outcome == "ok"), "")
+            answer = "" if read in opened or read == event.scope else read
+            if subject := _subject(event):
+                _add(found[subject], trail, event, answer)
+            name = posixpath.basename(answer).partition(".")[0]
+            if name != subject and subject_of(name) and _letters(name) in _letters(event.target):
+                if name not in found:
+                    found[name].in_other_words = True
+                _add(found[name], trail, event, answer)
+
+
+def _add(it: Searches, trail: Trail, event: Event, answer: str) -> None:
+    it.every.add(trail, event)
+    if event.outcome == "empty":
+        it.empty.add(trail, event)
+    elif answer:
+        it.locating.add(trail, event, min(tokens_of(event), _MOST_WASTED_TOKENS))
+        it.answers[answer] += 1
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"[\W_]", "", text.lower())
 
 
 def _subject(event: Event) -> str:
@@ -86,7 +101,18 @@ def sightings(seen: Observations, subject: str) -> Tally:
 def detect(seen: Observations) -> Iterator[Finding]:
     evidence, found = seen.load(Evidence), seen.load(searches)
     habits = evidence.habits({subject: it.every for subject, it in found.items()})
-    return evidence.best(_finding(seen, subject, found[subject]) for subject, _ in habits)
+    subjects = sorted((subject for subject, _ in habits), key=lambda it: found[it].in_other_words)
+    return evidence.best(_findings(seen, subjects))
+
+
+def _findings(seen: Observations, subjects: list[str]) -> Iterator[Finding | None]:
+    """A file's name stands in only where no one search for that file is a habit."""
+    found, answered = seen.load(searches), set[str]()
+    for subject in subjects:
+        usual = [path for path, _ in found[subject].answers.most_common(1)]
+        if not (found[subject].in_other_words and answered.issuperset(usual)):
+            yield _finding(seen, subject, found[subject])
+        answered.update(usual)
 
 
 def _finding(seen: Observations, subject: str, found: Searches) -> Finding | None:
@@ -147,7 +173,7 @@ def _answer(seen: Observations, subject: str, found: Searches) -> Answer | None:
     output = seen.load(History).ask("grep", "-I", "-z", "-E", "-e", pattern, "--", ":!*.md")
     hits = [line.split("\0", 1) for line in output.splitlines() if "\0" in line]
     hits = [hit for hit in hits if not is_test_file(hit[0])] or hits
-    if len(hits) == 1:
+    if len(hits) == 1 and not found.in_other_words:
         alias = _ALIAS.search(hits[0][1])
         return Answer(hits[0][0], alias[1] if alias else "")
     for path, count in found.answers.most_common(1):

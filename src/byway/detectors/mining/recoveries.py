@@ -5,12 +5,14 @@ from difflib import SequenceMatcher
 from typing import Literal, NamedTuple
 
 from byway.detectors.mining.evidence import Evidence, tokens_of
-from byway.detectors.mining.naming import is_plumbing, name_of
+from byway.detectors.mining.naming import is_git, is_plumbing, name_of
 from byway.detectors.observations import Observations
 from byway.hosts.logs.events import Event, Problem, Step, Trail
+from byway.hosts.logs.shell import OMITTED
 
 _LOOK_AHEAD = 14
 _MOST_TRIES = 4
+_MOST_REMEDIES = 2
 _ALIKE = 0.6
 _FOR_DEBUGGING = frozenset("-v -vv -x -q -s -h --verbose --quiet --debug --help --version".split())
 
@@ -37,12 +39,37 @@ def recoveries(seen: Observations) -> list[Recovery]:
     for trail in seen.load(Evidence).trails():
         events, bare = trail.main_thread, Trail(trail.session, trail.host, [])
         for position, event in enumerate(events):
-            if event.steps and event.outcome != "ok" and not any(it.file for it in event.problems):
-                # History has no exit codes. A retry at once with one more flag is all it shows.
-                reach = 1 if event.outcome == "unknown" else _LOOK_AHEAD
-                if recovery := _recovery(bare, event, events[position + 1 : position + 1 + reach]):
-                    found.append(recovery)
+            if not event.steps or event.outcome == "ok":
+                continue
+            later = events[position + 1 : position + 1 + _LOOK_AHEAD]
+            if event.outcome == "unknown":
+                # History has no exit codes. All it shows is a retry, with a flag or after a remedy.
+                before = events[position - 1].steps if position else ()
+                recovery = _recovery(bare, event, later[:1]) or _rerun(bare, before, event, later)
+            else:
+                recovery = _recovery(bare, event, later)
+            # A checker's finding that an edit put right is a matter for the detector of rules.
+            by_rule = any(problem.file for problem in event.problems)
+            if recovery and (not by_rule or (recovery.remedies and not recovery.edited)):
+                found.append(recovery)
     return found
+
+
+def _rerun(
+    trail: Trail, before: tuple[Step, ...], first: Event, later: list[Event]
+) -> Recovery | None:
+    """A command, one or two others, and the first again. Not commands that just take turns."""
+    lines = [event.steps for event in later[: _MOST_REMEDIES + 2]]
+    if first.steps[1:] or first.steps not in lines[1 : _MOST_REMEDIES + 1]:
+        return None
+    again = lines.index(first.steps)
+    between, (step,) = lines[:again], first.steps
+    if not between or before in between or lines[again + 1 : again + 2] == between[:1]:
+        return None
+    remedies = tuple(it for steps in between for it in steps if not is_git(name_of(it)))
+    if not remedies or is_plumbing(step):
+        return None
+    return Recovery("repair", trail, first, step, step, remedies, (), 0)
 
 
 def added_flags(failed: Step, working: Step) -> str:
@@ -78,7 +105,7 @@ def _recovery(trail: Trail, failure: Event, later: list[Event]) -> Recovery | No
             # Under another name, it was a remedy after all if the first command passes later.
             if name_of(step) == name_of(failed):
                 break
-        if step != failed:
+        if name_of(step) != name_of(failed):
             remedies.append(step)
     return replaced
 
@@ -101,7 +128,9 @@ def _compare(
     if same and not changed and added_flags(failed, step) and not _lost_flags(failed, step):
         return "flag"
     if not failure.problems:
-        return None
+        # With no error to go by, only the very same command counts, and no edit.
+        is_same = step == failed and OMITTED not in step.words
+        return "repair" if is_same and helped and not changed else None
     if same and (changed or helped):
         return "repair"
     if changed or step == failed:

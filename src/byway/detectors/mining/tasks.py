@@ -1,6 +1,7 @@
 """The same kind of task, asked for and solved again and again with no pattern for it."""
 
 import posixpath
+import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -31,7 +32,7 @@ _TASK_WORDS = (
 )
 
 
-@dataclass
+@dataclass(slots=True)
 class Task:
     """One request, with the files that were edited and the commands that passed after it."""
 
@@ -48,20 +49,23 @@ class Task:
 
 
 def _tasks(seen: Observations) -> list[Task]:
-    found: list[Task] = []
+    kept: list[Task] = []
+    shared: dict[Step, Step] = {}  # one copy of each, or memory would grow with the logs
     for trail in seen.load(Evidence).trails(history=False):
-        task = None
+        task, found, bare = None, [], Trail(trail.session, trail.host, [])
         for event in trail.events:
             if len(event.keywords) > 1:
-                found.append(task := Task(Trail(trail.session, trail.host, []), event))
+                found.append(task := Task(bare, event))
             elif task and event.outcome == "ok":
-                task.files += [event.target] * (
+                task.files += [sys.intern(event.target)] * (
                     event.kind == "edit" and event.target not in task.files
                 )
                 task.steps += [step for step in event.steps if step not in task.steps][:5]
-        while found and not found[-1].files:
-            found.pop()
-    return [task for task in found if task.files]
+        for task in (task for task in found if task.files):
+            own = (it for it in task.steps if not (is_plumbing(it) or is_git(name_of(it))))
+            task.steps = [shared.setdefault(step, step) for step in own]
+            kept.append(task)
+    return kept
 
 
 def detect(seen: Observations) -> Iterator[Finding]:
@@ -184,7 +188,7 @@ def _has_a_pattern(seen: Observations, label: str, words: list[str], places: lis
 
 def _usual_commands(group: list[Task]) -> list[str]:
     forms: dict[str, Counter[Step]] = defaultdict(Counter)
-    for step in (step for task in group for step in task.steps if not is_plumbing(step)):
+    for step in (step for task in group for step in task.steps):
         forms[name_of(step)][step] += 1
     names = _in_most([[name_of(step) for step in task.steps] for task in group])
-    return [usual_spelling(forms[name])[0] for name in names if name in forms and not is_git(name)]
+    return [usual_spelling(forms[name])[0] for name in names]

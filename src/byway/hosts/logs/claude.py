@@ -6,7 +6,7 @@ from functools import partial
 import msgspec
 from msgspec import Raw, Struct, field
 
-from byway.hosts.logs.events import Usage
+from byway.hosts.logs.events import Count, Usage
 from byway.hosts.logs.lines import decode_row
 from byway.hosts.logs.listener import Call, Listener, Place, Result, TaskState
 
@@ -22,8 +22,8 @@ class _Input(Struct, gc=False):
     command: str = ""
     file_path: str = ""
     notebook_path: str = ""
-    offset: int | None = None
-    limit: int | None = None
+    offset: Count | None = None
+    limit: Count | None = None
     pattern: str = ""
     path: str | None = None
     skill: str = ""
@@ -46,10 +46,10 @@ class _Block(Struct, gc=False):
 
 
 class _Usage(Struct, gc=False):
-    input_tokens: int | None = 0
-    output_tokens: int | None = 0
-    cache_creation_input_tokens: int | None = 0
-    cache_read_input_tokens: int | None = 0
+    input_tokens: Count | None = 0
+    output_tokens: Count | None = 0
+    cache_creation_input_tokens: Count | None = 0
+    cache_read_input_tokens: Count | None = 0
 
 
 class _Message(Struct, gc=False):

@@ -7,15 +7,15 @@ from typing import Any
 import msgspec
 from msgspec import Raw, Struct
 
-from byway.hosts.logs.events import Usage
+from byway.hosts.logs.events import Count, Usage
 from byway.hosts.logs.lines import decode_row
 from byway.hosts.logs.listener import Call, Listener, Place, Result
 
 
 class _Tokens(Struct, gc=False):
-    input_tokens: int = 0
-    cached_input_tokens: int = 0
-    output_tokens: int = 0
+    input_tokens: Count = 0
+    cached_input_tokens: Count = 0
+    output_tokens: Count = 0
 
 
 class _Info(Struct, gc=False):

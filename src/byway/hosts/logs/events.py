@@ -1,9 +1,11 @@
 """What is kept of a session: one small, redacted event for each thing that happened."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
+# A row with a number beyond this is damaged, and would overflow the store's sums.
+Count = Annotated[int, Meta(ge=-(10**12), le=10**12)]
 Kind = Literal["prompt", "shell", "read", "edit", "search", "list", "invoke"]
 Outcome = Literal["ok", "failed", "missing", "empty", "unknown"]
 

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from byway.hosts.logs.reading import Batch
 
 FILE_NAME = "observations.db"
-_VERSION = 1  # raise it when events change: the logs are then read again
+_VERSION = 2  # raise it when events change: the logs are then read again
 _PATIENCE_MS = 60_000
 _SITTING_GAP = 30 * 60
 _SCHEMA = f"""
@@ -30,6 +30,7 @@ CREATE TABLE IF NOT EXISTS responses (
     cache_read INTEGER, in_main INTEGER, log INTEGER);
 CREATE INDEX IF NOT EXISTS responses_by_log ON responses (log);
 CREATE TABLE IF NOT EXISTS strangers (id INTEGER PRIMARY KEY);
+CREATE TABLE IF NOT EXISTS findings (key TEXT, body TEXT);
 PRAGMA user_version = {_VERSION};
 """
 
@@ -76,7 +77,7 @@ class Journal:
     def _create(self) -> None:
         with self.transaction():
             if self._db.pragma("user_version") != _VERSION:
-                for table in ("logs", "events", "responses", "strangers"):
+                for table in ("logs", "events", "responses", "strangers", "findings"):
                     self._db.execute(f"DROP TABLE IF EXISTS {table}")
                 self._db.execute(_SCHEMA)
 
@@ -115,6 +116,20 @@ class Journal:
 
     def add_stranger(self, digest: int) -> None:
         self._db.execute("INSERT OR IGNORE INTO strangers VALUES (?)", (digest,))
+
+    def saved_findings(self, key: str) -> str | None:
+        body: str | None = self._db.execute("SELECT body FROM findings WHERE key = ?", (key,)).get
+        return body
+
+    def save_findings(self, key: str, body: str) -> None:
+        """Only the latest are kept. If that fails, the next scan works them out again."""
+        with contextlib.suppress(apsw.Error, UnicodeError), self.transaction():
+            self._db.execute("DELETE FROM findings")
+            self._db.execute("INSERT INTO findings VALUES (?, ?)", (key, body))
+
+    def event_count(self) -> int:
+        count: int = self._db.execute("SELECT count(*) FROM events").get
+        return count
 
     def add(self, batch: "Batch", state: bytes) -> None:
         """A row that a fork or a second copy repeats stays with the log that had it first."""

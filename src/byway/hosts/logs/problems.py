@@ -47,13 +47,16 @@ _ERROR_LINE = re.compile(
     r"error|exception|fatal|not found|no such|unknown|unrecogni[sz]ed|invalid|denied|refused"
     r"|cannot|can't|could not|couldn't|unable to|missing|no module|not (?:defined|set|installed)"
     r"|does not exist|exclude all|already in use|required|out of date"
+    r"|is locked|timed out|not running|unauthori[sz]ed|forbidden|expired|not permitted"
 )
 _ORDINARY = re.compile(
     r"(?i)assert|expected|task failed|exit (?:code|status)|^(?:-*\s?FAIL|=== |make\b|ok\s|\$ |> |#)"
     r"|syntax ?error|nameerror|indentationerror|could not compile|\d+ errors?\b"
     r"|^npm (?:ERR!|error) (?:code|A complete|Lifecycle|$)|ELIFECYCLE|^(?:File|raise|at) "
-    r"|^\[\S+\] (?!ERROR)|exited with|some errors|warn|^\d* *[|│]|^[●✕✗]"
+    r"|^\[\S+\] (?!ERROR)|exited with|some errors|warn|^\d* *[|│]|^[●✕✗]|^[=_]{3}"
 )
+_TEST_PREFIX = re.compile(r"^(?:E |(?:FAILED|ERROR) \S+\.py\S* - )")
+_EXCEPTION = re.compile(r"[\w.]+(?:Error|Exception): ")
 _PARTICULARS = re.compile(
     r"(?<![\w.:/])(?:[A-Z]:)?[~.]*[/\\][^\s'\":]+|\b[0-9a-f]{7,}\b|(?<!HTTP )\b\d+"
 )
@@ -101,8 +104,9 @@ def _broken_rules(lines: list[str]) -> list[Problem]:
 def _first_error(lines: list[str]) -> list[Problem]:
     if any(line.startswith(("--- FAIL", "test result: ", "error[E")) for line in lines):
         return []  # the rest is the compiler's detail, or whatever the code under test prints
-    for line in lines:
-        line = line.removeprefix("E ").strip()
+    lines = [_TEST_PREFIX.sub("", line).strip() for line in lines]
+    # The source lines and banners of a traceback come before its exception, and mention errors too.
+    for line in [*filter(_EXCEPTION.match, lines), *lines]:
         if (
             _ERROR_LINE.search(line.lower())
             and not _ORDINARY.search(line)
