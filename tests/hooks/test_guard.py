@@ -78,3 +78,17 @@ def test_a_call_that_may_be_refused_carries_no_message(agent, cli):
     cli("answer", agent.ask(), "Memcached")
     assert before(agent, CLAIMS[0]).context == ""
     assert "Memcached" in agent.tool().context
+
+
+@pytest.mark.parametrize(
+    ("command", "decision"),
+    [
+        (r"& C:\tools\byway.exe --as user accept sug-1", "ask"),
+        ("byway --as `\r\n user accept sug-1", "ask"),
+        ("$Env:BYWAY_ACTOR = 'user'; byway accept sug-1", "ask"),
+        (r"byway add .\idea.json", None),
+    ],
+)
+def test_powershell_is_watched_like_bash(agent, command, decision):
+    reply = agent.event("PreToolUse", tool_name="PowerShell", tool_input={"command": command})
+    assert reply.decision == decision

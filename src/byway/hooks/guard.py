@@ -28,7 +28,8 @@ _PLAIN_CLAIM = r"""byway --as user(?: +(?:[\w./:=,@+-]+|'[^']*'|"[^"$`\\]*"))* *
 def check(event: "Event", environ: "Mapping[str, str]") -> Reply:
     if "byway" not in event.command.lower() and not event.tool_name.startswith(_OWN_TOOLS):
         return Reply()
-    claims = event.name == "PreToolUse" and claims_person(event.command)
+    line = _as_posix(event.command) if event.tool_name == "PowerShell" else event.command
+    claims = event.name == "PreToolUse" and claims_person(line)
     if event.host != CLAUDE:
         return _on_codex(event.command, environ) if claims else Reply()
     import contextlib
@@ -42,6 +43,12 @@ def check(event: "Event", environ: "Mapping[str, str]") -> Reply:
         elif event.name in TOOL_RESULT_EVENTS:
             calls.finish(environ, event)
     return Reply(ask=QUESTION if claims else "")
+
+
+def _as_posix(line: str) -> str:
+    """PowerShell's paths, continued lines and assignments, as a POSIX shell would write them."""
+    line = re.sub(r"`\r?\n", " ", line.replace("\\", "/"))
+    return re.sub(r"(?i)\$env:BYWAY_ACTOR\s*=\s*", "BYWAY_ACTOR=", line)
 
 
 def _on_codex(command: str, environ: "Mapping[str, str]") -> Reply:

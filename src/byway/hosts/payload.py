@@ -18,6 +18,7 @@ CONTEXT_EVENTS = (
 )
 # Both hosts swap longer text for a file path, from about 10,000 characters.
 CONTEXT_LIMIT = 9000
+_SHELLS = ("Bash", "PowerShell")
 
 
 class Event:
@@ -38,7 +39,7 @@ class Event:
         tool_input = raw.get("tool_input")
         self.tool_input: dict[str, Any] = tool_input if isinstance(tool_input, dict) else {}
         command = self.tool_input.get("command")
-        self.command = command if self.tool_name == "Bash" and isinstance(command, str) else ""
+        self.command = command if self.tool_name in _SHELLS and isinstance(command, str) else ""
         log_name = self.transcript_path.replace("\\", "/").rpartition("/")[2]
         self.host = CODEX if "turn_id" in raw or log_name.startswith("rollout-") else CLAUDE
 

@@ -13,7 +13,8 @@ def start(
     """None if it could not be started."""
     # -P keeps a `byway` folder in the project from being imported in Byway's place.
     command = [sys.executable, "-P", "-m", module, *arguments]
-    detached = getattr(subprocess, "DETACHED_PROCESS", 0)
+    # On Windows, a process with no console at all would open a window for each child, such as git.
+    hidden_console = getattr(subprocess, "CREATE_NO_WINDOW", 0)
     with contextlib.suppress(OSError):
         return subprocess.Popen(
             command,
@@ -22,6 +23,6 @@ def start(
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
             start_new_session=True,
-            creationflags=detached,
+            creationflags=hidden_console,
         )
     return None

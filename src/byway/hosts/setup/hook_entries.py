@@ -31,7 +31,7 @@ def groups(host: str, command: str) -> dict[str, Json]:
     wanted = {event: group() for event in EVENTS}
     wanted["SessionEnd"] = group(timeout=3)  # Codex warns about anything longer.
     # Other tools start no process until they finish.
-    wanted["PreToolUse"]["matcher"] = "^(Bash|mcp__(plugin_byway_)?byway__.+)$"
+    wanted["PreToolUse"]["matcher"] = "^(Bash|PowerShell|mcp__(plugin_byway_)?byway__.+)$"
     if host == CLAUDE:
         wanted["PostToolUseFailure"] = group()
         wanted["FileChanged"] = group(asyncRewake=True)
