@@ -270,3 +270,41 @@ def test_the_plugin_wires_what_init_does():
     wanted = hook_entries.groups("claude", hook_entries.PROGRAM)
     assert manifest["hooks"] == {event: [group] for event, group in wanted.items()}
     assert manifest["version"] == byway.__version__
+
+
+def test_entries_that_the_person_made_for_byway_are_restored(cli, repo, home):
+    put(repo.root / LOCAL, {"permissions": {"allow": ["Bash(byway add:*)"]}})
+    put(home / ".codex/config.toml", b'[mcp_servers.byway]\ncommand = "byway" # mine\n')
+    round_trip(cli, home)
+
+
+def test_the_persons_own_permission_outlasts_a_later_edit(cli, repo):
+    theirs = {"permissions": {"allow": ["mcp__byway__add"]}}
+    path = put(repo.root / LOCAL, theirs)
+    cli("init", *BOTH)
+    put(path, load(path) | {"model": "x"})
+
+    cli("uninstall", "--yes")
+
+    assert load(path) == theirs | {"model": "x"}
+
+
+def test_uninstall_removes_a_sandboxs_spool_once_it_is_empty(cli, repo):
+    repo.write(".byway-spool/.gitignore", "*\n")
+    filing = repo.write(".byway-spool/1.json", "[]")
+    cli("uninstall", "--yes")
+    assert filing.exists() and repo.git("status", "--porcelain") == ""
+    cli.add()
+    cli("init", *BOTH)
+    assert str(repo.root / ".git" / "byway") in cli("uninstall", "--yes").stdout
+    assert repo.git("status", "--porcelain", "--ignored") == ""
+
+
+def test_git_hooks_and_git_settings_are_never_touched(cli, repo, home):
+    repo.write(".git/hooks/pre-commit", "#!/bin/sh\nexit 0\n")
+    config, hooks = repo.root / ".git/config", repo.root / ".git/hooks"
+    before = snapshot(hooks) | {config: config.read_bytes()}
+    installed = round_trip(cli, home)
+    assert {path: data for path, data in installed.items() if hooks in path.parents} | {
+        config: installed[config]
+    } == before

@@ -10,6 +10,7 @@ from byway.hosts.setup import hook_entries
 from byway.hosts.setup.programs import command_line, mcp_server, runs
 from byway.hosts.setup.target import (
     Json,
+    Rewrite,
     Target,
     child,
     discard,
@@ -89,7 +90,8 @@ def _settings(project: Project, checkout: Path) -> Target:
     status_line = not has_other_status_line(project)
     summary = "hooks, permission to file and look up" + (", a status line" if status_line else "")
     add = rewrite_json(partial(_add_settings, status_line=status_line))
-    return Target(checkout / LOCAL_SETTINGS, "hooks", summary, add, rewrite_json(_remove_settings))
+    path, remove = checkout / LOCAL_SETTINGS, _remove_since("")
+    return Target(path, "hooks", summary, add, remove, remove_since=_remove_since)
 
 
 def _add_settings(document: Json, status_line: bool) -> None:
@@ -106,12 +108,20 @@ def _add_settings(document: Json, status_line: bool) -> None:
         _remove_status_line(document)
 
 
-def _remove_settings(document: Json) -> None:
+def _remove_since(original: str) -> Rewrite:
+    """Claude Code writes the same rules when the person answers "don't ask again"."""
+    was_installed = hook_entries.PROGRAM in original
+    theirs = None if was_installed else find(read_json(original), "permissions", "allow")
+    added = [rule for rule in ALLOWED if rule not in (theirs or ())]
+    return rewrite_json(partial(_remove_settings, rules=added))
+
+
+def _remove_settings(document: Json, rules: list[str]) -> None:
     hook_entries.remove(document)
     _remove_status_line(document)
     allowed = find(document, "permissions", "allow")
     if isinstance(allowed, list) and allowed:
-        allowed[:] = [rule for rule in allowed if rule not in ALLOWED]
+        allowed[:] = [rule for rule in allowed if rule not in rules]
         if not allowed:
             discard(document, "permissions", "allow")
 

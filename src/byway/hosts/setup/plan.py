@@ -1,13 +1,14 @@
 """Works out what `init` or `uninstall` would change, and then changes it."""
 
+import contextlib
 import difflib
 import os
 import shutil
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from byway.core.errors import Refused
+from byway.core.errors import BywayError, Refused
 from byway.core.secrets import redact
 from byway.core.text import decode
 from byway.hosts import calls
@@ -134,12 +135,23 @@ def _uninstall_step(host: str, target: Target, entry: ledger.Entry | None, own: 
         return Step(host, target, before, before)
     if target.shared and entry and (others := entry.others(own)):
         return Step(host, target, before, before, f"still used by {', '.join(others)}")
+    if entry and before != entry.original and before == _installed_over(target, entry.original):
+        return Step(host, target, before, entry.original)
+    if entry and target.remove_since:
+        target = replace(target, remove=target.remove_since(_text(entry.original)))
     after = _rewritten(target, target.remove, before)
     if after == before:
         return Step(host, target, before, before, "your own version" if target.shared else "")
     if entry and _only_byway_changed(target, entry.original, _text(after)):
         return Step(host, target, before, entry.original)
     return Step(host, target, before, after or None)
+
+
+def _installed_over(target: Target, original: bytes | None) -> bytes | None:
+    """What `init` makes of the original. A skill of an older Byway's is not worth restoring."""
+    with contextlib.suppress(BywayError):
+        return None if target.part == "skills" else _rewritten(target, target.add, original)
+    return None
 
 
 def _only_byway_changed(target: Target, original: bytes | None, cleaned: str) -> bool:

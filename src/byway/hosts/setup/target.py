@@ -20,6 +20,7 @@ class Target:
     """A missing file is empty text. `add` and `remove` raise ValueError on text they cannot read.
 
     The entries in a `shared` file serve every project, so the last to leave removes them.
+    `remove_since` takes the text from before `init`, and spares what the person already had.
     """
 
     path: Path
@@ -28,6 +29,7 @@ class Target:
     add: Rewrite
     remove: Rewrite
     shared: bool = False
+    remove_since: Callable[[str], Rewrite] | None = None
 
 
 def rewrite_json(change: Callable[[Json], None]) -> Rewrite:
