@@ -53,10 +53,12 @@ class Inbox:
 
     @contextlib.contextmanager
     def _desk(self) -> Iterator[Desk]:
+        project = self._project = self._project.current()
         try:
-            desk = self._idle.get_nowait()
+            while (desk := self._idle.get_nowait()).project is not project:
+                desk.store.driver.close()
         except queue.Empty:
-            desk = Desk(self._project, open_store(self._project), self._actor)
+            desk = Desk(project, open_store(project), self._actor)
         try:
             yield desk
         except OSError as error:

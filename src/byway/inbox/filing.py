@@ -84,7 +84,7 @@ def _conclude(desk: Desk, placed: list[placing.Placed]) -> list[Filed]:
 
 def _spool(desk: Desk, records: list[Suggestion], reason: Exception) -> None:
     limit = desk.project.settings.get_or_default(SPOOL_LIMIT)
-    spool.write(desk.project, jsontext.dumps(records), limit)
+    spool.write(desk.project.current(), jsontext.dumps(records), limit)
     ids = [record["suggestion_id"] for record in records]
     event_log.error(desk.project, "spooled", reason=str(reason), suggestion_ids=ids)
 

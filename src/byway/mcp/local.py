@@ -30,12 +30,13 @@ class LocalCallers:
     def __init__(self, project: Project, actor: Actor) -> None:
         self._project = project
         self._started_as = actor
-        self._projects = {project.root: project}
-        self._idle: defaultdict[Path, list[Store]] = defaultdict(list)
+        self._projects = {_place(project): project}
+        self._idle: defaultdict[tuple[Path, str], list[Store]] = defaultdict(list)
 
     @contextlib.contextmanager
     def __call__(self, context: Context) -> Iterator[Caller]:
         meta: dict[str, Any] = dict(context.meta or {})
+        self._project = self._project.current()
         call = calls.tool_call(self._project.environ, str(meta.get("claudecode/toolUseId")))
         project = self._project_at(call.cwd) if call else self._project
         actor = self._actor(context, meta, call)
@@ -43,20 +44,20 @@ class LocalCallers:
         if author and named(project, author).is_orchestrator:
             actor = actor._replace(name=author, is_orchestrator=True)
         try:
-            store = self._idle[project.root].pop()
+            store = self._idle[_place(project)].pop()
         except IndexError:
             store = open_store(project)
         try:
             yield Caller(Desk(project, store, actor), author)
         finally:
-            self._idle[project.root].append(store)
+            self._idle[_place(project)].append(store)
 
     def _project_at(self, folder: str) -> Project:
         """A subagent can have a worktree of its own, while the server stays where it started."""
         found = Project.find(folder, self._project.environ) if os.path.isdir(folder) else None
         if found is None or found.anchor != self._project.anchor:
             return self._project
-        return self._projects.setdefault(found.root, found)
+        return self._projects.setdefault(_place(found), found)
 
     def _actor(self, context: Context, meta: dict[str, Any], call: calls.Call | None) -> Actor:
         params, actor = context.session.client_params, self._started_as
@@ -79,6 +80,10 @@ class LocalCallers:
         for stores in self._idle.values():
             for store in stores:
                 store.driver.close()
+
+
+def _place(project: Project) -> tuple[Path, str]:
+    return project.root, project.store_location
 
 
 def _agent_name(given: str) -> str:

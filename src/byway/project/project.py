@@ -59,6 +59,10 @@ class Project:
         changed = saved != self._saved_location and not self.environ.get("BYWAY_STORE")
         return changed and (saved or str(self.anchor)) != self.store_location
 
+    def current(self) -> "Project":
+        """This project with the store that it has now, for a process that outlives a move."""
+        return Project.find(self.root, self.environ) if self.store_has_moved() else self
+
     def save_store_location(self, location: str | None) -> None:
         """Remember the store, for hosts that start Byway without the environment."""
         saved = self.anchor / locate.SAVED_LOCATION
