@@ -168,3 +168,15 @@ def test_the_idle_path_imports_nothing_heavier_than_json_and_apsw(cli, repo, ses
 
     assert "byway.hooks.messages" in extra
     assert {name for name in extra if not name.startswith("byway")} <= {"zlib"}
+
+
+def test_a_sync_that_finishes_late_does_not_hold_back_the_next_answer(cli, repo, monkeypatch):
+    session, shell = Agent(cli, "session-a"), {"CLAUDE_CODE_SESSION_ID": "session-a"}
+    question = cli("ask", "Which cache?", "--json", env=shell).json["suggestion_id"]
+    monkeypatch.setattr("byway.hooks.freshness._DEADLINE_SECONDS", 0)
+    session.tool()
+    wait_until(lambda: not (repo.root / ".git/byway/sync-failed").exists())
+
+    cli("answer", question, "Memcached")
+
+    assert b"Memcached" in run_hook(session.payload("Stop")).stdout

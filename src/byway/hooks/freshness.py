@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from byway.hooks.visit import Visit
 
 SYNC = "byway.hooks.sync"
+FAILED = "sync-failed"
 _DEADLINE_SECONDS = 3
 _REST_AFTER_FAILURE = 20
 
@@ -22,7 +23,7 @@ def ensure(visit: "Visit", outbox: Outbox) -> None:
     if not visit.is_team:
         spooled = _newest_spooled(visit)
         behind = spooled not in ("", facts.get("spooled")) or is_behind(facts, visit.store_file)
-        if behind and not visit.happened_within("sync-failed", _REST_AFTER_FAILURE):
+        if behind and not visit.happened_within(FAILED, _REST_AFTER_FAILURE):
             _sync_now(visit, outbox, spooled)
             facts = outbox.facts()
     unfinished = visit.is_team or facts.get("backlog_from", 0) < facts.get("backlog_to", 0)
@@ -46,7 +47,7 @@ def _sync_now(visit: "Visit", outbox: Outbox, spooled: str) -> None:
     if process and process.returncode == 0:
         outbox.set_facts(spooled=spooled)  # A filing that cannot be replayed is tried only once.
     else:
-        visit.note("sync-failed")
+        visit.note(FAILED)
 
 
 def _newest_spooled(visit: "Visit") -> str:

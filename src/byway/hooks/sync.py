@@ -6,6 +6,7 @@ import traceback
 
 from byway.core.actors import SYSTEM
 from byway.core.errors import StoreUnavailable
+from byway.hooks import freshness
 from byway.hosts.folders import ERROR_FILE
 from byway.inbox import bell, delivery
 from byway.inbox.desk import Desk
@@ -54,6 +55,8 @@ def main(*flags: str) -> None:
                 sync(project, everything=True)
         else:
             sync(project)
+            # The hook may have stopped waiting. Its pause would now only hold news back.
+            (project.home / freshness.FAILED).unlink(missing_ok=True)
     except Exception:
         write_atomic(project.home / ERROR_FILE, traceback.format_exc())
         raise
