@@ -42,6 +42,16 @@ def test_every_command_is_documented_and_has_help(cli, name):
     assert "Usage:" in cli(*name.split(), "--help").stdout
 
 
+def test_every_flag_has_help():
+    commands = [app.get_command(click.Context(app), name) for name in command_names()]
+    commands += [child for each in commands for child in getattr(each, "commands", {}).values()]
+    flags = [
+        (each.name, p) for each in commands for p in each.params if isinstance(p, click.Option)
+    ]
+    bare = [(name, flag) for name, flag in flags if not (flag.help or flag.hidden)]
+    assert [(name, flag) for name, flag in bare if not isinstance(flag.type, click.Choice)] == []
+
+
 @pytest.mark.parametrize("name", [option.name for option in all_options().values()])
 def test_every_setting_is_documented(name):
     assert f"`{name}`" in MANUAL

@@ -14,6 +14,18 @@ from byway.cli.context import Session, report_error
 from byway.core.errors import BywayError, from_system
 
 ALIASES = {"snooze": "defer", "ls": "list"}
+# Likely guesses that are spelt nothing like the command.
+_MEANT = {
+    "apply": "accept",
+    "approve": "accept",
+    "dismiss": "reject",
+    "decline": "reject",
+    "edit": "modify",
+    "inbox": "list",
+    "status": "list",
+    "install": "init",
+    "version": "--version",
+}
 _EVERYDAY = {
     "list": "Show the inbox, best first",
     "review": "Go through it, one key a decision",
@@ -56,11 +68,18 @@ class App(click.Group):
     def resolve_command(
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
-        if not (ctx.resilient_parsing or args[0] in ALIASES or args[0] in command_names()):
-            from byway.core.text import did_you_mean
+        name = args[0]
+        if ctx.resilient_parsing or name in ALIASES or name in command_names():
+            return super().resolve_command(ctx, args)
+        if name == "help" and args[1:]:
+            return self.resolve_command(ctx, [*args[1:], "--help"])
+        if name == "help":
+            click.echo(ctx.get_help())
+            ctx.exit()
+        from byway.core.text import did_you_mean
 
-            ctx.fail(f"There is no command {args[0]!r}.{did_you_mean(args[0], command_names())}")
-        return super().resolve_command(ctx, args)
+        hint = f" Did you mean {_MEANT[name]}?" if name in _MEANT else ""
+        ctx.fail(f"There is no command {name!r}.{hint or did_you_mean(name, command_names())}")
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         left = command_names()

@@ -89,14 +89,13 @@ def _byline(record: Suggestion, now: float) -> list[str]:
 def _case(record: Suggestion) -> Iterator[tuple[str, str]]:
     action, metadata, rationale = record["action"], record["metadata"], record.get("rationale", {})
     question, options = action.get("question", ""), action.get("options", [])
-    evidence = [line for line in rationale.get("evidence", []) if line not in record["description"]]
     saving = metadata.get("estimated_saving")
     rows = {
         "Question": "" if question in record["description"] else question,
         "Options": "\n".join(f"{number}. {text}" for number, text in enumerate(options, 1)),
         "Assuming": action.get("assumption"),
         "Why": rationale.get("why"),
-        "Evidence": "\n".join(evidence),
+        "Evidence": "\n".join(items.further_evidence(record)),
         "Benefits": "\n".join(rationale.get("benefits", [])),
         "If ignored": "\n".join(rationale.get("risks_of_inaction", [])),
         "Other ways": "\n".join(way["description"] for way in rationale.get("alternatives", [])),

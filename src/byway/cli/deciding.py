@@ -72,7 +72,8 @@ def failure(record: Suggestion) -> BywayError:
     )
 
 
-def print_result(record: Suggestion) -> None:
+def outcome(record: Suggestion) -> tuple[str, str]:
+    """One word for what has just happened to the item, and what can follow."""
     identifier = record["suggestion_id"]
     verb, hint = record["status"].capitalize(), ""
     changed = record.get("execution", {}).get("files_changed")
@@ -90,7 +91,12 @@ def print_result(record: Suggestion) -> None:
         hint = f"Back on {local_text(lifecycle.deferred_until(record) or 0)}."
     elif record["status"] == "pending":
         verb = "Reopened" if record["audit_trail"][-1]["details"].get("to") else "Unchanged"
-    line = f"{click.style(verb, bold=True)} {identifier}  {one_line(record['title'])}"
+    return verb, hint
+
+
+def print_result(record: Suggestion) -> None:
+    verb, hint = outcome(record)
+    line = f"{click.style(verb, bold=True)} {record['suggestion_id']}  {one_line(record['title'])}"
     if hint:
         line += "\n  " + click.style(one_line(hint), dim=True)
     click.echo(line, color=colour())

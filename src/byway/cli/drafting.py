@@ -98,4 +98,4 @@ def print_filed(filed: list[Filed]) -> None:
             lines.append(click.style(f"  Similar: {one_line(about)}", dim=True))
         click.echo("\n".join(lines), color=colour())
     if any(record["outcome"] == "spooled" for record in filed):
-        warn("The store is busy or unwritable. This is saved, and moves in with a later command.")
+        warn("The store is busy or out of reach. This is saved, and moves in with a later command.")

@@ -11,7 +11,7 @@ from byway.cli.approving import show_output
 from byway.cli.card import print_card
 from byway.cli.console import console
 from byway.cli.context import report_error
-from byway.cli.deciding import failure, print_result
+from byway.cli.deciding import failure, outcome, print_result
 from byway.core import lifecycle
 from byway.core.errors import BywayError
 from byway.core.record import Suggestion
@@ -44,7 +44,7 @@ class Walk:
                 self._visit()
         except (EOFError, KeyboardInterrupt):
             self._out.print()
-        counts = Counter(record["status"] for record in self._decided.values())
+        counts = Counter(outcome(record)[0].lower() for record in self._decided.values())
         parts = [f"{count} {status}" for status, count in counts.items()]
         parts.append(f"{self._desk.store.count(Query()):,} still pending")
         self._out.print(f"{', '.join(parts).capitalize()}.", style="bold")
@@ -92,7 +92,9 @@ class Walk:
     def _print_keys(self, keys: dict[str, str]) -> None:
         legend = Text()
         for key, label in keys.items():
-            key, label = ("1-9", "option") if key == "1" else (key, label)
+            if key == "1":
+                last = max(filter(str.isdigit, keys))
+                key, label = key if last == key else f"1-{last}", "option"
             if label:
                 used = len(legend.plain.rpartition("\n")[2])
                 if used and used + len(f"  {key} {label}") > self._out.width:

@@ -71,3 +71,7 @@ def from_system(error: OSError) -> BywayError:
     return BywayError(
         f"{error.strerror or error}{place}.", "Check the path, permissions and free space."
     )
+
+
+def missing_extra_remedy(extra: str) -> str:
+    return f"In a clone of Byway, run `pip install '.[{extra}]'`, or the same with pipx or uv."

@@ -72,6 +72,19 @@ def files(record: Suggestion) -> list[str]:
     return [path for path in dict.fromkeys(named) if path]
 
 
+def further_evidence(record: Suggestion) -> list[str]:
+    """The evidence that the description does not give already, as it is or by line number."""
+    description, named = record["description"], files(record)[:1]
+
+    def is_told(line: str) -> bool:
+        place, _, message = line.partition(": ")
+        path, _, number = place.partition(":")
+        entry = f"- Line {number}: {message}" if number else f"- {message}"
+        return line in description or (named == [path] and entry in description.split("\n"))
+
+    return [line for line in record.get("rationale", {}).get("evidence", []) if not is_told(line)]
+
+
 def _patched_files(patch: str) -> Iterator[str]:
     if not patch:
         return

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from byway.core.checks import Check
-from byway.core.errors import BywayError
+from byway.core.errors import BywayError, missing_extra_remedy
 from byway.project.options.memory import MODEL_FOLDER, SEMANTIC
 from byway.project.project import Project
 
@@ -62,7 +62,7 @@ def require_extra() -> None:
     if not is_installed():
         raise BywayError(
             "Matching by meaning needs the `semantic` extra.",
-            "Install it with `pip install 'byway[semantic]'`.",
+            missing_extra_remedy("semantic"),
         )
 
 

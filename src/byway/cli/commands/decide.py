@@ -80,7 +80,7 @@ def list_(desk: Desk, as_json: bool) -> None:
         emit_json(rows)
         return
     lines = [one_line(f"{row['slug']}: waiting for {row['step']}") for row in rows]
-    click.echo("\n".join(lines) or 'None is under way. Start one with `byway decide "PROBLEM"`.')
+    click.echo("\n".join(lines) or 'No open decisions. `byway decide "PROBLEM"` starts one.')
 
 
 @command.command("next")

@@ -15,7 +15,7 @@ from byway.inbox.desk import Desk
 @click.command()
 @ids_argument
 @click.option("--until", metavar="WHEN", help="A date, or a span such as 4h, 3d or 2w. [1d]")
-@click.option("--notes", default="")
+@click.option("--notes", default="", help="A note for the audit trail.")
 @json_option
 @pass_desk
 def command(

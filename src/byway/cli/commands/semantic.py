@@ -19,7 +19,7 @@ def command(desk: Desk, again: bool, as_json: bool) -> None:
     """Download the model that matches items by meaning, and index the inbox with it.
 
     The model is all-MiniLM-L6-v2 (24 MB, from Hugging Face), and runs on this machine. It needs
-    `pip install 'byway[semantic]'`. Run this again after a large import.
+    the `semantic` extra. Run this again after a large import.
     """
     model_files.require_extra()
     if fetched := again or not model_files.is_downloaded(desk.project):

@@ -22,7 +22,7 @@ prefix_rule(
 
 def targets(project: Project) -> list[Target]:
     folder = Path(codex_folder(project.environ))
-    server = "the MCP server, permission to use it, and up to 10 seconds for servers to start"
+    server = "the MCP server, permission to use it, and 10 s for servers to start"
     hooks = rewrite_json(_add_hooks), rewrite_json(hook_entries.remove)
     rule = "a rule that asks you before `byway --as user`"
     return [

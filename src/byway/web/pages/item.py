@@ -35,6 +35,7 @@ def item(call: Call) -> Response:
         diff=_diff(shown),
         brief=_brief(record),
         files=items.files(record),
+        evidence=items.further_evidence(record),
         links=[link for make in _link_makers() if (link := make(call, record))],
         recalled=recalled,
         learned=recall.learned_sentences(recalled),
