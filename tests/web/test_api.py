@@ -241,3 +241,11 @@ def test_without_a_checkout_nothing_is_applied(repo, cli):
         for reply in (act(served, item, "execute"), served.api.post("/api/scan")):
             assert code_of(reply) == (403, "not_permitted")
     assert repo.read("README.md") == "# Sample\n"
+
+
+def test_search_and_a_questions_files_are_named_as_at_the_other_doors(served, cli):
+    cli.add("Tidy the parser")
+    asked = served.api.post("/api/questions", json={"question": "Which cache?", "files": ["a.py"]})
+    for query in ("search=cache", "file=a.py"):
+        found = served.api.get(f"/api/suggestions?{query}").json()["items"]
+        assert [item["suggestion_id"] for item in found] == [asked.json()["suggestion_id"]]

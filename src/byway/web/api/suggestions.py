@@ -23,6 +23,7 @@ class Filters(Struct):
     agent: str = ""
     file: Annotated[str, Meta(description="A file or folder in the project.")] = ""
     q: Annotated[str, Meta(description="Words that must all occur.")] = ""
+    search: Annotated[str, Meta(description="The same as `q`.")] = ""
     limit: Annotated[int, Meta(ge=1, le=MOST_AT_ONCE)] = 20
     offset: Annotated[int, Meta(ge=0, le=10**9)] = 0
 
@@ -40,6 +41,7 @@ class Question(Struct, forbid_unknown_fields=True):
     question: str
     assumption: str = ""
     options: list[str] = []
+    files: list[str] = []
 
 
 class Shown(Struct, forbid_unknown_fields=True):
@@ -59,7 +61,7 @@ def listing(call: Call, filters: Filters) -> Listing:
         type=filters.type,
         agent=filters.agent,
         files=[filters.file] if filters.file else [],
-        text=filters.q,
+        text=filters.q or filters.search,
         limit=filters.limit,
         offset=filters.offset,
     )
@@ -83,7 +85,8 @@ def add(call: Call) -> Filed | list[Filed]:
 def ask(call: Call) -> Filed:
     """Ask the person a question."""
     asked = call.body(Question)
-    draft = intake.question_draft(asked.question, asked.assumption, asked.options)
+    context = {"related_files": asked.files} if asked.files else {}
+    draft = intake.question_draft(asked.question, asked.assumption, asked.options, context=context)
     return filing.file(call.desk, [draft])[0]
 
 
