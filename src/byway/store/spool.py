@@ -65,3 +65,13 @@ def remove(path: Path) -> None:
 def set_aside(path: Path) -> None:
     with contextlib.suppress(OSError):
         path.rename(path.with_suffix(".unreadable"))
+
+
+def remove_empty_folders(project: Project) -> None:
+    """Only on leaving a project: at any other time a sandboxed agent may be about to write."""
+    for tree in {project.root, *project.worktrees()}:
+        folder = tree / WORKTREE_SPOOL
+        if not folder.is_symlink() and list(names_in(folder)) == [".gitignore"]:
+            with contextlib.suppress(OSError):
+                (folder / ".gitignore").unlink()
+                folder.rmdir()

@@ -4,8 +4,10 @@ import click
 
 from byway.cli import setup
 from byway.cli.context import emit_json, json_option, pass_project
+from byway.core.text import printable
 from byway.hosts.setup import plan
 from byway.project.project import Project
+from byway.store import spool
 
 
 @click.command()
@@ -30,9 +32,12 @@ def command(
         steps = plan.uninstall(project, chosen)
         if not hosts:
             plan.remove_unused_home(project)
+            spool.remove_empty_folders(project)
     if as_json:
         emit_json({"changes": setup.as_rows(steps)})
     elif dry_run or not any(step.changes for step in steps):
         click.echo("Nothing was changed.")
     else:
-        click.echo("\nRemoved. The inbox is kept. Restart open sessions.")
+        click.echo("\nRemoved. Restart open sessions.")
+        if project.home.exists():
+            click.echo(f"The inbox is kept. Its local files are in {printable(str(project.home))}.")
