@@ -234,3 +234,19 @@ def test_another_checkouts_answers_stay_there(agent, cli, repo, tmp_path, monkey
 
     assert agent.event("SessionStart", source="startup").context == ""
     assert "Memcached" in Agent(remote.cli, "session-next").tool().context
+
+
+def test_looking_at_an_answer_does_not_use_it_up(agent, cli):
+    question = agent.ask()
+    cli("answer", question, "Memcached")
+    for look in (["show", question], ["list", "--status", "all"], ["statusline"]):
+        cli(*look, input="", env={"CLAUDECODE": "1", "CLAUDE_CODE_SESSION_ID": agent.session})
+    assert agent.tool().context.count("Memcached") == 1
+
+
+def test_a_question_that_expires_is_not_answered(agent, cli):
+    question = agent.ask()
+    cli("cleanup", "--max-age-hours", 0)
+    record = cli.show(question)
+    assert record["status"] == "expired" and "user_response" not in record
+    assert "answered" not in agent.tool().context

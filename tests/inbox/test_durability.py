@@ -263,7 +263,7 @@ KILLED_MIGRATION = """
 import os, sys, types, byway
 from byway.store import migrations
 step = types.ModuleType("step")
-step.STATEMENTS = ("CREATE TABLE extra (name {text})", "DELETE FROM suggestions")
+step.STATEMENTS = ("CREATE TABLE extra (name {text})", "DELETE FROM items")
 step.backfill = lambda database: os._exit(9)
 sys.modules[f"{migrations.__name__}.v_next"] = step
 migrations.STEPS += ("v_next",)

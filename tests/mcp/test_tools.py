@@ -183,3 +183,10 @@ def test_fields_beside_a_batch_apply_to_each_item_that_lacks_them(agent, cli):
     batch = [IDEA, IDEA | {"title": "Another idea", "type": "learning"}]
     filed = tools.add(agent, {"type": "security", "title": "", "items": batch})["items"]
     assert [cli.show(one["suggestion_id"])["type"] for one in filed] == ["security", "learning"]
+
+
+def test_a_later_session_lists_and_withdraws_an_earlier_ones_item(agent):
+    filed = tools.add(agent, IDEA)["suggestion_id"]
+    later = agent.acting_as(agent.actor._replace(session_id="session-b"))
+    assert [item["suggestion_id"] for item in tools.list_items(later, {})["items"]] == [filed]
+    assert respond(later, {"id": filed, "action": "withdraw"})["status"] == "withdrawn"

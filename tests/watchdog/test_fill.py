@@ -1,5 +1,6 @@
 """The person is told once at each level, from the freshest figure."""
 
+import io
 import json
 import subprocess
 import sys
@@ -7,6 +8,7 @@ import time
 
 import pytest
 
+from byway.hosts.logs import fill
 from byway.project.options import watchdog
 from tests.support.logs import CodexLog
 
@@ -126,3 +128,23 @@ def test_the_idle_path_imports_nothing_heavy(live):
     imports = run_hook(live.payload("PostToolUse"), "-X", "importtime").stderr.read()
     assert "byway.hosts.logs.fill" in imports
     assert not any(name in imports for name in ("msgspec", "byway.inbox.desk", "dataclasses"))
+
+
+def test_what_is_read_does_not_grow_with_the_log(live, monkeypatch):
+    sizes = []
+
+    class Counted(io.FileIO):
+        def read(self, size=-1):
+            data = super().read(size)
+            sizes.append(len(data))
+            return data
+
+    monkeypatch.setattr(fill, "open", Counted, raising=False)
+    totals = []
+    for padding in (200_000, 5_000_000):
+        live.log.result("x", "x" * padding)
+        live.log.reply(1000)
+        sizes.clear()
+        assert fill.last_fill(str(live.log.path))[0] == 1010
+        totals.append(sum(sizes))
+    assert 0 < totals[0] == totals[1] < 200_000
