@@ -205,6 +205,18 @@ def test_an_answer_from_another_machine_arrives_with_no_connection_per_tool_call
     assert relay.connections == connections
 
 
+def test_a_decision_made_here_needs_no_sync(cli, team_url):
+    agent = Agent(cli, "session-a", env={"BYWAY_HOOKS_SYNC_SECONDS": "3600"})
+    shell = {"CLAUDE_CODE_SESSION_ID": agent.session}
+    question = cli("ask", "Which cache?", "--json", env=shell).json["suggestion_id"]
+    (cli.root / ".git/byway/synced").touch()
+
+    for answer in ("Memcached", "Valkey"):
+        cli("answer", question, answer)
+        assert answer in agent.event("Stop").context
+        assert agent.tool().context == ""
+
+
 def _cursor(cli):
     home = cli.root / ".git/byway"
     with (

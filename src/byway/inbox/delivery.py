@@ -8,17 +8,19 @@ from __future__ import annotations
 
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import closing
-from typing import TYPE_CHECKING
+from contextlib import closing, suppress
+from typing import TYPE_CHECKING, Any
+
+import apsw
 
 from byway.core import items
 from byway.core.actors import USER
 from byway.core.clock import DAY, parse_time
+from byway.core.errors import BywayError
 from byway.core.text import one_line
 from byway.inbox import news, trust
 from byway.inbox.desk import Desk
 from byway.project.files import locked
-from byway.project.locate import is_url
 from byway.project.project import Project
 from byway.store import outbox_writes
 from byway.store.outbox import ACTION, FILE_NAME, Outbox
@@ -34,9 +36,19 @@ _STALE_AFTER = 14 * DAY
 _FORGET_AGENTS_AFTER = 90 * DAY
 
 
-def catch_up(desk: Desk, outbox: Outbox) -> None:
+def pass_on(desk: Desk, events: Sequence[dict[str, Any]]) -> None:
+    """Hooks ask a team store only now and then, so a decision made here is handed to them."""
+    if any("to" in event["details"] or event["event"] == "answered" for event in events):
+        with (
+            suppress(BywayError, OSError, apsw.Error),  # The next sync makes up for a failure.
+            closing(Outbox(desk.project.home)) as outbox,
+        ):
+            catch_up(desk, outbox, patience=1)
+
+
+def catch_up(desk: Desk, outbox: Outbox, patience: float = 30) -> None:
     """Take the newest page of changes. Any before it become the backlog."""
-    with locked(desk.project.home / _LOCK):
+    with locked(desk.project.home / _LOCK, patience):
         facts, head = outbox.facts(), desk.store.last_change()
         cursor, backlog = facts.get("cursor", 0), _backlog(outbox)
         if cursor and _time_of(desk, cursor) != facts.get("cursor_time"):
@@ -141,7 +153,7 @@ def _messages(desk: Desk, outbox: Outbox, record: Suggestion) -> Iterator[Messag
     recipients = {
         agent: False for agent in map(_agent_in, repeats) if agent[0] not in ("", session)
     }
-    if _was_filed_here(desk, outbox, record):
+    if _was_filed_here(desk, outbox, record, trail[0]):
         recipients[session, subagent] = True
     for (session, subagent), inheritable in recipients.items():
         agent = column_text(session), column_text(subagent)
@@ -155,7 +167,7 @@ def _agent_in(entry: AuditEntry) -> tuple[str, str]:
     return str(details.get("session_id", "")), str(details.get("subagent_id", ""))
 
 
-def _was_filed_here(desk: Desk, outbox: Outbox, record: Suggestion) -> bool:
+def _was_filed_here(desk: Desk, outbox: Outbox, record: Suggestion, filing: AuditEntry) -> bool:
     """In a store that other checkouts share, their agents' news is not for ours."""
     project, metadata = desk.project, record["metadata"]
     if project.store_location == str(project.anchor):
@@ -163,7 +175,7 @@ def _was_filed_here(desk: Desk, outbox: Outbox, record: Suggestion) -> bool:
     session = column_text(metadata.get("session_id", ""))
     if session and outbox.agents_of(session):
         return True
-    if session and is_url(project.store_location):
+    if session and filing["details"].get("login", desk.store.login) != desk.store.login:
         return False  # Another machine can have the same paths.
     return metadata.get("worktree", "") in map(str, project.worktrees())
 

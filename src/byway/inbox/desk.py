@@ -66,6 +66,10 @@ class Desk:
             self.store.uncommitted = None
         if events and self.has_checkout:
             event_log.write(self.project, events)
+            if self.store.login and self.actor.may_review:
+                from byway.inbox import delivery
+
+                delivery.pass_on(self, events)
             bell.ring(self.project.home)
 
     @contextlib.contextmanager
