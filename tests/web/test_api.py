@@ -249,3 +249,30 @@ def test_search_and_a_questions_files_are_named_as_at_the_other_doors(served, cl
     for query in ("search=cache", "file=a.py"):
         found = served.api.get(f"/api/suggestions?{query}").json()["items"]
         assert [item["suggestion_id"] for item in found] == [asked.json()["suggestion_id"]]
+
+
+def test_a_file_filter_takes_any_spelling_and_a_list(served, cli, repo):
+    cli.add(context={"related_files": ["src/a.py"]})
+    cli.add("An idea about no file")
+    for spelled in ("./src/a.py", str(repo.root / "src/a.py"), "b.py,src/a.py", "src"):
+        assert served.api.get("/api/suggestions", params={"file": spelled}).json()["total"] == 1
+
+
+def test_a_misspelt_parameter_is_refused(served):
+    reply = served.api.get("/api/suggestions?stauts=all")
+    assert code_of(reply) == (400, "invalid_input") and "stauts" in reply.text
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "latin-1"])
+def test_an_actors_name_may_have_accents(served, encoding):
+    headers = {"Byway-Actor": "José".encode(encoding)}
+    reply = served.api.post("/api/questions", json={"question": "Which cache?"}, headers=headers)
+    assert reply.json()["metadata"]["agent"] == "José"
+
+
+def test_a_card_says_who_filed_it_under_anothers_name(served):
+    draft = {"title": "Drop the table", "description": "Nothing reads it."}
+    draft["metadata"] = {"agent": "ada"}
+    filed = served.api.post("/api/suggestions", json=draft, headers={"Byway-Actor": "night-job"})
+    card = served.api.get(f"/parts/items/{filed.json()['suggestion_id']}").text
+    assert '<dt>Filed by</dt><dd class="text">night-job</dd>' in card

@@ -16,7 +16,7 @@ from byway.inbox.desk import Desk
 from byway.web.rendering import html
 from byway.web.site import Caller, Site
 
-T = TypeVar("T")
+T = TypeVar("T", bound=msgspec.Struct)
 Report = Callable[[dict[str, Any]], None]
 
 
@@ -38,6 +38,10 @@ class Call:
     def query(self, shape: type[T]) -> T:
         """The query string as a struct. A repeated parameter is a comma list."""
         given = self.request.query_params
+        if self.request.url.path.startswith("/api/"):  # A misspelt filter must not match all.
+            known = {"project", *(field.encode_name for field in msgspec.structs.fields(shape))}
+            if unknown := [name for name in given if name not in known]:
+                raise _invalid(Fault(unknown[0][:40], "is not a parameter of this route"))
         values = {name: ",".join(filter(None, given.getlist(name))) for name in given}
         return _convert({name: text for name, text in values.items() if text}, shape, strict=False)
 
@@ -67,8 +71,9 @@ def _convert(value: Any, shape: type[T], *, strict: bool) -> T:
         return msgspec.convert(value, shape, strict=strict)
     except (msgspec.ValidationError, UnicodeError) as error:
         message, _, place = str(error).partition(" - at `$")
-        raise InvalidInput(
-            "The request is not valid.",
-            "Correct it and send it again. /openapi.json describes every route.",
-            [Fault(place.strip(".`"), message)],
-        ) from None
+        raise _invalid(Fault(place.strip(".`"), message)) from None
+
+
+def _invalid(fault: Fault) -> InvalidInput:
+    remedy = "Correct it and send it again. /openapi.json describes every route."
+    return InvalidInput("The request is not valid.", remedy, [fault])

@@ -7,6 +7,7 @@ from starlette.datastructures import MutableHeaders
 from starlette.requests import ClientDisconnect, Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from byway.core.text import decode
 from byway.web.problems import HttpError, error_response
 from byway.web.site import Caller, Site
 
@@ -75,7 +76,7 @@ class Guard:
         if "authorization" in request.headers:
             scheme, _, token = request.headers["authorization"].partition(" ")
             if scheme.lower() == "bearer":
-                caller = access.bearer(token.strip(), request.headers.get("byway-actor"))
+                caller = access.bearer(token.strip(), _actor_named(request))
         elif cookie := request.cookies.get(cookie_name(request)):
             caller = access.session(cookie)
         if caller is None:
@@ -108,6 +109,12 @@ def cookie_name(request: Request) -> str:
 
 def not_signed_in(cause: str, site: Site) -> HttpError:
     return HttpError(401, "not_signed_in", cause, site.access.hint, {"WWW-Authenticate": "Bearer"})
+
+
+def _actor_named(request: Request) -> str | None:
+    """Headers are read as Latin-1, but most programs send UTF-8."""
+    name = request.headers.get("byway-actor")
+    return name and decode(name.encode("latin-1"))
 
 
 def _cross_origin() -> HttpError:

@@ -21,7 +21,7 @@ class Filters(Struct):
     priority: str = ""
     type: str = ""
     agent: str = ""
-    file: Annotated[str, Meta(description="A file or folder in the project.")] = ""
+    file: Annotated[str, Meta(description="A comma list of files or folders in the project.")] = ""
     q: Annotated[str, Meta(description="Words that must all occur.")] = ""
     search: Annotated[str, Meta(description="The same as `q`.")] = ""
     limit: Annotated[int, Meta(ge=1, le=MOST_AT_ONCE)] = 20
@@ -55,12 +55,13 @@ def list_suggestions(call: Call) -> Listing:
 
 
 def listing(call: Call, filters: Filters) -> Listing:
+    paths = [filters.file, *queries.split_list(filters.file)]  # A name may itself hold a comma.
     query = queries.build_query(
         status=filters.status,
         priority=filters.priority,
         type=filters.type,
         agent=filters.agent,
-        files=[filters.file] if filters.file else [],
+        files=sorted({intake.relative_path(call.desk.project, path) for path in paths if path}),
         text=filters.q or filters.search,
         limit=filters.limit,
         offset=filters.offset,
