@@ -79,7 +79,8 @@ class App(click.Group):
         from byway.core.text import did_you_mean
 
         hint = f" Did you mean {_MEANT[name]}?" if name in _MEANT else ""
-        ctx.fail(f"There is no command {name!r}.{hint or did_you_mean(name, command_names())}")
+        hint = hint or did_you_mean(name, command_names())
+        raise click.UsageError(f"There is no command {name!r}.{hint}", ctx)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         left = command_names()
