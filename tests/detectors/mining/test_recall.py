@@ -116,3 +116,15 @@ def test_damage_in_one_place_hides_nothing_else(mine, history):
     flags = history(["cd ~\0\0", *["\0\0make docs && make site"] * 3])
     subjects = {card["title"].split("`")[1] for card in mine.cards(*flags)}
     assert subjects == {CHAIN, "make docs && make site"}
+
+
+def test_a_line_that_passes_at_the_second_try_holds_no_remedy(mine):
+    for log in mine.sessions():
+        log.run("make a && make b", "error: timed out", failed=True).run("make a && make b")
+    assert "REPEATED_ERROR" not in [card["metadata"]["kind"] for card in mine.cards()]
+
+
+def test_a_pair_that_chance_explains_is_no_chain(mine, history):
+    strays = ["make a", "make c", "make b", "make c", "make b", "make d", "make a", "make d"]
+    pairs = [f"make {name}" for other in "cdcdcd" for name in ("a", "b", other)]
+    assert mine.cards(*history(pairs + strays)) == []

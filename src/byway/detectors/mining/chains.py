@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterator
 from itertools import combinations
+from math import log, prod
 
 from byway.detectors import fixes
 from byway.detectors.finding import Finding
@@ -19,6 +20,7 @@ SEPARATOR = " && "
 _LONGEST = 6
 # The share of its rarest step's runs that a chain must account for. Pairs arise by chance more.
 _SHARE, _SHARE_OF_A_PAIR = 0.3, 0.6
+_MOST_RIVALS = 12  # commands that are run often enough to make a chain by chance
 _ORDERED_SHARE = 0.85
 _MOST_ORDERED_STEPS = 25
 _HOW_TO_RUN = "Run these in order from the project's root, and stop at the first that fails."
@@ -83,7 +85,19 @@ class Runs:
         if self.is_one_line(chain) and len(own) < 2:
             own = list(chain)
         rarest = min(self.counts[name] for name in chain)
-        return len(own) >= 2 and count >= rarest * (_SHARE if chain[2:] else _SHARE_OF_A_PAIR)
+        often = count >= rarest * (_SHARE if chain[2:] else _SHARE_OF_A_PAIR)
+        bound = count == rarest or self.is_one_line(chain)
+        return len(own) >= 2 and often and (bound or not self._may_be_chance(chain))
+
+    def _may_be_chance(self, chain: Chain) -> bool:
+        """Whether commands in random order would give some chain this often, by Chernoff's bound."""
+        rarest, *others = sorted(self.counts[name] for name in chain)
+        share, total = self.chains[chain].count / rarest, self.counts.total()
+        chance = prod(count / (total - rarest) for count in others)
+        if share <= chance:
+            return True
+        surprise = share * log(share / chance) + (1 - share) * log((1 - share) / (1 - chance))
+        return rarest * surprise < len(chain) * log(min(len(self.counts), _MOST_RIVALS))
 
     def is_one_line(self, chain: Chain) -> bool:
         return self.on_one_line[chain] * 2 >= self.chains[chain].count

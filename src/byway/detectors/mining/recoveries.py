@@ -105,7 +105,7 @@ def _recovery(trail: Trail, failure: Event, later: list[Event]) -> Recovery | No
             # Under another name, it was a remedy after all if the first command passes later.
             if name_of(step) == name_of(failed):
                 break
-        if name_of(step) != name_of(failed):
+        if name_of(step) not in map(name_of, failure.steps):
             remedies.append(step)
     return replaced
 
@@ -129,7 +129,7 @@ def _compare(
         return "flag"
     if not failure.problems:
         # With no error to go by, only the very same command counts, and no edit.
-        is_same = step == failed and OMITTED not in step.words
+        is_same = step == failed and OMITTED not in step.words and failure.outcome == "failed"
         return "repair" if is_same and helped and not changed else None
     if same and (changed or helped):
         return "repair"

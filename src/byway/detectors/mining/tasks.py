@@ -1,7 +1,6 @@
 """The same kind of task, asked for and solved again and again with no pattern for it."""
 
 import posixpath
-import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -23,6 +22,7 @@ T = TypeVar("T")
 _MOST = 0.75  # of the tasks in a group, for a file, word or command to be part of the routine
 _DISTINCTIVE = 0.5  # of all tasks that edit a place, for it to belong to one kind of task
 _LEAST_SHARED_WORDS = 0.4
+_MOST_TASKS = 2000  # the newest; this bounds memory
 # Prompts are kept as checksums. These words and the project's own are what they are matched to.
 _TASK_WORDS = (
     "add create write update upgrade bump release publish deploy migrate migration rename remove "
@@ -50,21 +50,21 @@ class Task:
 
 def _tasks(seen: Observations) -> list[Task]:
     kept: list[Task] = []
-    shared: dict[Step, Step] = {}  # one copy of each, or memory would grow with the logs
     for trail in seen.load(Evidence).trails(history=False):
         task, found, bare = None, [], Trail(trail.session, trail.host, [])
         for event in trail.events:
             if len(event.keywords) > 1:
                 found.append(task := Task(bare, event))
             elif task and event.outcome == "ok":
-                task.files += [sys.intern(event.target)] * (
+                task.files += [event.target] * (
                     event.kind == "edit" and event.target not in task.files
                 )
                 task.steps += [step for step in event.steps if step not in task.steps][:5]
         for task in (task for task in found if task.files):
-            own = (it for it in task.steps if not (is_plumbing(it) or is_git(name_of(it))))
-            task.steps = [shared.setdefault(step, step) for step in own]
+            task.steps = [it for it in task.steps if not (is_plumbing(it) or is_git(name_of(it)))]
             kept.append(task)
+        if len(kept) > _MOST_TASKS:
+            kept = sorted(kept, key=lambda task: task.prompt.time)[-_MOST_TASKS:]
     return kept
 
 
