@@ -18,6 +18,7 @@ PATCH = {
     "patch": "diff --git a/app.py b/app.py\n--- a/app.py\n+++ b/app.py\n@@ -5,2 +5,2 @@\n"
     "     result = 0\n-    return sum(rows) + 1\n+    return sum(rows) + offset(rows)\n"
 }
+RENAMING = {"file_path": "app.py", "edits": [{"old": "total", "new": "add"}]}
 REMOVAL = {"file_path": "app.py", "edits": [{"old": "import os\n", "new": ""}]}
 DELETION = {"type": "delete-file", "file_path": "app.py"}
 
@@ -42,6 +43,7 @@ def state(cli, identifier):
     [
         (EDIT, "app.py", FIXED),
         (EDIT, "app.py", FIXED.replace("\n", "\r\n")),
+        (RENAMING, "app.py", SOURCE.replace("total", "add")),
         (PATCH, "app.py", FIXED),
         (REMOVAL, "app.py", SOURCE.removeprefix("import os\n")),
         ({"file_path": "NOTES.md", "content": "Notes\n"}, "NOTES.md", "Notes\n"),
@@ -73,6 +75,7 @@ def test_an_edit_is_stale_while_it_does_not_apply(repo, cli, action):
     repo.write("app.py", "def total(rows):\n    raise NotImplementedError\n")
     assert "(stale)" in cli("list").stdout
     assert "no longer applies" in cli("show", identifier).stdout
+    assert cli.show(identifier)["metadata"]["stale"].endswith(".")
     trail = cli.show(identifier)["audit_trail"]
     assert [entry["action"] for entry in trail] == ["created", "marked_stale"]
     repo.write("app.py", SOURCE)

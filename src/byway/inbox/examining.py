@@ -6,6 +6,7 @@ from byway.actions.errors import AlreadyApplied, MissingFile, NoMatch
 from byway.actions.planning import plan_change
 from byway.core import items
 from byway.core.actors import SYSTEM
+from byway.core.blobs import blob_id
 from byway.core.clock import parse_time
 from byway.core.errors import BywayError
 from byway.core.record import Action, Suggestion
@@ -98,11 +99,29 @@ class Examiner:
                 return record["metadata"].get("stale")
             return f"{gone[0]} is gone." if gone else error.cause
         except NoMatch as error:
-            return f"Its edit no longer applies. {error.cause.splitlines()[0]}"
+            if self._is_the_only_change(record):
+                return _DONE
+            cause = error.cause.splitlines()[0].removesuffix(" It expects:")
+            return f"Its edit no longer applies. {cause}"
         except BywayError as error:
             if "content" in action and self._checkout.has(action.get("file_path", "")):
                 return error.cause
         return None
+
+    def _is_the_only_change(self, record: Suggestion) -> bool:
+        """A short new text could be there by chance, unless taking it back gives the old files."""
+        action, before = record["action"], record["metadata"].get("anchor", {}).get("files", {})
+        texts: dict[str, bytes] = {}
+        for edit in reversed(action.get("edits", [])):
+            path = edit.get("file_path") or action.get("file_path", "")
+            old, new = (text.encode("utf-8", "replace") for text in (edit["old"], edit["new"]))
+            text = texts.get(path) or self._checkout.read(path) or b""
+            if not new or new not in text:
+                return False
+            texts[path] = text.replace(new, old, 1)
+        return bool(texts) and all(
+            blob_id(text) == before.get(path) for path, text in texts.items()
+        )
 
     def _has_changed(self, record: Suggestion) -> bool:
         """Text that was never there has not been removed."""
