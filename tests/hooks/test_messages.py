@@ -128,9 +128,14 @@ def test_a_long_silent_session_has_ended(agent, other, cli, monkeypatch):
     assert "Memcached" in other.tool().context
 
 
-def test_a_session_without_the_hook_passes_its_answer_to_the_next_to_start(agent, cli):
+def test_a_session_without_the_hook_passes_its_answer_to_the_next_to_start(agent, cli, monkeypatch):
     asked = cli("ask", "Which port?", "--json", env={"CODEX_SESSION_ID": "unhooked"}).json
     cli("answer", asked["suggestion_id"], "Port 8123")
+    assert agent.event("SessionStart", source="startup").context == ""  # It may yet come.
+
+    later = time.time() + 300
+    monkeypatch.setattr(time, "time", lambda: later)
+
     assert agent.tool().context == ""
     assert "8123" in agent.event("SessionStart", source="startup").context
 

@@ -8,8 +8,10 @@ import time
 
 import pytest
 
+from byway.hooks.sync import sync as sync_outbox
 from byway.inbox.desk import Desk
 from byway.project.files import Busy, locked
+from byway.project.project import Project
 from byway.store.outbox import Outbox
 from tests.support.hook_driver import Agent, run_hook
 from tests.support.postgres import PASSWORD, Postgres, free_port, url_for
@@ -215,6 +217,18 @@ def test_a_decision_made_here_needs_no_sync(cli, team_url):
         cli("answer", question, answer)
         assert answer in agent.event("Stop").context
         assert agent.tool().context == ""
+
+
+def test_an_agent_is_not_told_that_a_teammates_edit_changed_its_own_copy(cli, clone, team_url):
+    edit = {"file_path": "README.md", "edits": [{"old": "Sample", "new": "Better"}]}
+    agent = Agent(cli, "session-a", env={"BYWAY_HOOKS_SYNC_SECONDS": "3600"})
+    cli.add("An idea that makes the local folder")
+    (cli.root / ".git/byway/synced").touch()
+    clone()("accept", agent.add(action=edit))
+
+    sync_outbox(Project.find(cli.root))
+
+    assert "another checkout" in agent.tool().context
 
 
 def _cursor(cli):

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 
 WORKING, IDLE, ENDED = "working", "idle", "ended"
 _HEARTBEAT_SECONDS = 30
+_FIRST_VISIT_SECONDS = 120
 # After this long, a live process with the session's number may well be another one.
 _LONGEST_SILENCE = 7 * 24 * 3600
 
@@ -62,11 +63,13 @@ def subagent_is_gone(visit: "Visit", outbox: "Outbox", subagent: str) -> bool:
     return not known or known[0] == ENDED or _is_long_ago(visit, known[2])
 
 
-def session_is_gone(visit: "Visit", outbox: "Outbox", session: str, waiting_since: float) -> bool:
+def session_is_gone(visit: "Visit", outbox: "Outbox", session: str, last_filing: float) -> bool:
     rows = outbox.agents_of(session)
     if not rows:
-        # It ran without the hook, so it may never come for its messages.
-        return visit.event.name == "SessionStart" or _is_long_ago(visit, waiting_since)
+        # It may have no hook, and never come for its messages. A filing is its only sign of life.
+        is_next = visit.event.name == "SessionStart" and visit.event.source != "compact"
+        just_filed = visit.now - last_filing < _FIRST_VISIT_SECONDS
+        return (is_next and not just_filed) or _is_long_ago(visit, last_filing)
     if any(row[:2] == ("", ENDED) for row in rows):
         return True
     _, _, process, seen = max(rows, key=lambda row: row[3])

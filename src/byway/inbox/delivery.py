@@ -18,7 +18,7 @@ from byway.core.actors import USER
 from byway.core.clock import DAY, parse_time
 from byway.core.errors import BywayError
 from byway.core.text import one_line
-from byway.inbox import news, trust
+from byway.inbox import claims, news, trust
 from byway.inbox.desk import Desk
 from byway.project.files import locked
 from byway.project.project import Project
@@ -113,6 +113,7 @@ def _take_page(desk: Desk, outbox: Outbox, after: int, /, **facts: object) -> No
     }
     # The store is read first: it may be far away, and hooks wait for the outbox's write lock.
     messages: dict[str, list[Message]] = {identifier: [] for identifier in decided}
+    filed = {record["suggestion_id"]: parse_time(record["created_at"]) for record in records}
     announced, learned = set(), trust.track_record(desk)
     for record in records:
         identifier = record["suggestion_id"]
@@ -122,7 +123,7 @@ def _take_page(desk: Desk, outbox: Outbox, after: int, /, **facts: object) -> No
             announced.add(identifier)
     with outbox:
         for identifier, waiting in messages.items():
-            outbox_writes.set_messages(outbox, identifier, waiting, desk.now())
+            outbox_writes.set_messages(outbox, identifier, waiting, filed.get(identifier, 0))
         for record in records:
             _set_notice(outbox, record, record["suggestion_id"] in announced)
             _set_files(outbox, record)
@@ -146,7 +147,9 @@ def _messages(desk: Desk, outbox: Outbox, record: Suggestion) -> Iterator[Messag
     decision = trail[last]
     if told.urgency < ACTION and desk.now() - parse_time(decision["timestamp"]) > _STALE_AFTER:
         return
-    told = news.about(record, amended=bool(decision["details"].get("amended"))) or told
+    elsewhere = "execution" in record and claims.last_ran_elsewhere(desk, record["suggestion_id"])
+    amended = bool(decision["details"].get("amended"))
+    told = news.about(record, amended=amended, ran_elsewhere=elsewhere) or told
     version = f"{decision['timestamp']} {record['status']}"
     # Work goes to one agent. News also goes to those who filed the same thing meanwhile.
     repeats = [] if told.is_work else [e for e in trail[:last] if e["action"] == "repeat"]

@@ -30,7 +30,7 @@ def quoted(text: str, limit: int = 200) -> str:
     return shorten(literal[:-1].replace("</", "<\\/"), limit + limit // 2) + '"'
 
 
-def about(record: Suggestion, *, amended: bool = False) -> News | None:
+def about(record: Suggestion, *, amended: bool = False, ran_elsewhere: bool = False) -> News | None:
     subject = f"{record['suggestion_id']} {quoted(record['title'])}"
     response = record.get("user_response", {})
     match record["status"]:
@@ -46,6 +46,8 @@ def about(record: Suggestion, *, amended: bool = False) -> News | None:
             what = "changed" if record["status"] == "completed" else "was undone, which restored"
             accepted = "The accepted suggestion "
             advice = "Read before you edit: your copy is out of date."
+            if ran_elsewhere:
+                advice = "That was in another checkout, so your copy did not change."
             return News(f"{accepted}{subject} {what} {_paths(paths)}. {advice}", NORMAL)
         case "failed":
             error = quoted(record.get("execution", {}).get("error", ""), 300)

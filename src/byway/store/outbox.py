@@ -23,9 +23,9 @@ _SCHEMA = """
 CREATE TABLE facts (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
 CREATE TABLE messages (
     item TEXT, session TEXT, subagent TEXT, version TEXT, text TEXT, urgency INTEGER,
-    inheritable INTEGER, queued REAL, delivered INTEGER, UNIQUE (item, session, subagent)
+    inheritable INTEGER, filed REAL, delivered INTEGER, UNIQUE (item, session, subagent)
 );
-CREATE INDEX waiting ON messages (session, subagent, inheritable, queued) WHERE NOT delivered;
+CREATE INDEX waiting ON messages (session, subagent, inheritable, filed) WHERE NOT delivered;
 CREATE TABLE notices (item TEXT PRIMARY KEY, level TEXT, title TEXT, told INTEGER);
 CREATE INDEX untold ON notices (told, level);
 CREATE TABLE files (
@@ -110,9 +110,9 @@ class Outbox:
         self.rows(f"UPDATE agents SET noticed_turn = ? WHERE {_AGENT}", turn, session, "")
 
     def addressees(self) -> list[tuple[str, str, bool, float]]:
-        """(session, subagent, inheritable, waiting since), for each with undelivered messages."""
+        """(session, subagent, inheritable, latest filing), for each with undelivered messages."""
         return self.rows(
-            "SELECT session, subagent, inheritable, min(queued) FROM messages "
+            "SELECT session, subagent, inheritable, max(filed) FROM messages "
             "WHERE NOT delivered GROUP BY session, subagent, inheritable"
         )
 

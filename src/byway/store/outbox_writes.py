@@ -19,13 +19,13 @@ class Message(NamedTuple):
     inheritable: bool
 
 
-def set_messages(outbox: Outbox, identifier: str, messages: list[Message], now: float) -> None:
+def set_messages(outbox: Outbox, identifier: str, messages: list[Message], filed: float) -> None:
     outbox.rows("DELETE FROM messages WHERE item = ? AND NOT delivered", identifier)
     outbox.write_many(
         "INSERT INTO messages VALUES (?, ?, ?, ?, ?, ?, ?, ?, 0) ON CONFLICT DO UPDATE SET "
         "version = excluded.version, text = excluded.text, urgency = excluded.urgency, "
-        "queued = excluded.queued, delivered = 0 WHERE version != excluded.version",
-        [(*message, now) for message in messages],
+        "delivered = 0 WHERE version != excluded.version",
+        [(*message, filed) for message in messages],
     )
 
 
