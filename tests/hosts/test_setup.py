@@ -308,3 +308,9 @@ def test_git_hooks_and_git_settings_are_never_touched(cli, repo, home):
     assert {path: data for path, data in installed.items() if hooks in path.parents} | {
         config: installed[config]
     } == before
+
+
+def test_codex_passes_on_what_names_the_project_and_opens_its_database(cli, home):
+    cli("init", *BOTH)
+    server = tomllib.loads((home / ".codex/config.toml").read_text("utf-8"))["mcp_servers"]["byway"]
+    assert {"BYWAY_STORE", "BYWAY_PROJECT", "PGPASSWORD"} <= set(server["env_vars"])

@@ -19,7 +19,12 @@ from byway.hosts.setup.target import Json, child, discard, find
 _DEFAULTS = {
     "default_tools_approval_mode": "approve",
     "omit_tools_from": ["deferred"],
-    "env_vars": ["BYWAY_STORE", "XDG_CONFIG_HOME"],
+    # Codex strips the environment, and these say which inbox is meant and how to reach it.
+    "env_vars": [
+        *("BYWAY_STORE", "BYWAY_PROJECT", "XDG_CONFIG_HOME"),
+        *("PGHOST", "PGPORT", "PGDATABASE", "PGUSER", "PGPASSWORD", "PGPASSFILE"),
+        *("PGSERVICE", "PGSERVICEFILE", "PGSSLMODE", "PGSSLROOTCERT", "PGSSLCERT", "PGSSLKEY"),
+    ],
 }
 # By default Codex starts the first turn after one second, without the tools of any server that is
 # still loading. Marking the server `required` would stop Codex whenever Byway is broken.
