@@ -31,6 +31,13 @@ def test_hotspots_leave_out_what_is_mentioned_tested_or_deleted(repo, cli):
     assert "estimated_saving" not in card["metadata"]
 
 
+def test_hotspots_are_not_said_to_be_missing(repo, cli):
+    commit(repo, {"CLAUDE.md": "# Project\n"})
+    churn(repo, ["src/ledger.py", "src/prices.py"], 12)
+    (card,) = cli("scan", "--json").json
+    assert card["title"] == "2 much-changed files not mentioned in CLAUDE.md"
+
+
 def test_a_section_about_code_that_stopped_changing(repo, cli, monkeypatch):
     monkeypatch.setenv("GIT_COMMITTER_DATE", "2020-01-01T00:00:00Z")
     text = "## Fax\n`src/fax.py` and `src/modem.py`\n\n## Mail\n`src/mail.py` and `src/fax.py`\n"

@@ -94,7 +94,7 @@ def _title(group: list[Finding]) -> str:
     subjects = {finding.subject for finding in group}
     noun = _NOUNS.get(first.kind, f"{first.kind.lower().replace('_', ' ')} finding")
     if len(subjects) > 1:
-        place = "missing from" if first.kind == "HOTSPOT" else "in"
+        place = "not mentioned in" if first.kind == "HOTSPOT" else "in"
         title = f"{plural(len(subjects), noun)} {place} {first.file}"
     elif first.title or first.kind not in _NOUNS:
         title = first.title or first.message
