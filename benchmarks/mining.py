@@ -108,6 +108,8 @@ def reading(root: Path, logs: Path, ccusage: str | None) -> None:
     if ccusage:
         timing.report("first read / ccusage", first / times["ccusage"], "x", 2)
     timing.report("unchanged / first read", times["unchanged (sessions)"] / first, "x", 0.1)
+    rescan = times["unchanged scan, all detectors"] / times["first scan, all detectors"]
+    timing.report("unchanged scan / first scan", rescan, "x", 0.1)
 
 
 def cards(root: Path, logs: Path) -> None:

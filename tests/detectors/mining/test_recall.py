@@ -128,3 +128,10 @@ def test_a_pair_that_chance_explains_is_no_chain(mine, history):
     strays = ["make a", "make c", "make b", "make c", "make b", "make d", "make a", "make d"]
     pairs = [f"make {name}" for other in "cdcdcd" for name in ("a", "b", other)]
     assert mine.cards(*history(pairs + strays)) == []
+
+
+def test_a_remedy_listed_beside_its_command_is_not_proposed(mine):
+    mine.repo.write("CLAUDE.md", "# Commands\n\n    make lint\n    make fix  # auto-fix\n")
+    for log in mine.sessions():
+        log.run("make lint", "", failed=True).run("make fix").run("make lint")
+    assert mine.cards() == []

@@ -90,7 +90,7 @@ class Runs:
         return len(own) >= 2 and often and (bound or not self._may_be_chance(chain))
 
     def _may_be_chance(self, chain: Chain) -> bool:
-        """Whether commands in random order would give some chain this often, by Chernoff's bound."""
+        """Whether a random order would give some chain this often, by Chernoff's bound."""
         rarest, *others = sorted(self.counts[name] for name in chain)
         share, total = self.chains[chain].count / rarest, self.counts.total()
         chance = prod(count / (total - rarest) for count in others)

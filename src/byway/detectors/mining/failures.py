@@ -143,7 +143,9 @@ def _debug_pattern(
     if remedies or files or len(examples) < len(group) or _ANY_BUG.match(problem.key):
         examples = []
     name = fixes.slug("fix " + " ".join(phrase.split()[:6]))
-    told = (problem.key and known.line_with(phrase)) or (
+    # With no error to add, a list that has both commands says as much as the skill would.
+    listed = known.line_with(phrase) if problem.key else known.procedure([failing, *remedies])
+    told = listed or (
         remedies and (known.procedure([*remedies, failing]) or known.line_with(*remedies, failing))
     )
     exists = seen.tree.exists(fixes.pattern_path(seen, name))
