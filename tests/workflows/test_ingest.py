@@ -1,16 +1,16 @@
 import json
-import shutil
 import subprocess
 import sys
+from importlib.util import find_spec
 
 import pytest
 
-needs_ruff = pytest.mark.skipif(not shutil.which("ruff"), reason="ruff is not installed")
+needs_ruff = pytest.mark.skipif(not find_spec("ruff"), reason="ruff is not installed")
 SOURCE = 'import os\nimport re\n\nprint("😀é", f"plain")\n'
 
 
 def ruff(repo, *flags):
-    command = ["ruff", "check", "--isolated", "--no-cache", "--select", "F", *flags]
+    command = [sys.executable, "-m", "ruff", "check", "--isolated", "--select", "F", *flags]
     return subprocess.run(command, cwd=repo.root, capture_output=True).stdout
 
 

@@ -98,7 +98,7 @@ def _print(desk: Desk, result: Scan, dry_run: bool) -> None:
     click.echo("\n" * bool(waiting) + _summary(result, dry_run))
     for remark in result.remarks:
         click.echo(one_line(remark))
-    for reason, count in Counter(result.skipped.values()).items():
+    for reason, count in Counter(filter(None, result.skipped.values())).items():
         click.echo(f"{plural(count, 'detector')} did not run: {one_line(reason).rstrip('.')}.")
     if waiting and not dry_run:
         click.echo("Next: byway review, or byway show ID")

@@ -21,7 +21,7 @@ def detect(seen: Observations) -> Iterator[Finding]:
         raise NotRun(f"switched off by {RTK.name}")
     program = shutil.which("rtk", path=environ.get("PATH"))
     if program is None:
-        raise NotRun("rtk is not installed")
+        raise NotRun  # most people have no rtk, and need not hear so at every scan
     rtk = Rtk(program, seen.root, environ)
     yield from _missed_savings(seen, rtk)
     yield from list(_corrections(seen, rtk))[: settings.get(MAX_CARDS)]
