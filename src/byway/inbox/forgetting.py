@@ -5,9 +5,10 @@ import shutil
 
 from byway.core.actors import require_reviewer
 from byway.core.record import Suggestion
-from byway.hosts.logs import journal, lookups
+from byway.hosts.logs import lookups
 from byway.inbox.desk import Desk
 from byway.inbox.erasing import erase
+from byway.store import log_tables
 
 
 def mined_cards(desk: Desk) -> list[Suggestion]:
@@ -24,7 +25,7 @@ def mined_cards(desk: Desk) -> list[Suggestion]:
 def forget(desk: Desk, cards: list[Suggestion]) -> None:
     require_reviewer(desk.actor, "delete")
     home = desk.project.home
-    journal.erase(home)
+    log_tables.erase(home)
     if (watchdog := home / os.path.dirname(lookups.FILE)).is_dir():
         shutil.rmtree(watchdog)
     erase(desk, [card["suggestion_id"] for card in cards])

@@ -81,7 +81,7 @@ def _require_ready(desk: Desk, target: Store) -> None:
     if source.location == target.driver.location and source.project == target.driver.project:
         raise Refused(f"The inbox is already in {source.location}.", "Name another store.")
     upkeep.run(desk)
-    source.execute("SELECT 1")  # a store that is out of reach is the likelier reason for a spool
+    transfer.require_reachable(source)  # an outage is the likelier reason for a spool
     if spool.waiting(desk.project):
         raise StoreUnavailable("Some filings are still in the spool.", "Run `byway doctor`.")
     if names_in(desk.project.home / upkeep.RUNNING):

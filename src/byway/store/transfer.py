@@ -24,6 +24,10 @@ def project_tables(driver: Driver) -> dict[str, list[str]]:
     }
 
 
+def require_reachable(driver: Driver) -> None:
+    driver.execute("SELECT 1")
+
+
 def is_empty(driver: Driver) -> bool:
     sql = "SELECT 1 FROM {} WHERE project = ? LIMIT 1"
     return not any(driver.execute(sql.format(t), (driver.project,)) for t in project_tables(driver))

@@ -9,9 +9,9 @@ import click
 from byway.cli.context import emit_json, json_option, pass_project
 from byway.core.clock import local_text, stamp
 from byway.core.text import one_line, plural, shorten
-from byway.hosts.logs.journal import Session
 from byway.hosts.logs.observe import observe
 from byway.project.project import Project
+from byway.store.log_tables import Session
 
 _SHOWN = 20
 _NONE = """No sessions of this project were found.

@@ -5,14 +5,13 @@ import stat
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-import apsw
-
 from byway.core.errors import InvalidInput, StoreUnavailable
 from byway.hosts.logs import sources
-from byway.hosts.logs.journal import FILE_NAME, Journal, erase
+from byway.hosts.logs.journal import Journal
 from byway.hosts.logs.sources import Source
 from byway.project.options.mining import HISTORY, LOGS
 from byway.project.project import Project
+from byway.store.log_tables import DAMAGED, FILE_NAME, Failure, erase
 
 
 def observe(
@@ -30,11 +29,11 @@ def observe(
     try:
         try:
             return _update(project, found, keep, report)
-        except (apsw.CorruptError, apsw.NotADBError):
+        except DAMAGED:
             if keep:
                 erase(project.home)
             return _update(project, found, keep, report, afresh=True)
-    except (apsw.Error, OSError) as error:
+    except (Failure, OSError) as error:
         raise StoreUnavailable(
             f"Cannot update {project.home / FILE_NAME}: {error}.",
             "Check that the folder is writable and the disk is not full.",
