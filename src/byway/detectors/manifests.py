@@ -25,7 +25,6 @@ class Declared(NamedTuple):
     name: str
     allows: str
     file: str
-    ecosystem: str
 
 
 class Manifests:
@@ -65,7 +64,7 @@ def read_manifest(path: str, text: str) -> list[Declared]:
         pairs = list(_entries(path.rpartition("/")[2], text))
     except (ValueError, RecursionError):
         return []
-    return [Declared(name, str(allows).strip(), path, _ecosystem(path)) for name, allows in pairs]
+    return [Declared(name, str(allows).strip(), path) for name, allows in pairs]
 
 
 def _ecosystem(path: str) -> str:

@@ -1,11 +1,6 @@
 """Tell the person that a context is filling up, and file the card that offers the ways out."""
 
 import contextlib
-import os
-import shlex
-import shutil
-import subprocess
-import sys
 from collections.abc import Iterator
 
 from byway.core.actors import SYSTEM
@@ -14,6 +9,7 @@ from byway.core.record import Alternative, Draft
 from byway.hosts.payload import CODEX, Event
 from byway.inbox import findings
 from byway.inbox.desk import Desk
+from byway.project.launch import own_command
 from byway.watchdog.state import safe_name
 
 SOURCE = "watchdog"
@@ -75,7 +71,10 @@ def _draft(event: Event, fill: str, level: int) -> Draft:
         "type": "next-step",
         "snooze_key": _key(event),
         "context": {"trigger": "time-based"},
-        "action": {"type": "run-command", "command": _byway("handoff", f"--session={session}")},
+        "action": {
+            "type": "run-command",
+            "command": own_command("handoff", f"--session={session}"),
+        },
         "impact": {"confidence": 0.5 if level > 1 else 0.4, "risk_level": "low"},
         "effort": {"complexity": "simple"},
         "rationale": {
@@ -84,8 +83,3 @@ def _draft(event: Event, fill: str, level: int) -> Draft:
         },
         "metadata": {"agent": SOURCE, "kind": "CONTEXT_FILL", "private": True},
     }
-
-
-def _byway(*arguments: str) -> str:
-    words = [*(["byway"] if shutil.which("byway") else [sys.executable, "-m", "byway"]), *arguments]
-    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)

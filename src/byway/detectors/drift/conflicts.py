@@ -37,7 +37,7 @@ def detect(seen: Observations) -> Iterator[Finding]:
         yield from _version_conflicts(seen)
         yield from _manager_conflicts(seen)
         yield from _diverged_copies(seen, files)
-        yield from _outdated_generated_copies(seen, files)
+        yield from _outdated_generated_copies(files)
 
 
 def _version_conflicts(seen: Observations) -> Iterator[Finding]:
@@ -163,7 +163,7 @@ def _was_copy(seen: Observations, older: ContextFile, newer: ContextFile) -> boo
     return any(_lines(text) == lines for _, text in earlier)
 
 
-def _outdated_generated_copies(seen: Observations, files: list[ContextFile]) -> Iterator[Finding]:
+def _outdated_generated_copies(files: list[ContextFile]) -> Iterator[Finding]:
     for file in files:
         heading = _GENERATED_FROM.search(file.text) if file.text != file.own_text else None
         source = next((other for other in files if heading and other.path == heading[1]), None)

@@ -68,9 +68,9 @@ class Tally:
     def days(self) -> set[int]:
         return {int(moment // DAY) for _, moment in self.sightings if moment}
 
-    def counted(self, noun: str = "time", many: str = "") -> str:
+    def counted(self, noun: str = "time") -> str:
         """Such as `13 failed calls in 12 sessions`."""
-        times = plural(self.count, noun, many)
+        times = plural(self.count, noun)
         if self.typed and not self.days:
             return f"{times} in shell history"
         unit = "shell session" if self.typed == self.count else "session"
