@@ -11,8 +11,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
 from typing import TYPE_CHECKING, Any
 
-import apsw
-
 from byway.core import items
 from byway.core.actors import USER
 from byway.core.clock import DAY, parse_time
@@ -23,7 +21,7 @@ from byway.inbox.desk import Desk
 from byway.project.files import locked
 from byway.project.project import Project
 from byway.store import outbox_writes
-from byway.store.outbox import ACTION, FILE_NAME, Outbox
+from byway.store.outbox import ACTION, FILE_NAME, Failure, Outbox
 from byway.store.outbox_writes import Message
 from byway.store.query import column_text
 
@@ -40,7 +38,7 @@ def pass_on(desk: Desk, events: Sequence[dict[str, Any]]) -> None:
     """Hooks ask a team store only now and then, so a decision made here is handed to them."""
     if any("to" in event["details"] or event["event"] == "answered" for event in events):
         with (
-            suppress(BywayError, OSError, apsw.Error),  # The next sync makes up for a failure.
+            suppress(BywayError, OSError, Failure),  # The next sync makes up for a failure.
             closing(Outbox(desk.project.home)) as outbox,
         ):
             catch_up(desk, outbox, patience=1)
