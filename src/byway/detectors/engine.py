@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import NamedTuple
 
 from byway.core.errors import BywayError
@@ -39,11 +40,15 @@ def run_detectors(
     ignores = Ignores(seen)
     disabled = seen.project.settings.get(DISABLED)
     tell = progress or (lambda step: None)
+
+    def tell_note(step: Progress, note: str) -> None:
+        tell(step._replace(note=note))
+
     run = Run()
     for done, name in enumerate(names):
         step = Progress(done, len(names), name)
         tell(step)
-        seen.report = lambda note, step=step: tell(step._replace(note=note))  # type: ignore[misc]
+        seen.report = partial(tell_note, step)
         try:
             if name in disabled:
                 raise NotRun(f"switched off by {DISABLED.name}")

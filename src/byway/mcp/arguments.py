@@ -8,7 +8,7 @@ import msgspec
 from byway.core.errors import InvalidInput
 from byway.core.validation import as_list
 
-T = TypeVar("T")
+T = TypeVar("T", bound=msgspec.Struct)
 Words = tuple[str, ...]
 # What replies, the command line and the HTTP API call the same things.
 _OTHER_NAMES = {
@@ -27,7 +27,7 @@ class Strict(msgspec.Struct, forbid_unknown_fields=True):
 
 def read(shape: type[T], arguments: dict[str, Any]) -> T:
     given = {name: value for name, value in arguments.items() if value is not None}
-    fields = {field.name: field.type for field in msgspec.structs.fields(shape)}  # type: ignore[arg-type]
+    fields = {field.name: field.type for field in msgspec.structs.fields(shape)}
     for other, own in _OTHER_NAMES.items():
         if other in given and own in fields and own not in given:
             given[own] = given.pop(other)
