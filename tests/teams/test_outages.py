@@ -4,7 +4,6 @@ import contextlib
 import json
 import os
 import sys
-import time
 
 import pytest
 
@@ -201,10 +200,10 @@ def test_an_answer_from_another_machine_arrives_with_no_connection_per_tool_call
     assert sync(agent, 2).count("Memcached") == 1
     assert sync(bystander, 2) == ""
 
-    time.sleep(0.5)
     connections = relay.connections
     assert [agent.tool().context for _ in range(50)] == [""] * 50
-    assert relay.connections == connections
+    # Each of the three syncs started above runs in the background, and may connect late.
+    assert relay.connections - connections <= 3
 
 
 def test_a_decision_made_here_needs_no_sync(cli, team_url):
