@@ -59,7 +59,8 @@ class _Check:
         expected = self._expected_files()
         if expected is None or any(file.defines(self.name) for file in expected):
             return None
-        if self._is_something_else() or self.command.wording.announces_removal:
+        wording = self.command.wording
+        if self._is_something_else() or wording.announces_removal or wording.is_history:
             return None
         if not expected:
             return self._without_task_file()

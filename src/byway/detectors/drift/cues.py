@@ -31,6 +31,14 @@ DENIED = (
     r"[\s*_(—–-]*(?:§[\s,/]*(?:or |and )?)*$"
 )
 REMOVED_SECTION = _words("not exist|removed|deleted|retired")
+HISTORY_SECTION = (
+    _words(
+        "change[ -]?logs?(?=\\W*$| \\()|(?:version|revision|change|update|release) history",
+        "(?:recent|latest|past) (?:changes|updates|fixes|work)|what['’]s new|session log",
+    )
+    + r"|^\W*history\W*$|^\W*\d{4}-\d\d-\d\d|变更记录|更新日志|変更履歴|更新履歴|변경 이력"
+)
+DATED_ENTRY = r"^[\W_]*\d{4}-\d\d-\d\d\b"
 ABSENT_SECTION = _words(
     REMOVED_SECTION,
     "not use|deliberately not|excluded|deprecated|changelog|history|legacy|archived?",
@@ -76,6 +84,18 @@ CREATED = (
     r"|\b(?:add|adding|new|make)(?: (?:a|an|the|new|your|file|folder|directory))*:? *$"
     r"|(?:→|->|=>)\s*$"
 )
+CREATION_IN_OTHER_LANGUAGES = (
+    r"创建|新建|生成|作成|생성|созда|\b(?:crear?|criar|crie|crée[rz]|erstell\w+)\b"
+)
+WRITTEN_THERE = (
+    r"\b(?:creates|generates|writes|saves|produces|emits|outputs|written|saved|generated)\b"
+    r"(?:[^;§]{0,150} )?\s*(?:in|into|to|under) (?:the )?[*_]*$"
+)
+WHERE_TO_PUT = (
+    r"\b(?:put|place|add|save|go(?:es)?|belongs?|(?:should|must) (?:be|live))\b"
+    r"(?:[^;§]{0,60} )?\s*(?:in|into|to|under) (?:the )?[*_]*$"
+)
+REPOSITORY_ADDRESS = r"\b(?:github\.com|gitlab\.com|codeberg\.org|bitbucket\.org)/[\w.-]+/\w"
 ELSEWHERE = _words(
     "(?:other|another|separate|sibling|external|downstream|parent|companion|private|their|that"
     r"|target|consumer|consuming|client|user|host|generated|new|your|each)(?:['’]s|s['’])? "

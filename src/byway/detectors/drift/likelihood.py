@@ -5,16 +5,12 @@ import re
 
 from byway.detectors.drift import cues, shapes
 from byway.detectors.drift.lookup import Lookup, Verdict
-from byway.documents.markdown import Block
 from byway.documents.tree import join
 
 _TERSE = 60
-_NARRATIVE = 600
 _LIBRARY = re.compile(
     r".*\.(?:js|sql)|(?:coverage|discord|web3)\.py|(?:llama|whisper)\.cpp|docs\.rs"
 )
-_CODE_FOLDER = re.compile("src|lib|packages|apps|crates|internal|cmd|pkg|scripts?|bin")
-_USUAL_FOLDER = re.compile(f"{_CODE_FOLDER.pattern}|app|docs?|tests?|tools|config|server|utils")
 _COMMAND_INPUT = re.compile(r"[\w-]*requirements[\w-]*\.txt|(?:docker-)?compose[\w.-]*\.ya?ml")
 
 
@@ -33,28 +29,8 @@ def judge_unknown(lookup: Lookup) -> Verdict | None:
     if lookup.twin and not (reference.origin == "prose" and reference.is_bare):
         return Verdict("error", lookup.twin[0], twin=lookup.twin[1])
     if reference.origin == "listing":
-        verdict: Verdict | None = Verdict("error", lookup.places[0])
-    else:
-        verdict = _judge_anchored(lookup, lookup.anchor) if lookup.anchor else _judge_adrift(lookup)
-    return (
-        verdict._replace(severity="info") if verdict and _is_doubtful(lookup, verdict) else verdict
-    )
-
-
-def _is_doubtful(lookup: Lookup, verdict: Verdict) -> bool:
-    """The kinds of plain claim that turn out innocent too often to fail a check."""
-    reference, kind = lookup.reference, shapes.extension(lookup.tail)
-    if isinstance(reference.place, Block) and len(reference.place.text) > _NARRATIVE:
-        return True
-    is_adrift = "/" in lookup.tail and not (lookup.anchor or lookup.inner_anchor)
-    if is_adrift and not reference.is_literal:
-        return not _USUAL_FOLDER.fullmatch(lookup.tail.partition("/")[0])
-    if not kind or kind in shapes.AUTHORED_EXTENSIONS or lookup.is_glob:
-        return False
-    # Data and pictures are often made by a run, or kept somewhere else.
-    folder = posixpath.dirname(verdict.place)
-    has_no_home = bool(folder) and folder not in lookup.tree.folders
-    return has_no_home or (reference.origin != "argument" and lookup.is_known_to_code)
+        return Verdict("error", lookup.places[0])
+    return _judge_anchored(lookup, lookup.anchor) if lookup.anchor else _judge_adrift(lookup)
 
 
 def _is_made_by_tools(lookup: Lookup) -> bool:
@@ -94,7 +70,11 @@ def _judge_anchored(lookup: Lookup, place: str) -> Verdict | None:
     else:
         # `src/legacy` is a folder, but `tools/list` may be a method and `docs/fix-typo` a branch.
         parts = lookup.tail.split("/")
-        usual = len(parts) > 2 or _CODE_FOLDER.fullmatch(parts[0]) or reference.origin == "argument"
+        usual = (
+            len(parts) > 2
+            or shapes.CODE_FOLDER.fullmatch(parts[0])
+            or reference.origin == "argument"
+        )
         likely = (
             bool(usual) and "." not in parts[-1] and posixpath.dirname(place) in lookup.tree.folders
         )
@@ -111,6 +91,8 @@ def _judge_adrift(lookup: Lookup) -> Verdict | None:
         return None
     if lookup.inner_anchor and _is_spelled_as_path(lookup):
         return Verdict("warning", lookup.inner_anchor)
+    if f'"{reference.path}":' in (lookup.tree.read("package.json") or ""):
+        return None  # one of the package's exports
     if reference.origin == "argument":
         is_run = kind in ("sh", "py") or (
             reference.path.startswith("./") and kind in shapes.AUTHORED_EXTENSIONS

@@ -77,7 +77,8 @@ def in_fences(file: ContextFile) -> Iterator[Reference]:
             for number, line in enumerate(fence.text.split("\n"), fence.line):
                 for path in _IN_PROSE.findall(line):
                     if "/" in path.strip("/") and shapes.extension(path):
-                        said = Wording(line.partition(path)[0], line.partition(path)[2])
+                        before, _, after = line.partition(path)
+                        said = Wording(before, after, headings=fence.headings)
                         yield Reference(file, number, "fence", path, path, homes, fence, said)
 
 

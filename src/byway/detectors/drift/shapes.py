@@ -15,6 +15,7 @@ SOURCE_EXTENSIONS = frozenset(_SOURCE.split())
 DOCUMENT_EXTENSIONS = frozenset({"md", "mdx", "mdc", "rst", "adoc"})
 AUTHORED_EXTENSIONS = SOURCE_EXTENSIONS | DOCUMENT_EXTENSIONS
 EXTENSIONS = AUTHORED_EXTENSIONS | frozenset(_DATA.split())
+CODE_FOLDER = re.compile("src|lib|packages|apps|crates|internal|cmd|pkg|scripts?|bin")
 _MOST_ALTERNATIVES = 32
 _LOCATOR = re.compile(r"(?:::?[\w.()\[\]~,–:-]+|#[\w-]*)$")
 _PATH = re.compile(r"[\w.@+*?\[\](){},$/-]+")
@@ -26,7 +27,8 @@ _PLACEHOLDER = re.compile(
     r"path[/_-]to|(?:^|/)(?:path|dir|folder|(?:test_)?file\d?|filename|script|name|module|package|[a-z]|url|link)(?:\.\w+)*$"
     r"|(?:^|[/_.-])(?:foo|bar|baz|qux|xx+|xyz|abc|yyy+|nn+|mm|dd|my|your|some|something|example"
     r"|sample|placeholder|whatever|specific|new|other|(?:snake|kebab|camel|pascal)[_-]?case)(?=$|[/_.-])"
-    r"|(?:feature|component|module|service|package|plugin|project|test|file|provider|app|skill|task)[_-]?name",
+    r"|(?:feature|component|module|service|package|plugin|project|test|file|provider|app|skill|task)[_-]?name"
+    r"|(?:^|/)(?:[a-z]+[_-]name|test_(?:provider|feature|module|component))(?:\.\w+)*(?:/|$)",
     re.I,
 )
 _PLACEHOLDER_CASED = re.compile(

@@ -3,6 +3,7 @@
 import re
 
 from byway.detectors.drift import cues, shapes
+from byway.detectors.drift.doubts import is_doubtful
 from byway.detectors.drift.likelihood import judge_unknown
 from byway.detectors.drift.lookup import Lookup, Verdict
 from byway.detectors.drift.provenance import Age, age_of_mention
@@ -27,7 +28,9 @@ def judge(lookup: Lookup) -> Verdict | None:
     if verdict is None:
         return None
     places = [verdict.place, *([] if former else lookup.places + lookup.named_places)]
-    return None if any(map(lookup.is_untracked_by_design, places)) else verdict
+    if any(map(lookup.is_untracked_by_design, places)):
+        return None
+    return verdict._replace(severity="info") if is_doubtful(lookup, verdict) else verdict
 
 
 def _may_be_from_a_package(lookup: Lookup) -> bool:

@@ -69,6 +69,15 @@ class Wording:
         )
 
     @property
+    def is_history(self) -> bool:
+        """It is an entry in a record of past changes, which was right on its day."""
+        return (
+            self._is_under(cues.HISTORY_SECTION)
+            or self.follows(cues.DATED_ENTRY)
+            or _has(cues.DATED_ENTRY, self.lead)
+        )
+
+    @property
     def says_elsewhere(self) -> bool:
         """It speaks of another repository or machine."""
         return _has(cues.ELSEWHERE, self._sentence) or self._is_under(cues.ELSEWHERE)

@@ -1,0 +1,80 @@
+"""Reasons why a path that is really missing may still be no fault. Such a finding is only info."""
+
+import posixpath
+import re
+
+from byway.detectors.drift import cues, shapes
+from byway.detectors.drift.lookup import Lookup, Verdict
+from byway.detectors.drift.wording import Wording
+from byway.documents.markdown import Block
+
+_NARRATIVE = 600
+_USUAL_FOLDER = re.compile(
+    f"{shapes.CODE_FOLDER.pattern}|app|docs?|tests?|tools|config|server|utils"
+)
+_FILLED_BY_A_RUN = re.compile(
+    r"(?:(?:tests?|public|static|storage|data)/)?(?:uploads|downloads|screenshots|backups?|data"
+    r"|results|artifacts|exports|reports|outputs|media|checkpoints|[\w-]+-(?:results|reports?))"
+)
+_TOOL_FOLDER = re.compile(r"\.(?!github/)[\w-]+/[\w-]+")
+
+
+def is_doubtful(lookup: Lookup, verdict: Verdict) -> bool:
+    reference = lookup.reference
+    if verdict.twin or reference.origin in ("link", "import"):
+        return False  # a near miss is certain, and a link is followed whatever the text says
+    if reference.wording.is_history or _is_output(lookup, verdict):
+        return True
+    if verdict.ended:
+        return False
+    return (
+        (isinstance(reference.place, Block) and len(reference.place.text) > _NARRATIVE)
+        or reference.wording.is_near(cues.CREATION_IN_OTHER_LANGUAGES)
+        or _may_be_outside(lookup)
+        or _may_come_later(lookup, verdict)
+    )
+
+
+def _is_output(lookup: Lookup, verdict: Verdict) -> bool:
+    """Whether any line of the file says that something writes there, committed once or not."""
+    if shapes.extension(lookup.tail) in shapes.SOURCE_EXTENSIONS:
+        return False
+    written = any(
+        Wording.in_block(block, span.offset, len(span.text)).follows(cues.WRITTEN_THERE)
+        for block in lookup.reference.file.document.blocks
+        for span in block.spans
+        if span.kind == "code" and span.text.removeprefix("./").strip("/") == lookup.tail
+    )
+    return written and not (verdict.ended and lookup.history.moved_to(verdict.place))
+
+
+def _may_be_outside(lookup: Lookup) -> bool:
+    """In the home folder, or in another repository."""
+    reference = lookup.reference
+    at_home = rf"(?:~|\$HOME|\$\{{HOME\}}|%USERPROFILE%)/{re.escape(lookup.tail)}(?![\w-])"
+    if re.search(at_home, reference.file.text):
+        return True
+    if lookup.anchor or lookup.inner_anchor or reference.is_literal:
+        return False
+    if isinstance(reference.place, Block):
+        paragraph = f"{reference.place.lead} {reference.place.text}"
+        if re.search(f"{cues.REPOSITORY_ADDRESS}|{cues.ELSEWHERE}", paragraph, re.I):
+            return True
+    first, slash, _ = lookup.tail.partition("/")
+    return bool(slash) and not _USUAL_FOLDER.fullmatch(first)
+
+
+def _may_come_later(lookup: Lookup, verdict: Verdict) -> bool:
+    """Git keeps no empty folder, and data and pictures are often made by a run."""
+    reference, kind = lookup.reference, shapes.extension(lookup.tail)
+    if kind in shapes.AUTHORED_EXTENSIONS or lookup.is_glob:
+        return False
+    if not kind:
+        if lookup.tree.named(posixpath.basename(lookup.tail)):
+            return False  # more likely the text has the wrong place for it
+        return reference.wording.follows(cues.WHERE_TO_PUT) or bool(
+            _FILLED_BY_A_RUN.fullmatch(lookup.tail) or _TOOL_FOLDER.fullmatch(lookup.tail)
+        )
+    folder = posixpath.dirname(verdict.place)
+    has_no_home = bool(folder) and folder not in lookup.tree.folders
+    return has_no_home or (reference.origin != "argument" and lookup.is_known_to_code)

@@ -1,0 +1,86 @@
+"""Paths that are missing, but for which the evidence of a fault is weak."""
+
+import json
+
+import pytest
+
+from tests.support.drift import commit, findings, move, subjects
+
+PROJECT = {
+    "src/app.py": "print('shop')\n",
+    "docs/guide.md": "# Guide\n",
+    "agent/review.md": "# Review\n",
+    ".agents/plugins.json": "{}",
+    "package.json": json.dumps({"exports": {"./internals.js": "./dist/internals.js"}}),
+}
+# Each excused text, beside a plain claim of the same kind.
+PAIRS = [
+    ("Follow `agent/agent-name.md`.", "Follow `agent/release.md`."),
+    ("See `src/test_provider/run.py`.", "See `src/test_prices/run.py`."),
+    ("Use `~/docs/me.md`.\n\n`docs/me.md` wins.", "Use `~/docs/menu.md`.\n\n`docs/me.md` wins."),
+    (
+        "Tell [them](https://github.com/acme/registry). The sweep is `cmd/ci/pins.go`.",
+        "Tell them. The sweep is `cmd/ci/pins.go`.",
+    ),
+    ("Hooks go in `src/hooks/`.", "Guides go in `src/docs/`."),
+    ("Skills are in `.agents/skills/`.", "Skills are in `docs/skills/`."),
+    (
+        "```\n├── src/\n├── docs/\n└── uploads/\n```",
+        "```\n├── src/\n├── docs/\n└── billing/\n```",
+    ),
+    ("在 `src/jobs.py` 中创建任务。", "任务在 `src/jobs.py`。"),
+    ("Partners use `./internals.js`.", "Partners use `./release.js`."),
+    (
+        "The planner writes its steps to `docs/plan.md`.\n\nRead `docs/plan.md` first.",
+        "The planner reads `docs/guide.md`.\n\nRead `docs/plan.md` first.",
+    ),
+]
+
+
+@pytest.mark.parametrize(("excused", "plain"), PAIRS)
+def test_a_path_that_git_never_knew(repo, excused, plain):
+    commit(repo, PROJECT | {"CLAUDE.md": f"{excused}\n", "AGENTS.md": f"{plain}\n"})
+    assert [f.file for f in findings(repo.root) if f.severity != "info"] == ["AGENTS.md"]
+
+
+@pytest.mark.parametrize(
+    ("above", "severity"),
+    [
+        ("## Changelog\n\n### Spring\n\n-", "info"),
+        ("## Change Log (this module)\n\n-", "info"),
+        ("## Recent updates\n\n-", "info"),
+        ("## 2025-12-15\n\n-", "info"),
+        ("- **2025-12-15**:", "info"),
+        ("## Chat history\n\n-", "error"),
+        ("## Changelog generation\n\n-", "error"),
+    ],
+)
+def test_a_record_of_past_changes_may_name_what_has_gone_since(repo, above, severity):
+    text = f"# Shop\n\n{above} Shared the code in `src/git/` through `make share`\n"
+    commit(repo, PROJECT | {"src/git/a.py": "a", "Makefile": "share:\n", "CLAUDE.md": text})
+    commit(repo, {"src/git": None, "Makefile": "all:\n"})
+    found = {f.subject: f.severity for f in findings(repo.root)}
+    assert found["src/git/"] == severity
+    assert ("make share" in found) == (severity == "error")
+
+
+def test_a_dead_link_is_a_fault_in_a_changelog_too(repo):
+    commit(repo, PROJECT | {"CLAUDE.md": "## Changelog\n\n- Wrote [steps](docs/steps.md)\n"})
+    assert subjects(repo.root) == ["docs/steps.md"]
+
+
+def test_an_output_folder_that_was_once_committed_is_info_unless_it_moved(repo):
+    text = (
+        "- Runbooks: `docs/ops/`\n- Charts: `docs/charts/`\n- Manuals: `docs/manuals/`\n\n"
+        "The agent creates pipelines, alerts and runbooks in `docs/ops/`.\n\n"
+        "Charts are saved to `docs/charts/`.\n"
+    )
+    old = {f"docs/{name}/a.md": name for name in ("ops", "charts", "manuals")}
+    commit(repo, PROJECT | old | {"CLAUDE.md": text})
+    commit(repo, {"docs/ops": None, "docs/manuals": None})
+    move(repo, "docs/charts", "docs/figures")
+    assert {f.subject: f.severity for f in findings(repo.root)} == {
+        "docs/ops/": "info",
+        "docs/charts/": "error",
+        "docs/manuals/": "error",
+    }
