@@ -11,7 +11,10 @@ PROJECT = {
     "docs/guide.md": "# Guide\n",
     "agent/review.md": "# Review\n",
     ".agents/plugins.json": "{}",
-    "package.json": json.dumps({"exports": {"./internals.js": "./dist/internals.js"}}),
+    "modules/engine/main.py": "pass\n",
+    "package.json": json.dumps(
+        {"exports": {"./internals.js": "./dist/a.js"}, "devDependencies": {"vitest": "^4.1.0"}}
+    ),
 }
 # Each excused text, beside a plain claim of the same kind.
 PAIRS = [
@@ -22,6 +25,11 @@ PAIRS = [
         "Tell [them](https://github.com/acme/registry). The sweep is `cmd/ci/pins.go`.",
         "Tell them. The sweep is `cmd/ci/pins.go`.",
     ),
+    ("Releases are in `docs/vN/`.", "Releases are in `docs/v2/`."),
+    ("If names clash, use `src/docs/`.", "For guides, use `src/docs/`."),
+    ("Notes are in `docs/unreleased/*.md`.", "Notes are in `docs/released/*.md`."),
+    ("```\nsrc/\ndocs/\nengine/\n```", "```\nsrc/\ndocs/\nmotor/\n```"),
+    ("It uses vitest (143 unit tests)", "It uses vitest (3)"),
     ("Hooks go in `src/hooks/`.", "Guides go in `src/docs/`."),
     ("Skills are in `.agents/skills/`.", "Skills are in `docs/skills/`."),
     (
@@ -38,7 +46,7 @@ PAIRS = [
 
 
 @pytest.mark.parametrize(("excused", "plain"), PAIRS)
-def test_a_path_that_git_never_knew(repo, excused, plain):
+def test_only_the_plain_claim_is_a_fault(repo, excused, plain):
     commit(repo, PROJECT | {"CLAUDE.md": f"{excused}\n", "AGENTS.md": f"{plain}\n"})
     assert [f.file for f in findings(repo.root) if f.severity != "info"] == ["AGENTS.md"]
 

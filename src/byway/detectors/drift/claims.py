@@ -27,6 +27,7 @@ _VERSIONED = re.compile(
     r"(?P<later>\+|[*`]* (?:or|and) (?:later|newer|higher|above))?(?![\w%/-]|[.,]\d)"
     r"(?! (?:char|col|line|space|ms|sec|min|[kmg]b|px|bit|byte|test|file|error|rule|worker))"
 )
+_COUNT = re.compile(r"\(\d+ (?!or |and )[a-z]")  # as in "vitest (143 frontend tests)"
 _NOT_CURRENT = re.compile(
     r"\b(?:upgrad|migrat|compat|support|since|until|before|prior|below|older|earlier|introduc"
     r"|added|break|bump|from|drop|fix|bug|also|both|unlike)|\b(?:if|when|not|no)\b"
@@ -110,6 +111,8 @@ def _versions_in(file: ContextFile, block: Block) -> Iterator[Claim]:
         return
     in_stack = any(_STACK.search(heading.text) for heading in block.headings[-2:])
     for match in _VERSIONED.finditer(text):
+        if _COUNT.match(text, match.start("version") - 1):
+            continue
         wording = Wording.in_block(block, match.start(), len(match[0]))
         described = (
             in_stack or _STACK.search(wording.lead + wording.before) or _USES.search(wording.before)

@@ -92,9 +92,10 @@ WRITTEN_THERE = (
     r"(?:[^;§]{0,150} )?\s*(?:in|into|to|under) (?:the )?[*_]*$"
 )
 WHERE_TO_PUT = (
-    r"\b(?:put|place|add|save|go(?:es)?|belongs?|(?:should|must) (?:be|live))\b"
+    r"\b(?:put|place|add|save|move|relocate|go(?:es)?|belongs?|(?:should|must) (?:be|live))\b"
     r"(?:[^;§]{0,60} )?\s*(?:in|into|to|under) (?:the )?[*_]*$"
 )
+SUPPOSED = r"^[\W_]*(?:if|unless|once|should)\b"
 REPOSITORY_ADDRESS = r"\b(?:github\.com|gitlab\.com|codeberg\.org|bitbucket\.org)/[\w.-]+/\w"
 ELSEWHERE = _words(
     "(?:other|another|separate|sibling|external|downstream|parent|companion|private|their|that"

@@ -17,6 +17,9 @@ _FILLED_BY_A_RUN = re.compile(
     r"|results|artifacts|exports|reports|outputs|media|checkpoints|[\w-]+-(?:results|reports?))"
 )
 _TOOL_FOLDER = re.compile(r"\.(?!github/)[\w-]+/[\w-]+")
+_QUEUE = re.compile(
+    r"(?:^|/)(?:\.change(?:set)?s?|changelog\.d|newsfragments|unreleased|inbox|pending|drafts)/[^/]*$"
+)
 
 
 def is_doubtful(lookup: Lookup, verdict: Verdict) -> bool:
@@ -25,8 +28,12 @@ def is_doubtful(lookup: Lookup, verdict: Verdict) -> bool:
         return False  # a near miss is certain, and a link is followed whatever the text says
     if reference.wording.is_history or _is_output(lookup, verdict):
         return True
+    if lookup.is_glob and _QUEUE.search(lookup.tail):
+        return True  # such files come and go
     if verdict.ended:
         return False
+    if reference.origin == "listing" and reference.is_bare and lookup.elsewhere:
+        return True  # a list of modules, drawn without the folder that holds them
     return (
         (isinstance(reference.place, Block) and len(reference.place.text) > _NARRATIVE)
         or reference.wording.is_near(cues.CREATION_IN_OTHER_LANGUAGES)
@@ -70,6 +77,8 @@ def _may_come_later(lookup: Lookup, verdict: Verdict) -> bool:
     if kind in shapes.AUTHORED_EXTENSIONS or lookup.is_glob:
         return False
     if not kind:
+        if reference.wording.follows(cues.SUPPOSED):
+            return True
         if lookup.tree.named(posixpath.basename(lookup.tail)):
             return False  # more likely the text has the wrong place for it
         return reference.wording.follows(cues.WHERE_TO_PUT) or bool(

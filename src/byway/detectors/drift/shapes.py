@@ -32,7 +32,7 @@ _PLACEHOLDER = re.compile(
     re.I,
 )
 _PLACEHOLDER_CASED = re.compile(
-    r"\b(?:[Mm]y|[Yy]our|[Ss]ome|New|Foo|Example)[A-Z]|Foo|Xxx|XX|NNN|YYYY|[/_.-][XYN](?:[/_.-]|$)"
+    r"\b(?:[Mm]y|[Yy]our|[Ss]ome|New|Foo|Example)[A-Z]|Foo|Xxx|XX|NNN|YYYY|[/_.-]v?[XYN](?:[/_.-]|$)"
     r"|[{}$]|\w\(\w\)|[a-z][_-]\d\.|\[[\w -]+\]"
 )
 _MADE_BY_TOOLS = re.compile(
