@@ -93,6 +93,21 @@ def test_a_makefile_that_may_define_anything_is_trusted(repo):
     assert subjects(repo.root) == []
 
 
+def test_an_included_taskfile_can_define_tasks_at_the_root(repo):
+    files = {
+        "Taskfile.yml": "includes:\n  kit: .tasks/kit\n",
+        ".tasks/kit/Taskfile.yaml": (
+            "includes:\n  db: {taskfile: ../db.yml}\ntasks:\n  :init: echo\n  render: echo\n"
+        ),
+        ".tasks/db.yml": "includes:\n  back: ./kit\ntasks:\n  :seed: echo\n",
+        "AGENTS.md": "Run `task init`, `task seed`, `task kit:render` and `task ship`.\n",
+    }
+    commit(repo, files)
+    assert subjects(repo.root) == ["task ship"]
+    commit(repo, {"Taskfile.yml": "includes:\n  kit: '{{.KIT}}/Taskfile.yml'\n"})
+    assert subjects(repo.root) == []
+
+
 def test_a_deleted_makefile(repo):
     commit(repo, {"Makefile": "test:\n\ttrue\n", "AGENTS.md": "Run `make test`.\n"})
     commit(repo, {"Makefile": None})

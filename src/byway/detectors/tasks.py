@@ -153,12 +153,39 @@ def _read_mise(file: TaskFile, text: str, tree: FileTree) -> None:
 
 
 def _read_taskfile(file: TaskFile, text: str, tree: FileTree) -> None:
-    parsed = frontmatter.read(f"---\n{re.sub(r'(?m)^---$', '', text)}\n---\n")
+    parsed = _parse_yaml(text)
     _add(file, table(parsed.data, "tasks"))
     includes = table(parsed.data, "includes")
     file.patterns += [f"{name}:%" for name in includes]
     file.bodies |= dict.fromkeys(map(str, includes), "")
     file.complete = not parsed.error and not re.search("flatten|aliases", str(includes))
+    for included in _included_taskfiles(file, includes, tree):
+        # A leading colon puts an included task in the root's namespace.
+        tasks = table(included, "tasks").items()
+        _add(file, {str(name)[1:]: task for name, task in tasks if str(name).startswith(":")})
+
+
+def _included_taskfiles(file: TaskFile, includes: dict[str, Any], tree: FileTree) -> Iterator[Any]:
+    waiting, read = [(file.folder, includes)], {file.path}
+    while waiting:
+        folder, includes = waiting.pop()
+        for include in includes.values():
+            name = str(table(include).get("taskfile", include))
+            place = join(folder, name)
+            if place is None or re.search(r"\{\{|://|^[~/]", name):
+                file.complete = False
+                continue
+            for path in (place, *(posixpath.join(place, usual) for usual in TASK_FILES["task"])):
+                if path in tree.files and path not in read:
+                    read.add(path)
+                    data = _parse_yaml(tree.read(path) or "")
+                    file.complete &= not data.error
+                    waiting.append((posixpath.dirname(path), table(data.data, "includes")))
+                    yield data.data
+
+
+def _parse_yaml(text: str) -> frontmatter.Frontmatter:
+    return frontmatter.read(f"---\n{re.sub(r'(?m)^---$', '', text)}\n---\n")
 
 
 def _read_makefile(file: TaskFile, text: str, tree: FileTree) -> None:
