@@ -13,7 +13,7 @@ import byway
 from benchmarks import timing
 from byway.core.clock import HOUR
 from byway.core.vocabulary import CATEGORIES
-from byway.inbox import execution, filing
+from byway.inbox import execution, filing, intake, placing
 from byway.inbox.desk import Desk
 
 SMALL, LARGE = 1_000, 100_000
@@ -41,7 +41,10 @@ def filled(root: Path, count: int, *, varied: bool) -> Path:
         for batch in range(batches):
             moment = time.time() - 72 * HOUR * (1 - (batch + 1) / batches) - 1
             desk.now = lambda moment=moment: moment
-            filing.file(desk, [draft(rng, varied=varied) for _ in range(count // batches)])
+            drafts = [draft(rng, varied=varied) for _ in range(count // batches)]
+            # As filing stores them, without working out each one's reply.
+            with desk.transaction(), desk.store.saving_many():
+                placing.place_all(desk, intake.prepare(desk, drafts))
     return root
 
 

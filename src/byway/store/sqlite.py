@@ -217,6 +217,8 @@ class SqliteDriver:
             if not applied and backups.newest_first(self.path):
                 raise apsw.CorruptError("it is empty, though backups of it exist")
             connection.execute("PRAGMA synchronous = FULL")
+            # A write pays for the checkpoint that it triggers, so keep each one small.
+            connection.execute("PRAGMA wal_autocheckpoint = 200")
             if migrations.pending(applied):
                 self._migrate(connection, first=not applied)
         except BaseException:
