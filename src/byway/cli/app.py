@@ -1,8 +1,6 @@
-"""The command group, its help, and the one place where errors become messages."""
+"""The command group and its help."""
 
-import io
 import os
-import sys
 from collections.abc import Sequence
 from importlib import import_module
 
@@ -10,8 +8,7 @@ import click
 
 from byway import __version__
 from byway.cli import commands
-from byway.cli.context import Session, report_error
-from byway.core.errors import BywayError, from_system
+from byway.cli.session import Session, prepare_streams
 
 ALIASES = {"snooze": "defer", "ls": "list"}
 # Likely guesses that are spelt nothing like the command.
@@ -124,13 +121,7 @@ def app(ctx: click.Context, folder: str, actor: str | None) -> None:
 
 def run(arguments: Sequence[str]) -> int:
     """Run one command line and return its exit status."""
-    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
-        if getattr(sys, name) is None:  # the caller closed it
-            setattr(sys, name, open(os.devnull, mode, encoding="utf-8"))  # noqa: SIM115
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            # Programs that read a pipe expect UTF-8, whatever the locale says.
-            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
+    prepare_streams()
     with Session() as session:
         try:
             status = app.main(list(arguments), "byway", standalone_mode=False, obj=session)
@@ -140,17 +131,5 @@ def run(arguments: Sequence[str]) -> int:
         except click.Abort:
             return 130
         except Exception as error:
-            known = error if isinstance(error, BywayError) else _explained(session, error)
-            report_error(known)
-            return known.exit_code
+            return session.report(error)
     return status if isinstance(status, int) else 0
-
-
-def _explained(session: Session, error: Exception) -> BywayError:
-    import traceback
-
-    log = session.log_error("crash", traceback=traceback.format_exc())
-    if isinstance(error, OSError) and error.strerror:
-        return from_system(error)
-    details = f"The details are in {log}." if log else traceback.format_exc()
-    return BywayError(f"Byway hit a fault of its own: {error!r}.", details)

@@ -2,8 +2,9 @@
 
 import click
 
+from byway.cli.adding import typed_path
 from byway.cli.context import emit_json, json_option, pass_desk
-from byway.cli.drafting import print_filed, typed_path
+from byway.cli.drafting import print_filed
 from byway.inbox import filing, intake
 from byway.inbox.desk import Desk
 

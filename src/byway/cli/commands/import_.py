@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
+from byway.cli.adding import read_input
 from byway.cli.context import emit_json, json_option, pass_desk
-from byway.cli.drafting import read_input
 from byway.inbox import importing
 from byway.inbox.desk import Desk
 

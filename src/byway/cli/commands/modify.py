@@ -6,10 +6,11 @@ from typing import Any
 import click
 
 from byway.cli import editor
+from byway.cli.adding import fields_from, read_input
 from byway.cli.console import is_interactive
 from byway.cli.context import json_option, pass_desk
 from byway.cli.deciding import for_each, ids_argument
-from byway.cli.drafting import field_options, fields_from, read_input
+from byway.cli.drafting import field_options
 from byway.core import jsontext
 from byway.core.errors import InvalidInput
 from byway.inbox import modifying

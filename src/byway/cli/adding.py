@@ -1,0 +1,122 @@
+"""From `add`'s flags or JSON to a filing, and its reply in words. It loads without click."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from byway.cli.session import note
+from byway.core import jsontext
+from byway.core.errors import InvalidInput
+from byway.core.text import one_line
+from byway.inbox import filing
+from byway.inbox.desk import Desk
+from byway.project.files import MEGABYTE, read_stream, read_text
+from byway.project.project import Project
+
+if TYPE_CHECKING:
+    from byway.core.record import Filed
+
+INPUT_LIMIT = 64 * MEGABYTE
+
+# Each flag, the field that it sets, and its help.
+FLAGS = {
+    "title": ("title", "5 to 100 characters."),
+    "description": ("description", "What and why, in 10 to 1,000 characters."),
+    "type": ("type", "A category, such as security, testing or refactor."),
+    "why": ("rationale.why", "The case for it."),
+    "confidence": ("impact.confidence", "From 0 to 1."),
+    "risk": ("impact.risk_level", "low, medium, high or critical."),
+    "complexity": ("effort.complexity", "trivial, simple, moderate, complex or very-complex."),
+    "command": ("action.command", "A command to run when it is accepted."),
+}
+OTHER_FLAGS = ("old", "new", "patch", "key", "what_changed")
+
+
+def add(desk: Desk, source: str | None, flags: dict[str, Any]) -> tuple[list[Filed], bool]:
+    """The replies, and whether a batch was sent."""
+    draft = fields_from(desk.project, flags)
+    if flags["key"] is not None:
+        draft["snooze_key"] = flags["key"]
+    if flags["what_changed"] is not None:
+        draft["metadata"] = {"what_changed": flags["what_changed"]}
+    if draft and source:
+        raise InvalidInput("Both JSON and flags were given.", "Describe the suggestion one way.")
+    drafts, is_batch = ([draft], False) if draft else _read_drafts(source)
+    return filing.file(desk, drafts), is_batch
+
+
+def _read_drafts(source: str | None) -> tuple[list[Any], bool]:
+    values = []
+    if source or not sys.stdin.isatty():
+        name = "The input" if source in (None, "-") else str(source)
+        values = jsontext.load_all(read_input(source or "-"), name)
+    if not values:
+        raise InvalidInput(
+            "There is nothing to file.",
+            "Give --title and --description, or JSON in a file or pipe.",
+        )
+    drafts = [
+        draft for value in values for draft in (value if isinstance(value, list) else [value])
+    ]
+    return drafts, len(values) > 1 or isinstance(values[0], list)
+
+
+def fields_from(project: Project, flags: dict[str, Any]) -> dict[str, Any]:
+    fields: dict[str, Any] = {}
+    for flag, (path, _) in FLAGS.items():
+        if flags[flag] is not None:
+            section, _, name = path.rpartition(".")
+            (fields.setdefault(section, {}) if section else fields)[name] = flags[flag]
+    paths = [typed_path(project, path) for path in flags["files"]]
+    if paths:
+        fields["context"] = {"related_files": paths}
+    if (flags["old"] is None) != (flags["new"] is None):
+        raise InvalidInput("--old and --new go together.", "Give both. --new may be empty.")
+    if flags["old"] is not None:
+        action = fields.setdefault("action", {})
+        action["edits"] = [{"old": flags["old"], "new": flags["new"]}]
+        if paths:
+            action["file_path"] = paths[0]
+    if flags["patch"] is not None:
+        fields.setdefault("action", {})["patch"] = read_input(flags["patch"])
+    return fields
+
+
+def typed_path(project: Project, path: str) -> str:
+    """A path typed in a subfolder means the file there, unless only the root has one."""
+    if os.path.lexists(project.root / path) and not os.path.lexists(path):
+        return path
+    return os.path.abspath(path)
+
+
+def read_input(source: str, limit: int = INPUT_LIMIT) -> str:
+    if source == "-":
+        return read_stream(sys.stdin.buffer, "Standard input", limit)
+    return read_text(Path(source), limit)
+
+
+def describe(filed: list[Filed], style: Callable[..., str] = lambda text, **_: text) -> str:
+    verbs = {"created": "Filed", "repeat": "Already filed as", "suppressed": "Declined before as"}
+    lines = []
+    for record in filed:
+        verb = style(verbs.get(record["outcome"], "Spooled"), bold=True)
+        title = one_line(record["title"])
+        lines.append(f"{verb} {record['suggestion_id']} ({record['priority']})  {title}")
+        response = record.get("user_response", {})
+        if said := response.get("answer") or response.get("notes"):
+            label = "Answer" if "answer" in response else record["status"].capitalize()
+            lines.append(f"  {label}: {one_line(said)}")
+        for other in record["similar"]:
+            reason = f": {other['reason']}" if other["reason"] else ""
+            about = f"{other['suggestion_id']}, {other['title']} ({other['status']}{reason})"
+            lines.append(style(f"  Similar: {one_line(about)}", dim=True))
+    return "\n".join(lines)
+
+
+def note_if_spooled(filed: list[Filed]) -> None:
+    if any(record["outcome"] == "spooled" for record in filed):
+        note("The store is busy or out of reach. This is saved, and moves in with a later command.")

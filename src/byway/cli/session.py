@@ -1,0 +1,95 @@
+"""One run of the command line, and where its errors become messages. It loads without click."""
+
+import io
+import os
+import sys
+from pathlib import Path
+from typing import Any
+
+from byway.core.errors import BywayError, InvalidInput, from_system
+from byway.inbox import event_log
+from byway.inbox.desk import Desk
+from byway.store import notices
+
+
+def prepare_streams() -> None:
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:  # the caller closed it
+            setattr(sys, name, open(os.devnull, mode, encoding="utf-8"))  # noqa: SIM115
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # Programs that read a pipe expect UTF-8, whatever the locale says.
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
+
+
+class Session:
+    """One run of the command line. The desk opens when a command first asks for it."""
+
+    def __init__(self) -> None:
+        self._actor: str | None = None
+        self._desk: Desk | None = None
+        self._came_from: str | None = None
+
+    def start(self, folder: str, actor: str | None) -> None:
+        self._actor = actor
+        if folder == ".":
+            return
+        if not os.path.isdir(folder):
+            raise InvalidInput(f"There is no folder {folder}.", "Give -C a folder in the project.")
+        # As with git, other paths on the command line are then relative to that folder.
+        self._came_from = os.getcwd()
+        os.chdir(folder)
+
+    @property
+    def desk(self) -> Desk:
+        if self._desk is None:
+            self._desk = Desk.open(".", self._actor)
+        return self._desk
+
+    def log_error(self, event: str, **details: Any) -> Path | None:
+        return event_log.error(self._desk.project, event, **details) if self._desk else None
+
+    def report(self, error: Exception) -> int:
+        """Print any error as a cause and a remedy, and return the exit status."""
+        from byway.cli.context import report_error
+
+        known = error if isinstance(error, BywayError) else _explained(self, error)
+        report_error(known)
+        return known.exit_code
+
+    def __enter__(self) -> "Session":
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        if self._desk:
+            with self._desk:
+                _show_notices(self._desk)
+        if self._came_from:
+            os.chdir(self._came_from)
+
+
+def _show_notices(desk: Desk) -> None:
+    folder = desk.project.store_folder
+    waiting = notices.read(folder)
+    for notice in waiting:
+        note(notice)
+    if waiting and desk.actor.is_person:
+        notices.clear(folder)
+    for problem in sorted(desk.project.settings.passed_over):
+        note(f"{problem} Defaults were used.")
+
+
+def note(message: str) -> None:
+    from byway.cli.context import warn
+
+    warn(message)
+
+
+def _explained(session: Session, error: Exception) -> BywayError:
+    import traceback
+
+    log = session.log_error("crash", traceback=traceback.format_exc())
+    if isinstance(error, OSError) and error.strerror:
+        return from_system(error)
+    details = f"The details are in {log}." if log else traceback.format_exc()
+    return BywayError(f"Byway hit a fault of its own: {error!r}.", details)
