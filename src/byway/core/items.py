@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import TYPE_CHECKING, Literal
 
 if TYPE_CHECKING:
@@ -48,6 +48,10 @@ def effect(action: Action) -> Effect:
         case "ask-question":
             return "question"
     return "record"
+
+
+def is_blocking(record: Suggestion, blocking_types: Collection[str]) -> bool:
+    return record["priority"] == "P0" and record["type"] in blocking_types
 
 
 def is_question(record: Suggestion) -> bool:

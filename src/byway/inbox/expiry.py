@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from byway.core import lifecycle
+from byway.core import items, lifecycle
 from byway.core.actors import SYSTEM
 from byway.core.clock import HOUR, parse_time
 from byway.inbox import ledger
@@ -27,7 +27,7 @@ def sweep(desk: Desk) -> list[Suggestion]:
         blocking = desk.project.settings.get_or_default(BLOCKING_TYPES)
 
         def overdue(record: Suggestion) -> bool:
-            spared = record["priority"] == "P0" and record["type"] in blocking
+            spared = items.is_blocking(record, blocking)
             return not spared and (lifecycle.ignored_since(record) or now) <= cutoff
 
         ignored = list(filter(overdue, desk.store.ignored_before(cutoff)))

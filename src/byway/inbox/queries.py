@@ -179,8 +179,7 @@ def detailed(desk: Desk, record: Suggestion) -> Suggestion:
 
 
 def is_blocking(desk: Desk, record: Suggestion) -> bool:
-    types = desk.project.settings.get_or_default(BLOCKING_TYPES)
-    return record["priority"] == "P0" and record["type"] in types
+    return items.is_blocking(record, desk.project.settings.get_or_default(BLOCKING_TYPES))
 
 
 def unmet_prerequisites(desk: Desk, record: Suggestion) -> list[str]:

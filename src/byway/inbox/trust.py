@@ -102,7 +102,7 @@ class TrackRecord:
         if quiet is None or items.is_question(record):
             return None
         blocking = self._settings.get_or_default(BLOCKING_TYPES)
-        if record["priority"] == "P0" and record["type"] in blocking:
+        if items.is_blocking(record, blocking):
             return None
         return explanation(quiet)
 
