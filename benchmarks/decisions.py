@@ -20,7 +20,7 @@ from typing import Any
 from benchmarks import timing
 from byway.decisions import audit
 from byway.documents.decision_records import read_decisions
-from byway.inbox import precedents
+from byway.inbox.memory import precedents
 from byway.project.project import Project
 
 BYWAY = [sys.executable, "-m", "byway"]

@@ -13,8 +13,9 @@ import byway
 from benchmarks import timing
 from byway.core.clock import HOUR
 from byway.core.vocabulary import CATEGORIES
-from byway.inbox import execution, filing, intake, placing
-from byway.inbox.desk import Desk
+from byway.inbox.filing import merge, prepare, submit
+from byway.inbox.running import execute
+from byway.runtime.desks import open_desk
 
 SMALL, LARGE = 1_000, 100_000
 _serial = itertools.count()
@@ -37,14 +38,14 @@ def filled(root: Path, count: int, *, varied: bool) -> Path:
     timing.new_repository(root)
     os.environ["BYWAY_QUEUE_MAX_PENDING"] = "10000000"
     rng, batches = random.Random(1), 100
-    with Desk.open(root) as desk:
+    with open_desk(root) as desk:
         for batch in range(batches):
             moment = time.time() - 72 * HOUR * (1 - (batch + 1) / batches) - 1
             desk.now = lambda moment=moment: moment
             drafts = [draft(rng, varied=varied) for _ in range(count // batches)]
             # As filing stores them, without working out each one's reply.
             with desk.transaction(), desk.store.saving_many():
-                placing.place_all(desk, intake.prepare(desk, drafts))
+                merge.place_all(desk, prepare.prepare(desk, drafts))
     return root
 
 
@@ -62,14 +63,14 @@ def in_process(root: Path, label: str, *, varied: bool) -> None:
 def _starts(root: Path) -> list[float]:
     """From the call to the new file's own modification time."""
     waits = []
-    with Desk.open(root) as desk:
+    with open_desk(root) as desk:
         for _ in range(200):
             name = f"made-{next(_serial)}.txt"
             action = {"file_path": name, "content": "text\n"}
             new = {"title": f"Create {name}", "description": f"Create {name}.", "action": action}
-            identifier = filing.file(desk, [new])[0]["suggestion_id"]
+            identifier = submit.file(desk, [new])[0]["suggestion_id"]
             called = time.time()
-            execution.accept(desk, identifier)
+            execute.accept(desk, identifier)
             waits.append((root / name).stat().st_mtime - called)
     return waits
 

@@ -20,9 +20,12 @@ from statistics import median
 
 from benchmarks import timing
 from byway.core.clock import DAY, stamp
-from byway.inbox import filing, importing, review
+from byway.inbox.admin import import_
 from byway.inbox.desk import Desk
+from byway.inbox.filing import submit
+from byway.inbox.review import respond
 from byway.project.options.memory import MODEL_FOLDER
+from byway.runtime.desks import open_desk
 
 OTHERS, PROBES = 1000, 300
 
@@ -66,12 +69,12 @@ def commit_subjects(repositories: list[Path]) -> list[str]:
 
 
 def recognition(root: Path, cases: list[dict], subjects: list[str]) -> None:
-    with Desk.open(timing.new_repository(root)) as desk:
+    with open_desk(timing.new_repository(root)) as desk:
         plain = [{"title": subject, "description": subject} for subject in subjects]
-        filing.file(desk, plain[:OTHERS])
+        submit.file(desk, plain[:OTHERS])
         originals = [file_one(desk, case["original"])["suggestion_id"] for case in cases]
         for identifier in originals:
-            review.reject(desk, identifier, "Not now.")
+            respond.reject(desk, identifier, "Not now.")
         for position, kind in enumerate(("light", "heavy")):
             replies = [probe(desk, case["same"][position]) for case in cases]
             found = sum(
@@ -92,14 +95,14 @@ def recognition(root: Path, cases: list[dict], subjects: list[str]) -> None:
 
 def file_one(desk: Desk, case: dict) -> dict:
     draft = {name: value for name, value in case.items() if name != "files"}
-    return filing.file(desk, [{**draft, "context": {"related_files": case.get("files", [])}}])[0]
+    return submit.file(desk, [{**draft, "context": {"related_files": case.get("files", [])}}])[0]
 
 
 def probe(desk: Desk, case: dict) -> dict:
     """File, then withdraw, so that every probe meets the same inbox."""
     reply = file_one(desk, case)
     if reply["outcome"] == "created":
-        review.withdraw(desk, reply["suggestion_id"])
+        respond.withdraw(desk, reply["suggestion_id"])
     return reply
 
 
@@ -147,14 +150,14 @@ def report_cost(label: str, work: Callable[[], object]) -> None:
 def speed(folder: Path, count: int, subjects: list[str]) -> None:
     print(f"With {count:,} items")
     large, small = (timing.new_repository(folder / name) for name in ("large", "small"))
-    with Desk.open(large) as desk, Desk.open(small) as few:
+    with open_desk(large) as desk, open_desk(small) as few:
         entries = list(history(count, subjects, desk.now()))
-        report_cost("import them", partial(importing.import_entries, desk, entries))
-        importing.import_entries(few, entries[:1000])
+        report_cost("import them", partial(import_.import_entries, desk, entries))
+        import_.import_entries(few, entries[:1000])
         del entries
         desk.store.driver.backup_daily(only_if_quick=False)
         costs = [
-            (*cost(partial(filing.file, desk, [draft])), *cost(partial(filing.file, few, [draft])))
+            (*cost(partial(submit.file, desk, [draft])), *cost(partial(submit.file, few, [draft])))
             for draft in drafts(500, subjects, seed=3)
         ]
     clock, cpu, among_few, _ = zip(*costs, strict=True)
@@ -163,9 +166,9 @@ def speed(folder: Path, count: int, subjects: list[str]) -> None:
     timing.report("  its median, against an inbox of 1,000", median(clock) / median(among_few), "x")
     command = partial(timing.run, [timing.SCRIPTS / "byway", "analytics"], large)
     timing.report("  byway analytics, whole process", timing.medians({"": command}, 5)[""], "s", 1)
-    with Desk.open(timing.new_repository(folder / "batch")) as desk:
+    with open_desk(timing.new_repository(folder / "batch")) as desk:
         batch = list(drafts(count, subjects, seed=4))
-        report_cost("file them as one batch", lambda: filing.file(desk, batch))
+        report_cost("file them as one batch", lambda: submit.file(desk, batch))
 
 
 if __name__ == "__main__":

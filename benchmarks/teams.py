@@ -15,9 +15,9 @@ from pathlib import Path
 import byway
 from benchmarks import timing
 from benchmarks.inbox import draft, filled
-from byway.inbox import tokens
-from byway.inbox.desk import Desk
-from byway.store import transfer
+from byway.inbox.admin import tokens
+from byway.runtime.desks import open_desk
+from byway.store.team import transfer
 from tests.support.hook_driver import run_hook
 from tests.support.postgres import Postgres, free_port, url_for, why_absent
 from tests.support.replicas import Client, replica
@@ -31,7 +31,7 @@ BULK_LOADING = ("wal_level = minimal", "max_wal_senders = 0")
 
 def multiply(server: Postgres, root: Path, copies: int) -> None:
     """Copy every filed item in SQL, with its history and index entries, under new ids."""
-    with Desk.open(root) as desk:
+    with open_desk(root) as desk:
         tables, changes = transfer.project_tables(desk.store.driver), desk.store.last_change()
     renamed = "id || to_hex(copy)"
     changed = {
@@ -185,7 +185,7 @@ def main() -> None:
         timing.report(f"byway migrate, {FILED:,} items", move, "s")
         (local / ".git/byway/store-location").unlink()
         os.environ["BYWAY_STORE"] = url
-        with Desk.open(root) as desk:
+        with open_desk(root) as desk:
             _, token = tokens.create(desk, "bench", tokens.WORKER, ())
         settle(server)
         measure(f"{FILED:,} pending", root, token, given.seconds)

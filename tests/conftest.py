@@ -69,9 +69,9 @@ def repo(tmp_path):
 
 @pytest.fixture
 def desk(repo):
-    from byway.inbox.desk import Desk
+    from byway.runtime.desks import open_desk
 
-    with Desk.open(repo.root) as desk:
+    with open_desk(repo.root) as desk:
         yield desk
 
 

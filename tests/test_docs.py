@@ -8,7 +8,7 @@ import click
 import pytest
 
 from byway.cli.app import app, command_names
-from byway.inbox.health import all_options
+from byway.inbox.monitoring.health import all_options
 
 CHECKOUT = Path(__file__).parent.parent
 PAGES = {

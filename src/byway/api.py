@@ -11,26 +11,21 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 from byway.core.analytics import Report
 from byway.core.errors import from_system
 from byway.core.record import Filed, Suggestion
-from byway.inbox import (
-    analytics,
-    execution,
-    exporting,
-    filing,
-    findings,
-    importing,
-    intake,
-    modifying,
-    mutes,
-    queries,
-    review,
-    safekeeping,
-)
-from byway.inbox.cleanup import Cleaned, clean_up
+from byway.inbox import lookup
+from byway.inbox.admin import backup, export, import_
+from byway.inbox.admin.cleanup import Cleaned, clean_up
 from byway.inbox.desk import Desk
-from byway.inbox.desk_pool import DeskPool
-from byway.inbox.filters import Filter, build_query, paths_from
-from byway.inbox.mutes import Mute
-from byway.inbox.preview import PreviewReport, preview
+from byway.inbox.filing import findings, prepare, submit
+from byway.inbox.memory import mutes
+from byway.inbox.memory.mutes import Mute
+from byway.inbox.monitoring import analytics
+from byway.inbox.review import listing, modify, respond
+from byway.inbox.review.filters import Filter, build_query, paths_from
+from byway.inbox.running import execute
+from byway.inbox.running.preview import PreviewReport, preview
+from byway.runtime import upkeep
+from byway.runtime.desks import open_desk
+from byway.runtime.pool import DeskPool
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -45,17 +40,17 @@ class Inbox:
     """
 
     def __init__(self, path: StrPath = ".", *, actor: str | None = None) -> None:
-        with Desk.open(path, actor) as desk:
+        with open_desk(path, actor) as desk:
             self._project, self._actor = desk.project, desk.actor
         self._pool = DeskPool()
 
     @contextlib.contextmanager
-    def _desk(self) -> Iterator[Desk]:
+    def _desk(self, *, quick: bool = False) -> Iterator[Desk]:
         if (project := self._project.current()) is not self._project:
             self._project = project
             self._pool.close()  # its connections are to the former store
         try:
-            with self._pool.open(project, self._actor) as desk:
+            with self._pool.open(project, self._actor) as desk, upkeep.around(desk, quick=quick):
                 yield desk
         except OSError as error:
             raise from_system(error) from error
@@ -66,14 +61,14 @@ class Inbox:
 
     def add_many(self, drafts: Iterable[Mapping[str, Any]]) -> builtins.list[Filed]:
         """File all of them, or none if any is invalid."""
-        with self._desk() as desk:
-            return filing.file(desk, list(drafts))
+        with self._desk(quick=True) as desk:
+            return submit.file(desk, list(drafts))
 
     def ask(
         self, question: str, *, assume: str | None = None, options: Sequence[str] = ()
     ) -> Filed:
         """Leave a question, with the answer that you will proceed on."""
-        return self.add(intake.question_draft(question, assume, options))
+        return self.add(prepare.question_draft(question, assume, options))
 
     def sync(self, source: str, drafts: Iterable[Mapping[str, Any]]) -> builtins.list[Filed]:
         """Report all that `source` finds now, each with a `snooze_key`. Its others resolve."""
@@ -109,17 +104,17 @@ class Inbox:
             offset=offset,
         )
         with self._desk() as desk:
-            return queries.search(desk, query)
+            return listing.search(desk, query)
 
     def get(self, id: str) -> Suggestion:
         """One item, with its audit trail."""
         with self._desk() as desk:
-            return queries.get(desk, id)
+            return listing.get(desk, id)
 
     def preview(self, id: str) -> PreviewReport:
         """What accepting would do, and the digest that approves exactly that."""
         with self._desk() as desk:
-            return preview(desk, queries.find(desk, id)).report()
+            return preview(desk, lookup.find(desk, id)).report()
 
     def accept(
         self,
@@ -135,25 +130,25 @@ class Inbox:
         A run that fails returns the item with the status `failed`.
         """
         with self._desk() as desk:
-            return execution.accept(desk, id, execution.Approval(yes, expect), notes=notes, run=run)
+            return execute.accept(desk, id, execute.Approval(yes, expect), notes=notes, run=run)
 
     def execute(self, id: str, *, yes: bool = False, expect: str | None = None) -> Suggestion:
         """Run an accepted item, or retry a failed one."""
         with self._desk() as desk:
-            return execution.execute(desk, id, execution.Approval(yes, expect))
+            return execute.execute(desk, id, execute.Approval(yes, expect))
 
     def undo(self, id: str) -> Suggestion:
         with self._desk() as desk:
-            return execution.undo(desk, id)
+            return execute.undo(desk, id)
 
     def reject(self, id: str, reason: str = "") -> Suggestion:
         with self._desk() as desk:
-            return review.reject(desk, id, reason)
+            return respond.reject(desk, id, reason)
 
     def defer(self, id: str, until: str | None = None) -> Suggestion:
         """`until` is an ISO date or time, or a span such as `3d`. The default is a day."""
         with self._desk() as desk:
-            return review.defer(desk, id, until)
+            return respond.defer(desk, id, until)
 
     def modify(
         self,
@@ -166,23 +161,23 @@ class Inbox:
     ) -> Suggestion:
         """Merge fields in. None removes one."""
         with self._desk() as desk:
-            return modifying.modify(desk, id, {**(changes or {}), **fields}, assign)
+            return modify.modify(desk, id, {**(changes or {}), **fields}, assign)
 
     def answer(self, id: str, text: str) -> Suggestion:
         with self._desk() as desk:
-            return review.answer(desk, id, text)
+            return respond.answer(desk, id, text)
 
     def withdraw(self, id: str, reason: str = "") -> Suggestion:
         with self._desk() as desk:
-            return review.withdraw(desk, id, reason)
+            return respond.withdraw(desk, id, reason)
 
     def reopen(self, id: str) -> Suggestion:
         with self._desk() as desk:
-            return review.reopen(desk, id)
+            return respond.reopen(desk, id)
 
     def done(self, id: str, notes: str = "") -> Suggestion:
         with self._desk() as desk:
-            return review.done(desk, id, notes)
+            return respond.done(desk, id, notes)
 
     def mutes(self) -> builtins.list[Mute]:
         with self._desk() as desk:
@@ -208,19 +203,19 @@ class Inbox:
     def export_to(self, path: StrPath) -> int:
         """Write JSON Lines, or the folder layout for a folder or `path/`. Returns the count."""
         with self._desk() as desk:
-            return exporting.to_path(desk, path)
+            return export.to_path(desk, path)
 
-    def import_from(self, path: StrPath) -> importing.Imported:
+    def import_from(self, path: StrPath) -> import_.Imported:
         with self._desk() as desk:
-            return importing.import_entries(desk, importing.entries_at(Path(path)))
+            return import_.import_entries(desk, import_.entries_at(Path(path)))
 
     def backup(self, path: StrPath | None = None) -> Path:
         with self._desk() as desk:
-            return safekeeping.back_up(desk, None if path is None else Path(path))
+            return backup.back_up(desk, None if path is None else Path(path))
 
     def restore(self, path: StrPath | None = None) -> Path:
         with self._desk() as desk:
-            return safekeeping.restore(desk, None if path is None else Path(path))
+            return backup.restore(desk, None if path is None else Path(path))
 
     def close(self) -> None:
         """Release the idle connections. A later call opens one again."""

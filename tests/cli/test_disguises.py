@@ -8,7 +8,7 @@ from rich.console import Console
 
 from byway.cli.action_view import print_action
 from byway.core.text import printable
-from byway.inbox.preview import preview
+from byway.inbox.running.preview import preview
 
 HIDDEN = "\x1b\x08\r\x9b\xa0\u034f\u200b\u200c\u200d\u202e\u2066\u2800\u3164\ufe0f\U000e0041"
 

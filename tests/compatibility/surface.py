@@ -8,7 +8,7 @@ import byway
 import byway.detectors
 from byway.cli.app import ALIASES, app, command_names
 from byway.core.schema import json_schema
-from byway.inbox.health import all_options
+from byway.inbox.monitoring.health import all_options
 from byway.mcp.catalogue import TOOLS
 from byway.web.routing import endpoints_of
 

@@ -4,7 +4,7 @@ import contextlib
 
 import pytest
 
-from byway.inbox import tokens
+from byway.inbox.admin import tokens
 from byway.project.project import Project
 from byway.store.catalogue import Catalogue
 from tests.compatibility.test_old_stores import assert_whole, release  # noqa: F401

@@ -5,8 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from byway.decisions.files.decision_index import MasterIndex
 from byway.documents import frontmatter
-from byway.documents.decision_index import MasterIndex
 from byway.project.options.queue import ORCHESTRATORS
 from tests.decisions import sample
 from tests.decisions.sample import PROBLEM, SLUG

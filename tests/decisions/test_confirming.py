@@ -6,8 +6,8 @@ import pytest
 
 from byway.core.errors import InvalidInput, Refused
 from byway.decisions import audit, confirmation, engine, revisit, stubs
+from byway.decisions.files.decision_index import MasterIndex
 from byway.documents import page
-from byway.documents.decision_index import MasterIndex
 from byway.documents.decision_records import read_decision, read_decisions
 from tests.decisions import sample
 from tests.decisions.sample import MARKS, SLUG, crowd_the_index

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from byway.decisions import audit, engine
-from byway.documents.decision_index import MasterIndex
+from byway.decisions.files.decision_index import MasterIndex
 from byway.documents.decision_records import read_decision
 from tests.decisions.sample import SLUG, crowd_the_index
 

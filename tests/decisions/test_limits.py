@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from byway.core.errors import InvalidInput
 from byway.decisions import forms, worksheet
+from byway.decisions.files.evaluations import Evaluation
 from byway.decisions.steps import STEPS
-from byway.documents.evaluations import Evaluation
 from tests.decisions import sample
 from tests.decisions.sample import PROBLEM, SLUG
 from tests.decisions.test_yaml import BOMB

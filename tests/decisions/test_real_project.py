@@ -5,7 +5,7 @@ from collections import Counter
 
 import pytest
 
-from byway.documents.evaluations import Evaluation
+from byway.decisions.files.evaluations import Evaluation
 from tests.decisions import real, sample
 
 

@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 from byway.core.errors import Refused
 from byway.core.text import one_line
 from byway.decisions import audit, stubs
-from byway.documents.decision_index import MasterIndex
+from byway.decisions.files.decision_index import MasterIndex
+from byway.decisions.files.evaluations import Evaluation
 from byway.documents.decision_records import read_decisions
-from byway.documents.evaluations import Evaluation
 from byway.documents.outline import Outline, as_block, as_line, cells_of, plain
 from tests.decisions import sample
 

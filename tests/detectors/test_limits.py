@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from byway.core.errors import InvalidInput
-from byway.detectors import history
+from byway.detectors import git_history
 from byway.detectors.drift.invocations import read_invocations
 from byway.detectors.drift.listings import read_listing
 from byway.detectors.manifests import read_manifest
@@ -68,7 +68,7 @@ def test_beyond_the_history_that_is_read_a_path_never_existed(repo, monkeypatch)
     commit(repo, {})
     commit(repo, {})
     assert "was deleted" in faults(repo.root)[0].message
-    monkeypatch.setattr(history, "MAX_COMMITS", 1)
+    monkeypatch.setattr(git_history, "MAX_COMMITS", 1)
     assert "does not exist" in faults(repo.root)[0].message
 
 
@@ -150,5 +150,5 @@ def test_beyond_the_versions_that_are_read_a_task_was_never_there(repo, monkeypa
     commit(repo, {"Makefile": "all:\n"})
     commit(repo, {"Makefile": "one:\n"})
     assert "was removed" in faults(repo.root)[0].message
-    monkeypatch.setattr(history, "_MOST_BYTES_OF_VERSIONS", 8)
+    monkeypatch.setattr(git_history, "_MOST_BYTES_OF_VERSIONS", 8)
     assert "has no target" in faults(repo.root)[0].message

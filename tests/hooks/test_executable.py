@@ -9,8 +9,8 @@ from concurrent.futures import ThreadPoolExecutor
 import apsw
 import pytest
 
-from byway.inbox import delivery
-from byway.store.outbox import FILE_NAME
+from byway.inbox.delivery import dispatch
+from byway.store.local.outbox import FILE_NAME
 from tests.support.cli import Cli
 from tests.support.hook_driver import Agent, run_hook
 from tests.support.repo import Repo
@@ -112,7 +112,7 @@ def test_a_backlog_is_cleared_in_the_background(cli, session, answered):
             "description": f"Details of idea {number:x}x",
             "type": "learning",
         }
-        for number in range(delivery.PAGE + 1)
+        for number in range(dispatch.PAGE + 1)
     ]
     cli("add", "-", input=json.dumps(drafts))
     wait_until(lambda: b"Memcached" in run_hook(session.payload("PostToolUse")).stdout)

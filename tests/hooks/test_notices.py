@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from byway.inbox.erasing import erase
+from byway.inbox.admin.erase import erase
 from tests.support.hook_driver import Agent
 
 P0 = {"type": "security", "impact": {"confidence": 0.95, "risk_level": "critical"}}

@@ -3,7 +3,7 @@
 import pytest
 
 from byway.hosts.payload import Event
-from byway.store.outbox import FILE_NAME
+from byway.store.local.outbox import FILE_NAME
 
 
 @pytest.mark.parametrize("host", ["claude", "codex"])

@@ -15,8 +15,8 @@ from msgspec import Struct
 from byway.llm import calls, replies
 from byway.llm.calls import Caller, Limits
 from byway.llm.endpoint import Endpoint
-from byway.llm.journal import Journal
 from byway.llm.model import BadReply, ModelBusy, ModelError, ModelUnavailable, Prompt, Usage
+from byway.llm.saved_replies import Journal
 from tests.support.model_server import Failure, Hangup, ModelServer, Raw, Reply, Silence
 
 GOOD = '{"score": 4}'

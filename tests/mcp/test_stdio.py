@@ -5,8 +5,8 @@ import json
 import pytest
 
 from byway import Inbox
-from byway.inbox import filing
-from byway.inbox.desk import Desk
+from byway.inbox.filing import submit
+from byway.runtime.desks import open_desk
 from tests.support.hook_driver import Agent
 from tests.support.mcp_driver import YES, McpClient
 
@@ -69,13 +69,13 @@ def test_claude_codes_hook_says_who_is_calling_and_from_where(cli, repo, tmp_pat
 
 
 def test_filings_follow_the_inbox_to_another_store(cli, repo, tmp_path):
-    with McpClient(repo.root) as client, Inbox(repo.root) as inbox, Desk.open(repo.root) as desk:
+    with McpClient(repo.root) as client, Inbox(repo.root) as inbox, open_desk(repo.root) as desk:
         client.call("add", **IDEA)
         cli("migrate", "--to", str(tmp_path / "moved"))
 
         by_mcp = client.call("add", **IDEA | {"title": "Filed by MCP"})
         by_python = inbox.add(IDEA, title="Filed from Python")
-        [midway] = filing.file(desk, [IDEA | {"title": "Begun before the move"}])
+        [midway] = submit.file(desk, [IDEA | {"title": "Begun before the move"}])
 
     assert by_mcp["outcome"] == by_python["outcome"] == "created"
     assert all(cli.show(one["suggestion_id"]) for one in (by_mcp, by_python, midway))

@@ -8,7 +8,7 @@ import pytest
 from byway.core.actors import Actor
 from byway.core.errors import InvalidInput, NotPermitted, Refused
 from byway.mcp import catalogue, tools
-from byway.mcp.responding import Confirmation, respond
+from byway.mcp.responding import Confirmation, respond_to
 
 IDEA = {"title": "Tidy the parser", "description": "It repeats itself in three places."}
 EDIT = {"file_path": "README.md", "edits": [{"old": "Sample", "new": "Better"}]}
@@ -81,7 +81,7 @@ def test_a_question_keeps_its_assumption_and_its_answer_can_be_read(agent, cli):
         (tools.ask, {"question": "Which?", "guess": "A"}, "assumption"),
         (tools.list_items, {"status": "pendng"}, "pending"),
         (tools.get, {"id": 7}, "id"),
-        (respond, {"id": "sug-1", "action": "execute"}, "withdraw"),
+        (respond_to, {"id": "sug-1", "action": "execute"}, "withdraw"),
     ],
 )
 def test_invalid_input_says_how_to_fix_it(agent, tool, arguments, hint):
@@ -103,13 +103,13 @@ def test_replies_are_capped(agent):
 def test_an_agent_withdraws_only_its_own_and_reports_only_accepted_work(agent, cli):
     own = tools.add(agent, IDEA, "reviewer")["suggestion_id"]
     theirs = cli.add("Write more tests")["suggestion_id"]
-    assert respond(agent, {"id": own, "action": "withdraw"})["status"] == "withdrawn"
+    assert respond_to(agent, {"id": own, "action": "withdraw"})["status"] == "withdrawn"
     with pytest.raises(NotPermitted):
-        respond(agent, {"id": theirs, "action": "withdraw"})
+        respond_to(agent, {"id": theirs, "action": "withdraw"})
     with pytest.raises(Refused):
-        respond(agent, {"id": theirs, "action": "done"})
+        respond_to(agent, {"id": theirs, "action": "done"})
     cli("accept", theirs)
-    assert respond(agent, {"id": theirs, "action": "done"})["status"] == "completed"
+    assert respond_to(agent, {"id": theirs, "action": "done"})["status"] == "completed"
 
 
 def test_an_orchestrator_reviews_others_items_but_applies_nothing(desk, cli, repo):
@@ -117,27 +117,30 @@ def test_an_orchestrator_reviews_others_items_but_applies_nothing(desk, cli, rep
     theirs, own = cli.add(action=EDIT), tools.add(lead, IDEA)
 
     assert (
-        respond(lead, {"id": theirs["suggestion_id"], "action": "accept"})["status"] == "accepted"
+        respond_to(lead, {"id": theirs["suggestion_id"], "action": "accept"})["status"]
+        == "accepted"
     )
     assert repo.read("README.md") == "# Sample\n"
-    assert isinstance(respond(lead, {"id": own["suggestion_id"], "action": "accept"}), Confirmation)
+    assert isinstance(
+        respond_to(lead, {"id": own["suggestion_id"], "action": "accept"}), Confirmation
+    )
 
 
 def test_a_confirmation_covers_only_what_was_shown(agent, cli, repo):
     item = tools.add(agent, IDEA | {"action": EDIT})["suggestion_id"]
     accept = {"id": item, "action": "accept"}
-    shown = respond(agent, accept)
+    shown = respond_to(agent, accept)
     assert "+# Better" in shown.message
 
-    assert isinstance(respond(agent, accept | {"action": "reject"}, {shown.key}), Confirmation)
+    assert isinstance(respond_to(agent, accept | {"action": "reject"}, {shown.key}), Confirmation)
     cli("modify", item, "--file", "README.md", "--old", "Sample", "--new", "Worse")
-    assert "+# Worse" in respond(agent, accept, {shown.key}).message
+    assert "+# Worse" in respond_to(agent, accept, {shown.key}).message
     assert repo.read("README.md") == "# Sample\n"
 
 
 def test_a_command_is_within_the_lines_that_every_host_shows(agent):
     item = tools.add(agent, IDEA | {"action": {"command": "make lint"}})["suggestion_id"]
-    shown = respond(agent, {"id": item, "action": "accept", "text": "A note " * 50})
+    shown = respond_to(agent, {"id": item, "action": "accept", "text": "A note " * 50})
     assert shown.message.splitlines()[2] == "make lint"
 
 
@@ -149,7 +152,7 @@ def test_the_person_is_not_asked_about_what_cannot_be_shown_or_done(agent, repo)
     repo.write("README.md", "# Rewritten\n")
     for item in (long, sensitive, stale):
         with pytest.raises(Refused):
-            respond(agent, {"id": item["suggestion_id"], "action": "accept"})
+            respond_to(agent, {"id": item["suggestion_id"], "action": "accept"})
 
 
 @pytest.mark.parametrize(
@@ -162,15 +165,15 @@ def test_the_person_is_not_asked_about_what_cannot_be_shown_or_done(agent, repo)
 )
 def test_the_names_that_replies_and_other_doors_use_are_understood(agent, arguments, status):
     reference = {"suggestion_id": tools.add(agent, IDEA)["suggestion_id"]}
-    question = respond(agent, reference | arguments)
+    question = respond_to(agent, reference | arguments)
     assert isinstance(question, Confirmation)
-    assert respond(agent, reference | arguments, {question.key})["status"] == status
+    assert respond_to(agent, reference | arguments, {question.key})["status"] == status
     assert tools.get(agent, reference)["user_response"]["notes"] == "Because."
 
 
 def test_two_names_for_one_argument_lose_neither(agent):
     with pytest.raises(InvalidInput, match="reason"):
-        respond(agent, {"id": "x", "action": "reject", "text": "One", "reason": "Two"})
+        respond_to(agent, {"id": "x", "action": "reject", "text": "One", "reason": "Two"})
 
 
 @pytest.mark.parametrize("files", ["README.md", ["README.md"], '["README.md"]'])
@@ -195,15 +198,15 @@ def test_a_later_session_lists_and_withdraws_an_earlier_ones_item(agent):
     filed = tools.add(agent, IDEA)["suggestion_id"]
     later = agent.acting_as(agent.actor._replace(session_id="session-b"))
     assert [item["suggestion_id"] for item in tools.list_items(later, {})["items"]] == [filed]
-    assert respond(later, {"id": filed, "action": "withdraw"})["status"] == "withdrawn"
+    assert respond_to(later, {"id": filed, "action": "withdraw"})["status"] == "withdrawn"
 
 
 def test_a_confirmation_hides_nothing_behind_a_cut_or_a_look_alike_space(agent):
     action = {"file_path": "new.txt", "content": "a\u00a0b\n" + "line\n" * 1000}
     item = tools.add(agent, IDEA | {"action": action})["suggestion_id"]
-    message = respond(agent, {"id": item, "action": "accept"}).message
+    message = respond_to(agent, {"id": item, "action": "accept"}).message
     assert "cut short" in message.splitlines()[2] and "a\\xa0b" in message
-    message = respond(agent, {"id": item, "action": "reject", "text": "No. " * 1000}).message
+    message = respond_to(agent, {"id": item, "action": "reject", "text": "No. " * 1000}).message
     assert "2,000 of 4,000 characters" in message
 
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from byway.documents import atoms
 from byway.llm import calls
+from byway.shortlist.atoms import atom_files
 from tests.support.adviser import ID, PLAN, Adviser, shell_agent
 from tests.support.model_server import ModelServer
 
@@ -38,7 +38,7 @@ def atom(shop, monkeypatch):
         "title": "Round the total",
     }
     path = shop.root / "brain/suggestions" / f"{ID}.md"
-    atoms.create(path, fields | {"anchor": "src/cart.py:2"}, "Use whole cents.")
+    atom_files.create(path, fields | {"anchor": "src/cart.py:2"}, "Use whole cents.")
     return path
 
 

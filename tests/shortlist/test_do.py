@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from byway.documents import atoms
+from byway.shortlist.atoms import atom_files
 from byway.shortlist.branches import strays
 from tests.support.adviser import BRANCH, EDIT, ID, fake_gh
 
@@ -30,8 +30,8 @@ def test_a_checked_change_within_its_anchor_ships(cli, do, shop, atom):
         "src/cart.py"
     )
     assert (changes(shop), shop.git("branch", "--list", BRANCH)) == ("", "")
-    assert (atoms.read(atom).status, status(cli)) == ("accepted", "completed")
-    assert atoms.read(atom).items("provenance") == [f"byway-do:{BRANCH}"]
+    assert (atom_files.read(atom).status, status(cli)) == ("accepted", "completed")
+    assert atom_files.read(atom).items("provenance") == [f"byway-do:{BRANCH}"]
 
 
 def test_a_wider_change_is_parked_until_it_is_landed(cli, do, shop, atom):
@@ -43,7 +43,10 @@ def test_a_wider_change_is_parked_until_it_is_landed(cli, do, shop, atom):
     assert "Nothing was landed" in do("", "--land", env={"BYWAY_VERIFY": "false"}, expect=1).stderr
     assert do("", "--land").json["outcome"] == "landed"
     assert (shop.git("rev-parse", "main"), status(cli)) == (parked["commit"], "completed")
-    assert atoms.read(atom).items("provenance") == [f"byway-do:{BRANCH}", f"byway-land:{BRANCH}"]
+    assert atom_files.read(atom).items("provenance") == [
+        f"byway-do:{BRANCH}",
+        f"byway-land:{BRANCH}",
+    ]
 
 
 @pytest.mark.parametrize(
@@ -73,19 +76,19 @@ def test_a_batch_file_gets_the_task_in_a_file(do, atom, tmp_path):
     "anchor", ["src/cart.py::total", "src/cart.py: the total", "src/cart.py#L1"]
 )
 def test_anchors_as_other_tools_write_them(do, atom, anchor):
-    atoms.update(atom, {"anchor": anchor})
+    atom_files.update(atom, {"anchor": anchor})
     assert do(EDIT, "--dry-run").json["files"] == ["src/cart.py"]
 
 
 @pytest.mark.parametrize("name", ["round", "round_v1.2"])
 def test_a_branch_that_another_tool_built_is_found(do, atom, name):
     atom = atom.rename(atom.with_stem(f"sugg-project-{name}"))
-    atoms.update(atom, {"provenance": [f"goblin-do:goblin/do/{name}"]})
+    atom_files.update(atom, {"provenance": [f"goblin-do:goblin/do/{name}"]})
     assert do(EDIT, "--dry-run", reference=atom.stem).json["branch"] == f"goblin/do/{name}"
 
 
 def test_a_closed_issue_is_a_dead_anchor(do, atom, tmp_path):
-    atoms.update(atom, {"anchor": "#7"})
+    atom_files.update(atom, {"anchor": "#7"})
     closed = fake_gh(tmp_path, """echo '{"state": "CLOSED"}'""")
     assert "issue #7 is closed" in do(EDIT, env=closed, expect=1).stderr
 
@@ -102,7 +105,7 @@ def test_an_unchecked_change_never_lands(do, atom):
 
 def test_settings_never_land_by_themselves(do, shop, atom):
     shop.write(".mcp.json", "{}")
-    atoms.update(atom, {"anchor": ".mcp.json"})
+    atom_files.update(atom, {"anchor": ".mcp.json"})
     shop.commit()
     assert "settings" in do("echo >> .mcp.json", env={"BYWAY_VERIFY": "true"}).json["reasons"][0]
 
@@ -144,7 +147,7 @@ def test_the_user_stays_on_their_own_branch(do, shop, atom):
     ],
 )
 def test_refusals(do, atom, fields, complaint):
-    atoms.update(atom, fields)
+    atom_files.update(atom, fields)
     assert complaint in do(EDIT, expect=1).stderr
 
 
@@ -169,10 +172,10 @@ def test_a_dry_run_writes_nothing(do, shop, atom):
 
 @pytest.mark.parametrize("state", ["proposed", "accepted"])
 def test_a_big_idea_gets_a_brief_and_no_build(do, shop, atom, state):
-    atoms.update(atom, {"mode": "big", "status": state})
+    atom_files.update(atom, {"mode": "big", "status": state})
     result = do(EDIT).json
     assert result["outcome"] == "brief" and "Use whole cents." in result["brief"]
-    assert atoms.read(atom).status == state and not shop.git("branch", "--list", BRANCH)
+    assert atom_files.read(atom).status == state and not shop.git("branch", "--list", BRANCH)
 
 
 def test_tasks_are_built_only_while_safe_and_open(cli, do, adviser, shop):

@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from byway.documents import atoms
+from byway.shortlist.atoms import atom_files
 from tests.support.adviser import BRANCH, EDIT, ID, shell_agent
 
 SETTINGS = {
@@ -39,7 +39,7 @@ def kill_a_run(cli, agent, verify="true"):
 def test_ordinary_settings_change_nothing(do, shop, atom):
     for name, value in SETTINGS.items():
         shop.git("config", name, value)
-    atoms.update(atom, {"title": "#12 again: round the total"})
+    atom_files.update(atom, {"title": "#12 again: round the total"})
     result = do(EDIT).json
     assert (result["outcome"], result["files"]) == ("shipped", ["src/cart.py"])
     assert shop.git("rev-parse", "main") == result["commit"]
@@ -121,7 +121,7 @@ def test_a_killed_build_whose_files_are_gone_lands_nothing(cli, do, shop, atom):
     assert "no branch" in do("", "--land", env={"BYWAY_VERIFY": "true"}, expect=1).stderr
     shop.git("branch", BRANCH)
     assert "nothing that main" in do("", "--land", env={"BYWAY_VERIFY": "true"}, expect=1).stderr
-    assert atoms.read(atom).status == "proposed"
+    assert atom_files.read(atom).status == "proposed"
 
 
 def test_the_worktree_of_a_killed_check_is_cleared_away(cli, do, atom):
@@ -141,7 +141,7 @@ def test_names_cannot_disguise_the_report_or_its_commands(cli, shop, atom):
 
 
 def test_the_agent_is_told_how_angle_brackets_are_written(do, atom):
-    atoms.update(atom, {}, "Return List<int>." + " More." * 5000)
+    atom_files.update(atom, {}, "Return List<int>." + " More." * 5000)
     prompt = do(EDIT, "--dry-run").json["brief"]
     assert "List&lt;int>" in prompt and "`&lt;` stands for" in prompt
     assert "[cut to fit]" in prompt and len(prompt) < 18_000

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from byway.documents import atoms
+from byway.shortlist.atoms import atom_files
 from tests.support.adviser import EDIT, PLAN, idea, task
 from tests.support.github_server import HOST, GitHub
 
@@ -53,7 +53,7 @@ def test_an_ask_in_an_issue_is_triaged_and_dies_with_the_issue(cli, do, adviser,
 
 
 def test_an_issue_of_unknown_state_parks_its_build(do, atom, github):
-    atoms.update(atom, {"anchor": "#7"})
+    atom_files.update(atom, {"anchor": "#7"})
     github.status = 502
     assert "Issue #7 is not known to be open." in do(EDIT).json["reasons"]
 

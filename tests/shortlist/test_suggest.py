@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from byway.documents import atoms
+from byway.shortlist.atoms import atom_files
 from tests.support.adviser import CARD_READER, PLAN, PRICE_LIST, Adviser, idea, scores, task, vote
 from tests.support.model_server import Failure
 from tests.support.repo import Repo
@@ -27,7 +27,7 @@ def test_each_axis_is_a_median_and_the_composite_their_mean(cli, adviser):
     assert best["scores"] == {"feasibility": 4, "fit": 5, "leverage": 3, "reversibility": 4}
     assert (best["composite"], report["dropped"], report["discriminating"]) == (4, 0, True)
     assert report["usage"]["calls"] == len(adviser.server.requests) == 7
-    assert atoms.read(Path(best["path"])).data == {
+    assert atom_files.read(Path(best["path"])).data == {
         "id": "sugg-project-round-the-total",
         "type": "suggestion",
         "mode": "small",
@@ -105,8 +105,8 @@ def test_a_rerun_updates_in_place_and_keeps_status_and_notes(cli, adviser, shop)
         idea("Name the tax rate", "src/tax.py"),
     ]
     cli("suggest")
-    assert atoms.paths(first.parent) == sorted([first, second])
-    accepted, proposed = atoms.read(first), atoms.read(second)
+    assert atom_files.paths(first.parent) == sorted([first, second])
+    accepted, proposed = atom_files.read(first), atom_files.read(second)
     assert (accepted.status, accepted.notes, accepted.data["composite"]) == (
         "accepted",
         "Ask Zoë.",
@@ -162,7 +162,7 @@ def test_triage_ranks_what_an_agent_can_do_first(cli, adviser, shop):
         in shown
     )
     assert "Left out (ungrounded): Invented" in shown and "Discrimination" not in shown
-    atom = atoms.read(shop.root / "brain/suggestions/uat-project-ask-once.md")
+    atom = atom_files.read(shop.root / "brain/suggestions/uat-project-ask-once.md")
     assert (atom.data["type"], atom.question, "scores" in atom.data) == (
         "uat",
         "Which shop?",

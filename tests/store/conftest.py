@@ -3,8 +3,8 @@
 import pytest
 
 from byway.core.clock import stamp
-from byway.inbox import intake
-from byway.inbox.desk import Desk
+from byway.inbox.filing import prepare
+from byway.runtime.desks import open_desk
 
 _ON_POSTGRES = ("postgres", "postgres with private items")
 
@@ -18,7 +18,7 @@ def kind(request):
 
 @pytest.fixture
 def desk(kind, repo):
-    with Desk.open(repo.root) as desk:
+    with open_desk(repo.root) as desk:
         yield desk
 
 
@@ -36,7 +36,7 @@ def put(desk, kind):
         draft = {"title": title, "description": f"Why: {title}", "metadata": {}, **fields}
         if "private" in kind and len(saved) % 2:
             draft["metadata"] = {**draft["metadata"], "private": True}
-        [record] = intake.prepare(desk, [draft])
+        [record] = prepare.prepare(desk, [draft])
         record |= {"created_at": stamp(created), **dict(stored)}
         with desk.transaction():
             desk.store.save(record)

@@ -12,14 +12,15 @@ from byway.core import priority
 from byway.core.clock import HOUR, parse_time, stamp
 from byway.core.errors import BywayError, InvalidInput, StoreUnavailable
 from byway.core.fingerprint import fingerprint
-from byway.inbox import review
-from byway.inbox.desk import Desk
-from byway.store import history, measures, term_index, vectors
+from byway.inbox.review import respond
+from byway.runtime.desks import open_desk
+from byway.store import measures
 from byway.store.catalogue import Catalogue
 from byway.store.driver import Driver
+from byway.store.indexes import outcome_totals, term_index, vectors
 from byway.store.query import Query
-from byway.store.split import SplitStore
 from byway.store.store import Store
+from byway.store.team.split import SplitStore
 from tests.support.stores import NOW, entry, from_each, ids
 
 
@@ -35,7 +36,7 @@ def test_this_suite_calls_every_method_and_the_split_store_merges_each():
     )
     called = set(re.findall(r"\.(\w+)", suite))
     indirect = {"update", "erase_keys", "rows_among", "renumber", "next_number"}
-    for owner in (Store, Driver, Catalogue, history, measures, term_index, vectors):
+    for owner in (Store, Driver, Catalogue, outcome_totals, measures, term_index, vectors):
         assert public_functions(owner) - called - indirect == set()
     for name in public_functions(Store) - public_functions(SplitStore):
         source = inspect.getsource(getattr(Store, name))
@@ -76,7 +77,7 @@ def test_the_longest_values_fit_every_index(desk, store, put):
     metadata = {"agent": noise(200), "detector": noise(200), "kind": noise(1000)}
     context = {"related_files": [noise(1000), "src/a.py"]}
     record = put(noise(100), snooze_key=noise(500), metadata=metadata, context=context)
-    review.reject(desk, record["suggestion_id"])
+    respond.reject(desk, record["suggestion_id"])
     name = noise(500)
     with desk.transaction():
         store.set_state("kind", name, 1)
@@ -220,7 +221,7 @@ def test_only_a_private_record_for_a_teams_item_would_be_published(store, put, k
 
 def test_a_transaction_is_all_or_nothing_and_unseen_until_it_commits(desk, store, put):
     put("Makes the store"), put("And any private one")
-    with Desk.open(desk.project.root) as other:
+    with open_desk(desk.project.root) as other:
         with pytest.raises(ZeroDivisionError), store.driver.transaction():
             records = [put(f"Never kept {number}") for number in range(2)]
             assert (store.count(Query()), other.store.count(Query())) == (4, 2)

@@ -1,8 +1,13 @@
 """What every store must derive alike from its items: terms, vectors and totals."""
 
 from byway.core.fingerprint import fingerprint
-from byway.inbox import erasing, filing, review, similar
-from byway.store import history, measures, term_index, transfer, vectors
+from byway.inbox.admin import erase
+from byway.inbox.filing import submit
+from byway.inbox.memory import similar
+from byway.inbox.review import respond
+from byway.store import measures
+from byway.store.indexes import outcome_totals, term_index, vectors
+from byway.store.team import transfer
 from tests.support.stores import NOW, from_each, ids
 
 
@@ -11,7 +16,7 @@ def test_similar_items_are_found_by_their_words(desk, store, put):
     open_one = put("Compress the thumbnails before upload")
     for topic in ("billing", "logging", "search", "export", "theming", "locale"):
         put(f"Document how {topic} works")
-    review.reject(desk, declined["suggestion_id"], "It changes too often")
+    respond.reject(desk, declined["suggestion_id"], "It changes too often")
     drafts = [
         {"title": title, "description": f"Why: {title}"}
         for title in (
@@ -20,14 +25,14 @@ def test_similar_items_are_found_by_their_words(desk, store, put):
             "Rotate keys",
         )
     ]
-    filed = filing.file(desk, drafts)
+    filed = submit.file(desk, drafts)
     assert [ids(reply["similar"]) for reply in filed] == [ids([declined]), ids([open_one]), []]
     assert filed[0]["similar"][0]["reason"] == "It changes too often"
 
     holders = from_each(store, lambda d: term_index.holders(d, "cach", 9))
     terms = dict(from_each(store, lambda d: term_index.terms_of(d, holders).items()))
     assert sorted(status for status, _ in terms.values()) == ["pending", "rejected"]
-    review.withdraw(desk, open_one["suggestion_id"])
+    respond.withdraw(desk, open_one["suggestion_id"])
     assert similar.to_each(desk, [filed[1]]) == [[]]
 
 
@@ -41,7 +46,7 @@ def test_vectors_wait_are_saved_and_are_fetched_again_after_a_rejection(desk, st
     assert vectors.sketches(driver, 0) == [(item, b"\0\xff", "pending")]
     seen = vectors.latest(driver)
     assert (vectors.sketches(driver, seen), vectors.count_waiting(driver)) == ([], 0)
-    review.reject(desk, item)
+    respond.reject(desk, item)
     assert vectors.sketches(driver, seen) == [(item, b"\0\xff", "rejected")]
 
 
@@ -49,10 +54,10 @@ def test_history_and_measures(desk, store, put):
     desk.now = lambda: NOW + 90
     fields = {"type": "feature", "metadata": {"agent": "Ada"}, "stored": {"priority": "P2"}}
     for number in range(2):
-        review.reject(desk, put(f"Idea {number}", **fields)["suggestion_id"])
-    filing.file(desk, [{"title": "Idea 0", "description": "Why: Idea 0"}])
+        respond.reject(desk, put(f"Idea {number}", **fields)["suggestion_id"])
+    submit.file(desk, [{"title": "Idea 0", "description": "Why: Idea 0"}])
 
-    record = from_each(store, history.track_record)
+    record = from_each(store, outcome_totals.track_record)
     assert {row[:4] for row in record} == {("rejected", "feature", "ada", "")}
     assert sum(row[4] for row in record) == 2
     assert [row[6:8] for row in measures.active_since(store, NOW)] == [("rejected", NOW + 90)] * 2
@@ -69,8 +74,8 @@ def test_history_and_measures(desk, store, put):
 def test_erasing_leaves_only_blank_numbers_in_the_feed(desk, store, put):
     gone = [put(f"Secret {n}", context={"related_files": ["a.py"]}) for n in range(2)]
     for record in gone:
-        review.reject(desk, record["suggestion_id"], "Secret reason")
-    erasing.erase(desk, ids(gone))
+        respond.reject(desk, record["suggestion_id"], "Secret reason")
+    erase.erase(desk, ids(gone))
     assert (store.tallies(), store.last_change(), store.trail(ids(gone)[0])) == ({}, 2, [])
     for driver in (part.driver for part in store.parts):
         driver.purge(lambda backup: None)

@@ -10,7 +10,8 @@ import apsw
 import pytest
 
 from byway.core.errors import StoreUnavailable
-from byway.inbox import erasing, filing
+from byway.inbox.admin import erase
+from byway.inbox.filing import submit
 from byway.project.files import locked
 
 
@@ -121,11 +122,11 @@ def test_restoring_does_not_revive_a_revoked_token(cli):
 
 def test_erasing_names_the_files_that_it_could_not_clear(cli, desk, file):
     draft = {"title": "A secret idea", "description": "Only for me."}
-    secret = filing.file(desk, [draft])[0]["suggestion_id"]
+    secret = submit.file(desk, [draft])[0]["suggestion_id"]
     file.with_name("corrupt-1.db").write_bytes(b"A secret idea" * 99)
     with opened(file) as reader, desk.impatient(0.01):
         reader.execute("BEGIN; SELECT * FROM items").fetchall()
-        erasing.erase(desk, [secret])
+        erase.erase(desk, [secret])
     said = cli("list").stderr
     assert "corrupt-1.db" in said and "byway.db-wal" in said
 

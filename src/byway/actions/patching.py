@@ -3,11 +3,11 @@
 import hashlib
 import os
 
-from byway.actions.draft import DraftTree, encoded
 from byway.actions.errors import AlreadyApplied, NoMatch
 from byway.actions.hunks import apply_hunks
 from byway.actions.patch_format import FilePatch
 from byway.actions.plan import SYMLINK
+from byway.actions.staged_files import StagedFiles, encoded
 from byway.actions.textfile import TextFile
 from byway.core.blobs import blob_id
 from byway.core.errors import Refused
@@ -15,7 +15,7 @@ from byway.core.errors import Refused
 _SCRATCH_SUFFIXES = (".orig", ".old", ".bak", ".new", "~")
 
 
-def apply_file_patch(tree: DraftTree, patch: FilePatch, file_path: str | None) -> None:
+def apply_file_patch(tree: StagedFiles, patch: FilePatch, file_path: str | None) -> None:
     """`file_path` stands in where the patch names no file, or only the end of its path."""
     old, new = _names(tree, patch, file_path)
     if patch.git_mode in ("120000", "160000"):
@@ -33,7 +33,7 @@ def apply_file_patch(tree: DraftTree, patch: FilePatch, file_path: str | None) -
         _set_executable(tree, new, patch.git_mode == "100755")
 
 
-def _patched(tree: DraftTree, patch: FilePatch, name: str) -> bytes:
+def _patched(tree: StagedFiles, patch: FilePatch, name: str) -> bytes:
     data = tree.read(name)
     if not patch.hunks:
         return data
@@ -46,7 +46,7 @@ def _patched(tree: DraftTree, patch: FilePatch, name: str) -> bytes:
     return encoded(name, text)
 
 
-def _delete(tree: DraftTree, patch: FilePatch, name: str) -> None:
+def _delete(tree: StagedFiles, patch: FilePatch, name: str) -> None:
     file = tree.file(name, follow=False)
     if patch.hunks and file.after is not None and file.mode != SYMLINK:
         rest = apply_hunks(name, tree.read_text(name), patch.hunks, pristine=True)
@@ -58,7 +58,7 @@ def _delete(tree: DraftTree, patch: FilePatch, name: str) -> None:
     tree.delete(name)
 
 
-def _move(tree: DraftTree, patch: FilePatch, old: str, new: str) -> None:
+def _move(tree: StagedFiles, patch: FilePatch, old: str, new: str) -> None:
     if not tree.exists(old) and tree.exists(new):
         _patched(tree, patch, new)
         if not patch.hunks:
@@ -67,13 +67,13 @@ def _move(tree: DraftTree, patch: FilePatch, old: str, new: str) -> None:
         raise Refused(f"The patch moves a link, {old}.", "Make that change yourself.")
     source = tree
     if patch.copies:
-        source = DraftTree(tree.root)  # git copies from the file as it was before the patch
+        source = StagedFiles(tree.root)  # git copies from the file as it was before the patch
     tree.create(new, _patched(source, patch, old), source.file(old).mode)
     if not patch.copies:
         tree.delete(old)
 
 
-def _set_executable(tree: DraftTree, name: str, executable: bool) -> None:
+def _set_executable(tree: StagedFiles, name: str, executable: bool) -> None:
     mode = tree.file(name).mode
     if mode is None:
         if executable:
@@ -86,7 +86,7 @@ def _starts_from_nothing(patch: FilePatch) -> bool:
     return len(patch.hunks) == 1 and patch.hunks[0].old_start == 0 and not patch.hunks[0].old
 
 
-def _names(tree: DraftTree, patch: FilePatch, file_path: str | None) -> tuple[str, str]:
+def _names(tree: StagedFiles, patch: FilePatch, file_path: str | None) -> tuple[str, str]:
     old, new = patch.old_name or file_path, patch.new_name or file_path
     if not old or not new or (patch.creates and patch.deletes):
         raise Refused(
@@ -107,7 +107,7 @@ def _names(tree: DraftTree, patch: FilePatch, file_path: str | None) -> tuple[st
     return old, new
 
 
-def _without_prefixes(tree: DraftTree, old: str, new: str, patch: FilePatch) -> tuple[str, str]:
+def _without_prefixes(tree: StagedFiles, old: str, new: str, patch: FilePatch) -> tuple[str, str]:
     """Take off `a/` and `b/` or their like, unless they are real folders that the patch means."""
     (old_top, _, old_rest), (new_top, _, new_rest) = old.partition("/"), new.partition("/")
     if (old_top, new_top) == ("a", "b"):

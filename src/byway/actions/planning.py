@@ -5,12 +5,12 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
 
-from byway.actions.draft import DraftTree, encoded
 from byway.actions.edits import apply_edits, partly_applied, taken_back
 from byway.actions.errors import AlreadyApplied
 from byway.actions.patch_format import parse_patch
 from byway.actions.patching import apply_file_patch
 from byway.actions.plan import Plan
+from byway.actions.staged_files import StagedFiles, encoded
 from byway.actions.textfile import TextFile
 from byway.core.blobs import blob_id
 from byway.core.drafts import MOST_EDITS
@@ -25,7 +25,7 @@ def plan_change(action: Action, root: Path, as_filed: Mapping[str, str] | None =
 
     `as_filed` gives git's id for each file's content when the action was filed.
     """
-    tree = DraftTree(root)
+    tree = StagedFiles(root)
     present: list[AlreadyApplied] = []
     for step in _steps(action, tree, as_filed or {}):
         try:
@@ -44,7 +44,7 @@ def plan_change(action: Action, root: Path, as_filed: Mapping[str, str] | None =
     return tree.plan()
 
 
-def _steps(action: Action, tree: DraftTree, as_filed: Mapping[str, str]) -> list[Step]:
+def _steps(action: Action, tree: StagedFiles, as_filed: Mapping[str, str]) -> list[Step]:
     """One step for each file."""
     given = [name for name in ("edits", "patch", "content") if action.get(name)]
     if len(given) > 1:
@@ -63,7 +63,7 @@ def _steps(action: Action, tree: DraftTree, as_filed: Mapping[str, str]) -> list
     raise Refused("The action holds no change to make.", "Give it `edits`, a `patch` or `content`.")
 
 
-def _edit_steps(action: Action, tree: DraftTree, as_filed: Mapping[str, str]) -> list[Step]:
+def _edit_steps(action: Action, tree: StagedFiles, as_filed: Mapping[str, str]) -> list[Step]:
     if len(action["edits"]) > MOST_EDITS:
         raise Refused(f"The action has more than {MOST_EDITS:,} edits.", "Send a `patch` instead.")
     by_file: dict[str, list[tuple[str, str]]] = {}
@@ -75,7 +75,7 @@ def _edit_steps(action: Action, tree: DraftTree, as_filed: Mapping[str, str]) ->
     ]
 
 
-def _edit(tree: DraftTree, path: str, edits: list[tuple[str, str]], filed_id: str | None) -> None:
+def _edit(tree: StagedFiles, path: str, edits: list[tuple[str, str]], filed_id: str | None) -> None:
     if edits[0][0] == "" and not tree.exists(path):
         tree.create(path, b"")
     text = tree.read_text(path)

@@ -7,7 +7,7 @@ from rich.console import Console
 from rich.text import Text
 
 from byway.core.text import plural, printable
-from byway.inbox.preview import Preview
+from byway.inbox.running.preview import Preview
 
 _STYLES = {"+": "green", "-": "red", "@": "cyan", "\\": "dim"}
 _FOLDED = "↪ "

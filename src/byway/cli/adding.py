@@ -8,12 +8,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from byway.cli.session import emit_json, note
+from byway.cli.invocation import emit_json, note
 from byway.core import jsontext
 from byway.core.errors import InvalidInput
 from byway.core.text import one_line
-from byway.inbox import filing
 from byway.inbox.desk import Desk
+from byway.inbox.filing import submit
 from byway.project.files import MEGABYTE, read_stream, read_text
 from byway.project.project import Project
 
@@ -51,7 +51,7 @@ def add(desk: Desk, source: str | None, flags: dict[str, Any], *, as_json: bool)
     if draft and source:
         raise InvalidInput("Both JSON and flags were given.", "Describe the suggestion one way.")
     drafts, is_batch = ([draft], False) if draft else _read_drafts(source)
-    print_filed(filing.file(desk, drafts), as_json=as_json, is_batch=is_batch)
+    print_filed(submit.file(desk, drafts), as_json=as_json, is_batch=is_batch)
 
 
 def _read_drafts(source: str | None) -> tuple[list[Any], bool]:

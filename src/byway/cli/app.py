@@ -8,7 +8,7 @@ import click
 
 from byway import __version__
 from byway.cli import commands
-from byway.cli.session import Session, prepare_streams
+from byway.cli.invocation import Invocation, prepare_streams
 from byway.core.text import did_you_mean
 
 ALIASES = {"snooze": "defer", "ls": "list"}
@@ -104,8 +104,8 @@ class App(click.Group):
 @click.pass_context
 def app(ctx: click.Context, folder: str, actor: str | None) -> None:
     """One inbox for what coding agents notice by the way."""
-    session = ctx.ensure_object(Session)
-    session.start(folder, actor)
+    invocation = ctx.ensure_object(Invocation)
+    invocation.start(folder, actor)
     if ctx.invoked_subcommand is None:
         ctx.invoke(import_module(f"{commands.__name__}.list").command)
 
@@ -124,9 +124,9 @@ def _if_misplaced(error: click.NoSuchOption) -> click.UsageError:
 def run(arguments: Sequence[str]) -> int:
     """Run one command line and return its exit status."""
     prepare_streams()
-    with Session() as session:
+    with Invocation() as invocation:
         try:
-            status = app.main(list(arguments), "byway", standalone_mode=False, obj=session)
+            status = app.main(list(arguments), "byway", standalone_mode=False, obj=invocation)
         except click.ClickException as error:
             if isinstance(error, click.NoSuchOption):
                 error = _if_misplaced(error)
@@ -135,5 +135,5 @@ def run(arguments: Sequence[str]) -> int:
         except click.Abort:
             return 130
         except Exception as error:
-            return session.report(error)
+            return invocation.report(error)
     return status if isinstance(status, int) else 0

@@ -7,10 +7,10 @@ import click
 from byway.core.errors import NeedsConfirmation, Refused
 from byway.core.record import Suggestion
 from byway.core.text import printable
-from byway.inbox import queries
+from byway.inbox import lookup
 from byway.inbox.desk import Desk
-from byway.inbox.execution import Approval
-from byway.inbox.preview import Preview, preview, unseen_edit
+from byway.inbox.running.execute import Approval
+from byway.inbox.running.preview import Preview, preview, unseen_edit
 
 yes_option = click.option("-y", "--yes", is_flag=True, help="Confirm a command or a settings edit.")
 expect_option = click.option(
@@ -24,7 +24,7 @@ def with_approval(
     try:
         return act(given._replace(confirmed=False))
     except NeedsConfirmation:
-        shown = preview(desk, queries.find(desk, reference))
+        shown = preview(desk, lookup.find(desk, reference))
     _show_and_ask(shown, given, "Go ahead?")
     return act(Approval(confirmed=True, expect=shown.digest))
 

@@ -11,8 +11,8 @@ from byway.core import items, lifecycle, priority, trail
 from byway.core.clock import local_text, parse_time, span_text
 from byway.core.record import AuditEntry, Suggestion
 from byway.core.text import one_line, printable, shorten
-from byway.inbox import recall
-from byway.inbox.preview import Preview
+from byway.inbox.memory import recall
+from byway.inbox.running.preview import Preview
 
 _OUTPUT_LINES = 30
 _TRAIL_ENTRIES = 20

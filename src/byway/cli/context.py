@@ -7,8 +7,8 @@ from typing import Concatenate, ParamSpec, TypeVar
 
 import click
 
-from byway.cli.session import Session
-from byway.cli.session import emit_json as emit_json
+from byway.cli.invocation import Invocation
+from byway.cli.invocation import emit_json as emit_json
 from byway.core.errors import BywayError
 from byway.core.text import printable
 from byway.inbox.desk import Desk
@@ -20,14 +20,24 @@ R = TypeVar("R")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON value.")
 
 
-def session() -> Session:
-    return click.get_current_context().ensure_object(Session)
+def invocation() -> Invocation:
+    return click.get_current_context().ensure_object(Invocation)
 
 
 def pass_desk(command: Callable[Concatenate[Desk, P], R]) -> Callable[P, R]:
     @functools.wraps(command)
     def with_desk(*args: P.args, **kwargs: P.kwargs) -> R:
-        return command(session().desk, *args, **kwargs)
+        return command(invocation().desk(), *args, **kwargs)
+
+    return with_desk
+
+
+def pass_quick_desk(command: Callable[Concatenate[Desk, P], R]) -> Callable[P, R]:
+    """For commands that an agent waits on. Slow upkeep is left for another."""
+
+    @functools.wraps(command)
+    def with_desk(*args: P.args, **kwargs: P.kwargs) -> R:
+        return command(invocation().desk(quick=True), *args, **kwargs)
 
     return with_desk
 

@@ -9,13 +9,13 @@ from byway.core import jsontext
 from byway.core.errors import BywayError, InvalidInput
 from byway.core.record import Suggestion
 from byway.core.text import decode
-from byway.inbox import modifying, queries
 from byway.inbox.desk import Desk
+from byway.inbox.review import listing, modify
 
 
 def edit(desk: Desk, reference: str) -> Suggestion:
-    record = queries.get(desk, reference)
-    before = modifying.editable(record)
+    record = listing.get(desk, reference)
+    before = modify.editable(record)
     saved = click.edit((jsontext.dumps(before, indent=2) + "\n").encode(), extension=".json")
     if saved is None:
         return record
@@ -23,7 +23,7 @@ def edit(desk: Desk, reference: str) -> Suggestion:
         after = jsontext.loads(decode(saved), "The edited text")
         if not isinstance(after, dict):
             raise InvalidInput("The edited text is not a JSON object.")
-        return modifying.modify(desk, record["suggestion_id"], _difference(before, after))
+        return modify.modify(desk, record["suggestion_id"], _difference(before, after))
     except BywayError as error:
         with tempfile.NamedTemporaryFile(prefix="byway-", suffix=".json", delete=False) as kept:
             kept.write(saved)

@@ -6,8 +6,8 @@ from typing import Any, TypeVar
 
 import click
 
-from byway.inbox import filters
 from byway.inbox.desk import Desk
+from byway.inbox.review import filters
 from byway.store.query import Query
 
 Command = TypeVar("Command", bound=Callable[..., Any])

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from byway.cli import adding
-from byway.cli.session import Session, prepare_streams
+from byway.cli.invocation import Invocation, prepare_streams
 
 _VALUED = {f"--{name}".replace("_", "-"): name for name in (*adding.FLAGS, *adding.OTHER_FLAGS)}
 
@@ -46,15 +46,17 @@ def run(arguments: Sequence[str]) -> int | None:
     given = parse(arguments)
     if given is None:
         return None
-    with Session() as session:
+    with Invocation() as invocation:
         try:
-            session.start(given["folder"], given["actor"])
-            adding.add(session.desk, given["source"], given, as_json=given["as_json"])
+            invocation.start(given["folder"], given["actor"])
+            adding.add(
+                invocation.desk(quick=True), given["source"], given, as_json=given["as_json"]
+            )
         except KeyboardInterrupt:
             return 130
         except BrokenPipeError:
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # nothing left to flush
             return 1
         except Exception as error:
-            return session.report(error)
+            return invocation.report(error)
     return 0

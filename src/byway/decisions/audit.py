@@ -10,13 +10,20 @@ from typing import Literal
 from urllib.parse import unquote
 
 from byway.decisions.evidence import anchors
-from byway.decisions.ledger import Ledger, entry_for
-from byway.documents import frontmatter, knowledge_index, markdown, problem_index
+from byway.decisions.files import knowledge_index, problem_index
+from byway.decisions.files.decision_index import (
+    INDEX,
+    LINE_BUDGET,
+    RECENT_ROWS,
+    Listed,
+    MasterIndex,
+)
+from byway.decisions.files.evaluations import Evaluation
+from byway.decisions.files.knowledge import read_categories, researched_on, unread_indexes
+from byway.decisions.files.writing import Ledger, entry_for
+from byway.documents import frontmatter, markdown
 from byway.documents.decision_files import FOLDER, SESSION_FILE
-from byway.documents.decision_index import INDEX, LINE_BUDGET, RECENT_ROWS, Listed, MasterIndex
 from byway.documents.decision_records import UNREADABLE, Decision, read_decisions, standing_of
-from byway.documents.evaluations import Evaluation
-from byway.documents.knowledge import read_categories, researched_on, unread_indexes
 from byway.documents.tree import FileTree, join
 from byway.inbox.desk import Desk
 

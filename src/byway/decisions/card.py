@@ -10,8 +10,10 @@ from byway.core.text import shorten
 from byway.decisions import sensitivity, summary
 from byway.decisions.case import Case
 from byway.documents.decision_files import FOLDER
-from byway.inbox import filing, findings, ledger, review, upkeep
+from byway.inbox import ledger
 from byway.inbox.desk import Desk
+from byway.inbox.filing import findings, submit
+from byway.inbox.review import respond
 from byway.project.launch import own_command
 
 SOURCE = "decide"
@@ -26,11 +28,11 @@ def offer(case: Case) -> None:
         for old in _cards(desk, case.session.slug, ("accepted", "failed")):
             if old["action"] != draft["action"]:  # it was accepted for an earlier state
                 with desk.transaction():
-                    findings.close(desk, old, "The recommendation has changed.")
+                    ledger.resolve(desk, old, "The recommendation has changed.")
         filed = findings.sync(desk, SOURCE, [draft], lambda r: _is_for(desk, r, case.session.slug))
         record = filed.filed[0]
     except StoreUnavailable:
-        record = filing.file(desk, [draft])[0]
+        record = submit.file(desk, [draft])[0]
     if record["status"] != "rejected":
         case.notes.append(f"The recommendation waits in the inbox as {record['suggestion_id']}.")
 
@@ -40,7 +42,7 @@ def withdraw(desk: Desk, slug: str) -> None:
     with contextlib.suppress(StoreUnavailable):
         for record in _cards(desk, slug, _WAITING):
             with desk.transaction():
-                findings.close(desk, record, "The recommendation no longer stands.")
+                ledger.resolve(desk, record, "The recommendation no longer stands.")
 
 
 def require_personal_accept(desk: Desk, slug: str) -> None:
@@ -60,17 +62,16 @@ def settle(desk: Desk, slug: str, record_path: str, override: str) -> None:
         for record in _cards(desk, slug, _WAITING):
             with desk.transaction():
                 if override:
-                    review.respond(desk, record, "rejected", override)
+                    respond.respond(desk, record, "rejected", override)
                     ledger.move(desk, record, "rejected", "reject", reason=override)
                     continue
                 if record["status"] in ("pending", "deferred"):
-                    review.respond(desk, record, "accepted")
+                    respond.respond(desk, record, "accepted")
                     ledger.move(desk, record, "accepted", "accept")
-                review.done(desk, record["suggestion_id"], f"Recorded in {record_path}.")
+                respond.done(desk, record["suggestion_id"], f"Recorded in {record_path}.")
 
 
 def _cards(desk: Desk, slug: str, statuses: tuple[Status, ...]) -> list[Suggestion]:
-    upkeep.run(desk)  # from an agent's sandbox, the item goes to the spool first
     return [each for each in desk.store.from_source(SOURCE, statuses) if _is_for(desk, each, slug)]
 
 

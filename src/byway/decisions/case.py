@@ -7,12 +7,12 @@ from byway.core.text import did_you_mean, shorten
 from byway.decisions import evidence, sensitivity
 from byway.decisions.answers import GENERAL_KNOWLEDGE, Score
 from byway.decisions.earlier import EarlierEvaluations
-from byway.decisions.ledger import Ledger
+from byway.decisions.files.templating import render
+from byway.decisions.files.writing import Ledger
 from byway.decisions.matrix import Row
-from byway.decisions.papers import render
-from byway.decisions.session import RESEARCH_ROUNDS, Session
 from byway.decisions.slugs import slugify
 from byway.decisions.survey import Survey
+from byway.decisions.unfinished import RESEARCH_ROUNDS, Session
 from byway.documents.decision_records import Decision, read_decision
 from byway.documents.tree import FileTree
 

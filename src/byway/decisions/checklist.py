@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from byway.core.text import plural
 from byway.decisions.answers import DIMENSIONS, GENERAL_KNOWLEDGE
 from byway.decisions.case import Case
-from byway.decisions.session import Session
+from byway.decisions.files.decision_index import LINE_BUDGET, MasterIndex
+from byway.decisions.unfinished import Session
 from byway.documents import markdown
-from byway.documents.decision_index import LINE_BUDGET, MasterIndex
 from byway.documents.decision_records import Decision
 from byway.documents.tree import join
 

@@ -10,13 +10,13 @@ from byway.core.errors import Fault, InvalidInput, Refused
 from byway.core.text import did_you_mean, shorten
 from byway.decisions import card, checklist, slugs, stubs
 from byway.decisions.case import Case
-from byway.decisions.ledger import Ledger, entry_for, next_version
-from byway.decisions.papers import link, render
-from byway.decisions.session import Confirmation, Session
+from byway.decisions.files import planned_work, problem_index
+from byway.decisions.files.decision_index import Entry, MasterIndex
+from byway.decisions.files.templating import link, render
+from byway.decisions.files.writing import Ledger, entry_for, next_version
 from byway.decisions.steps import LAST, next_step
-from byway.documents import planned_work, problem_index
+from byway.decisions.unfinished import Confirmation, Session
 from byway.documents.decision_files import SESSION_FILE
-from byway.documents.decision_index import Entry, MasterIndex
 from byway.documents.decision_records import Decision
 from byway.documents.outline import as_line
 from byway.inbox.desk import Desk

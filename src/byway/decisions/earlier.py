@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from byway.core.text import plural
+from byway.decisions.files.evaluations import Evaluation
+from byway.decisions.files.knowledge import researched_on
 from byway.decisions.survey import Survey, place_of
 from byway.documents.decision_records import Decision
-from byway.documents.evaluations import Evaluation
-from byway.documents.knowledge import researched_on
 from byway.project.files import names_in
 
 FIRST, UNRANKED, LAST = range(3)

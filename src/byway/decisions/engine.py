@@ -8,7 +8,7 @@ from byway.core.errors import InvalidInput, Refused
 from byway.core.text import did_you_mean
 from byway.decisions import card, forms, opening, worksheet
 from byway.decisions.case import Case
-from byway.decisions.ledger import Ledger
+from byway.decisions.files.writing import Ledger
 from byway.decisions.steps import AMENDABLE, LAST, STEPS, next_step
 from byway.decisions.steps.step import Facts, Step
 from byway.inbox.desk import Desk

@@ -7,11 +7,12 @@ from byway.core.errors import InvalidInput, Refused
 from byway.core.keywords import keywords
 from byway.core.text import shorten
 from byway.decisions.evidence import anchors
-from byway.decisions.ledger import Ledger
+from byway.decisions.files import knowledge_index
+from byway.decisions.files.knowledge import FOLDER, INDEX_NAME, Subject, read_categories
+from byway.decisions.files.writing import Ledger
 from byway.decisions.slugs import slugify
-from byway.documents import frontmatter, knowledge_index
+from byway.documents import frontmatter
 from byway.documents.decision_records import date_in
-from byway.documents.knowledge import FOLDER, INDEX_NAME, Subject, read_categories
 from byway.documents.outline import Outline, first_paragraph, plain
 from byway.documents.page import confined, write_file
 from byway.documents.tree import FileTree

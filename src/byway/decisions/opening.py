@@ -8,11 +8,11 @@ from byway.core.errors import Refused
 from byway.core.keywords import topic_words
 from byway.decisions import slugs
 from byway.decisions.case import PAPERS, Case
-from byway.decisions.ledger import Ledger, next_version
-from byway.decisions.session import Session
-from byway.documents import knowledge_index
+from byway.decisions.files import knowledge_index
+from byway.decisions.files.decision_index import IN_PROGRESS, Entry, MasterIndex
+from byway.decisions.files.writing import Ledger, next_version
+from byway.decisions.unfinished import Session
 from byway.documents.decision_files import FOLDER, SESSION_FILE, record_files
-from byway.documents.decision_index import IN_PROGRESS, Entry, MasterIndex
 from byway.documents.decision_records import Decision, read_decisions
 
 Relation = Literal["revision", "new"]

@@ -7,8 +7,8 @@ from byway.core.actors import require_person
 from byway.core.errors import InvalidInput, Refused
 from byway.decisions import opening, slugs
 from byway.decisions.case import Case
-from byway.decisions.ledger import Ledger
-from byway.documents import problem_index
+from byway.decisions.files import problem_index
+from byway.decisions.files.writing import Ledger
 from byway.documents.decision_records import Decision
 from byway.documents.page import Page
 from byway.inbox.desk import Desk

@@ -11,11 +11,11 @@ from byway.core.clock import parse_when
 from byway.core.errors import InvalidInput, Refused
 from byway.core.text import shorten
 from byway.decisions import card, slugs
-from byway.decisions.ledger import Ledger, entry_for, next_version
-from byway.decisions.papers import render
-from byway.documents import problem_index
+from byway.decisions.files import problem_index
+from byway.decisions.files.decision_index import MasterIndex
+from byway.decisions.files.templating import render
+from byway.decisions.files.writing import Ledger, entry_for, next_version
 from byway.documents.decision_files import FOLDER, SESSION_FILE
-from byway.documents.decision_index import MasterIndex
 from byway.documents.decision_records import Decision, Standing, read_decision, read_decisions
 from byway.documents.outline import as_block
 from byway.documents.page import Page, confined

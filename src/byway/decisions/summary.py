@@ -3,7 +3,7 @@
 from byway.decisions import sensitivity
 from byway.decisions.case import Case
 from byway.decisions.matrix import Matrix
-from byway.decisions.session import Session
+from byway.decisions.unfinished import Session
 
 
 def constraint_lines(session: Session) -> list[str]:

@@ -7,10 +7,10 @@ from functools import cached_property
 
 from byway.core.keywords import GENERIC, keywords, topic_words
 from byway.core.text import plural, shorten
-from byway.decisions.session import Session
-from byway.documents import planned_work
+from byway.decisions.files import planned_work
+from byway.decisions.files.knowledge import Category, Subject, read_categories, unread_indexes
+from byway.decisions.unfinished import Session
 from byway.documents.decision_records import Decision, read_decisions
-from byway.documents.knowledge import Category, Subject, read_categories, unread_indexes
 from byway.documents.outline import plain
 from byway.documents.tree import FileTree
 

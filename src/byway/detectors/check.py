@@ -6,7 +6,7 @@ from typing import Any
 from byway.detectors import registry
 from byway.detectors.engine import run_detectors
 from byway.detectors.finding import Finding, Severity
-from byway.detectors.history import History
+from byway.detectors.git_history import History
 from byway.detectors.observations import Observations
 from byway.project.project import Project
 

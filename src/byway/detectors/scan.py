@@ -15,8 +15,10 @@ from byway.detectors.engine import Progress, describe_failure, run_detectors
 from byway.detectors.finding import Finding
 from byway.detectors.observations import Observations
 from byway.detectors.reuse import reusing
-from byway.inbox import findings, intake, mutes, queries
+from byway.inbox import lookup
 from byway.inbox.desk import Desk
+from byway.inbox.filing import findings, prepare
+from byway.inbox.memory import mutes
 from byway.project.options.detectors import FILE_INFO
 
 __all__ = ["Progress", "Scan", "scan"]
@@ -94,7 +96,7 @@ def _drafts(
 
 def _file(desk: Desk, name: str, drafts: list[Draft], result: Scan, dry_run: bool) -> None:
     if dry_run:
-        result.records += [queries.scored(desk, record) for record in intake.prepare(desk, drafts)]
+        result.records += [lookup.scored(desk, record) for record in prepare.prepare(desk, drafts)]
         return
 
     def was_found_here(card: Suggestion) -> bool:

@@ -3,7 +3,7 @@
 from byway.hooks import file_notices, freshness, messages, notices, presence, waking
 from byway.hooks.visit import Visit
 from byway.hosts.payload import CONTEXT_EVENTS, STOP_EVENTS, Reply
-from byway.store.outbox import DAMAGED, Locked, Outbox
+from byway.store.local.outbox import DAMAGED, Locked, Outbox
 
 
 def deliver(visit: Visit, call_goes_ahead: bool) -> Reply:

@@ -7,7 +7,7 @@ import os
 
 from byway.hooks.visit import Visit
 from byway.project.locate import WORKTREE_SPOOL
-from byway.store.outbox import Outbox, is_behind
+from byway.store.local.outbox import Outbox, is_behind
 
 SYNC = "byway.hooks.sync"
 FAILED = "sync-failed"

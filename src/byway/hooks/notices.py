@@ -1,7 +1,7 @@
 """Tells the person of new items: P0 and P1 at once, P2 when the agent stops, once a turn."""
 
 from byway.hooks.visit import Visit
-from byway.store.outbox import Outbox
+from byway.store.local.outbox import Outbox
 
 # A notice given where nobody watches is still owed to the next session that has a person.
 _TOLD_UNATTENDED, _TOLD = 1, 2

@@ -4,7 +4,7 @@ import os
 
 from byway.hooks.visit import Visit
 from byway.hosts.payload import CLAUDE
-from byway.store.outbox import Outbox
+from byway.store.local.outbox import Outbox
 
 WORKING, IDLE, ENDED = "working", "idle", "ended"
 _HEARTBEAT_SECONDS = 30

@@ -8,38 +8,30 @@ from byway.core.actors import SYSTEM
 from byway.core.errors import StoreUnavailable
 from byway.hooks import freshness
 from byway.hosts.folders import ERROR_FILE
-from byway.inbox import bell, delivery
-from byway.inbox.desk import Desk
+from byway.inbox.delivery import bell, dispatch
 from byway.project.files import Busy, locked, write_atomic
 from byway.project.project import Project
-from byway.store import spool
-from byway.store.opening import open_store
-from byway.store.outbox import DAMAGED, Outbox
+from byway.runtime import upkeep
+from byway.runtime.desks import desk_for
+from byway.store.local.outbox import DAMAGED, Outbox
 
 
 def sync(project: Project, everything: bool = False) -> None:
     with (
-        Desk(project, open_store(project), SYSTEM) as desk,
+        desk_for(project, SYSTEM) as desk,
         contextlib.closing(Outbox(project.home, patience=5)) as outbox,
     ):
         try:
-            _replay_spool(desk)
+            with contextlib.suppress(StoreUnavailable), desk.impatient(0.2):
+                upkeep.replay_spool(desk)
             before = outbox.facts().get("cursor")
-            delivery.catch_up(desk, outbox)
+            dispatch.catch_up(desk, outbox)
             if everything and outbox.facts()["cursor"] != before:
                 bell.ring(project.home)  # Another machine's change rang none here.
             if everything:
-                delivery.clear_backlog(desk, outbox)
+                dispatch.clear_backlog(desk, outbox)
         except DAMAGED:  # The store's driver turns its own into Byway's errors.
             outbox.discard()
-
-
-def _replay_spool(desk: Desk) -> None:
-    if waiting := spool.waiting(desk.project):
-        from byway.inbox.replay import replay
-
-        with contextlib.suppress(StoreUnavailable), desk.impatient(0.2):
-            replay(desk, waiting)
 
 
 def main(*flags: str) -> None:

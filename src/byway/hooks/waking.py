@@ -22,6 +22,6 @@ def _is_on(visit: Visit) -> bool:
 
 
 def _bell(visit: Visit) -> str:
-    from byway.inbox import bell
+    from byway.inbox.delivery import bell
 
     return os.path.realpath(os.path.join(visit.home, bell.NAME))

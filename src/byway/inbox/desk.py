@@ -3,17 +3,13 @@
 from __future__ import annotations
 
 import contextlib
-import os
 import time
 from collections.abc import Callable, Iterator
 from typing import Any
 
 from byway.core.actors import Actor
 from byway.core.errors import StoreUnavailable
-from byway.inbox import bell, event_log
-from byway.inbox.identity import identify
 from byway.project.project import Project
-from byway.store.opening import open_store
 from byway.store.store import Store
 
 _RESTART = "Start this program again."
@@ -28,30 +24,30 @@ class Desk:
     has_checkout = True
 
     def __init__(
-        self, project: Project, store: Store, actor: Actor, now: Callable[[], float] = time.time
+        self,
+        project: Project,
+        store: Store,
+        actor: Actor,
+        now: Callable[[], float] = time.time,
+        after_commit: Callable[[Desk, list[dict[str, Any]]], None] | None = None,
     ) -> None:
         self.project = project
         self.store = store
         self.actor = actor
         self.now = now
-
-    @classmethod
-    def open(cls, start: str | os.PathLike[str] = ".", actor: str | None = None) -> Desk:
-        project = Project.find(start)
-        if project.is_foreign():
-            from byway.inbox.adoption import adopt
-
-            adopt(project)
-            project = Project.find(start)
-        return cls(project, open_store(project), identify(project, actor))
+        self._after_commit = after_commit
 
     def acting_as(self, actor: Actor) -> Desk:
         """The same store, and any open transaction, under another name."""
-        return type(self)(self.project, self.store, actor, self.now)
+        return type(self)(self.project, self.store, actor, self.now, self._after_commit)
+
+    def on(self, part: Store) -> Desk:
+        """The same actor, on one part of the store."""
+        return type(self)(self.project, part, self.actor, self.now, self._after_commit)
 
     @contextlib.contextmanager
     def transaction(self) -> Iterator[None]:
-        """Commit everything inside together, then log it. An inner one joins the outer."""
+        """Commit everything inside together, then announce it. An inner one joins the outer."""
         if self.store.uncommitted is not None:
             yield
             return
@@ -64,13 +60,8 @@ class Desk:
                 yield
         finally:
             self.store.uncommitted = None
-        if events and self.has_checkout:
-            event_log.write(self.project, events)
-            if self.store.login and self.actor.may_review:
-                from byway.inbox import delivery
-
-                delivery.pass_on(self, events)
-            bell.ring(self.project.home)
+        if events and self._after_commit:
+            self._after_commit(self, events)
 
     @contextlib.contextmanager
     def impatient(self, seconds: float) -> Iterator[None]:

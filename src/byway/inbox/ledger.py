@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from byway.core import items, lifecycle
+from byway.core.actors import SYSTEM
 from byway.core.clock import parse_time, stamp
 from byway.inbox.desk import Desk
 
@@ -52,6 +53,11 @@ def move(
     if target != "deferred":
         record["metadata"].pop("muted", None)
     write(desk, record, action or STATUS_CHANGE, **details)
+
+
+def resolve(desk: Desk, record: Suggestion, reason: str = "Its cause is gone.") -> None:
+    """Close an item in Byway's name. It is nobody's decision."""
+    move(desk.acting_as(SYSTEM), record, "resolved", "resolve", reason=reason)
 
 
 def _event(record: Suggestion, entry: AuditEntry) -> dict[str, Any]:

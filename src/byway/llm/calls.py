@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from typing import Any, Protocol, TypeVar
 
 from byway.llm import replies
-from byway.llm.journal import Journal
 from byway.llm.model import BadReply, Model, ModelBusy, ModelError, ModelUnavailable, Prompt, Usage
+from byway.llm.saved_replies import Journal
 
 T = TypeVar("T")
 

@@ -12,10 +12,10 @@ from byway.core.actors import SYSTEM, USER, Actor
 from byway.core.text import one_line
 from byway.hosts import calls
 from byway.hosts.payload import CLAUDE, CODEX
-from byway.inbox.desk_pool import DeskPool
 from byway.inbox.identity import named
 from byway.mcp.server import Caller, Context, build_server
 from byway.project.project import Project
+from byway.runtime.pool import DeskPool
 
 _HOSTS = {"claude-code": CLAUDE, "codex-mcp-client": CODEX}
 

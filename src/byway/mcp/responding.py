@@ -10,9 +10,11 @@ from byway.core.actors import PERSON
 from byway.core.errors import InvalidInput, NotPermitted
 from byway.core.record import Suggestion
 from byway.core.text import one_line, plural, printable, shorten
-from byway.inbox import execution, queries, review
+from byway.inbox import lookup
 from byway.inbox.desk import Desk
-from byway.inbox.preview import Preview, preview
+from byway.inbox.review import respond
+from byway.inbox.running import execute
+from byway.inbox.running.preview import Preview, preview
 from byway.mcp.arguments import Strict, read
 from byway.mcp.catalogue import DECISIONS, REPORTS
 from byway.mcp.tools import summary
@@ -45,7 +47,7 @@ class Confirmation(NamedTuple):
     remedy: str
 
 
-def respond(
+def respond_to(
     desk: Desk, arguments: dict[str, Any], confirmed: Container[str] = ()
 ) -> dict[str, Any] | Confirmation:
     """`confirmed` holds the keys of the confirmations that the person has given."""
@@ -57,18 +59,18 @@ def respond(
             f"There is no action {response.action[:40]!r}.", f"Use one of {actions}."
         )
     if response.action in REPORTS:
-        report = review.withdraw if response.action == "withdraw" else review.done
+        report = respond.withdraw if response.action == "withdraw" else respond.done
         return _outcome(report(desk, response.id, response.text))
-    record = queries.find(desk, response.id)
+    record = lookup.find(desk, response.id)
     if desk.actor.may_review and not _is_own_case(desk, record, response):
-        return _outcome(_decide(desk, response, execution.NOT_CONFIRMED))
+        return _outcome(_decide(desk, response, execute.NOT_CONFIRMED))
     shown = preview(desk, record)
     question = _confirmation(shown, response)
     if question.key not in confirmed:
         return question
     agent = desk.actor
     person = PERSON._replace(host=agent.host, session_id=agent.session_id, verified=True)
-    approval = execution.Approval(confirmed=True, expect=shown.digest)
+    approval = execute.Approval(confirmed=True, expect=shown.digest)
     return _outcome(_decide(desk.acting_as(person), response, approval))
 
 
@@ -77,15 +79,15 @@ def _is_own_case(desk: Desk, record: Suggestion, response: Response) -> bool:
     return favours and items.is_by(record, desk.actor.name)
 
 
-def _decide(desk: Desk, response: Response, approval: execution.Approval) -> Suggestion:
+def _decide(desk: Desk, response: Response, approval: execute.Approval) -> Suggestion:
     match response.action:
         case "accept":
-            return execution.accept(desk, response.id, approval, notes=response.text)
+            return execute.accept(desk, response.id, approval, notes=response.text)
         case "reject":
-            return review.reject(desk, response.id, response.text)
+            return respond.reject(desk, response.id, response.text)
         case "defer":
-            return review.defer(desk, response.id, response.until or None, response.text)
-    return review.answer(desk, response.id, response.text)
+            return respond.defer(desk, response.id, response.until or None, response.text)
+    return respond.answer(desk, response.id, response.text)
 
 
 def _confirmation(shown: Preview, response: Response) -> Confirmation:

@@ -18,6 +18,7 @@ from byway.core.text import printable_json
 from byway.inbox.desk import Desk
 from byway.mcp import catalogue, responding, tools
 from byway.mcp.responding import Confirmation
+from byway.runtime import upkeep
 
 Context = ServerRequestContext[Any]
 Result = types.CallToolResult | types.InputRequiredResult
@@ -70,7 +71,8 @@ async def _call(
 ) -> Result:
     def run(replies: dict[str, Any]) -> dict[str, Any] | Confirmation:
         confirmed = {key for key, reply in replies.items() if _is_yes(reply)}
-        with callers(context) as caller:
+        files = params.name in ("add", "ask")
+        with callers(context) as caller, upkeep.around(caller.desk, quick=files):
             return _dispatch(caller, params.name, params.arguments or {}, confirmed)
 
     replies: dict[str, Any] = dict(params.input_responses or {}) if can_ask else {}
@@ -102,7 +104,7 @@ def _dispatch(
         case "get":
             return tools.get(caller.desk, arguments)
         case "respond":
-            return responding.respond(caller.desk, arguments, confirmed)
+            return responding.respond_to(caller.desk, arguments, confirmed)
     known = ", ".join(tool["name"] for tool in catalogue.TOOLS)
     raise InvalidInput(f"There is no tool {name[:40]!r}.", f"The tools are {known}.")
 

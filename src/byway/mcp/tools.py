@@ -10,9 +10,11 @@ from byway.core import items
 from byway.core.errors import InvalidInput
 from byway.core.record import Filed, Suggestion
 from byway.core.text import shorten
-from byway.inbox import filing, intake, queries
+from byway.inbox import lookup
 from byway.inbox.desk import Desk
-from byway.inbox.filters import build_query, paths_from
+from byway.inbox.filing import prepare, submit
+from byway.inbox.review import listing
+from byway.inbox.review.filters import build_query, paths_from
 from byway.mcp.arguments import Strict, Words, read
 
 Json = dict[str, Any]
@@ -59,7 +61,7 @@ def add(desk: Desk, arguments: Json, author: str = "") -> Json:
             batch = json.loads(batch)
     fields = {name: value for name, value in arguments.items() if name != "items"}
     if batch is None:
-        return _receipt(filing.file(desk, [_draft(fields, author)])[0])
+        return _receipt(submit.file(desk, [_draft(fields, author)])[0])
     if not isinstance(batch, list) or arguments.get("title"):
         raise InvalidInput(
             "Nothing was filed: `items` must be an array, and stand in place of `title`.",
@@ -67,7 +69,7 @@ def add(desk: Desk, arguments: Json, author: str = "") -> Json:
         )
     shared = {name: value for name, value in fields.items() if value}
     drafts = [shared | one if isinstance(one, dict) else one for one in batch]
-    filed = filing.file(desk, [_draft(one, author) for one in drafts])
+    filed = submit.file(desk, [_draft(one, author) for one in drafts])
     return {"items": [_receipt(one) for one in filed]}
 
 
@@ -75,8 +77,8 @@ def ask(desk: Desk, arguments: Json, author: str = "") -> Json:
     asked = read(_Question, arguments)
     context = {"related_files": list(asked.files)} if any(asked.files) else {}
     options = [option for option in asked.options if option]
-    draft = intake.question_draft(asked.question, asked.assumption, options, context=context)
-    receipt = _receipt(filing.file(desk, [_draft(draft, author)])[0])
+    draft = prepare.question_draft(asked.question, asked.assumption, options, context=context)
+    receipt = _receipt(submit.file(desk, [_draft(draft, author)])[0])
     advice = "Carry on with your assumption. If the answer differs, you will be told."
     if not asked.assumption:
         advice = "Carry on with what does not depend on it. You will be told the answer."
@@ -99,13 +101,13 @@ def list_items(desk: Desk, arguments: Json) -> Json:
     )
     found = [
         summary(record) | {"type": record["type"], "agent": items.author(record)}
-        for record in queries.search(desk, query)
+        for record in listing.search(desk, query)
     ]
-    return {"items": found, "total": queries.count(desk, query)}
+    return {"items": found, "total": lookup.count(desk, query)}
 
 
 def get(desk: Desk, arguments: Json) -> Json:
-    record = queries.get(desk, read(_Reference, arguments).id)
+    record = listing.get(desk, read(_Reference, arguments).id)
     record["audit_trail"] = record["audit_trail"][-_RECENT_CHANGES:]
     shown: Json = _abridged(record)
     if "answer" in record.get("user_response", {}):

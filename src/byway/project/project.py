@@ -45,6 +45,11 @@ class Project:
         files.append(SettingsFile(self.root / COMMITTED_FILE, trusted=False))
         return Settings(files, self.environ)
 
+    @property
+    def running_folder(self) -> Path:
+        """Holds a marker for each run in progress."""
+        return self.home / "running"
+
     def is_foreign(self) -> bool:
         return locate.is_foreign(str(self.anchor))
 

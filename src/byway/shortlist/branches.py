@@ -8,8 +8,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from byway.core.errors import Refused
-from byway.documents.atoms import digest
 from byway.project.git import GitError, git, try_git
+from byway.shortlist.atoms.atom_files import digest
 
 _TEST_NAME = re.compile(r"test[_-](.+)|(.+?)(?:[._-](?:tests?|spec)|Tests?|Spec)")
 _TEST_FOLDER = re.compile(r"(?:^|/)(?:tests?|__tests__|spec)/")

@@ -12,13 +12,15 @@ from byway.core import actors, lifecycle
 from byway.core.errors import Refused
 from byway.core.record import Suggestion
 from byway.core.text import first_few
-from byway.documents import atoms
-from byway.inbox import atoms as atom_items
-from byway.inbox import execution, queries, review, runs, upkeep
+from byway.inbox import lookup
 from byway.inbox.desk import Desk
+from byway.inbox.review import respond
+from byway.inbox.running import execute, recovery
 from byway.project.git import GitError, git, uncommitted
 from byway.project.options.execution import VERIFY
 from byway.shortlist import branches, builder, issues
+from byway.shortlist.atoms import atom_files, mirror
+from byway.shortlist.atoms import mirror as atom_items
 from byway.shortlist.builder import OnOutput
 from byway.shortlist.work import Work, dead_anchor
 
@@ -95,7 +97,7 @@ class _Job:
     @contextmanager
     def claimed(self) -> Iterator[None]:
         """Be the one process on this item, and save what a killed build left behind."""
-        with runs.claim(self._desk, f"do-{atoms.slug(self._work.id)}", edits_files=False):
+        with recovery.claim(self._desk, f"do-{atom_files.slug(self._work.id)}", edits_files=False):
             if abandoned := branches.abandoned_build(self._root, self._work.branch):
                 self._save(abandoned)
             yield
@@ -108,7 +110,7 @@ class _Job:
                 f"The anchor of {work.id} is dead on {self.base}: {reason}.",
                 "Commit the file, correct the atom's anchor, or run `byway suggest` again.",
             )
-        if work.record and (unmet := queries.unmet_prerequisites(self._desk, work.record)):
+        if work.record and (unmet := lookup.unmet_prerequisites(self._desk, work.record)):
             raise Refused(f"{work.id} waits for {', '.join(unmet)}.", "Complete those first.")
         if branches.tip(self._root, work.branch):
             raise Refused(
@@ -236,7 +238,7 @@ class _Job:
         return reasons
 
     def _was_declined(self) -> bool:
-        upkeep.run(self._desk)
+        mirror.reconcile(self._desk)  # the person may have edited the atom
         record = self._item()
         return bool(record and record["status"] == "rejected")
 
@@ -266,14 +268,14 @@ class _Job:
             folder = work.atom.path.parent
             is_own = folder == atom_items.default_folder(desk.project)
             with atom_items.editing(desk, folder, "" if is_own else work.atom.text("project")):
-                atom = atoms.read(work.atom.path)
+                atom = atom_files.read(work.atom.path)
                 provenance = atom.provenance_with(f"byway-{step}:{work.branch}")
-                atom = atoms.update(atom.path, {"provenance": provenance})
+                atom = atom_files.update(atom.path, {"provenance": provenance})
             atom_items.propose_again(desk, atom)
         record = self._item()
         if record and record["status"] in lifecycle.UNDECIDED:
-            record = execution.accept(desk, record["suggestion_id"], run=False)
+            record = execute.accept(desk, record["suggestion_id"], run=False)
         if record and is_finished and record["status"] in ("accepted", "failed"):
-            review.done(
+            respond.done(
                 desk, record["suggestion_id"], f"Built by `byway do` and landed on {self.base}."
             )

@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import Any
 
 from byway.core.errors import BywayError, InvalidInput, Refused
-from byway.documents import plans
 from byway.hosts.folders import claude_folder
 from byway.project.files import MEGABYTE, read_text
 from byway.project.git import try_git
 from byway.project.options.shortlist import AGENT_MEMORY, BUDGET
 from byway.shortlist.envelope import Packed, Source, pack
+from byway.shortlist.plans import plan_files
 from byway.shortlist.target import Target, by_depth
 
 SMALLEST_BUDGET = 2000
@@ -157,5 +157,5 @@ def _source_files(target: Target, written: list[Source]) -> tuple[list[Source], 
 
 
 def _is_source(path: str) -> bool:
-    is_archived = path.endswith(".md") and not plans.is_live(path)
+    is_archived = path.endswith(".md") and not plan_files.is_live(path)
     return not is_archived and not _NOT_SOURCE.search(path)

@@ -9,10 +9,10 @@ from typing import Annotated, Any
 
 from msgspec import Meta, Struct
 
-from byway.documents import atoms
 from byway.llm import replies
 from byway.llm.model import BadReply, Prompt, clean
-from byway.shortlist import anchors, prompts
+from byway.shortlist import citations, prompts
+from byway.shortlist.atoms import atom_files
 from byway.shortlist.envelope import Source, fit, wrap
 from byway.shortlist.grounding import JUDGE_SHARE, Grounding
 from byway.shortlist.panel import Panel, entries, text_of
@@ -49,7 +49,7 @@ class Idea:
     title: str
     description: str
     rationale: str
-    anchor: anchors.Anchor
+    anchor: citations.Anchor
 
     def as_source(self) -> Source:
         text = f"{self.title}\nAnchor: {self.anchor}\n\n{self.description}\n\nWhy: {self.rationale}"
@@ -100,12 +100,12 @@ def generate(
     for idea in _grounded(panel, panel.propose([prompt]), grounding.target):
         if reason := ruled_out(idea.title):
             panel.leave_out(idea.title, "declined", reason)
-        elif atoms.slug(idea.title) in ideas:
+        elif atom_files.slug(idea.title) in ideas:
             panel.leave_out(idea.title, "surplus", "it was proposed twice")
         elif len(ideas) == count:
             panel.leave_out(idea.title, "surplus", f"only {count} were asked for")
         else:
-            ideas[atoms.slug(idea.title)] = idea
+            ideas[atom_files.slug(idea.title)] = idea
     return list(ideas.values())
 
 
@@ -123,10 +123,10 @@ def _grounded(panel: Panel, proposed: list[Any], target: Target) -> Iterator[Ide
             if len(clean(candidate.title, 100)) < SHORTEST_TITLE:
                 raise BadReply("It has no title.")
             title = clean(candidate.title, 100)
-            anchor = anchors.verify(candidate.anchor, target)
+            anchor = citations.verify(candidate.anchor, target)
         except BadReply as error:
             panel.leave_out(title, "malformed", error.cause)
-        except anchors.Ungrounded as error:
+        except citations.Ungrounded as error:
             panel.leave_out(title, "ungrounded", str(error))
         else:
             description = clean(candidate.description, 1000)
@@ -137,14 +137,14 @@ def grade(panel: Panel, grounding: Grounding, mode: str, ideas: list[Idea]) -> l
     """The ideas that every judge scored, best first."""
 
     def prompt(idea: Idea) -> Prompt[Verdict]:
-        excerpt = anchors.excerpt(idea.anchor, grounding.target)
+        excerpt = citations.excerpt(idea.anchor, grounding.target)
         proposal = wrap(idea.as_source())
         text = prompts.GRADE.format(
             digest=grounding.digest.text,
             anchor=fit(excerpt, 2 * grounding.budget // JUDGE_SHARE)[0],
             candidate=proposal,
         )
-        name = f"{mode}-judge-{atoms.digest(proposal)}"
+        name = f"{mode}-judge-{atom_files.digest(proposal)}"
         check = partial(replies.convert, shape=Verdict)
         return Prompt(name, prompts.JUDGE, text, replies.schema_of(Verdict), check)
 

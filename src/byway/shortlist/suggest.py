@@ -4,21 +4,21 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from byway.documents import atoms
-from byway.documents.atoms import Atom
-from byway.documents.operator_asks import Ask
-from byway.inbox import atoms as atom_items
-from byway.inbox import precedents, upkeep
 from byway.inbox.desk import Desk
+from byway.inbox.memory import precedents
 from byway.llm import choose
 from byway.llm.calls import Answerer, Caller, Progress
 from byway.llm.exchange import Exchange
-from byway.llm.journal import Journal
-from byway.shortlist import ideas, triage
-from byway.shortlist.brain import Brain, atom_for
+from byway.llm.saved_replies import Journal
+from byway.shortlist import ideas, operator_tasks
+from byway.shortlist.already_known import Knowledge
+from byway.shortlist.atoms import atom_files
+from byway.shortlist.atoms import mirror as atom_items
+from byway.shortlist.atoms.atom_files import Atom
+from byway.shortlist.atoms.saving import Brain, atom_for
 from byway.shortlist.grounding import ground
-from byway.shortlist.knowledge import Knowledge
 from byway.shortlist.panel import Panel
+from byway.shortlist.plans.operator_asks import Ask
 from byway.shortlist.target import Target
 
 
@@ -35,7 +35,6 @@ class Request:
 
 def suggest(desk: Desk, target: Target, request: Request, progress: Progress) -> dict[str, Any]:
     """The ranked items and an account of the run. Raises `RepliesNeeded` when exporting."""
-    upkeep.run(desk)
     brain = Brain(desk, target, request.brain_dir)
     earlier, problems = brain.read()
     knowledge = Knowledge(desk, target, earlier)
@@ -43,8 +42,10 @@ def suggest(desk: Desk, target: Target, request: Request, progress: Progress) ->
     panel = Panel(_answerer(target, request, progress), request.judges)
     mode, origin = request.mode, f"byway-suggest:{panel.answerer.report()['model']}"
     if mode == "uat":
-        tasks, sent = triage.generate(panel, grounding, _undeclined_asks(panel, target, earlier))
-        assessed = triage.assess(panel, grounding, tasks)
+        tasks, sent = operator_tasks.generate(
+            panel, grounding, _undeclined_asks(panel, target, earlier)
+        )
+        assessed = operator_tasks.assess(panel, grounding, tasks)
         kept = brain.keep_tasks(assessed, origin) if assessed else []
         items, discriminating = [one.report() for one in assessed], None
     else:
@@ -72,14 +73,14 @@ def _answerer(target: Target, request: Request, progress: Progress) -> Answerer:
         return Exchange(request.export_to)
     project = target.project
     model = choose.main_model(project)
-    run = atoms.digest(f"{target.root}/{target.scope} {request.mode} {model.name}")
+    run = atom_files.digest(f"{target.root}/{target.scope} {request.mode} {model.name}")
     journal = Journal(project.make_home() / "shortlist" / run)
     return Caller(model, journal, choose.limits(project), choose.local_judge(project), progress)
 
 
 def _undeclined_asks(panel: Panel, target: Target, earlier: list[Atom]) -> list[Ask]:
     asks = []
-    for ask in triage.asks_of(target):
+    for ask in operator_tasks.asks_of(target):
         atom = atom_for(earlier, ask)
         if atom and atom.status == "declined":
             panel.leave_out(atom.title, "declined", "it was declined before")

@@ -7,14 +7,15 @@ from pathlib import Path
 
 from byway.core.errors import NotFound
 from byway.core.text import did_you_mean
-from byway.documents import atoms, plans
 from byway.documents.context_files import ContextFile, find_context_files
 from byway.documents.tree import MAX_FILE_BYTES, FileTree, compile_patterns
 from byway.project.files import names_in
 from byway.project.git import try_git
 from byway.project.options.shortlist import EXCLUDE, WORKSPACE
 from byway.project.project import Project
+from byway.shortlist.atoms import atom_files
 from byway.shortlist.issues import Issue, open_issues
+from byway.shortlist.plans.plan_files import ENDINGS, is_live, is_plan
 
 SECRET_FILES = (
     ".env .env.* *.env .envrc .dev.vars *.pem *.key *.p8 *.p12 *.pfx *.jks *.keystore *.kdbx *.gpg "
@@ -66,7 +67,7 @@ class Target:
         common = project.anchor.parent
         # Every worktree of a repository goes by the first one's name, and shares its notes.
         self.first_checkout = common.parent if common.name == ".git" else self.root
-        self.name = atoms.slug(inner.name or self.first_checkout.name)
+        self.name = atom_files.slug(inner.name or self.first_checkout.name)
 
     @cached_property
     def issues(self) -> dict[int, Issue]:
@@ -95,7 +96,7 @@ class Target:
         if path not in self.files or self.tree.real_path(path) not in self.files:
             return None
         text = self.tree.read(path)
-        if text and path.lower().endswith(plans.ENDINGS):
+        if text and path.lower().endswith(ENDINGS):
             return text.replace("\0", "")  # One stray byte must not hide a whole plan.
         return None if text is None or "\0" in text else text
 
@@ -108,9 +109,7 @@ class Target:
     def plans(self) -> dict[str, str]:
         """The text of each live plan, shallowest first."""
         context = {file.path for file in self.context_files}
-        live = [
-            path for path in self.files - context if plans.is_live(path.removeprefix(self.scope))
-        ]
+        live = [path for path in self.files - context if is_live(path.removeprefix(self.scope))]
         texts = {path: self.read(path) for path in sorted(live, key=by_depth)}
         self.warnings += [
             f"{path} was not read: it is larger than {MAX_FILE_BYTES / 1e6:g} MB. Split it."
@@ -120,7 +119,7 @@ class Target:
         return {
             path: text
             for path, text in texts.items()
-            if text and text.strip() and plans.is_plan(path.removeprefix(self.scope), text)
+            if text and text.strip() and is_plan(path.removeprefix(self.scope), text)
         }
 
     @cached_property

@@ -9,16 +9,16 @@ from byway.core import items, lifecycle
 from byway.core.errors import InvalidInput, NotFound, Refused
 from byway.core.record import Suggestion
 from byway.core.text import decode, one_line, shorten
-from byway.documents import atoms
-from byway.documents.atoms import Atom
-from byway.documents.operator_asks import find_asks
-from byway.inbox import atoms as atom_items
-from byway.inbox import queries
+from byway.inbox import lookup
 from byway.inbox.desk import Desk
 from byway.project.git import try_git
-from byway.shortlist import anchors, issues, prompts
-from byway.shortlist.anchors import Anchor
-from byway.shortlist.triage import ask_name
+from byway.shortlist import citations, issues, prompts
+from byway.shortlist.atoms import atom_files
+from byway.shortlist.atoms import mirror as atom_items
+from byway.shortlist.atoms.atom_files import Atom
+from byway.shortlist.citations import Anchor
+from byway.shortlist.operator_tasks import ask_name
+from byway.shortlist.plans.operator_asks import find_asks
 
 BRANCH_PREFIX = "byway/do/"
 
@@ -73,24 +73,25 @@ def find(desk: Desk, reference: str, brain_dir: Path | None = None) -> Work:
 
 
 def _by_id(folders: dict[Path, str], wanted: str) -> Atom | None:
-    paths = (path for folder in folders for path in atoms.paths(folder) if path.stem == wanted)
-    return next(map(atoms.read, paths), None)
+    paths = (path for folder in folders for path in atom_files.paths(folder) if path.stem == wanted)
+    return next(map(atom_files.read, paths), None)
 
 
 def _by_text(folders: dict[Path, str], wanted: str) -> list[Atom]:
-    text = atoms.normal(wanted)
+    text = atom_files.normal(wanted)
     found = {
         atom.id: atom
         for folder, name in folders.items()
-        for atom in atoms.read_all(folder)[0]
-        if atom_items.belongs(atom, name) and (text in atom.id or text in atoms.normal(atom.title))
+        for atom in atom_files.read_all(folder)[0]
+        if atom_items.belongs(atom, name)
+        and (text in atom.id or text in atom_files.normal(atom.title))
     }
     return list(found.values())
 
 
 def _by_item(desk: Desk, folders: dict[Path, str], wanted: str) -> Work:
     try:
-        record = queries.find(desk, wanted)
+        record = lookup.find(desk, wanted)
     except NotFound:
         raise NotFound(
             f"No atom or inbox item matches {shorten(wanted, 60)!r}.",
@@ -105,14 +106,14 @@ def _by_item(desk: Desk, folders: dict[Path, str], wanted: str) -> Work:
 
 def _from_atom(desk: Desk, atom: Atom) -> Work:
     record = atom_items.item_of(desk, atom.id)
-    anchor = anchors.parse(atom.text("anchor"))
+    anchor = citations.parse(atom.text("anchor"))
     if anchor.path and not os.path.isfile(desk.project.root / anchor.path):
         # People and other tools add to a path: "plan.md: Step 3", "cart.py::total".
-        anchor = anchors.parse(re.split(r":?\s|::|#", atom.text("anchor"))[0])
+        anchor = citations.parse(re.split(r":?\s|::|#", atom.text("anchor"))[0])
     decision = record.get("user_response", {}).get("notes", "") if record else ""
     details = "\n\n".join(filter(None, [atom.generated, atom.notes, decision]))
     name = atom.id.partition("-")[2].removeprefix(f"{atom.text('project')}-")
-    own = name if re.fullmatch("[A-Za-z0-9-]{1,100}", name) else atoms.slug(name)
+    own = name if re.fullmatch("[A-Za-z0-9-]{1,100}", name) else atom_files.slug(name)
     # Atoms in this format may have been built by the tool that defined it.
     builds = [entry.partition("-do:")[2] for entry in atom.items("provenance") if "-do:" in entry]
     is_theirs = builds[-1:] == [f"goblin/do/{name}"] and re.fullmatch(r"[\w.-]+", name)
@@ -135,7 +136,7 @@ def _from_hand_off(record: Suggestion) -> Work:
     parts += record.get("rationale", {}).get("evidence", [])
     parts += [record.get("user_response", {}).get("notes", "")]
     title, details = one_line(record["title"]), "\n\n".join(filter(None, parts))
-    branch = f"{BRANCH_PREFIX}{atoms.slug(title)}-{atoms.digest(identifier)[:4]}"
+    branch = f"{BRANCH_PREFIX}{atom_files.slug(title)}-{atom_files.digest(identifier)[:4]}"
     return Work(identifier, title, details, branch, None, items.files(record), record)
 
 
@@ -155,6 +156,6 @@ def dead_anchor(root: Path, work: Work, commit: str) -> str:
     if work.atom and (name := work.atom.text("ask")):
         asks = find_asks([(anchor.path, text)])
         return "" if name in map(ask_name, asks) else f"the ask in {anchor.path} is no longer open"
-    if anchor.line and not anchors.has_line(text, anchor.line):
+    if anchor.line and not citations.has_line(text, anchor.line):
         return f"{anchor.path} has no line {anchor.line}"
     return ""

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from byway.core import jsontext
 from byway.core.clock import stamp
-from byway.store import history, term_index
 from byway.store.driver import Driver, Statements
+from byway.store.indexes import outcome_totals, term_index
 
 _BLANK = jsontext.dumps({"timestamp": stamp(0), "action": "erased", "actor": "", "details": {}})
 
@@ -22,7 +22,7 @@ def _erase(database: Statements, project: str, identifiers: Sequence[str]) -> No
     sql = "SELECT record FROM items WHERE project = ? AND id = ?"
     for identifier in identifiers:
         for (record,) in database.execute(sql, (project, identifier)):
-            history.erase_keys(database, project, json.loads(record))
+            outcome_totals.erase_keys(database, project, json.loads(record))
     delete(database, project, identifiers)
 
 
@@ -37,7 +37,7 @@ def delete(database: Statements, project: str, identifiers: Sequence[str]) -> No
             )
         for record, terms in database.execute(f"SELECT record, terms FROM items {where}", key):
             term_index.update(database, project, {key[1]: (terms, "")})
-            history.update(database, project, json.loads(record), None)
+            outcome_totals.update(database, project, json.loads(record), None)
         for table in ("items", "item_files"):
             database.execute(f"DELETE FROM {table} {where}", key)
         # Blanked rather than deleted, so that the feed's numbers are never used twice.

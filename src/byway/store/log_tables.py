@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import apsw
 
-from byway.store.sqlite_file import name_of
+from byway.store.sqlite.connection import name_of
 
 FILE_NAME = "observations.db"
 _VERSION = 3

@@ -4,7 +4,7 @@ from byway.core.errors import InvalidInput
 from byway.project.locate import is_url
 from byway.project.project import Project
 from byway.store.driver import Driver
-from byway.store.sqlite import SqliteDriver
+from byway.store.sqlite.driver import SqliteDriver
 from byway.store.store import Store
 
 _POSTGRES = ("postgresql", "postgres")
@@ -15,7 +15,7 @@ def open_store(project: Project, identifier: str | None = None) -> Store:
     store = Store(open_driver(project, identifier))
     if not is_url(project.store_location):
         return store
-    from byway.store.split import SplitStore
+    from byway.store.team.split import SplitStore
 
     return SplitStore(store, project)
 

@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from byway.core import items, jsontext, lifecycle, priority
 from byway.core.clock import parse_time
 from byway.core.errors import StoreCorrupt
-from byway.store import history, ranking, term_index, vectors
+from byway.store import ranking
 from byway.store.driver import Driver
+from byway.store.indexes import outcome_totals, term_index, vectors
 from byway.store.query import PAGE, Condition, Query, column_text, marks, pages
 
 if TYPE_CHECKING:
@@ -35,9 +36,8 @@ class Store:
 
     def __init__(self, driver: Driver) -> None:
         self.driver = driver
-        # Shared by every desk on this store: log events awaiting a commit, and a guard on upkeep.
+        # Shared by every desk on this store: log events awaiting a commit.
         self.uncommitted: list[dict[str, Any]] | None = None
-        self.in_upkeep = False
         self._unindexed: term_index.Changes | None = None
         # Everyone at a terminal is `user`. In a team's store, this tells them apart.
         self.login = ""
@@ -79,7 +79,7 @@ class Store:
             self._index_terms(identifier, terms, row["terms"])
         if before and (before["status"] == "rejected") != (record["status"] == "rejected"):
             vectors.renumber(self.driver, identifier)
-        history.update(self.driver, project, before, record)
+        outcome_totals.update(self.driver, project, before, record)
 
     @contextlib.contextmanager
     def saving_many(self) -> Iterator[None]:

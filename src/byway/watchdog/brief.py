@@ -9,6 +9,8 @@ from byway.documents.tree import FileTree
 from byway.hosts.logs.recap import Recap, recap
 from byway.hosts.payload import Event, as_context
 from byway.inbox.desk import Desk
+from byway.runtime import upkeep
+from byway.runtime.desks import open_desk
 from byway.watchdog import brief_parts
 
 LIMIT = 1950
@@ -95,7 +97,7 @@ def build(desk: Desk, session_id: str, log: str, *, only_heard: bool = False) ->
 
 def for_hook(event: Event, root: str) -> str:
     compacted = event.name == "SessionStart"
-    with Desk.open(root) as desk, desk.store.driver.hurried():
+    with open_desk(root) as desk, desk.store.driver.hurried(), upkeep.around(desk):
         brief = build(desk, event.session_id, event.transcript_path, only_heard=compacted)
     return brief.text(AFTER_COMPACTION if compacted else BEFORE_COMPACTION)
 

@@ -9,7 +9,7 @@ from byway.documents.context_files import find_context_files
 from byway.documents.scaffold import find_scaffolds
 from byway.documents.tree import FileTree
 from byway.hosts.logs.recap import Recap
-from byway.inbox import delivery
+from byway.inbox.delivery import dispatch
 from byway.inbox.desk import Desk
 
 _RECENT_CHANGES = 2000
@@ -22,7 +22,7 @@ def from_inbox(
     """Decisions and unanswered questions, the session's own and the latest first."""
     if not desk.store.driver.exists():
         return [], []
-    heard, unheard = delivery.addressed_to(desk, session_id)
+    heard, unheard = dispatch.addressed_to(desk, session_id)
     own, others = [], []
     for record in _recently_changed(desk):
         identifier = record["suggestion_id"]

@@ -7,9 +7,12 @@ from byway.core.actors import SYSTEM
 from byway.core.errors import BywayError
 from byway.core.record import Draft
 from byway.hosts.payload import CODEX, Event
-from byway.inbox import findings
+from byway.inbox import ledger
 from byway.inbox.desk import Desk
+from byway.inbox.filing import findings
 from byway.project.launch import own_command
+from byway.runtime import upkeep
+from byway.runtime.desks import open_desk
 from byway.watchdog.state import safe_name
 
 SOURCE = "watchdog"
@@ -35,14 +38,15 @@ def close(event: Event, root: str, reason: str) -> None:
     with _desk(root) as desk, desk.transaction():
         for record in desk.store.with_key(_key(event)):
             if record["status"] in _OPEN:
-                findings.close(desk, record, reason)
+                ledger.resolve(desk, record, reason)
 
 
 @contextlib.contextmanager
 def _desk(root: str) -> Iterator[Desk]:
-    desk = Desk.open(root)
+    desk = open_desk(root)
     hurried = desk.store.driver.hurried()
     with desk, hurried, desk.impatient(_PATIENCE), contextlib.suppress(BywayError):
+        upkeep.run(desk)
         yield desk.acting_as(SYSTEM)
 
 

@@ -7,9 +7,10 @@ from byway.core import items, lifecycle, trail
 from byway.core.clock import parse_time, span_text
 from byway.core.record import AuditEntry, Similar, Suggestion
 from byway.core.text import shorten
-from byway.inbox import queries, similar
+from byway.inbox import lookup
 from byway.inbox.desk import Desk
-from byway.web.looks import Look, look_of
+from byway.inbox.memory import similar
+from byway.web.type_styles import Look, look_of
 from byway.web.wording import status_word
 
 
@@ -36,7 +37,7 @@ def card_of(desk: Desk, record: Suggestion, alike: Sequence[Similar]) -> Card:
         look=look_of(record),
         author=items.author(record),
         age="just now" if seconds < 60 else f"{span_text(seconds)} ago",
-        blocking=queries.is_blocking(desk, record),
+        blocking=lookup.is_blocking(desk, record),
         declined=[other for other in alike if other["status"] == "rejected"],
     )
 

@@ -9,10 +9,10 @@ from collections.abc import Iterator
 from byway.core.actors import Actor, require_person
 from byway.core.errors import InvalidInput
 from byway.inbox.desk import Desk
-from byway.inbox.desk_pool import DeskPool
 from byway.inbox.identity import named
 from byway.project.options.web import TOKEN
 from byway.project.project import Project
+from byway.runtime.pool import DeskPool
 from byway.web.site import Caller, Site
 
 _SHORTEST_TOKEN = 16

@@ -15,6 +15,7 @@ from starlette.responses import Response, StreamingResponse
 from starlette.routing import Route
 
 from byway.core.errors import InvalidInput, NotFound, NotPermitted
+from byway.runtime import upkeep
 from byway.web.call import Call, Report
 from byway.web.problems import describe, error_response, json_response, json_text
 from byway.web.site import Caller, Site
@@ -41,6 +42,7 @@ class Endpoint:
     handler: Callable[..., Any]
     takes: Any = None
     streams: bool = False
+    files: bool = False
     needs_checkout: bool = False
 
     @functools.cached_property
@@ -96,7 +98,10 @@ def _route(site: Site, path: str, methods: dict[str, Endpoint]) -> Route:
         def work(report: Report) -> Any:
             caller: Caller = request.state.caller
             project = chosen_project(request, caller)
-            with site.open_desk(caller.actor, project) as desk:
+            with (
+                site.open_desk(caller.actor, project) as desk,
+                upkeep.around(desk, quick=endpoint.files),
+            ):
                 return endpoint.answer(Call(request, caller, project, desk, content, report))
 
         if endpoint.streams and NDJSON in request.headers.get("accept", ""):

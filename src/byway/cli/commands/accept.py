@@ -4,10 +4,10 @@ import click
 
 from byway.cli.approving import expect_option, show_output, with_approval, yes_option
 from byway.cli.context import json_option, pass_desk
-from byway.cli.deciding import for_each, ids_argument
+from byway.cli.item_commands import for_each, ids_argument
 from byway.core.record import Suggestion
-from byway.inbox import execution
 from byway.inbox.desk import Desk
+from byway.inbox.running import execute
 
 
 @click.command()
@@ -33,11 +33,11 @@ def command(
     """
 
     def accept(reference: str) -> Suggestion:
-        def act(approval: execution.Approval) -> Suggestion:
-            return execution.accept(
+        def act(approval: execute.Approval) -> Suggestion:
+            return execute.accept(
                 desk, reference, approval, notes=notes, run=not no_run, on_output=show_output
             )
 
-        return with_approval(desk, reference, execution.Approval(yes, expect), act)
+        return with_approval(desk, reference, execute.Approval(yes, expect), act)
 
     for_each(references, accept, as_json)

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from byway.cli.adding import add
-from byway.cli.context import json_option, pass_desk
+from byway.cli.context import json_option, pass_quick_desk
 from byway.cli.drafting import field_options
 from byway.inbox.desk import Desk
 
@@ -16,7 +16,7 @@ from byway.inbox.desk import Desk
 @click.option("--key", help="A stable key: filing under it again updates this item.")
 @click.option("--what-changed", help="New evidence, to refile something that was declined.")
 @json_option
-@pass_desk
+@pass_quick_desk
 def command(desk: Desk, /, source: str | None, as_json: bool, **flags: Any) -> None:
     """File a suggestion, from flags or from JSON.
 

@@ -4,8 +4,8 @@ import click
 
 from byway.cli.context import emit_json, json_option, pass_desk
 from byway.core.errors import InvalidInput
-from byway.inbox import analytics
 from byway.inbox.desk import Desk
+from byway.inbox.monitoring import analytics
 
 
 @click.command()

@@ -3,9 +3,9 @@
 import click
 
 from byway.cli.context import json_option, pass_desk
-from byway.cli.deciding import for_each, id_argument
-from byway.inbox import review
+from byway.cli.item_commands import for_each, id_argument
 from byway.inbox.desk import Desk
+from byway.inbox.review import respond
 
 
 @click.command()
@@ -15,4 +15,4 @@ from byway.inbox.desk import Desk
 @pass_desk
 def command(desk: Desk, reference: str, text: tuple[str, ...], as_json: bool) -> None:
     """Answer a question, or amend an answer. TEXT may be an option's number."""
-    for_each([reference], lambda found: review.answer(desk, found, " ".join(text)), as_json)
+    for_each([reference], lambda found: respond.answer(desk, found, " ".join(text)), as_json)

@@ -3,9 +3,9 @@
 import click
 
 from byway.cli.adding import print_filed, typed_path
-from byway.cli.context import json_option, pass_desk
-from byway.inbox import filing, intake
+from byway.cli.context import json_option, pass_quick_desk
 from byway.inbox.desk import Desk
+from byway.inbox.filing import prepare, submit
 
 
 @click.command()
@@ -14,7 +14,7 @@ from byway.inbox.desk import Desk
 @click.option("--option", "options", multiple=True, metavar="TEXT", help="A possible answer.")
 @click.option("--file", "files", multiple=True, metavar="PATH", help="A file it concerns.")
 @json_option
-@pass_desk
+@pass_quick_desk
 def command(
     desk: Desk,
     question: str,
@@ -25,5 +25,5 @@ def command(
 ) -> None:
     """Leave a question for the person, and carry on."""
     context = {"related_files": [typed_path(desk.project, path) for path in files]} if files else {}
-    filed = filing.file(desk, [intake.question_draft(question, assume, options, context=context)])
+    filed = submit.file(desk, [prepare.question_draft(question, assume, options, context=context)])
     print_filed(filed, as_json=as_json)

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from byway.cli.context import emit_json, json_option, pass_desk
-from byway.inbox import safekeeping
+from byway.inbox.admin import backup
 from byway.inbox.desk import Desk
 
 
@@ -15,7 +15,7 @@ from byway.inbox.desk import Desk
 @pass_desk
 def command(desk: Desk, target: Path | None, as_json: bool) -> None:
     """Copy the store, to FILE or among the backups that are kept for seven days."""
-    saved = safekeeping.back_up(desk, target).absolute()
+    saved = backup.back_up(desk, target).absolute()
     if as_json:
         emit_json({"path": str(saved)})
     else:

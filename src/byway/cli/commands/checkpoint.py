@@ -8,8 +8,9 @@ from byway.cli.context import emit_json, json_option, pass_desk, warn
 from byway.cli.table import print_table
 from byway.core.text import plural
 from byway.documents.workflows import read_checkpoint
-from byway.inbox import gates
 from byway.inbox.desk import Desk
+from byway.inbox.review import gates
+from byway.runtime import upkeep
 
 
 @click.command()
@@ -36,7 +37,7 @@ def command(desk: Desk, workflow: Path, step: str, timeout: float | None, as_jso
     if priorities and checkpoint["review_before_next_step"]:
         if surfaced:
             warn(f"Waiting for {plural(len(surfaced), 'suggestion')} to be decided: byway review")
-        unreviewed = gates.wait_for_review(desk, priorities, timeout)
+        unreviewed = gates.wait_for_review(desk, priorities, timeout, upkeep.run)
     if as_json:
         emit_json({"passed": not unreviewed, "enabled": checkpoint["enabled"], "items": surfaced})
     if unreviewed:

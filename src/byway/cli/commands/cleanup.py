@@ -4,7 +4,7 @@ import click
 
 from byway.cli.context import emit_json, json_option, pass_desk
 from byway.core.text import plural
-from byway.inbox.cleanup import clean_up
+from byway.inbox.admin.cleanup import clean_up
 from byway.inbox.desk import Desk
 
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 from byway.cli.architect import report
-from byway.cli.context import emit_json, json_option, pass_desk, pass_project, session, warn
+from byway.cli.context import emit_json, invocation, json_option, pass_desk, pass_project, warn
 from byway.core.errors import InvalidInput
 from byway.core.text import one_line, plural, printable
 from byway.decisions import lookup, slugs
@@ -183,7 +183,7 @@ def check(project: Project, rebuild: bool, as_json: bool) -> None:
     """Verify arithmetic, links and indexes. It exits 1 on an error, but not on a warning."""
     from byway.decisions import audit
 
-    for warning in audit.rebuild(session().desk) if rebuild else ():
+    for warning in audit.rebuild(invocation().desk()) if rebuild else ():
         warn(warning)
     result = audit.check(project.root)
     errors = sum(issue.severity == "error" for issue in result.issues)

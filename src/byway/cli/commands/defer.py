@@ -5,11 +5,11 @@ import contextlib
 import click
 
 from byway.cli.context import json_option, pass_desk
-from byway.cli.deciding import for_each, ids_argument
+from byway.cli.item_commands import for_each, ids_argument
 from byway.core.clock import parse_when
 from byway.core.errors import InvalidInput
-from byway.inbox import review
 from byway.inbox.desk import Desk
+from byway.inbox.review import respond
 
 
 @click.command()
@@ -30,4 +30,4 @@ def command(
             with contextlib.suppress(InvalidInput):
                 parse_when(spoken := " ".join(references[-words:]), desk.now())
                 references, until = references[:-words], spoken
-    for_each(references, lambda reference: review.defer(desk, reference, until, notes), as_json)
+    for_each(references, lambda reference: respond.defer(desk, reference, until, notes), as_json)

@@ -14,7 +14,7 @@ from byway.cli.console import console
 from byway.cli.context import emit_json, json_option
 from byway.cli.sample.tour import open_sample, take_tour
 from byway.cli.table import print_table
-from byway.inbox import queries
+from byway.inbox.review import listing
 from byway.store.query import Query
 
 
@@ -26,7 +26,7 @@ def command(serve: bool, browser: bool, as_json: bool) -> None:
     """Try Byway on a sample project, made in a temporary folder."""
     with open_sample() as desk:
         take_tour(desk, (lambda heading, result: None) if as_json else _tell)
-        pending = queries.search(desk, Query())
+        pending = listing.search(desk, Query())
         if as_json:
             emit_json({"path": str(desk.project.root), "items": pending})
         else:

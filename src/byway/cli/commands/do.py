@@ -8,10 +8,10 @@ from pathlib import Path
 import click
 
 from byway.cli.approving import show_output
-from byway.cli.context import emit_json, json_option, pass_desk
+from byway.cli.context import emit_json, json_option, pass_quick_desk
 from byway.core.text import one_line, plural, printable
-from byway.inbox import upkeep
 from byway.inbox.desk import Desk
+from byway.runtime import upkeep
 from byway.shortlist import do, work
 
 
@@ -25,7 +25,7 @@ from byway.shortlist import do, work
     help="Look for the atom in this folder's suggestions/.",
 )
 @json_option
-@pass_desk
+@pass_quick_desk
 def command(
     desk: Desk, reference: str, land: bool, dry_run: bool, brain_dir: Path | None, as_json: bool
 ) -> None:

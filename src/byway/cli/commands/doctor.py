@@ -5,8 +5,9 @@ import click
 from byway.cli.context import colour, emit_json, json_option, pass_desk
 from byway.core.text import printable
 from byway.hosts import wiring
-from byway.inbox import health, model_files
 from byway.inbox.desk import Desk
+from byway.inbox.memory import model_files
+from byway.inbox.monitoring import health
 from byway.llm import choose
 
 

@@ -3,9 +3,9 @@
 import click
 
 from byway.cli.context import json_option, pass_desk
-from byway.cli.deciding import for_each, ids_argument
-from byway.inbox import review
+from byway.cli.item_commands import for_each, ids_argument
 from byway.inbox.desk import Desk
+from byway.inbox.review import respond
 
 
 @click.command()
@@ -15,4 +15,4 @@ from byway.inbox.desk import Desk
 @pass_desk
 def command(desk: Desk, references: tuple[str, ...], notes: str, as_json: bool) -> None:
     """Report that accepted work is finished."""
-    for_each(references, lambda reference: review.done(desk, reference, notes), as_json)
+    for_each(references, lambda reference: respond.done(desk, reference, notes), as_json)

@@ -10,10 +10,10 @@ from byway.cli.approving import (
     yes_option,
 )
 from byway.cli.context import json_option, pass_desk
-from byway.cli.deciding import for_each, ids_argument
+from byway.cli.item_commands import for_each, ids_argument
 from byway.core.record import Suggestion
-from byway.inbox import execution
 from byway.inbox.desk import Desk
+from byway.inbox.running import execute
 
 
 @click.command()
@@ -27,12 +27,12 @@ def command(
 ) -> None:
     """Run accepted suggestions, or retry failed ones, in this worktree."""
 
-    def execute(reference: str) -> Suggestion:
+    def execute_item(reference: str) -> Suggestion:
         return with_approval(
             desk,
             reference,
-            show_if_unseen(desk, reference, execution.Approval(yes, expect)),
-            lambda approval: execution.execute(desk, reference, approval, show_output),
+            show_if_unseen(desk, reference, execute.Approval(yes, expect)),
+            lambda approval: execute.execute(desk, reference, approval, show_output),
         )
 
-    for_each(references, execute, as_json)
+    for_each(references, execute_item, as_json)

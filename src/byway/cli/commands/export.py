@@ -8,7 +8,7 @@ from byway.cli.context import emit_json, json_option, pass_desk
 from byway.core import jsontext
 from byway.core.errors import InvalidInput
 from byway.core.text import plural, printable_json
-from byway.inbox import exporting
+from byway.inbox.admin import export
 from byway.inbox.desk import Desk
 
 
@@ -29,7 +29,7 @@ def command(desk: Desk, target: str, layout: str | None, as_json: bool) -> None:
     if target != "-":
         if layout == "jsonl" and os.path.isdir(target):
             raise InvalidInput(f"{target} is a folder.", "Name a file for JSON Lines.")
-        count = exporting.to_path(desk, f"{target}/" if layout == "folder" else target)
+        count = export.to_path(desk, f"{target}/" if layout == "folder" else target)
         if as_json:
             emit_json({"exported": count, "path": os.path.abspath(target)})
         else:
@@ -37,7 +37,7 @@ def command(desk: Desk, target: str, layout: str | None, as_json: bool) -> None:
     elif layout == "folder":
         raise InvalidInput("A folder cannot go to stdout.", "Name it: byway export PATH/")
     elif as_json:
-        emit_json(list(exporting.entries(desk)))
+        emit_json(list(export.entries(desk)))
     else:
-        for entry in exporting.entries(desk):
+        for entry in export.entries(desk):
             click.echo(printable_json(jsontext.dumps(entry)))

@@ -6,7 +6,7 @@ from byway.cli.console import confirm
 from byway.cli.context import emit_json, json_option, pass_desk
 from byway.core.errors import NeedsConfirmation
 from byway.core.text import plural
-from byway.inbox import forgetting
+from byway.inbox.admin import forget_logs
 from byway.inbox.desk import Desk
 
 
@@ -19,12 +19,12 @@ def command(desk: Desk, yes: bool, as_json: bool) -> None:
 
     The logs and history files themselves, and changes that you accepted, are left alone.
     """
-    cards = forgetting.mined_cards(desk)
+    cards = forget_logs.mined_cards(desk)
     decided = sum(card["status"] not in ("pending", "resolved", "expired") for card in cards)
     loss = f"This also deletes your decisions on {plural(decided, 'card')}, and their undo data."
     if decided and not yes and not confirm(f"{loss} Go on?"):
         raise NeedsConfirmation(f"{loss} Nothing was deleted.", "Confirm with --yes.")
-    deleted = forgetting.forget(desk, cards)
+    deleted = forget_logs.forget(desk, cards)
     if as_json:
         emit_json({"cards_deleted": len(cards)})
     elif deleted:

@@ -5,8 +5,8 @@ import click
 from byway.cli.context import emit_json, json_option, pass_desk
 from byway.cli.table import print_table
 from byway.core.text import plural
-from byway.inbox import gates
 from byway.inbox.desk import Desk
+from byway.inbox.review import gates
 
 
 @click.command()

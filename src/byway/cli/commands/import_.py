@@ -7,7 +7,7 @@ import click
 
 from byway.cli.adding import read_input
 from byway.cli.context import emit_json, json_option, pass_desk
-from byway.inbox import importing
+from byway.inbox.admin import import_
 from byway.inbox.desk import Desk
 
 
@@ -20,10 +20,10 @@ def command(desk: Desk, source: str, as_json: bool) -> None:
     gc.disable()  # Records hold no cycles, and looking for some takes a sixth of a large import.
     click.get_current_context().call_on_close(gc.enable)
     if source == "-":
-        entries = importing.entries_in_text(read_input("-", importing.SIZE_LIMIT), "The input")
+        entries = import_.entries_in_text(read_input("-", import_.SIZE_LIMIT), "The input")
     else:
-        entries = importing.entries_at(Path(source))
-    counts = importing.import_entries(desk, entries)
+        entries = import_.entries_at(Path(source))
+    counts = import_.import_entries(desk, entries)
     if as_json:
         emit_json(counts)
     elif not any(counts.values()):

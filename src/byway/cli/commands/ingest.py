@@ -8,7 +8,7 @@ from byway.cli.adding import read_input
 from byway.cli.context import emit_json, json_option, pass_desk, warn
 from byway.core.text import plural
 from byway.inbox.desk import Desk
-from byway.inbox.ingesting import ingest
+from byway.inbox.filing.ingest import ingest
 
 
 @click.command()

@@ -8,8 +8,9 @@ from byway.cli.context import colour, emit_json, json_option, pass_desk, warn
 from byway.cli.filters import filter_options, query_from
 from byway.cli.table import print_table
 from byway.core.text import plural
-from byway.inbox import queries
+from byway.inbox import lookup
 from byway.inbox.desk import Desk
+from byway.inbox.review import listing
 from byway.store.query import Query
 
 _FIRST_STEPS = """The inbox is empty. To fill it:
@@ -32,21 +33,21 @@ def command(
 ) -> None:
     """Show the inbox, best first. Filters take comma lists."""
     query = query_from(desk, flags, status=status, limit=limit, offset=offset)
-    records = queries.search(desk, query)
-    if waiting := queries.spooled(desk):
+    records = listing.search(desk, query)
+    if waiting := lookup.spooled(desk):
         warn(f"{plural(waiting, 'filing')} in the spool not shown. See `byway doctor`.")
     if as_json:
         emit_json(records)
     elif records:
         print_table(records, desk.now())
-        queries.mark_shown(desk, records)
+        listing.mark_shown(desk, records)
         _print_footer(desk, query, len(records))
     else:
         click.echo(_why_empty(desk, query))
 
 
 def _print_footer(desk: Desk, query: Query, shown: int) -> None:
-    total, pending = queries.count(desk, query), query.statuses == ("pending",)
+    total, pending = lookup.count(desk, query), query.statuses == ("pending",)
     count = f"{shown:,} of {total:,}" if shown < total else f"{total:,}"
     parts = [f"{count} pending", *_others(desk)] if pending else [f"{count} shown"]
     footer = f"\n{', '.join(parts)}. Next: byway review, or byway show ID"
@@ -55,12 +56,12 @@ def _print_footer(desk: Desk, query: Query, shown: int) -> None:
 
 def _others(desk: Desk) -> list[str]:
     """Open items that the default view leaves out."""
-    counts = queries.counts_by_status(desk)
+    counts = lookup.counts_by_status(desk)
     return [f"{counts[s]:,} {s}" for s in ("accepted", "failed", "deferred") if counts[s]]
 
 
 def _why_empty(desk: Desk, query: Query) -> str:
-    if not queries.counts_by_status(desk).total():
+    if not lookup.counts_by_status(desk).total():
         from byway.hosts.connection import is_connected
 
         return _NOTHING_YET if is_connected(desk.project) else _FIRST_STEPS

@@ -4,12 +4,12 @@ import gc
 
 import click
 
-from byway.cli.context import pass_desk
+from byway.cli.context import pass_quick_desk
 from byway.inbox.desk import Desk
 
 
 @click.command()
-@pass_desk
+@pass_quick_desk
 def command(desk: Desk) -> None:
     """Serve the inbox to an agent over MCP, on standard input and output.
 

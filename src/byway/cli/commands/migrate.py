@@ -4,7 +4,7 @@ import click
 
 from byway.cli.context import emit_json, json_option, pass_desk, warn
 from byway.core.text import plural, printable
-from byway.inbox import migrating
+from byway.inbox.admin import migrate
 from byway.inbox.desk import Desk
 
 
@@ -23,7 +23,7 @@ def command(desk: Desk, location: str, as_json: bool) -> None:
 
     This checkout uses the new store from then on. The old one is kept.
     """
-    moved = migrating.migrate(desk, location)
+    moved = migrate.migrate(desk, location)
     if as_json:
         emit_json(moved)
     else:

@@ -9,12 +9,12 @@ from byway.cli import editor
 from byway.cli.adding import fields_from, read_input
 from byway.cli.console import is_interactive
 from byway.cli.context import json_option, pass_desk
-from byway.cli.deciding import for_each, ids_argument
 from byway.cli.drafting import field_options
+from byway.cli.item_commands import for_each, ids_argument
 from byway.core import jsontext
 from byway.core.errors import InvalidInput
-from byway.inbox import modifying
 from byway.inbox.desk import Desk
+from byway.inbox.review import modify
 
 
 @click.command()
@@ -47,7 +47,7 @@ def command(
     if priority is not None:
         changes["priority"] = priority
     if changes or source or assign is not None:
-        for_each(references, lambda found: modifying.modify(desk, found, changes, assign), as_json)
+        for_each(references, lambda found: modify.modify(desk, found, changes, assign), as_json)
     elif is_interactive() or os.environ.get("VISUAL") or os.environ.get("EDITOR"):
         for_each(references, lambda found: editor.edit(desk, found), as_json)
     else:

@@ -4,8 +4,8 @@ import click
 
 from byway.cli.context import colour, emit_json, json_option, pass_desk
 from byway.core.text import one_line
-from byway.inbox import mutes
 from byway.inbox.desk import Desk
+from byway.inbox.memory import mutes
 
 targets_argument = click.argument("targets", metavar="ID|KEY...", nargs=-1, required=True)
 

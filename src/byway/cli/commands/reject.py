@@ -3,9 +3,9 @@
 import click
 
 from byway.cli.context import json_option, pass_desk
-from byway.cli.deciding import for_each, ids_argument
-from byway.inbox import review
+from byway.cli.item_commands import for_each, ids_argument
 from byway.inbox.desk import Desk
+from byway.inbox.review import respond
 
 
 @click.command()
@@ -21,4 +21,4 @@ from byway.inbox.desk import Desk
 @pass_desk
 def command(desk: Desk, references: tuple[str, ...], reason: str, as_json: bool) -> None:
     """Turn suggestions down. The same one is not filed again."""
-    for_each(references, lambda reference: review.reject(desk, reference, reason), as_json)
+    for_each(references, lambda reference: respond.reject(desk, reference, reason), as_json)

@@ -8,7 +8,7 @@ from byway.cli.console import confirm, is_interactive
 from byway.cli.context import emit_json, json_option, pass_desk
 from byway.core.errors import Refused
 from byway.core.text import printable
-from byway.inbox import safekeeping
+from byway.inbox.admin import backup
 from byway.inbox.desk import Desk
 
 
@@ -24,7 +24,7 @@ def command(desk: Desk, source: Path | None, yes: bool, as_json: bool) -> None:
     """
     if is_interactive() and not yes and not confirm("Replace the inbox with the backup?"):
         raise Refused("Not confirmed, so nothing was done.")
-    used = safekeeping.restore(desk, source).absolute()
+    used = backup.restore(desk, source).absolute()
     if as_json:
         emit_json({"path": str(used)})
     else:

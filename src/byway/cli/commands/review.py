@@ -6,7 +6,7 @@ import click
 
 from byway.cli.context import pass_desk
 from byway.cli.filters import filter_options, query_from
-from byway.cli.walk import Walk
+from byway.cli.review_loop import Walk
 from byway.core.actors import require_reviewer
 from byway.inbox.desk import Desk
 

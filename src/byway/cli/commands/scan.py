@@ -13,8 +13,8 @@ from byway.cli.context import emit_json, json_option, pass_desk, warn
 from byway.cli.table import print_table
 from byway.core.text import one_line, plural
 from byway.detectors.scan import Progress, Scan, scan
-from byway.inbox import queries
 from byway.inbox.desk import Desk
+from byway.inbox.review import listing
 
 _QUIET_SECONDS = 5
 
@@ -96,7 +96,7 @@ def _print(desk: Desk, result: Scan, dry_run: bool) -> None:
             click.echo(f"{record['priority']}  {one_line(record['title'])}")
     elif waiting:
         print_table(waiting, desk.now())
-        queries.mark_shown(desk, waiting)
+        listing.mark_shown(desk, waiting)
     click.echo("\n" * bool(waiting) + _summary(result, dry_run))
     for remark in result.remarks:
         click.echo(one_line(remark))

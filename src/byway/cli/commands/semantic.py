@@ -6,8 +6,8 @@ import click
 
 from byway.cli.context import emit_json, json_option, pass_desk, warn
 from byway.core.text import plural, printable
-from byway.inbox import model_files
 from byway.inbox.desk import Desk
+from byway.inbox.memory import model_files
 from byway.project.options.memory import SEMANTIC
 
 
@@ -24,7 +24,7 @@ def command(desk: Desk, again: bool, as_json: bool) -> None:
     model_files.require_extra()
     if fetched := again or not model_files.is_downloaded(desk.project):
         model_files.download(desk.project, again=again)
-    from byway.inbox import embedder, semantic
+    from byway.inbox.memory import embedder, semantic
 
     folder = model_files.folder(desk.project)
     embedder.load(folder)

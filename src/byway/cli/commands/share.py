@@ -3,11 +3,11 @@
 import click
 
 from byway.cli.context import emit_json, json_option, pass_desk
-from byway.cli.deciding import id_argument
+from byway.cli.item_commands import id_argument
 from byway.core import jsontext
 from byway.core.errors import NeedsConfirmation
 from byway.core.text import one_line, printable_json
-from byway.inbox import sharing
+from byway.inbox.admin import share
 from byway.inbox.desk import Desk
 
 
@@ -18,7 +18,7 @@ from byway.inbox.desk import Desk
 @pass_desk
 def command(desk: Desk, reference: str, yes: bool, as_json: bool) -> None:
     """Share a private card, such as one made from your logs, with the team."""
-    record = sharing.to_share(desk, reference)
+    record = share.to_share(desk, reference)
     if not yes:
         from byway.cli.console import confirm
 
@@ -29,7 +29,7 @@ def command(desk: Desk, reference: str, yes: bool, as_json: bool) -> None:
                 "Not confirmed, so nothing was shared.",
                 "Check what is shown above, then run the command again with --yes.",
             )
-    shared = sharing.share(desk, record)
+    shared = share.share(desk, record)
     if as_json:
         emit_json(shared)
     else:

@@ -3,11 +3,12 @@
 import click
 
 from byway.cli.context import emit_json, json_option, pass_desk
-from byway.cli.deciding import ids_argument
+from byway.cli.item_commands import ids_argument
 from byway.core import lifecycle
-from byway.inbox import queries, recall
 from byway.inbox.desk import Desk
-from byway.inbox.preview import Preview, preview
+from byway.inbox.memory import recall
+from byway.inbox.review import listing
+from byway.inbox.running.preview import Preview, preview
 
 
 @click.command()
@@ -16,13 +17,13 @@ from byway.inbox.preview import Preview, preview
 @pass_desk
 def command(desk: Desk, references: tuple[str, ...], as_json: bool) -> None:
     """Show suggestions in full: the case, the exact change, the score and the history."""
-    previews = [preview(desk, queries.get(desk, reference)) for reference in references]
+    previews = [preview(desk, listing.get(desk, reference)) for reference in references]
     if as_json:
         found = [_report(desk, shown) for shown in previews]
         emit_json(found if len(found) > 1 else found[0])
     else:
         _print(desk, previews)
-        queries.mark_shown(desk, [shown.record for shown in previews])
+        listing.mark_shown(desk, [shown.record for shown in previews])
 
 
 def _report(desk: Desk, shown: Preview) -> dict[str, object]:

@@ -10,7 +10,9 @@ from byway.cli import shortlist_view as view
 from byway.cli.context import emit_json, json_option, pass_desk, warn
 from byway.inbox.desk import Desk
 from byway.llm.exchange import RepliesNeeded
-from byway.shortlist import triage
+from byway.runtime import upkeep
+from byway.runtime.desks import open_desk
+from byway.shortlist import operator_tasks
 from byway.shortlist.suggest import Request, suggest
 from byway.shortlist.target import Target, find_folder
 
@@ -58,7 +60,7 @@ def command(desk: Desk, /, project: str | None, as_json: bool, **flags: Any) -> 
     if flags["list_asks"] and modes not in ([], ["uat"]):
         raise click.UsageError("--list-asks goes with --uat.")
     folder = find_folder(project, Path.cwd(), desk.project) if project else desk.project.root
-    with Desk.open(folder, desk.actor.name) as there:
+    with open_desk(folder, desk.actor.name) as there, upkeep.around(there):
         target = Target(there.project, folder)
         if flags["list_asks"]:
             _list_asks(target, as_json)
@@ -81,7 +83,7 @@ def _export_folder(given: str, project_folder: Path) -> Path:
 
 
 def _list_asks(target: Target, as_json: bool) -> None:
-    asks = triage.asks_of(target, offline=True)
+    asks = operator_tasks.asks_of(target, offline=True)
     for warning in target.warnings:
         warn(warning)
     if as_json:

@@ -6,9 +6,9 @@ import click
 
 from byway.cli.context import emit_json, json_option, pass_desk
 from byway.core.text import one_line
-from byway.inbox import tokens
+from byway.inbox.admin import tokens
 from byway.inbox.desk import Desk
-from byway.inbox.filters import split_list
+from byway.inbox.review.filters import split_list
 
 
 @click.group()

@@ -3,9 +3,9 @@
 import click
 
 from byway.cli.context import json_option, pass_desk
-from byway.cli.deciding import for_each, ids_argument
-from byway.inbox import execution
+from byway.cli.item_commands import for_each, ids_argument
 from byway.inbox.desk import Desk
+from byway.inbox.running import execute
 
 
 @click.command()
@@ -14,4 +14,4 @@ from byway.inbox.desk import Desk
 @pass_desk
 def command(desk: Desk, references: tuple[str, ...], as_json: bool) -> None:
     """Take applied edits back, keeping unrelated later changes."""
-    for_each(references, lambda reference: execution.undo(desk, reference), as_json)
+    for_each(references, lambda reference: execute.undo(desk, reference), as_json)

@@ -7,7 +7,7 @@ from byway.cli.context import emit_json, json_option, pass_project
 from byway.core.text import printable
 from byway.hosts.setup import plan
 from byway.project.project import Project
-from byway.store import spool
+from byway.store.local import spool
 
 
 @click.command()

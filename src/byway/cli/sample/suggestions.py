@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from byway.inbox.intake import question_draft
+from byway.inbox.filing.prepare import question_draft
 
 
 def _edit(path: str, old: str, new: str) -> dict[str, Any]:

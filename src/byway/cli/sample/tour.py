@@ -10,13 +10,15 @@ from byway.cli.sample import files, suggestions
 from byway.core.actors import PERSON, Actor
 from byway.core.record import Filed
 from byway.detectors.scan import scan
-from byway.inbox import execution, filing, review
 from byway.inbox.desk import Desk
-from byway.inbox.preview import preview
+from byway.inbox.filing import submit
+from byway.inbox.review import respond
+from byway.inbox.running import execute
+from byway.inbox.running.preview import preview
 from byway.project.files import write_atomic
 from byway.project.git import git
 from byway.project.project import Project
-from byway.store.opening import open_store
+from byway.runtime.desks import desk_for
 
 # Takes a step's heading, and a diff or the lines that came of it.
 Narrator = Callable[[str, str], None]
@@ -34,7 +36,7 @@ def open_sample() -> Desk:
     _commit(root, "Rename db to storage")
     # None of the person's own store, settings or agent logs may reach the sample.
     project = Project.find(root, {"HOME": str(folder), "PATH": os.environ.get("PATH", "")})
-    return Desk(project, open_store(project), PERSON)
+    return desk_for(project, PERSON)
 
 
 def _commit(root: Path, message: str) -> None:
@@ -46,7 +48,7 @@ def _commit(root: Path, message: str) -> None:
 
 def take_tour(desk: Desk, tell: Narrator) -> None:
     def file_as(agent: str, draft: dict[str, Any]) -> Filed:
-        return filing.file(desk.acting_as(Actor(agent)), [draft])[0]
+        return submit.file(desk.acting_as(Actor(agent)), [draft])[0]
 
     def changed() -> str:
         return git(desk.project.root, "diff", "--shortstat").strip() or "no file changed"
@@ -54,13 +56,13 @@ def take_tour(desk: Desk, tell: Narrator) -> None:
     tidy = file_as("developer", suggestions.TIDY_UP)
     diff = preview(desk, tidy).report()["diff"]
     tell(f"An agent files “{tidy['title']}” and carries on.", diff or "")
-    status = execution.accept(desk, tidy["suggestion_id"])["status"]
+    status = execute.accept(desk, tidy["suggestion_id"])["status"]
     tell("You accept it.", f"{status}; git says: {changed()}")
-    status = execution.undo(desk, tidy["suggestion_id"])["status"]
+    status = execute.undo(desk, tidy["suggestion_id"])["status"]
     tell("You undo it.", f"{status}; git says: {changed()}")
 
     unwanted = file_as("architect", suggestions.UNWANTED)
-    review.reject(desk, unwanted["suggestion_id"], "One target does not need a new tool.")
+    respond.reject(desk, unwanted["suggestion_id"], "One target does not need a new tool.")
     again = file_as("developer", suggestions.UNWANTED)
     tell(
         f"You reject “{unwanted['title']}”. Another agent files it again.",
@@ -68,7 +70,7 @@ def take_tour(desk: Desk, tell: Narrator) -> None:
     )
 
     asked = file_as("developer", suggestions.ANSWERED)
-    answer = review.answer(desk, asked["suggestion_id"], "Rounded, half to even")["user_response"]
+    answer = respond.answer(desk, asked["suggestion_id"], "Rounded, half to even")["user_response"]
     tell(
         f"An agent asks “{asked['title']}” and works on.",
         f"it assumed: {asked['action']['assumption']}; you answer: {answer['answer']}",

@@ -11,9 +11,9 @@ from byway.decisions.answers import DIMENSIONS, Defence, Move
 from byway.decisions.case import Case
 from byway.decisions.checklist import thinnest_score
 from byway.decisions.evidence import project_path
-from byway.decisions.session import Turn
 from byway.decisions.slugs import slugify
 from byway.decisions.steps.step import Facts, Step, by_name, one_of
+from byway.decisions.unfinished import Turn
 
 
 class Defending(Step[Defence]):

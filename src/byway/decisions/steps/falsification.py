@@ -6,9 +6,9 @@ from byway.core.errors import Fault
 from byway.decisions import sensitivity
 from byway.decisions.answers import DIMENSIONS, HIGH_MARKS, Dimension, Falsification
 from byway.decisions.case import Case
-from byway.decisions.session import Attack
 from byway.decisions.steps.step import Facts, Step, by_name
 from byway.decisions.summary import constraint_lines, score_lines
+from byway.decisions.unfinished import Attack
 
 _NOBODY = {"none", "none identified", "n/a"}
 

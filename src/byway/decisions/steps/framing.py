@@ -16,8 +16,8 @@ from byway.decisions.answers import (
 )
 from byway.decisions.case import Case
 from byway.decisions.evidence import project_path
+from byway.decisions.files.templating import CONSTRAINT_HEADINGS
 from byway.decisions.opening import begin, discard
-from byway.decisions.papers import CONSTRAINT_HEADINGS
 from byway.decisions.steps.step import Facts, Step
 from byway.documents.decision_files import FOLDER
 from byway.documents.decision_records import unresolved

@@ -7,8 +7,8 @@ from byway.core.errors import Fault, InvalidInput
 from byway.decisions import library, stubs
 from byway.decisions.answers import ResearchChoice, ResearchReport
 from byway.decisions.case import Case
-from byway.decisions.session import RESEARCH_ROUNDS, Request, Round, Session
 from byway.decisions.steps.step import Facts, Step, one_of
+from byway.decisions.unfinished import RESEARCH_ROUNDS, Request, Round, Session
 
 
 class Offer(Step[ResearchChoice]):

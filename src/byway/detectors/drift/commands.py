@@ -8,12 +8,12 @@ from difflib import get_close_matches
 from byway.detectors.drift import shapes
 from byway.detectors.drift.bases import after_cd, home_bases, named_bases
 from byway.detectors.drift.invocations import Invocation, read_invocations
-from byway.detectors.drift.notices import unreadable
 from byway.detectors.drift.provenance import Age, age_of_mention, last_to_have
 from byway.detectors.drift.snippets import Command, commands
+from byway.detectors.drift.unread_files import unreadable
 from byway.detectors.edits import replace_on_line
 from byway.detectors.finding import Finding
-from byway.detectors.history import Commit, History
+from byway.detectors.git_history import Commit, History
 from byway.detectors.manifests import Manifests
 from byway.detectors.observations import Observations
 from byway.detectors.tasks import TASK_FILES, TaskFile, Tasks, parse_tasks

@@ -9,7 +9,7 @@ from byway.detectors.drift import shapes, versions
 from byway.detectors.drift.claims import WELL_KNOWN, Claim, own_files, version_claims
 from byway.detectors.drift.snippets import Command, commands
 from byway.detectors.finding import Finding
-from byway.detectors.history import History
+from byway.detectors.git_history import History
 from byway.detectors.manifests import Manifests
 from byway.detectors.observations import Observations
 from byway.documents.context_files import ContextFile

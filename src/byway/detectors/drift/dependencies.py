@@ -9,11 +9,11 @@ from itertools import groupby, islice
 
 from byway.detectors.drift import versions
 from byway.detectors.drift.claims import WELL_KNOWN, Claim, listed_packages, version_claims
-from byway.detectors.drift.notices import MOST_IN_A_FILE, stopped, unreadable
 from byway.detectors.drift.provenance import last_to_have
+from byway.detectors.drift.unread_files import MOST_IN_A_FILE, stopped, unreadable
 from byway.detectors.drift.workspaces import workspace_findings
 from byway.detectors.finding import Finding
-from byway.detectors.history import Commit, History
+from byway.detectors.git_history import Commit, History
 from byway.detectors.manifests import Declared, Manifests, canonical, read_manifest
 from byway.detectors.observations import Observations
 

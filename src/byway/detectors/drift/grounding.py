@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from byway.core.text import first_few
 from byway.detectors.drift import shapes
 from byway.detectors.finding import Finding
-from byway.detectors.history import History
+from byway.detectors.git_history import History
 from byway.detectors.observations import Observations
 from byway.documents.context_files import ContextFile
 

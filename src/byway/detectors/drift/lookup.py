@@ -10,7 +10,7 @@ from byway.detectors.drift import shapes
 from byway.detectors.drift.bases import named_bases, unique
 from byway.detectors.drift.references import Reference
 from byway.detectors.finding import Severity
-from byway.detectors.history import Commit, History
+from byway.detectors.git_history import Commit, History
 from byway.documents.tree import FileTree, ancestors, join
 
 _TEMPLATE_ENDINGS = (".example", ".sample", ".template", ".dist", ".in", ".tmpl", ".j2")

@@ -7,13 +7,13 @@ from urllib.parse import quote
 from byway.detectors.drift import references, shapes
 from byway.detectors.drift.listings import in_listings
 from byway.detectors.drift.lookup import Lookup, Verdict
-from byway.detectors.drift.notices import MOST_IN_A_FILE, stopped
 from byway.detectors.drift.references import Reference
 from byway.detectors.drift.snippets import commands
+from byway.detectors.drift.unread_files import MOST_IN_A_FILE, stopped
 from byway.detectors.drift.verdicts import judge
 from byway.detectors.edits import replace_on_line
 from byway.detectors.finding import Finding
-from byway.detectors.history import History
+from byway.detectors.git_history import History
 from byway.detectors.observations import Observations
 from byway.documents.scaffold import find_scaffolds
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from enum import Enum, auto
 
-from byway.detectors.history import UNCOMMITTED, Commit, History
+from byway.detectors.git_history import UNCOMMITTED, Commit, History
 from byway.documents.context_files import ContextFile
 
 _FORMER_NAMES = ("CLAUDE.md", "AGENTS.md")

@@ -5,12 +5,12 @@ import re
 from collections.abc import Iterator
 
 from byway.detectors.drift.grounding import lost_symbols
-from byway.detectors.drift.notices import skipped_lines, unread_input
+from byway.detectors.drift.unread_files import skipped_lines, unread_input
 from byway.detectors.edits import remove_line, replace_on_line, rewrite
 from byway.detectors.finding import Finding
 from byway.detectors.fixes import summary_of, with_index_row
+from byway.detectors.git_history import History
 from byway.detectors.graph import graphs, named_pages
-from byway.detectors.history import History
 from byway.detectors.observations import Observations
 from byway.documents.context_files import ContextFile
 from byway.documents.markdown import local_target

@@ -9,7 +9,7 @@ from byway.core.text import plural, shorten
 from byway.detectors.drift.claims import own_files
 from byway.detectors.finding import Finding
 from byway.detectors.fixes import guidance_path
-from byway.detectors.history import History
+from byway.detectors.git_history import History
 from byway.detectors.observations import Observations
 from byway.detectors.tasks import Tasks
 from byway.documents.context_files import ContextFile

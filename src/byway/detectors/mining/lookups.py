@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from byway.detectors.finding import Finding
-from byway.detectors.history import History
+from byway.detectors.git_history import History
 from byway.detectors.mining import guidance
 from byway.detectors.mining.evidence import CALL_TOKENS, Evidence, Tally, tokens_of
 from byway.detectors.mining.known import Known

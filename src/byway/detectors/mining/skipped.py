@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from byway.detectors.finding import Finding
-from byway.detectors.history import History
+from byway.detectors.git_history import History
 from byway.detectors.mining import runners
 from byway.detectors.mining.chains import SEPARATOR, Chain, chosen_chains
 from byway.detectors.mining.evidence import Evidence, Tally, day_text

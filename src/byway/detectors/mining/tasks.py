@@ -8,7 +8,7 @@ from functools import cached_property
 
 from byway.detectors import fixes
 from byway.detectors.finding import Finding
-from byway.detectors.history import History
+from byway.detectors.git_history import History
 from byway.detectors.mining.evidence import Evidence, Tally, in_at_least
 from byway.detectors.mining.known import Known
 from byway.detectors.mining.naming import code, is_git, is_plumbing, name_of, script, usual_spelling

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from byway.core.clock import DAY
 from byway.core.text import plural
 from byway.detectors.finding import Finding
-from byway.detectors.history import History
+from byway.detectors.git_history import History
 from byway.detectors.mining import moves
 from byway.detectors.mining.evidence import Evidence, Tally, day_text
 from byway.detectors.mining.known import Known

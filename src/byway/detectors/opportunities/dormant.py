@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from byway.core.text import plural
 from byway.detectors.drift import references, shapes
 from byway.detectors.finding import Finding
-from byway.detectors.history import History, literal
+from byway.detectors.git_history import History, literal
 from byway.detectors.observations import NotRun, Observations
 from byway.documents.context_files import ContextFile
 from byway.documents.markdown import Heading

@@ -9,7 +9,7 @@ from byway.core.text import plural
 from byway.detectors.drift import shapes
 from byway.detectors.finding import Finding
 from byway.detectors.fixes import guidance_path, main_scaffold
-from byway.detectors.history import History
+from byway.detectors.git_history import History
 from byway.detectors.mining.evidence import Evidence, file_sessions
 from byway.detectors.observations import NotRun, Observations
 from byway.project.options.detectors import HOTSPOT_COMMITS

@@ -18,7 +18,7 @@ from byway.store.driver import PATIENCE, Row, Statements
 from byway.store.query import column_text
 
 if TYPE_CHECKING:
-    from byway.store.postgres.session import Session
+    from byway.store.postgres.statements import PooledStatements
 
 _SILENCE_MARKER = "store-silent"
 # After a silence, how long filings skip the server, and how long anything else does.
@@ -33,7 +33,7 @@ class PostgresDriver:
         self._owner = project
         self._identifier = identifier
         self._hurried = False
-        self._opened: Session | None = None
+        self._opened: PooledStatements | None = None
         self._silence: tuple[float, StoreUnavailable] | None = None
 
     @cached_property
@@ -44,19 +44,19 @@ class PostgresDriver:
 
     @property
     def location(self) -> str:
-        with self._session() as session:
-            return str(session.address)
+        with self._statements() as statements:
+            return str(statements.address)
 
     def exists(self) -> bool:
         return True
 
     def execute(self, sql: str, values: Sequence[Any] = ()) -> list[Row]:
-        with self._session() as session:
-            return session.execute(sql, values)
+        with self._statements() as statements:
+            return statements.execute(sql, values)
 
     def execute_many(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
-        with self.transaction(), self._session() as session:
-            session.execute_many(sql, rows)
+        with self.transaction(), self._statements() as statements:
+            statements.execute_many(sql, rows)
 
     @contextlib.contextmanager
     def transaction(self) -> Iterator[None]:
@@ -68,8 +68,8 @@ class PostgresDriver:
                 self._owner.make_home()
                 if self._identifier is None:  # an earlier read had nowhere to keep it
                     team_identity.keep(self._owner, self.project)
-        with self._session() as session:
-            with session.transaction(self.project, self._name, self.patience):
+        with self._statements() as statements:
+            with statements.transaction(self.project, self._name, self.patience):
                 yield
             if not self._hurried:
                 with contextlib.suppress(OSError):
@@ -93,28 +93,28 @@ class PostgresDriver:
                 self._opened.budget = None
 
     @contextlib.contextmanager
-    def _session(self) -> Iterator[Session]:
+    def _statements(self) -> Iterator[PooledStatements]:
         if self._opened is None or not self._opened.in_transaction:
             self._require_no_recent_silence()
-        session = self._opened = self._opened or self._open()
+        statements = self._opened = self._opened or self._open()
         if self._hurried:
-            session.hurry()
+            statements.hurry()
         try:
-            yield session
+            yield statements
         except StoreUnavailable as error:
             self._note_silence(error)
             raise
 
-    def _open(self) -> Session:
+    def _open(self) -> PooledStatements:
         try:
-            from byway.store.postgres.session import Session
+            from byway.store.postgres.statements import PooledStatements
         except ImportError:
             raise StoreUnavailable(
                 "A PostgreSQL store needs the `postgres` extra.",
                 missing_extra_remedy("postgres"),
             ) from None
         owner = self._owner
-        return Session(owner.store_location, owner.settings.get_or_default(POOL_SIZE))
+        return PooledStatements(owner.store_location, owner.settings.get_or_default(POOL_SIZE))
 
     def _require_no_recent_silence(self) -> None:
         if self._silence and time.monotonic() - self._silence[0] < _REST:
@@ -126,7 +126,7 @@ class PostgresDriver:
                     raise StoreUnavailable("The store did not answer a moment ago.")
 
     def _note_silence(self, error: StoreUnavailable) -> None:
-        from byway.store.postgres.session import Silent
+        from byway.store.postgres.statements import Silent
 
         if not isinstance(error, Silent):
             return

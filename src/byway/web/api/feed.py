@@ -5,7 +5,7 @@ from typing import Annotated, TypedDict
 from msgspec import Meta, Struct
 
 from byway.core.record import AuditEntry
-from byway.inbox import queries
+from byway.inbox import lookup
 from byway.web.call import Call
 from byway.web.routing import Routes
 
@@ -37,7 +37,7 @@ class ProjectName(TypedDict):
 @routes.get("/api/changes")
 def changes(call: Call, query: Since) -> Feed:
     """Follow the audit trail of the whole project."""
-    found, last = queries.changes_after(call.desk, query.after)
+    found, last = lookup.changes_after(call.desk, query.after)
     return {
         "changes": [
             {"seq": change.seq, "suggestion_id": change.suggestion_id, "entry": change.entry}

@@ -8,7 +8,8 @@ from byway.core.record import Suggestion
 from byway.core.text import one_line
 from byway.detectors.graph import scaffold_graph
 from byway.detectors.scan import Progress, scan
-from byway.inbox import analytics, mutes
+from byway.inbox.memory import mutes
+from byway.inbox.monitoring import analytics
 from byway.web.api.suggestions import Ids
 from byway.web.call import Call
 from byway.web.routing import Routes

@@ -13,7 +13,7 @@ from prometheus_client.registry import Collector
 from prometheus_client.utils import floatToGoString
 from starlette.responses import Response
 
-from byway.inbox.monitoring import Counts, Histogram, Totals, totals
+from byway.inbox.monitoring.metrics import Counts, Histogram, Totals, totals
 from byway.web.call import Call
 from byway.web.routing import Routes
 

@@ -8,7 +8,9 @@ from msgspec import Struct
 from byway.core import actors
 from byway.core.errors import Refused
 from byway.core.record import Suggestion
-from byway.inbox import execution, queries
+from byway.inbox import lookup
+from byway.inbox.review import listing
+from byway.inbox.running import execute as running
 from byway.web.call import Call
 from byway.web.routing import ITEM, Routes
 from byway.web.wording import terminal_text
@@ -39,11 +41,11 @@ class _Stopped(Exception):
 @routes.post(f"{ITEM}/accept", streams=True)
 def accept(call: Call, item: str, body: Acceptance) -> Suggestion:
     """Accept, and apply an edit or run a command. A run that fails has the status `failed`."""
-    approval = execution.Approval(body.confirm, body.expect)
+    approval = running.Approval(body.confirm, body.expect)
     return _followed(
         call,
         item,
-        lambda listen: execution.accept(
+        lambda listen: running.accept(
             call.desk, item, approval, notes=body.notes, run=body.run, on_output=listen
         ),
     )
@@ -52,16 +54,14 @@ def accept(call: Call, item: str, body: Acceptance) -> Suggestion:
 @routes.post(f"{ITEM}/execute", streams=True, needs_checkout=True)
 def execute(call: Call, item: str, body: Approval) -> Suggestion:
     """Run an accepted suggestion, or retry one that failed."""
-    approval = execution.Approval(body.confirm, body.expect)
-    return _followed(
-        call, item, lambda listen: execution.execute(call.desk, item, approval, listen)
-    )
+    approval = running.Approval(body.confirm, body.expect)
+    return _followed(call, item, lambda listen: running.execute(call.desk, item, approval, listen))
 
 
 def _followed(
     call: Call, item: str, run: Callable[[Callable[[str], None]], Suggestion]
 ) -> Suggestion:
-    identifier, event = queries.find(call.desk, item)["suggestion_id"], threading.Event()
+    identifier, event = lookup.find(call.desk, item)["suggestion_id"], threading.Event()
 
     def listen(text: str) -> None:
         stops[identifier] = event  # only here, as a second attempt is refused before it runs
@@ -73,7 +73,7 @@ def _followed(
     try:
         return run(listen)
     except _Stopped:
-        return queries.get(call.desk, identifier)
+        return listing.get(call.desk, identifier)
     finally:
         if stops.get(identifier) is event:
             del stops[identifier]
@@ -82,7 +82,7 @@ def _followed(
 @routes.post(f"{ITEM}/stop", needs_checkout=True)
 def stop(call: Call, item: str) -> dict[str, str]:
     """Ask a command that this server is running to end. Its item goes back to `accepted`."""
-    record = queries.find(call.desk, item)
+    record = lookup.find(call.desk, item)
     actors.require_executor(call.desk.actor, record, "stop")
     if (event := stops.get(record["suggestion_id"])) is None:
         raise Refused(
@@ -96,4 +96,4 @@ def stop(call: Call, item: str) -> dict[str, str]:
 @routes.post(f"{ITEM}/undo", needs_checkout=True)
 def undo(call: Call, item: str) -> Suggestion:
     """Restore the files from before an applied edit."""
-    return execution.undo(call.desk, item)
+    return running.undo(call.desk, item)

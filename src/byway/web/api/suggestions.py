@@ -6,9 +6,11 @@ from msgspec import Meta, Struct
 
 from byway.core.errors import InvalidInput
 from byway.core.record import Draft, Filed, Suggestion
-from byway.inbox import filing, intake, queries
-from byway.inbox.filters import build_query, paths_from
-from byway.inbox.preview import PreviewReport, preview
+from byway.inbox import lookup
+from byway.inbox.filing import prepare, submit
+from byway.inbox.review import listing
+from byway.inbox.review.filters import build_query, paths_from
+from byway.inbox.running.preview import PreviewReport, preview
 from byway.web.call import Call
 from byway.web.routing import ITEM, Routes
 
@@ -62,44 +64,44 @@ def list_suggestions(call: Call, query: Filters) -> Listing:
         limit=query.limit,
         offset=query.offset,
     )
-    found = queries.search(call.desk, wanted)
+    found = listing.search(call.desk, wanted)
     is_all = not query.offset and len(found) < query.limit
-    return {"items": found, "total": len(found) if is_all else queries.count(call.desk, wanted)}
+    return {"items": found, "total": len(found) if is_all else lookup.count(call.desk, wanted)}
 
 
-@routes.post("/api/suggestions", takes=Draft | list[Draft])
+@routes.post("/api/suggestions", files=True, takes=Draft | list[Draft])
 def add(call: Call) -> Filed | list[Filed]:
     """File a suggestion, or a list of them: all or none."""
     given = call.json()
     if not isinstance(given, list):
-        return filing.file(call.desk, [given])[0]
+        return submit.file(call.desk, [given])[0]
     if len(given) > MOST_AT_ONCE:
         raise InvalidInput(f"A list holds at most {MOST_AT_ONCE} suggestions.", "Split it.")
-    return filing.file(call.desk, given)
+    return submit.file(call.desk, given)
 
 
-@routes.post("/api/questions")
+@routes.post("/api/questions", files=True)
 def ask(call: Call, body: Question) -> Filed:
     """Ask the person a question."""
     context = {"related_files": body.files} if body.files else {}
-    draft = intake.question_draft(body.question, body.assumption, body.options, context=context)
-    return filing.file(call.desk, [draft])[0]
+    draft = prepare.question_draft(body.question, body.assumption, body.options, context=context)
+    return submit.file(call.desk, [draft])[0]
 
 
 @routes.get(ITEM)
 def show(call: Call, item: str) -> Suggestion:
     """Get one suggestion with its audit trail."""
-    return queries.get(call.desk, item)
+    return listing.get(call.desk, item)
 
 
 @routes.get(f"{ITEM}/preview")
 def show_preview(call: Call, item: str) -> PreviewReport:
     """See the diff or command that accepting would apply."""
-    return preview(call.desk, queries.find(call.desk, item)).report()
+    return preview(call.desk, lookup.find(call.desk, item)).report()
 
 
 @routes.post("/api/shown")
 def mark_shown(call: Call, body: Shown) -> dict[str, Any]:
     """Report that a person has seen these items, which starts their expiry clock."""
-    queries.mark_shown_by_id(call.desk, body.ids)
+    listing.mark_shown_by_id(call.desk, body.ids)
     return {}

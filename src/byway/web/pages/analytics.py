@@ -2,7 +2,7 @@
 
 from starlette.responses import Response
 
-from byway.inbox import analytics
+from byway.inbox.monitoring import analytics
 from byway.web.api.insight import Window, list_mutes, report
 from byway.web.call import Call
 from byway.web.routing import Routes

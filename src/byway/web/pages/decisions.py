@@ -7,7 +7,7 @@ from starlette.responses import Response
 from byway.core.record import Suggestion
 from byway.decisions import card, engine, sensitivity, slugs, summary
 from byway.decisions.answers import COVERS
-from byway.decisions.ledger import Ledger
+from byway.decisions.files.writing import Ledger
 from byway.decisions.steps import LAST
 from byway.documents.decision_records import read_decisions
 from byway.web.call import Call

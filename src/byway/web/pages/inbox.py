@@ -8,7 +8,8 @@ from starlette.responses import Response
 from byway.core import lifecycle
 from byway.core.vocabulary import CATEGORIES, PRIORITIES, STATUSES
 from byway.hosts.connection import is_connected
-from byway.inbox import analytics, queries
+from byway.inbox import lookup
+from byway.inbox.monitoring import analytics
 from byway.web.api.suggestions import Filters, list_suggestions
 from byway.web.call import Call
 from byway.web.cards import cards_of
@@ -49,9 +50,9 @@ class Tab(NamedTuple):
 @routes.get("/")
 @routes.get("/items/{id}")
 def inbox(call: Call, item: str = "", *, query: PageFilters) -> Response:
-    opened = item and queries.find(call.desk, item)["suggestion_id"]
+    opened = item and lookup.find(call.desk, item)["suggestion_id"]
     # Past a few items the page comes first, and its script fetches the "declined before" marks.
-    compare = queries.counts_by_status(call.desk).total() <= _COMPARED_AT_ONCE_UP_TO
+    compare = lookup.counts_by_status(call.desk).total() <= _COMPARED_AT_ONCE_UP_TO
     return call.page(
         "inbox.html",
         opened=opened,
@@ -59,7 +60,7 @@ def inbox(call: Call, item: str = "", *, query: PageFilters) -> Response:
         priorities=PRIORITIES,
         bulk=_BULK,
         pulse_days=_PULSE_DAYS,
-        notices=queries.store_notices(call.desk),
+        notices=lookup.store_notices(call.desk),
         partial=not compare,
         **_list_values(call, query, compare=compare),
     )
@@ -78,13 +79,13 @@ def pulse(call: Call) -> Response:
 
 def _list_values(call: Call, query: PageFilters, *, compare: bool) -> dict[str, Any]:
     desk = call.desk
-    last_change = queries.last_change(desk)  # first, so that the page cannot miss a change
+    last_change = lookup.last_change(desk)  # first, so that the page cannot miss a change
     filters = replace(query, limit=PAGE)
     found = list_suggestions(call, filters)
     if filters.offset and not found["items"]:
         filters = replace(filters, offset=max(found["total"] - 1, 0) // PAGE * PAGE)
         found = list_suggestions(call, filters)
-    counts = queries.counts_by_status(desk)
+    counts = lookup.counts_by_status(desk)
     cards = cards_of(desk, found["items"], compare=compare and counts["rejected"] > 0)
     narrowed = {name: text for name, text in asdict(filters).items() if name in _FILTERS and text}
     shown = [

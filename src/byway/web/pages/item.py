@@ -7,8 +7,9 @@ from starlette.responses import Response
 from byway.core import items, lifecycle
 from byway.core.record import Suggestion
 from byway.core.text import plural
-from byway.inbox import queries, recall
-from byway.inbox.preview import Preview, preview
+from byway.inbox.memory import recall
+from byway.inbox.review import listing
+from byway.inbox.running.preview import Preview, preview
 from byway.web import diffs
 from byway.web.call import Call
 from byway.web.cards import card_of, event_of
@@ -23,7 +24,7 @@ _MOST_FOLDED = 100
 @routes.get("/parts/items/{id}")
 def open_card(call: Call, item: str) -> Response:
     desk = call.desk
-    record = queries.get(desk, item)
+    record = listing.get(desk, item)
     recalled = recall.about(desk, record)
     shown = preview(desk, record) if record["status"] in lifecycle.RESOLVABLE else _as_filed(record)
     return call.page(

@@ -1,7 +1,7 @@
 """Lets callers in by token."""
 
 from byway.core.errors import NotPermitted, StoreUnavailable
-from byway.inbox import tokens
+from byway.inbox.admin import tokens
 from byway.project.project import Project
 from byway.web.site import Caller
 from byway.web.team.limits import RateLimit

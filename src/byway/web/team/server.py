@@ -8,7 +8,7 @@ from starlette.applications import Starlette
 
 from byway.core.actors import require_person
 from byway.core.errors import Refused
-from byway.inbox import tokens
+from byway.inbox.admin import tokens
 from byway.inbox.desk import Desk
 from byway.project.options.teams import REQUESTS_PER_MINUTE
 from byway.project.options.web import ALLOWED_HOSTS, PORT

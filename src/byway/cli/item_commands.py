@@ -1,0 +1,122 @@
+"""What the commands that act on items share: ids, one result a line, and the exit status."""
+
+from collections.abc import Callable, Sequence
+
+import click
+from click.shell_completion import CompletionItem
+
+from byway.cli.context import colour, emit_json, invocation, report_error
+from byway.core import items, lifecycle
+from byway.core.clock import local_text
+from byway.core.errors import BywayError, InvalidInput, NotFound
+from byway.core.record import Status, Suggestion
+from byway.core.text import one_line, shorten
+from byway.inbox import lookup
+from byway.runtime.desks import open_desk
+
+_COMPLETIONS = 40
+
+
+def complete_id(ctx: click.Context, param: click.Parameter, typed: str) -> list[CompletionItem]:
+    statuses = _statuses_for(ctx.command.name)
+    try:
+        with open_desk(ctx.find_root().params.get("folder") or ".") as desk:
+            records = lookup.starting_with(desk, typed, statuses, _COMPLETIONS)
+    except BywayError:
+        return []
+    return [
+        CompletionItem(record["suggestion_id"], help=one_line(record["title"]))
+        for record in records
+    ]
+
+
+def _statuses_for(command: str | None) -> tuple[Status, ...]:
+    if command == "undo":
+        return ("completed",)
+    return lifecycle.REOPENABLE if command == "reopen" else lifecycle.OPEN
+
+
+id_argument = click.argument("reference", metavar="ID", shell_complete=complete_id)
+ids_argument = click.argument(
+    "references", metavar="ID...", nargs=-1, required=True, shell_complete=complete_id
+)
+
+
+def for_each(references: Sequence[str], act: Callable[[str], Suggestion], as_json: bool) -> None:
+    """One item's refusal does not stop the others. JSON is a list when several ids are given."""
+    if len(references) > 1:
+        _refuse_stray_words(references)
+    results, status = [], 0
+    for reference in references:
+        try:
+            record = act(reference)
+        except BywayError as error:
+            report_error(error)
+            status = max(status, error.exit_code)
+            continue
+        results.append(record)
+        if record["status"] == "failed" and record["audit_trail"][-1]["action"] == "executed":
+            report_error(failure(record))
+            status = max(status, 1)
+        elif not as_json:
+            print_result(record)
+    if as_json and (results or len(references) > 1):
+        emit_json(results if len(references) > 1 else results[0])
+    if status:
+        raise click.exceptions.Exit(status)
+
+
+def _refuse_stray_words(references: Sequence[str]) -> None:
+    """In `reject ID not a priority`, the `a` may well be the start of another item's id."""
+    for word in references:
+        if not word.lower().startswith(items.ID_PREFIX):
+            try:
+                lookup.find(invocation().desk(), word)
+            except NotFound:
+                raise InvalidInput(
+                    f"{shorten(word, 60)!r} is not an id, so nothing was done.",
+                    "Put text in quotes, after its flag. --help lists the flags.",
+                ) from None
+            except InvalidInput:
+                pass  # the start of several ids, which is reported in its turn
+
+
+def failure(record: Suggestion) -> BywayError:
+    return BywayError(
+        f"{record['suggestion_id']} failed. {record['execution'].get('error', '')}",
+        f"Retry it with `byway execute {record['suggestion_id']}`.",
+    )
+
+
+def outcome(record: Suggestion) -> tuple[str, str]:
+    """One word for what has just happened to the item, and what can follow."""
+    identifier = record["suggestion_id"]
+    verb, hint = record["status"].capitalize(), ""
+    changed = record.get("execution", {}).get("files_changed")
+    last_action = record["audit_trail"][-1]["action"]
+    if last_action == "modified":
+        verb = "Modified"
+    elif last_action == "answered":
+        answer = shorten(record["user_response"]["answer"], 200)
+        verb, hint = "Answered", f"The agent hears: {answer}"
+    elif record["status"] == "completed" and changed:
+        verb, hint = "Applied", f"Changed {', '.join(changed)}. To undo: byway undo {identifier}"
+    elif record["status"] == "accepted":
+        runs = items.effect(record["action"]) in ("files", "command")
+        step = "To run it: byway execute" if runs else "When it is finished: byway done"
+        hint = f"{step} {identifier}"
+    elif muted := record["metadata"].get("muted"):
+        verb, hint = "Muted", f"{muted} To bring it back: byway mute lift {identifier}"
+    elif record["status"] == "deferred":
+        hint = f"Back on {local_text(lifecycle.deferred_until(record) or 0)}."
+    elif record["status"] == "pending":
+        verb = "Reopened" if record["audit_trail"][-1]["details"].get("to") else "Unchanged"
+    return verb, hint
+
+
+def print_result(record: Suggestion) -> None:
+    verb, hint = outcome(record)
+    line = f"{click.style(verb, bold=True)} {record['suggestion_id']}  {one_line(record['title'])}"
+    if hint:
+        line += "\n  " + click.style(one_line(hint), dim=True)
+    click.echo(line, color=colour())

@@ -1,0 +1,191 @@
+"""The loop behind `byway review`."""
+
+import sys
+from collections import Counter
+
+import click
+from rich.text import Text
+
+from byway.cli import editor
+from byway.cli.approving import show_output
+from byway.cli.card import print_card
+from byway.cli.console import console
+from byway.cli.context import report_error
+from byway.cli.item_commands import failure, outcome, print_result
+from byway.core import lifecycle
+from byway.core.errors import BywayError
+from byway.core.record import Suggestion
+from byway.inbox import lookup
+from byway.inbox.desk import Desk
+from byway.inbox.memory import recall
+from byway.inbox.review import listing, respond
+from byway.inbox.running import execute
+from byway.inbox.running.preview import Preview, preview
+from byway.runtime import upkeep
+from byway.store.query import Query
+
+_MOST_IN_ONE_SITTING = 1000
+_ACCEPT_LABELS = {"files": "apply", "command": "run", "launch": "start", "handoff": "hand off"}
+_SAME_AS = {"\r": "n", "\n": "n", " ": "n", "": "n", "j": "n", "\x1b[B": "n", "\x1b[C": "n"}
+_SAME_AS |= {"k": "b", "\x1b[A": "b", "\x1b[D": "b", "\x1b": "q", "y": "a", "m": "e"}
+
+
+class Walk:
+    def __init__(self, desk: Desk, query: Query) -> None:
+        self._desk = desk
+        self._out = console()
+        found = listing.search(desk, query._replace(limit=_MOST_IN_ONE_SITTING))
+        self._ids = [record["suggestion_id"] for record in found]
+        self._position = 0
+        self._decided: dict[int, Suggestion] = {}
+
+    def run(self) -> None:
+        if not self._ids:
+            others = lookup.count(self._desk, Query())
+            self._out.print("Nothing pending matches." if others else "Nothing is pending.")
+            return
+        try:
+            while self._position < len(self._ids) or self._last_chance():
+                self._visit()
+        except (EOFError, KeyboardInterrupt):
+            self._out.print()
+        counts = Counter(outcome(record)[0].lower() for record in self._decided.values())
+        parts = [f"{count} {status}" for status, count in counts.items()]
+        parts.append(f"{lookup.count(self._desk, Query()):,} still pending")
+        self._out.print(f"{', '.join(parts).capitalize()}.", style="bold")
+
+    def _visit(self) -> None:
+        upkeep.run(self._desk)
+        record = listing.get(self._desk, self._ids[self._position])
+        if record["status"] not in lifecycle.UNDECIDED:
+            self._position += 1  # decided here earlier, or elsewhere meanwhile
+            return
+        shown = preview(self._desk, record)
+        self._out.print()
+        progress = Text(f"{self._position + 1} of {len(self._ids)}", "dim")
+        self._out.rule(progress, style="dim", align="left")
+        print_card(self._out, shown, recall.about(self._desk, record), self._desk.now())
+        listing.mark_shown(self._desk, [record])
+        if sys.stdin.isatty() and not self._out.is_terminal:
+            self._position += 1  # the cards are going to a file or a pager
+            return
+        keys = self._keys(shown)
+        self._print_keys(keys)
+        while (key := _read_key()) not in keys:
+            pass
+        try:
+            self._act(key, shown)
+        except BywayError as error:
+            report_error(error)
+        except click.ClickException as error:
+            error.show()
+
+    def _keys(self, shown: Preview) -> dict[str, str]:
+        action, keys = shown.record["action"], {}
+        if shown.effect == "question":
+            keys["a"] = "answer"
+            keys |= {str(n): "" for n in range(1, min(len(action.get("options", [])), 9) + 1)}
+            if "assumption" in action:
+                keys["o"] = "ok, as assumed"
+        elif not shown.problem:
+            keys["a"] = _ACCEPT_LABELS.get(shown.effect, "accept")
+        keys |= {"r": "reject", "s": "snooze", "e": "edit", "n": "next"}
+        keys["b"] = "back" if self._position else ""
+        if self._can_take_back():
+            keys["u"] = "undo last"
+        return keys | {"q": "quit"}
+
+    def _print_keys(self, keys: dict[str, str]) -> None:
+        legend = Text()
+        for key, label in keys.items():
+            if key == "1":
+                last = max(filter(str.isdigit, keys))
+                key, label = key if last == key else f"1-{last}", "option"
+            if label:
+                used = len(legend.plain.rpartition("\n")[2])
+                if used and used + len(f"  {key} {label}") > self._out.width:
+                    legend.append("\n")
+                elif used:
+                    legend.append("  ")
+                legend.append(key, "bold cyan").append(f" {label}")
+        self._out.print()
+        self._out.print(legend)
+
+    def _act(self, key: str, shown: Preview) -> None:
+        if key == "q":
+            raise EOFError
+        if key == "n":
+            self._position += 1
+        elif key == "b":
+            earlier = [p for p in range(self._position) if p not in self._decided]
+            self._position = earlier[-1] if earlier else self._position
+        elif key == "u":
+            self._take_back()
+        elif key == "e":
+            editor.edit(self._desk, shown.record["suggestion_id"])
+        elif record := self._decide(key, shown):
+            if record["status"] == "failed":
+                report_error(failure(record))
+            else:
+                print_result(record)
+            self._decided[self._position] = record
+            self._position += 1
+
+    def _decide(self, key: str, shown: Preview) -> Suggestion | None:
+        desk, identifier = self._desk, shown.record["suggestion_id"]
+        if key == "r":
+            return respond.reject(desk, identifier, _read_line("Reason (Enter for none): "))
+        if key == "s":
+            return respond.defer(desk, identifier, _read_line("Until (Enter for 1d): ") or None)
+        if key.isdigit():
+            return respond.answer(desk, identifier, shown.record["action"]["options"][int(key) - 1])
+        if key == "a" and shown.effect == "question":
+            text = _read_line("Answer: ")
+            return respond.answer(desk, identifier, text) if text else None
+        if shown.warnings and _read_line("Go ahead? [y/N] ").lower() not in ("y", "yes"):
+            return None
+        approval = execute.Approval(confirmed=True, expect=shown.digest)
+        return execute.accept(desk, identifier, approval, on_output=show_output)
+
+    def _can_take_back(self) -> bool:
+        """An answer, a hand-off or a command has no way back."""
+        if not self._decided:
+            return False
+        record = list(self._decided.values())[-1]
+        applied = bool(record.get("execution", {}).get("files_changed"))
+        return applied or record["status"] in ("rejected", "deferred")
+
+    def _take_back(self) -> None:
+        position, record = list(self._decided.items())[-1]
+        identifier = record["suggestion_id"]
+        if record["status"] == "completed":
+            execute.undo(self._desk, identifier)
+        print_result(respond.reopen(self._desk, identifier))
+        del self._decided[position]
+        self._position = position
+
+    def _last_chance(self) -> bool:
+        """After a slip on the last card, `u` must still work."""
+        decided_last = len(self._ids) - 1 in self._decided
+        if not (decided_last and self._can_take_back() and sys.stdin.isatty()):
+            return False
+        self._print_keys({"u": "undo last", "q": "quit"})
+        if _read_key() != "u":
+            return False
+        try:
+            self._take_back()
+        except BywayError as error:
+            report_error(error)
+        return self._position < len(self._ids)
+
+
+def _read_key() -> str:
+    key = click.getchar() if sys.stdin.isatty() else _read_line("")
+    return _SAME_AS.get(key, key.lower())
+
+
+def _read_line(prompt: str) -> str:
+    text = input(prompt).strip()
+    if prompt and not sys.stdin.isatty():
+        click.echo()
+    return text

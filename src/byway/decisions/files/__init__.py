@@ -1,0 +1,1 @@
+"""Reads and writes the working papers, indexes and knowledge base of decisions."""

@@ -1,0 +1,1 @@
+"""Looking after the inbox as a whole: copying, moving, sharing and erasing it."""

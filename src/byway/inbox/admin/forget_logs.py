@@ -1,0 +1,35 @@
+"""Deletes everything that came from agent logs and shell history."""
+
+import os
+import shutil
+
+from byway.core.actors import require_reviewer
+from byway.core.record import Suggestion
+from byway.core.text import plural
+from byway.core.vocabulary import STATUSES
+from byway.hosts.logs import lookups
+from byway.inbox.admin.erase import erase
+from byway.inbox.desk import Desk
+from byway.store import log_tables
+
+
+def mined_cards(desk: Desk) -> list[Suggestion]:
+    """With drift cards that quote the logs as evidence. A scan files those again without it."""
+    cards = desk.store.parts[-1].from_any_source(STATUSES)
+    return [card for card in cards if card["metadata"].get("private")]
+
+
+def forget(desk: Desk, cards: list[Suggestion]) -> list[str]:
+    """Returns what there was to delete, in words."""
+    require_reviewer(desk.actor, "delete")
+    home, deleted = desk.project.home, []
+    if (home / log_tables.FILE_NAME).exists():
+        deleted.append("the observations")
+    log_tables.erase(home)
+    if (watchdog := home / os.path.dirname(lookups.FILE)).is_dir():
+        shutil.rmtree(watchdog)
+        deleted.append("the watchdog's notes")
+    if cards:
+        erase(desk, [card["suggestion_id"] for card in cards])
+        deleted.append(plural(len(cards), "card"))
+    return deleted

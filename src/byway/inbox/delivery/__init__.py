@@ -1,0 +1,1 @@
+"""Telling agents what became of their items."""

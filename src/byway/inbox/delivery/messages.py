@@ -1,0 +1,113 @@
+"""The words in which an agent hears what became of an item. They follow from the record alone."""
+
+from __future__ import annotations
+
+import json
+from typing import TYPE_CHECKING, NamedTuple
+
+from byway.core import items, lifecycle
+from byway.core.text import first_few, one_line, printable, shorten
+from byway.store.local.outbox import ACTION, NORMAL, QUIET
+
+if TYPE_CHECKING:
+    from byway.core.record import Suggestion
+
+_LONGEST_REPLY = 1500
+
+
+class News(NamedTuple):
+    """`is_work` marks a hand-off, which one agent must take up even if no agent filed it."""
+
+    text: str
+    urgency: int
+    is_work: bool = False
+
+
+def quoted(text: str, limit: int = 200) -> str:
+    """Text as one JSON string, which can neither end its line nor close a host's markup."""
+    literal = json.dumps(printable(shorten(text, limit)), ensure_ascii=False)
+    return shorten(literal[:-1].replace("</", "<\\/"), limit + limit // 2) + '"'
+
+
+def about(record: Suggestion, *, amended: bool = False, ran_elsewhere: bool = False) -> News | None:
+    subject = f"{record['suggestion_id']} {quoted(record['title'])}"
+    response = record.get("user_response", {})
+    match record["status"]:
+        case "completed" if "answer" in response:
+            return _answer(record, subject, amended)
+        case "rejected":
+            advice = "Keep to your assumption." if items.is_question(record) else "Leave it."
+            reason = _reply(record, "Reason", response.get("notes")) or " No reason was given."
+            return News(f"{subject} was declined by {_decider(record)}.{reason} {advice}", NORMAL)
+        case "accepted":
+            return _acceptance(record, subject)
+        case "completed" | "undone" if paths := record.get("execution", {}).get("files_changed"):
+            what = "changed" if record["status"] == "completed" else "was undone, which restored"
+            named = first_few([quoted(path) for path in paths])
+            advice = "Read before you edit: your copy is out of date."
+            if ran_elsewhere:
+                advice = "That was in another checkout, so your copy did not change."
+            return News(f"The accepted suggestion {subject} {what} {named}. {advice}", NORMAL)
+        case "failed":
+            error = quoted(record.get("execution", {}).get("error", ""), 300)
+            return News(f"{subject} was accepted, but carrying it out failed: {error}", QUIET)
+    return None
+
+
+def _answer(record: Suggestion, subject: str, amended: bool) -> News:
+    response, assumption = record["user_response"], record["action"].get("assumption")
+    answer = _reply(record, "Answer", response["answer"])
+    answer += _reply(record, "Note", response.get("notes"))
+    by = _decider(record)
+    if amended:
+        advice = "It replaces any earlier answer; revise what you built on that."
+        return News(f"Correction: {by} changed the answer to {subject}.{answer} {advice}", ACTION)
+    if response.get("assumption_held"):
+        return News(f"{subject}: {by} confirmed your assumption.{answer}", QUIET)
+    if assumption:
+        advice = f"You assumed {quoted(assumption)}; revise what you built on that."
+        return News(f"Correction: {by} answered {subject}.{answer} {advice}", ACTION)
+    return News(f"{subject} was answered by {by}.{answer}", ACTION)
+
+
+def _acceptance(record: Suggestion, subject: str) -> News | None:
+    if "atom" in record["metadata"]:
+        return None  # `byway do` builds these, in a worktree of their own.
+    identifier, action = record["suggestion_id"], record["action"]
+    note = _reply(record, "Note", record.get("user_response", {}).get("notes"))
+    accepted = f"{subject} was accepted by {_decider(record)}"
+    effect = items.effect(action)
+    if effect in ("files", "command"):
+        return News(f"{accepted}, and waits for them to run it.{note}", QUIET)
+    finish = f"then report it with Byway's `respond` tool or `byway done {identifier}`"
+    if effect == "record":
+        advice = f"If it is work for you, do it when your task allows, {finish}."
+        return News(f"{accepted}.{note} {advice}", NORMAL)
+    agent = record["metadata"].get("assigned_to") or action.get("agent")
+    meant_for = f" It is meant for the agent {quoted(agent, 60)}." if agent else ""
+    advice = f"Read `byway show {identifier}`, do it when your task allows, {finish}."
+    return News(f"Hand-off: {accepted}.{note}{meant_for} {advice}", ACTION, is_work=True)
+
+
+def file_line(record: Suggestion) -> str | None:
+    """What an agent that opens one of the item's files should know."""
+    subject = f"{record['suggestion_id']} {quoted(record['title'])}"
+    if record["status"] == "rejected":
+        reason = record.get("user_response", {}).get("notes")
+        return f"declined: {subject}" + (f" because {quoted(reason, 160)}" if reason else "")
+    if record["status"] in lifecycle.RESOLVABLE:
+        return f"{record['status']}: {subject}"
+    return None
+
+
+def _decider(record: Suggestion) -> str:
+    name = record.get("user_response", {}).get("responded_by", "user")
+    return "the user" if name == "user" else quoted(one_line(name), 60)
+
+
+def _reply(record: Suggestion, label: str, text: str | None) -> str:
+    if not text:
+        return ""
+    limit = _LONGEST_REPLY if label == "Answer" else _LONGEST_REPLY // 3
+    rest = f" (all of it: `byway show {record['suggestion_id']}`)" if len(text) > limit else ""
+    return f" {label}: {quoted(text, limit)}{rest}."

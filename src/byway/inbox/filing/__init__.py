@@ -1,0 +1,1 @@
+"""Getting items in: from a draft, a spooled filing, a scan or a report."""

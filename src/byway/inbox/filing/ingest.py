@@ -1,0 +1,211 @@
+"""Files the problems in a tool's report, and closes those that a later report no longer has."""
+
+import contextlib
+import hashlib
+import itertools
+import json
+import re
+from collections import defaultdict, deque
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple, cast
+
+import msgspec
+
+from byway.core import items, jsontext, lifecycle
+from byway.core.actors import Actor
+from byway.core.drafts import LONGEST_PATH
+from byway.core.errors import StoreUnavailable
+from byway.core.record import Filed, Suggestion
+from byway.core.secrets import redact
+from byway.core.text import shorten
+from byway.core.vocabulary import STATUSES
+from byway.documents.reports import plain
+from byway.documents.reports.reading import read_reports
+from byway.documents.reports.report import Problem, Report, check_count
+from byway.inbox.desk import Desk
+from byway.inbox.filing import findings, submit
+from byway.inbox.staleness.checkout import Checkout
+from byway.project.files import write_atomic
+
+_PATIENCE = 2.0
+_AS_OPEN = {"status": "pending", "created_at": ""}
+_CATEGORIES = {"lint": "cleanup", "security": "security", "test": "testing"}
+_CONFIDENCE = {"error": 0.9, "warning": 0.65, "info": 0.4}
+_RISK = {"error": "high", "warning": "medium", "info": "low"}
+
+
+class Ingested(NamedTuple):
+    """`unfinished` names the tools whose run failed, and so closed nothing."""
+
+    filed: list[Filed]
+    resolved: list[Suggestion]
+    unfinished: list[str]
+
+
+def ingest(
+    desk: Desk,
+    texts: Sequence[tuple[str, str]],
+    source: str | None = None,
+    *,
+    partial: bool = False,
+) -> Ingested:
+    """Each text comes with its name. The reports of one tool count as one run of it."""
+    by_tool: dict[str, list[Report]] = defaultdict(list)
+    for name, text in texts:
+        for report in read_reports(text, name, desk.project.root):
+            tool = shorten((source or report.tool).strip().lower() or "report", 100)
+            by_tool[tool].append(report)
+    check_count(sum(len(report.problems) for each in by_tool.values() for report in each))
+    digest = _hash(json.dumps([text for _, text in texts]))
+    result = Ingested([], [], [])
+    for tool, reports in by_tool.items():
+        finished = all(report.finished for report in reports)
+        if not finished:
+            result.unfinished.append(tool)
+        with desk.impatient(_PATIENCE):
+            synced = _sync(desk, tool, reports, digest, closes=finished and not partial)
+        result.filed.extend(synced.filed)
+        result.resolved.extend(synced.resolved)
+    return result
+
+
+def _sync(
+    desk: Desk, tool: str, reports: list[Report], digest: str, *, closes: bool
+) -> findings.Synced:
+    source = f"ingest:{tool}"
+    # Lines and columns hold only for the files as they were, so a report is read against them once.
+    kept = desk.project.home / "ingested" / f"{_hash(source)}.json"
+    last = _last_report(kept)
+    try:
+        known = desk.store.from_source(source, STATUSES)
+    except StoreUnavailable:
+        # The last report's keys are the best guide to which item is which.
+        known = [
+            cast(Suggestion, {**draft, **_AS_OPEN}) for each in last.values() for draft in each
+        ]
+    if (drafts := last.get(digest)) is None:
+        problems = [problem for report in reports for problem in report.problems]
+        keys = _keys(source, problems, known)
+        drafts = [_draft(tool, problem, key) for problem, key in zip(problems, keys, strict=True)]
+    checkout = Checkout(desk.project.root)
+    fixed = {r.get("snooze_key") for r in known if _fixed_since(r, digest, checkout)}
+    fixed -= {r.get("snooze_key") for r in known if r["status"] in lifecycle.OPEN}
+    current = [
+        {**draft, "metadata": {**draft["metadata"], "report": digest, "detector": source}}
+        for draft in drafts
+        if draft["snooze_key"] not in fixed
+    ]
+
+    def covers(record: Suggestion) -> bool:
+        # A scanner or a test run that crashes leaves plain text, or nothing.
+        is_plain = _noted(record, "kind") == "validation"
+        proofs = [report for report in reports if is_plain or report.tool != plain.TOOL]
+        return closes and any(report.rules_out(_noted(record, "identity")) for report in proofs)
+
+    try:
+        synced = findings.sync(desk, source, current, covers)
+    except (StoreUnavailable, OSError):
+        if not current:
+            raise
+        # Filing spools. A spool can only propose, so closing waits for the next report.
+        filer = Actor(tool if desk.actor.is_person else desk.actor.name)
+        synced = findings.Synced(submit.file(desk.acting_as(filer), current), [])
+    if drafts and desk.project.home.is_dir():
+        with contextlib.suppress(OSError):
+            write_atomic(kept, jsontext.dumps({digest: drafts}), 0o600)
+    return synced
+
+
+def _last_report(kept: Path) -> dict[str, list[dict[str, Any]]]:
+    """Its drafts, under its digest."""
+    try:
+        return msgspec.json.decode(kept.read_bytes(), type=dict[str, list[dict[str, Any]]])
+    except (OSError, UnicodeError, msgspec.DecodeError):
+        return {}
+
+
+def _fixed_since(record: Suggestion, digest: str, checkout: Checkout) -> bool:
+    """Whether the item came from this very report, was completed, and its files have changed."""
+    if record["status"] != "completed" or _noted(record, "report") != digest:
+        return False
+    files = items.as_filed(record)
+    return any(checkout.content_id(path) != content for path, content in files.items())
+
+
+def _noted(record: Suggestion, name: str) -> str:
+    """A field that only `ingest` puts in the metadata."""
+    return str(record["metadata"].get(name, ""))
+
+
+def _keys(source: str, problems: list[Problem], known: list[Suggestion]) -> list[str]:
+    """Like problems in one file keep their items: by their line's text first, then in order."""
+    by_code: dict[tuple[str, str], deque[str]] = defaultdict(deque)
+    still_open: dict[str, dict[str, None]] = defaultdict(dict)
+    highest: dict[str, int] = defaultdict(int)
+    newest = {r.get("snooze_key", ""): r for r in sorted(known, key=lambda r: r["created_at"])}
+    for key, record in newest.items():
+        stem, _, number = key.rpartition("#")
+        highest[stem] = max(highest[stem], int(number) if number.isdecimal() else 0)
+        by_code[stem, _noted(record, "code")].append(key)
+        if record["status"] in lifecycle.OPEN:
+            still_open[stem][key] = None
+    stems = [f"{source}:{_hash(_stable(problem))}" for problem in problems]
+    keys = []
+    for stem, problem in zip(stems, problems, strict=True):
+        same = by_code[stem, _hash(problem.code)] or by_code[stem, _hash("")]
+        keys.append(same.popleft() if same else "")
+        still_open[stem].pop(keys[-1], None)
+
+    def spare_keys(stem: str) -> Iterator[str]:
+        yield from still_open[stem]
+        yield from (f"{stem}#{number}" for number in itertools.count(highest[stem] + 1))
+
+    spare = {stem: spare_keys(stem) for stem in stems}
+    return [key or next(spare[stem]) for key, stem in zip(keys, stems, strict=True)]
+
+
+def _stable(problem: Problem) -> str:
+    """A number in a message is usually a count or a place. In a test's name it is a case."""
+    return problem.identity if problem.kind == "test" else re.sub(r"\b\d+\b", "0", problem.identity)
+
+
+def _hash(text: str) -> str:
+    return hashlib.sha256(text.encode("utf-8", "replace")).hexdigest()[:16]
+
+
+def _quoted(text: str, limit: int) -> str:
+    """Cut with room to spare first, so that a secret at the limit is still seen whole."""
+    return shorten(redact(text[: limit + 10_000]), limit)
+
+
+def _draft(tool: str, problem: Problem, key: str) -> dict[str, Any]:
+    place = f"{problem.file}:{problem.line}" if problem.file and problem.line else problem.file
+    where = f" in {shorten(problem.file.rpartition('/')[2], 40)}" if problem.file else ""
+    related = [problem.file] if 0 < len(problem.file) <= LONGEST_PATH else []  # it may be a URL
+    headline = " ".join(_quoted(problem.title, 1000).split()).rstrip(".")
+    # A scanner points at secrets, so its lines are not quoted.
+    code = problem.code if problem.kind == "lint" else ""
+    evidence = [f"{place}  {code}".strip(), *problem.evidence]
+    headline = headline if len(headline) >= 5 else f"Fix: {headline}."
+    return {
+        "title": shorten(headline, 100 - len(where)) + where,
+        "description": shorten(f"Reported by {tool}: {_quoted(problem.message, 1000)}", 1000),
+        "type": _CATEGORIES.get(problem.kind, "next-step"),
+        "snooze_key": key,
+        "context": {"trigger": "error-detected", "related_files": related},
+        "action": {"type": "edit-file", **({"edits": problem.edits} if problem.edits else {})},
+        "impact": {
+            "confidence": _CONFIDENCE[problem.severity],
+            "risk_level": _RISK[problem.severity] if problem.kind == "security" else "medium",
+        },
+        "effort": {"complexity": "trivial" if problem.edits else "moderate"},
+        "rationale": {"evidence": [_quoted(text, 4000) for text in evidence if text]},
+        "metadata": {
+            "agent": tool,
+            "kind": problem.kind,
+            "severity": problem.severity,
+            "identity": shorten(problem.identity, 500) if problem.kind == "test" else "",
+            "code": _hash(problem.code),
+        },
+    }

@@ -1,0 +1,90 @@
+"""Files suggestions. It returns at once: what the store cannot take goes to the spool."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, cast
+
+from byway.core import jsontext
+from byway.core.errors import StoreUnavailable
+from byway.inbox import event_log, lookup
+from byway.inbox.desk import Desk
+from byway.inbox.filing import merge, prepare
+from byway.inbox.memory import repeats, similar, trust
+from byway.inbox.staleness import anchors, recheck
+from byway.project.options.execution import AUTO
+from byway.project.options.queue import SPOOL_LIMIT
+from byway.store.local import spool
+
+if TYPE_CHECKING:
+    from byway.core.record import Filed, Outcome, Suggestion
+
+LOCK_PATIENCE = 0.3
+_REPLAYED_FIRST = 20  # the backlog of a long outage must not hold an agent up
+
+
+def file(desk: Desk, drafts: Sequence[Any]) -> list[Filed]:
+    """File every draft, or none if any is invalid."""
+    records = prepare.prepare(desk, drafts)
+    if not records:
+        return []
+    if not desk.has_checkout:
+        # A replica keeps nothing, so it has no spool. Its client hears of a failure, and retries.
+        return _conclude(desk, _store(desk, records))
+    with desk.store.driver.hurried():
+        try:
+            with desk.impatient(LOCK_PATIENCE):
+                placed = _store(desk, records)
+        except (StoreUnavailable, OSError) as error:
+            _spool(desk, records, error)
+            return [reply_to(desk, record, "spooled") for record in records]
+        return _conclude(desk, placed)
+
+
+def _store(desk: Desk, records: list[Suggestion]) -> list[merge.Placed]:
+    if desk.has_checkout and (earlier := spool.waiting(desk.project)[:_REPLAYED_FIRST]):
+        from byway.inbox.filing.replay import replay
+
+        replay(desk, earlier)  # filings keep their order
+    repeats.follow_renames(desk, records)
+    anchors.remember(desk, *records)
+    with desk.transaction(), desk.store.saving_many():
+        placed = merge.place_all(desk, records)
+        # A commit can succeed unacknowledged. The filing is then spooled too, and must be known.
+        for record, (item, _) in zip(records, placed, strict=True):
+            merge.leave_receipt(desk, record, item)
+    return placed
+
+
+def _conclude(desk: Desk, placed: list[merge.Placed]) -> list[Filed]:
+    if desk.has_checkout and desk.project.settings.get_or_default(AUTO):
+        from byway.inbox.filing import allow_list
+
+        allow_list.start(desk, [record for record, outcome in placed if outcome == "created"])
+    filed = [reply_to(desk, record, outcome) for record, outcome in placed]
+    recheck.warn_of_misfits(desk, [reply for reply in filed if reply["outcome"] == "created"])
+    if (desk.project.root / ".decisions").is_dir():
+        from byway.inbox.memory import precedents
+
+        for reply, decisions in zip(
+            filed, precedents.related_to_each(desk.project, filed), strict=True
+        ):
+            reply["similar"] = decisions
+    # The filing has committed. Hints are not worth failing it.
+    with contextlib.suppress(StoreUnavailable), desk.impatient(LOCK_PATIENCE):
+        trust.mark(desk, filed)
+        for reply, alike in zip(filed, similar.to_each(desk, filed, embed=True), strict=True):
+            reply["similar"] = similar.with_precedents(alike, reply["similar"])
+    return filed
+
+
+def _spool(desk: Desk, records: list[Suggestion], reason: Exception) -> None:
+    limit = desk.project.settings.get_or_default(SPOOL_LIMIT)
+    spool.write(desk.project.current(), jsontext.dumps(records), limit)
+    ids = [record["suggestion_id"] for record in records]
+    event_log.error(desk.project, "spooled", reason=str(reason), suggestion_ids=ids)
+
+
+def reply_to(desk: Desk, record: Suggestion, outcome: Outcome) -> Filed:
+    return cast("Filed", {**lookup.scored(desk, record), "outcome": outcome, "similar": []})

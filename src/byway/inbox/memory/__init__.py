@@ -1,0 +1,1 @@
+"""What the inbox has learned: repeats, similar items, mutes and trust."""

@@ -1,0 +1,85 @@
+"""Which earlier item a filing repeats: one with the same key, or the same text and files."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+from byway.core import items, lifecycle
+from byway.core.fingerprint import TEXT_PART, fingerprint
+from byway.inbox.desk import Desk
+from byway.inbox.staleness import recheck
+
+if TYPE_CHECKING:
+    from byway.core.record import Suggestion
+
+_MOST_FOLLOWED = 20
+_SECONDS_TO_FOLLOW = 0.2
+
+
+class Known:
+    """What the store holds of one filing.
+
+    `rejected` is oldest first, and `declined` holds those items' findings. A rejected card stands
+    in the way only of a card whose findings were all declined.
+    """
+
+    def __init__(self, desk: Desk, record: Suggestion) -> None:
+        same = sorted(_same_as(desk, record), key=lambda other: other["created_at"])
+        self.rejected = [other for other in same if other["status"] == "rejected"]
+        findings = set(record["metadata"].get("finding_keys", ()))
+        self.declined = _findings_of(self.rejected, findings)
+        if findings - self.declined:
+            same = [other for other in same if other["status"] != "rejected"]
+        elif findings and self.rejected:
+            # An open card on other findings is not this one, though it has the same key.
+            same = [o for o in same if findings & set(o["metadata"].get("finding_keys", findings))]
+            same = [o for o in same if _findings_of([o], findings) <= self.declined]
+        self.earlier = max(same, key=lambda other: _relevance(other, record), default=None)
+        evidence = _evidence(record)
+        self.is_new_evidence = bool(evidence) and evidence not in map(_evidence, same)
+
+
+def follow_renames(desk: Desk, records: Sequence[Suggestion]) -> None:
+    """Bring up to date the items with the same text, whose files may be these by another name."""
+    found = [
+        other
+        for record in records[:_MOST_FOLLOWED]
+        if items.files(record)
+        for other in desk.store.with_text_of(fingerprint(record), TEXT_PART, _MOST_FOLLOWED)
+    ]
+    recheck.check(desk, found, close=False, seconds=_SECONDS_TO_FOLLOW)
+
+
+def _same_as(desk: Desk, record: Suggestion) -> Iterable[Suggestion]:
+    key = record.get("snooze_key")
+    for other in desk.store.with_key(key) if key else ():
+        if other["status"] != "completed" or _is_answered(other):
+            yield other
+    for other in desk.store.with_fingerprint(fingerprint(record)):
+        if key and "snooze_key" in other and (key == other["snooze_key"] or _reruns(record)):
+            continue
+        if other["status"] in (*lifecycle.OPEN, "rejected") or _is_answered(other):
+            yield other
+
+
+def _reruns(record: Suggestion) -> bool:
+    """A source that follows its items by key has two findings if it has two keys."""
+    return "detector" in record["metadata"] or "atom" in record["metadata"]
+
+
+def _is_answered(record: Suggestion) -> bool:
+    return record["status"] == "completed" and "answer" in record.get("user_response", {})
+
+
+def _findings_of(cards: list[Suggestion], otherwise: set[str]) -> set[str]:
+    return {key for card in cards for key in card["metadata"].get("finding_keys", otherwise)}
+
+
+def _relevance(other: Suggestion, record: Suggestion) -> tuple[bool, bool, bool, str]:
+    status, same_key = other["status"], other.get("snooze_key") == record.get("snooze_key")
+    return status in lifecycle.OPEN, status == "rejected", same_key, other["created_at"]
+
+
+def _evidence(record: Suggestion) -> str:
+    return "".join(record["metadata"].get("what_changed", "").casefold().split())

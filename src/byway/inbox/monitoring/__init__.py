@@ -1,0 +1,1 @@
+"""How the inbox is doing: analytics, metrics and health."""

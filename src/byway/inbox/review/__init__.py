@@ -1,0 +1,1 @@
+"""Looking through items and responding to them, without running anything."""

@@ -1,0 +1,78 @@
+"""Items as a reviewer sees them: ranked, and checked against the files."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from byway.core import lifecycle
+from byway.core.clock import stamp
+from byway.core.errors import StoreUnavailable
+from byway.inbox import lookup
+from byway.inbox.desk import Desk
+from byway.inbox.memory import trust
+from byway.inbox.staleness import recheck
+from byway.store.query import Query
+
+if TYPE_CHECKING:
+    from byway.core.record import Suggestion
+
+_MOST_CHECKED = 1000
+_CHECKED_AHEAD = 200
+_MOST_REFILLS = 4
+
+
+def search(desk: Desk, query: Query) -> list[Suggestion]:
+    """Best first: by level, then by the score as of now, then newest."""
+    now = desk.now()
+    found = [lookup.scored(desk, record, now) for record in _checked_page(desk, query, now)]
+    trust.mark(desk, found)
+    return found
+
+
+def _checked_page(desk: Desk, query: Query, now: float) -> list[Suggestion]:
+    if query.files or ("resolved" in query.statuses and "pending" not in query.statuses):
+        # A rename or a closing could bring in an item that the query does not find yet.
+        recheck.check(
+            desk, desk.store.search(Query(lifecycle.RESOLVABLE, limit=_CHECKED_AHEAD), now)
+        )
+    page = desk.store.search(query, now)
+    for _ in range(_MOST_REFILLS):
+        if not recheck.check(desk, page[:_MOST_CHECKED]):
+            break
+        page = desk.store.search(query, now)
+    return page
+
+
+def current(desk: Desk, reference: str, *, close: bool = True) -> Suggestion:
+    """The stored record, once it has been checked against the files."""
+    record = lookup.find(desk, reference)
+    return lookup.find(desk, reference) if recheck.check(desk, [record], close=close) else record
+
+
+def get(desk: Desk, reference: str) -> Suggestion:
+    """One item with its audit trail, by id or any unique start of it."""
+    record = lookup.detailed(desk, current(desk, reference))
+    trust.mark(desk, [record])
+    return record
+
+
+def mark_shown_by_id(desk: Desk, identifiers: Iterable[str]) -> None:
+    storable = [name for name in identifiers if name.isascii() and name.isprintable()]
+    mark_shown(desk, desk.store.get_many(storable))
+
+
+def mark_shown(desk: Desk, records: Iterable[Suggestion]) -> None:
+    """Start the expiry clock of items that a person now has in front of them."""
+    unseen = [r["suggestion_id"] for r in records if _unseen(r)] if desk.actor.is_person else []
+    if not unseen:
+        return
+    with contextlib.suppress(StoreUnavailable), desk.impatient(0.1), desk.transaction():
+        for record in filter(_unseen, desk.store.get_many(unseen)):
+            record["metadata"]["shown_at"] = stamp(desk.now())
+            desk.store.save(record)
+
+
+def _unseen(record: Suggestion) -> bool:
+    return record["status"] in lifecycle.UNDECIDED and "shown_at" not in record["metadata"]

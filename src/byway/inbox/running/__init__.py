@@ -1,0 +1,1 @@
+"""Accepting an item, carrying out its action, and undoing it."""

@@ -1,0 +1,172 @@
+"""What accepting an item would do, worked out without doing it."""
+
+import hashlib
+import json
+import shlex
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import TypedDict
+
+from byway.actions.plan import Plan
+from byway.actions.planning import plan_change
+from byway.core import items
+from byway.core.errors import ContentChanged, Refused
+from byway.core.record import Suggestion
+from byway.core.text import first_few, plural
+from byway.inbox import claims, lookup
+from byway.inbox.desk import Desk
+from byway.project import launch
+from byway.project.options.execution import AGENT_COMMAND, WORKFLOW_COMMAND
+from byway.project.settings import LOCAL_FILE
+
+_DIGEST_LENGTH = 24
+_LINES_AT_A_GLANCE = 10
+_CHARACTERS_AT_A_GLANCE = 500
+
+
+class PreviewReport(TypedDict):
+    """What accepting would do. Pass `digest` back to approve exactly this."""
+
+    effect: items.Effect
+    digest: str
+    diff: str | None
+    command: str | None
+    undoable: bool
+    warnings: list[str]
+    problem: str | None
+
+
+@dataclass
+class Preview:
+    """`warnings` are what a person must confirm. A `problem` means that it cannot run now."""
+
+    record: Suggestion
+    effect: items.Effect
+    plan: Plan | None = None
+    command: str | list[str] | None = None
+    warnings: list[str] = field(default_factory=list)
+    problem: Refused | None = None
+
+    @property
+    def runs(self) -> bool:
+        return self.effect in ("files", "command", "launch")
+
+    @property
+    def command_text(self) -> str | None:
+        return shlex.join(self.command) if isinstance(self.command, list) else self.command
+
+    @property
+    def digest(self) -> str:
+        record = self.record
+        shown = [record["suggestion_id"], record["title"], record["description"], record["action"]]
+        shown += [self.command_text or "", self.plan.digest() if self.plan else ""]
+        text = json.dumps(shown, sort_keys=True)
+        return hashlib.sha256(text.encode()).hexdigest()[:_DIGEST_LENGTH]
+
+    def require_digest(self, expected: str | None) -> None:
+        if expected is not None and expected.strip().lower() != self.digest:
+            identifier = self.record["suggestion_id"]
+            raise ContentChanged(
+                f"{identifier} or its files changed since it was shown. Nothing was done.",
+                f"Look at it again with `byway show {identifier}`.",
+            )
+
+    def report(self) -> PreviewReport:
+        return {
+            "effect": self.effect,
+            "digest": self.digest,
+            "diff": self.plan.diff() if self.plan else None,
+            "command": self.command_text,
+            "undoable": self.effect == "files",
+            "warnings": self.warnings,
+            "problem": str(self.problem) if self.problem else None,
+        }
+
+
+def preview(desk: Desk, record: Suggestion) -> Preview:
+    action = record["action"]
+    shown = Preview(record, items.effect(action))
+    if not desk.has_checkout:
+        shown.command = action["command"] if shown.effect == "command" else None
+        return shown
+    if shown.effect == "files":
+        _plan(desk, shown)
+    elif shown.effect == "command":
+        shown.command = action["command"]
+    elif shown.effect == "launch":
+        shown.command = _launch_command(desk, record)
+        shown.effect = "launch" if shown.command else "handoff"
+    if shown.command:
+        shown.warnings.append("This runs a command, which cannot be undone.")
+    if shown.effect == "command":
+        shown.warnings += _easily_missed(action["command"])
+    if shown.runs and (unmet := lookup.unmet_prerequisites(desk, record)):
+        shown.problem = Refused(
+            f"{record['suggestion_id']} waits for its prerequisites: {', '.join(unmet)}.",
+            "Complete those first. `byway accept --no-run` records the decision meanwhile.",
+        )
+    return shown
+
+
+def unseen_edit(desk: Desk, reference: str) -> Preview | None:
+    """An edit that needs no confirmation, but was accepted in front of other files than these."""
+    record = lookup.find(desk, reference)
+    if record["status"] != "accepted" or not claims.was_accepted_elsewhere(desk, record):
+        return None
+    shown = preview(desk, record)
+    return shown if shown.plan and not (shown.warnings or shown.problem) else None
+
+
+def _plan(desk: Desk, shown: Preview) -> None:
+    project, record = desk.project, shown.record
+    try:
+        shown.plan = plan_change(record["action"], project.root, items.as_filed(record))
+    except Refused as problem:
+        shown.problem = problem
+        return
+    # BYWAY_STORE can put Byway's own settings anywhere in the project.
+    if settings := shown.plan.sensitive(project.store_folder / LOCAL_FILE):
+        shown.warnings.append(f"This changes settings that run code: {', '.join(settings)}.")
+
+
+def _easily_missed(command: str) -> Iterator[str]:
+    lines = command.count("\n") + 1
+    if lines > _LINES_AT_A_GLANCE or len(command) > _CHARACTERS_AT_A_GLANCE:
+        size = f"{plural(len(command), 'character')} on {plural(lines, 'line')}"
+        yield f"It has {size}: read it from its start."
+    unusual = [char for char in dict.fromkeys(command) if not char.isascii()]
+    if names := [unicodedata.name(char, ascii(char)).lower() for char in unusual]:
+        yield f"It has characters that can pass for others: {first_few(names)}."
+
+
+def _launch_command(desk: Desk, record: Suggestion) -> list[str] | None:
+    """The configured command, with the item's text only ever as whole arguments."""
+    action = record["action"]
+    starts_agent = action["type"] == "spawn-agent"
+    option = AGENT_COMMAND if starts_agent else WORKFLOW_COMMAND
+    main = "{prompt}" if starts_agent else "{workflow}"
+    # A shortlist item is built by `byway do`, in a worktree of its own.
+    if "atom" in record["metadata"] or not (words := launch.configured(desk.project, option, main)):
+        return None
+    values = {
+        "{prompt}": _prompt(record),
+        "{id}": record["suggestion_id"],
+        "{agent}": action.get("agent", "").lstrip("-"),
+        "{workflow}": action.get("workflow", "").lstrip("-"),
+    }
+    return [values.get(word, word) for word in words]
+
+
+def _prompt(record: Suggestion) -> str:
+    action = record["action"]
+    lines = [f"Task: {record['title']}", "", record["description"]]
+    if "agent" in action:
+        lines += ["", f"Work as: {action['agent']}"]
+    if paths := items.files(record):
+        lines += ["", f"Files: {', '.join(paths)}"]
+    if list(action.get("task_template", {})) == ["brief"]:
+        lines += ["", str(action["task_template"]["brief"])]
+    elif "task_template" in action:
+        lines += ["", f"Details: {json.dumps(action['task_template'], ensure_ascii=False)}"]
+    return "\n".join(lines)

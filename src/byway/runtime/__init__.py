@@ -1,0 +1,1 @@
+"""The entrance: every door opens its desk here, and does the upkeep that is due."""

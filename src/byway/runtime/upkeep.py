@@ -1,0 +1,77 @@
+"""The work that a daemon would do, done by whichever call comes next.
+
+Each job costs a look at a folder or an index when there is nothing to do, and one that cannot
+get at the store waits for a later call.
+"""
+
+import contextlib
+import os
+from collections.abc import Iterator
+
+from byway.core.errors import StoreUnavailable
+from byway.inbox.desk import Desk
+from byway.project.files import names_in
+from byway.store.local import spool
+
+_PATIENCE = 0.5
+_QUICK_PATIENCE = 0.1
+
+
+@contextlib.contextmanager
+def around(desk: Desk, *, quick: bool = False) -> Iterator[Desk]:
+    """Every door wraps a call in this. A filing asks for `quick`, since an agent is waiting."""
+    if quick:
+        _quick(desk)  # first: a backup that finds damage replaces the store, and all that is in it
+        yield desk
+        _quick(desk)  # the filing may have created the store
+        return
+    run(desk)
+    try:
+        yield desk
+    finally:
+        with contextlib.suppress(StoreUnavailable):
+            _mirror_atoms(desk)
+
+
+def run(desk: Desk) -> None:
+    """All that is due. A door that keeps its desk open for long repeats it."""
+    from byway.inbox.review import expiry
+
+    with desk.impatient(_PATIENCE), contextlib.suppress(StoreUnavailable):
+        replay_spool(desk)
+        _recover_crashes(desk)
+        expiry.sweep(desk)
+        _mirror_atoms(desk)
+        desk.store.driver.backup_daily(only_if_quick=False)
+
+
+def _quick(desk: Desk) -> None:
+    with (
+        desk.store.driver.hurried(),
+        desk.impatient(_QUICK_PATIENCE),
+        contextlib.suppress(StoreUnavailable, OSError),
+    ):
+        desk.store.driver.backup_daily(only_if_quick=True)
+        _recover_crashes(desk)
+
+
+def replay_spool(desk: Desk) -> None:
+    if desk.has_checkout and (waiting := spool.waiting(desk.project)):
+        from byway.inbox.filing.replay import replay
+
+        replay(desk, waiting)
+
+
+def _recover_crashes(desk: Desk) -> None:
+    if names_in(desk.project.running_folder) and not desk.project.is_foreign():
+        from byway.inbox.running.recovery import recover
+
+        recover(desk)
+
+
+def _mirror_atoms(desk: Desk) -> None:
+    home, root = desk.project.home, desk.project.root
+    if os.path.exists(home / "atoms.json") or os.path.isdir(root / "brain/suggestions"):
+        from byway.shortlist.atoms import mirror
+
+        mirror.reconcile(desk)

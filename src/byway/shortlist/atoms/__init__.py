@@ -1,0 +1,1 @@
+"""Atoms: a shortlist's ideas as Markdown files, and their items in the inbox."""

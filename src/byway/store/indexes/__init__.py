@@ -1,0 +1,1 @@
+"""Tables derived from the items, kept in step as each is saved."""

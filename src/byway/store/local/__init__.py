@@ -1,0 +1,1 @@
+"""What stays on this machine beside any store: the spool, the outbox and notices."""

@@ -1,0 +1,72 @@
+"""Puts items into the outbox. The hook only takes them out, so it need not load this."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from byway.store.local.outbox import Outbox
+from byway.store.query import column_text
+
+
+class Message(NamedTuple):
+    """An empty session stands for whichever comes next."""
+
+    item: str
+    session: str
+    subagent: str
+    version: str
+    text: str
+    urgency: int
+    inheritable: bool
+
+
+def set_messages(outbox: Outbox, identifier: str, messages: list[Message], filed: float) -> None:
+    outbox.rows("DELETE FROM messages WHERE item = ? AND NOT delivered", identifier)
+    outbox.write_many(
+        "INSERT INTO messages VALUES (?, ?, ?, ?, ?, ?, ?, ?, 0) ON CONFLICT DO UPDATE SET "
+        "version = excluded.version, text = excluded.text, urgency = excluded.urgency, "
+        "delivered = 0 WHERE version != excluded.version",
+        [(*message, filed) for message in messages],
+    )
+
+
+def set_notice(outbox: Outbox, identifier: str, level: str, title: str | None) -> None:
+    """No title removes it. A notice that was given is owed again if its level rose."""
+    if title is None:
+        outbox.rows("DELETE FROM notices WHERE item = ?", identifier)
+        return
+    sql = (
+        "INSERT INTO notices VALUES (?, ?, ?, 0) ON CONFLICT DO UPDATE SET title = excluded.title, "
+        "level = excluded.level, told = CASE WHEN excluded.level < level THEN 0 ELSE told END"
+    )
+    outbox.rows(sql, identifier, level, title)
+
+
+def set_file_lines(
+    outbox: Outbox, identifier: str, paths: Sequence[str], rank: str, filer: str, line: str | None
+) -> None:
+    outbox.rows("DELETE FROM files WHERE item = ?", identifier)
+    if line is not None:
+        rows = [(column_text(path), rank, identifier, column_text(filer), line) for path in paths]
+        outbox.write_many("REPLACE INTO files VALUES (?, ?, ?, ?, ?)", rows)
+
+
+def drop_agents(outbox: Outbox, unseen_since: float) -> None:
+    outbox.rows("DELETE FROM agents WHERE seen < ?", unseen_since)
+    outbox.rows("DELETE FROM files_told WHERE session NOT IN (SELECT session FROM agents)")
+
+
+def start_over(outbox: Outbox) -> None:
+    with outbox:
+        outbox.rows("DELETE FROM files")
+        outbox.rows("DELETE FROM messages WHERE NOT delivered")
+        outbox.rows("DELETE FROM notices WHERE told = 0")
+
+
+def erase(outbox: Outbox, identifiers: Sequence[str]) -> None:
+    with outbox:
+        for table in ("messages", "notices", "files"):
+            outbox.write_many(f"DELETE FROM {table} WHERE item = ?", [(i,) for i in identifiers])
+        outbox.save_receipts()
+        outbox.set_facts(project=None)  # So that the next hook counts again.
+    outbox.rows("VACUUM")
+    outbox.rows("PRAGMA wal_checkpoint(TRUNCATE)")

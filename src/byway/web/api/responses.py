@@ -1,0 +1,127 @@
+"""Decisions on suggestions, one at a time or in bulk."""
+
+from collections.abc import Callable
+from typing import Any, Literal, TypedDict
+
+from msgspec import Struct
+
+from byway.core.errors import BywayError
+from byway.core.record import Suggestion
+from byway.inbox.review import respond
+from byway.inbox.review.modify import modify as change_item
+from byway.inbox.running import execute
+from byway.web.api.suggestions import Ids
+from byway.web.call import Call
+from byway.web.problems import Problem, describe
+from byway.web.routing import ITEM, Routes
+
+routes = Routes()
+
+
+class _Body(Struct, forbid_unknown_fields=True):
+    """A misspelt field must not be passed over."""
+
+
+class Reason(_Body):
+    reason: str = ""
+
+
+class Notes(_Body):
+    notes: str = ""
+
+
+class Deferral(Notes):
+    """`until` is a date, or a span such as `4h` or `3d`. The default is one day."""
+
+    until: str | None = None
+
+
+class Answer(_Body):
+    answer: str
+
+
+class Modification(_Body):
+    """`changes` is merged into the record; null removes a field."""
+
+    changes: dict[str, Any] = {}
+    assign: str | None = None
+
+
+class Bulk(_Body):
+    """Accepting in bulk applies nothing. `notes` is a rejection's reason."""
+
+    decision: Literal["accept", "reject", "defer", "reopen"]
+    ids: Ids
+    notes: str = ""
+    until: str | None = None
+
+
+class Refusal(TypedDict):
+    suggestion_id: str
+    error: Problem
+
+
+class BulkResult(TypedDict):
+    changed: list[Suggestion]
+    refused: list[Refusal]
+
+
+@routes.post(f"{ITEM}/reject")
+def reject(call: Call, item: str, body: Reason) -> Suggestion:
+    """Reject. The reason goes back to the agent."""
+    return respond.reject(call.desk, item, body.reason)
+
+
+@routes.post(f"{ITEM}/defer")
+def defer(call: Call, item: str, body: Deferral) -> Suggestion:
+    """Snooze."""
+    return respond.defer(call.desk, item, body.until, body.notes)
+
+
+@routes.post(f"{ITEM}/answer")
+def answer(call: Call, item: str, body: Answer) -> Suggestion:
+    """Answer a question, or amend its answer."""
+    return respond.answer(call.desk, item, body.answer)
+
+
+@routes.post(f"{ITEM}/modify")
+def modify(call: Call, item: str, body: Modification) -> Suggestion:
+    """Change what a suggestion proposes, its priority, or who takes it up."""
+    return change_item(call.desk, item, body.changes, body.assign)
+
+
+@routes.post(f"{ITEM}/withdraw")
+def withdraw(call: Call, item: str, body: Reason) -> Suggestion:
+    """Take back your own suggestion."""
+    return respond.withdraw(call.desk, item, body.reason)
+
+
+@routes.post(f"{ITEM}/reopen")
+def reopen(call: Call, item: str) -> Suggestion:
+    """Bring a closed or snoozed suggestion back."""
+    return respond.reopen(call.desk, item)
+
+
+@routes.post(f"{ITEM}/done")
+def done(call: Call, item: str, body: Notes) -> Suggestion:
+    """Report that accepted work was carried out."""
+    return respond.done(call.desk, item, body.notes)
+
+
+@routes.post("/api/bulk")
+def bulk(call: Call, body: Bulk) -> BulkResult:
+    """Make one decision on many suggestions. Each succeeds or is refused by itself."""
+    desk = call.desk
+    decisions: dict[str, Callable[[str], Suggestion]] = {
+        "accept": lambda name: execute.accept(desk, name, notes=body.notes, run=False),
+        "reject": lambda name: respond.reject(desk, name, body.notes),
+        "defer": lambda name: respond.defer(desk, name, body.until, body.notes),
+        "reopen": lambda name: respond.reopen(desk, name),
+    }
+    result: BulkResult = {"changed": [], "refused": []}
+    for name in dict.fromkeys(body.ids):
+        try:
+            result["changed"].append(decisions[body.decision](name))
+        except BywayError as error:
+            result["refused"].append({"suggestion_id": name, "error": describe(error)[1]})
+    return result
