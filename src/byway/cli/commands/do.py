@@ -8,10 +8,8 @@ from pathlib import Path
 import click
 
 from byway.cli.approving import show_output
-from byway.cli.context import emit_json, json_option, pass_quick_desk
+from byway.cli.context import emit_json, invocation, json_option
 from byway.core.text import one_line, plural, printable
-from byway.inbox.desk import Desk
-from byway.runtime import upkeep
 from byway.shortlist import do, work
 
 
@@ -25,9 +23,8 @@ from byway.shortlist import do, work
     help="Look for the atom in this folder's suggestions/.",
 )
 @json_option
-@pass_quick_desk
 def command(
-    desk: Desk, reference: str, land: bool, dry_run: bool, brain_dir: Path | None, as_json: bool
+    reference: str, land: bool, dry_run: bool, brain_dir: Path | None, as_json: bool
 ) -> None:
     """Have an agent build an item on a branch of its own.
 
@@ -36,8 +33,7 @@ def command(
     """
     if land and dry_run:
         raise click.UsageError("Give only one of --land and --dry-run.")
-    if not dry_run:
-        upkeep.run(desk)
+    desk = invocation().desk(quick=dry_run)
     item = work.find(desk, reference, brain_dir)
     if land:
         result = do.land(desk, item, show_output)
