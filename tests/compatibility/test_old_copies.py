@@ -7,7 +7,7 @@ import pytest
 from byway.inbox.admin import tokens
 from byway.project.project import Project
 from byway.store.catalogue import Catalogue
-from tests.compatibility.test_old_stores import assert_whole, release  # noqa: F401
+from tests.compatibility.test_old_stores import RELEASES, assert_whole, release  # noqa: F401
 
 
 def assert_works(cli):
@@ -24,6 +24,7 @@ def test_an_old_backup_is_restored_whole(cli, release):  # noqa: F811
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("release", [each for each in RELEASES if (each / "team.sql").exists()])
 def test_an_old_team_store_opens_whole(cli, release, team_url, postgres, database, monkeypatch):  # noqa: F811
     postgres.sql((release / "team.sql").read_text("utf-8"), database)
     monkeypatch.setenv("BYWAY_PROJECT", "sample")
