@@ -8,7 +8,7 @@ import json
 import os
 import time
 
-from byway.hosts.folders import state_folder
+from byway.project.user_folders import state_folder
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -9,9 +9,9 @@ from itertools import islice
 from typing import NamedTuple
 
 from byway.core.text import decode
-from byway.hosts.folders import user_home
 from byway.hosts.logs.lines import LINE_ENDS, read_lines
 from byway.hosts.logs.shell import LONGEST_COMMAND
+from byway.project.user_folders import user_home
 
 _MOST_LINES = 200  # of one command; a quote that stays open for longer was a slip
 _ZSH_ENTRY = re.compile(r": *(\d{1,11}):\d+;")

@@ -10,7 +10,8 @@ from byway.core.errors import InvalidInput
 from byway.project import locate
 from byway.project.files import write_atomic
 from byway.project.option import Option
-from byway.project.settings import COMMITTED_FILE, LOCAL_FILE, Settings, SettingsFile, user_folder
+from byway.project.settings import COMMITTED_FILE, LOCAL_FILE, Settings, SettingsFile
+from byway.project.user_folders import config_folder
 
 PROJECT_ID = Option("project", "", "The project's name in a shared store, instead of its id.")
 
@@ -41,7 +42,7 @@ class Project:
         own = not self.is_foreign()
         local = {self.store_folder: self.store_folder != self.anchor or own, self.anchor: own}
         files = [SettingsFile(folder / LOCAL_FILE, trusted) for folder, trusted in local.items()]
-        files.append(SettingsFile(user_folder(self.environ) / LOCAL_FILE, trusted=True))
+        files.append(SettingsFile(Path(config_folder(self.environ), LOCAL_FILE), trusted=True))
         files.append(SettingsFile(self.root / COMMITTED_FILE, trusted=False))
         return Settings(files, self.environ)
 

@@ -1,7 +1,5 @@
 """Looks a setting up in the environment, then in each settings file."""
 
-import os
-import sys
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar, cast
@@ -18,23 +16,6 @@ COMMITTED_FILE = "byway.toml"
 class SettingsFile(NamedTuple):
     path: Path
     trusted: bool
-
-
-def user_folder(environ: Mapping[str, str]) -> Path:
-    """The user's own folder of Byway settings."""
-    return _own_folder(environ, "XDG_CONFIG_HOME", "APPDATA", ".config")
-
-
-def cache_folder(environ: Mapping[str, str]) -> Path:
-    return _own_folder(environ, "XDG_CACHE_HOME", "LOCALAPPDATA", ".cache")
-
-
-def _own_folder(environ: Mapping[str, str], xdg: str, windows: str, in_home: str) -> Path:
-    for variable in (xdg, windows) if sys.platform == "win32" else (xdg,):
-        # A relative one would lie in the project, whose files are not trusted.
-        if os.path.isabs(base := environ.get(variable, "")):
-            return Path(base, "byway")
-    return Path(environ.get("HOME") or os.path.expanduser("~"), in_home, "byway")
 
 
 class Settings:

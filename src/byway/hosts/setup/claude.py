@@ -11,7 +11,7 @@ from byway.hosts.connection import (
     main_checkout,
     plugin_is_on,
 )
-from byway.hosts.folders import claude_folder, user_home
+from byway.hosts.folders import claude_folder
 from byway.hosts.payload import CLAUDE
 from byway.hosts.setup import hook_entries, ledger
 from byway.hosts.setup.programs import command_line, mcp_server, runs
@@ -28,6 +28,7 @@ from byway.hosts.setup.target import (
 )
 from byway.project.git import try_git
 from byway.project.project import Project
+from byway.project.user_folders import user_home
 
 EXCLUSION = f"# Added by `byway init`\n/{LOCAL_SETTINGS}\n"
 ALLOWED = [

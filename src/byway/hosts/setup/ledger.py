@@ -8,9 +8,9 @@ from pathlib import Path
 import msgspec
 
 from byway.hosts.connection import has_local_hooks, main_checkout
-from byway.hosts.folders import state_folder
 from byway.project.files import write_atomic
 from byway.project.project import Project
+from byway.project.user_folders import state_folder
 
 
 class Entry(msgspec.Struct):

@@ -7,7 +7,7 @@ from byway.core.checks import Check
 from byway.core.errors import BywayError, missing_extra_remedy
 from byway.project.options.memory import MODEL_FOLDER, SEMANTIC
 from byway.project.project import Project
-from byway.project.settings import cache_folder
+from byway.project.user_folders import cache_folder
 
 NAME = "all-MiniLM-L6-v2"
 NETWORK, TOKENIZER = "onnx/model_quantized.onnx", "tokenizer.json"
@@ -22,7 +22,7 @@ class BrokenModel(BywayError):
 def folder(project: Project) -> Path:
     if chosen := project.settings.get_or_default(MODEL_FOLDER):
         return Path(os.path.expanduser(chosen))
-    return cache_folder(project.environ) / NAME
+    return Path(cache_folder(project.environ), NAME)
 
 
 def is_downloaded(project: Project) -> bool:
