@@ -8,7 +8,7 @@ import time
 
 import pytest
 
-from byway.hosts.payload import CONTEXT_LIMIT
+from byway.hosts.events import CONTEXT_LIMIT
 from tests.support.hook_driver import Agent
 
 EDIT = {"file_path": "README.md", "edits": [{"old": "Sample", "new": "Better"}]}

@@ -2,7 +2,7 @@
 
 import pytest
 
-from byway.hosts.payload import Event
+from byway.hosts.events import Event
 from byway.store.local.outbox import FILE_NAME
 
 

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from byway.hooks.guard import claims_person
 from byway.hooks.shell import simple_commands
 from byway.hosts import quick_json
-from byway.hosts.setup import codex_config
+from byway.hosts.codex import config
 
 values = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False) | st.text(max_size=8),
@@ -53,8 +53,8 @@ def test_codexs_settings_keep_their_meaning_through_adding_and_removing(document
     text = tomlkit.dumps(document)
     empty = {"mcp_servers": {}}
 
-    added = codex_config.add_server(text)
+    added = config.add_server(text)
 
     assert tomllib.loads(added)["mcp_servers"]["byway"]["args"] == ["mcp"]
-    assert codex_config.add_server(added) == added
-    assert empty | tomllib.loads(codex_config.remove_server(added)) == empty | tomllib.loads(text)
+    assert config.add_server(added) == added
+    assert empty | tomllib.loads(config.remove_server(added)) == empty | tomllib.loads(text)

@@ -39,8 +39,8 @@ def run_hook(data, *arguments, cwd=None, env=None):
 
 def hook_output(payload, env=None):
     """What the hook prints, worked out in this process."""
-    from byway.hooks.events import respond
-    from byway.hosts.payload import Event, render
+    from byway.hooks.respond import respond
+    from byway.hosts.events import Event, render
 
     event = Event(payload)
     return render(event, respond(event, {**os.environ, **(env or {})}))

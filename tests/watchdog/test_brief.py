@@ -67,8 +67,8 @@ def test_it_stays_under_the_limit_and_keeps_every_part(live, cli):
 
 
 def test_the_goal_of_a_very_long_log_is_kept(working, cli, monkeypatch):
-    monkeypatch.setattr("byway.hosts.logs.recap._HEAD", 100)
-    monkeypatch.setattr("byway.hosts.logs.recap._TAIL", 3000)
+    monkeypatch.setattr("byway.transcripts.recap._HEAD", 100)
+    monkeypatch.setattr("byway.transcripts.recap._TAIL", 3000)
     working.log.result("x", "filler " * 2000).edit("src/late.py")
     text = cli("brief").stdout
     assert "GPX importer" in text and "src/late.py" in text and "src/gpx.py" not in text

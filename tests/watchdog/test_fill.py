@@ -9,8 +9,8 @@ import time
 
 import pytest
 
-from byway.hosts.logs import fill
 from byway.project.options import watchdog
+from byway.watchdog import fill
 from tests.support.logs import CodexLog
 
 
@@ -152,7 +152,7 @@ def test_the_idle_path_imports_nothing_heavy(live):
     live.log.reply(1000)
     live.notice()  # fills the cache of settings
     imports = run_hook(live.payload("PostToolUse"), "-X", "importtime").stderr.read()
-    assert "byway.hosts.logs.fill" in imports
+    assert "byway.watchdog.fill" in imports
     assert not any(name in imports for name in ("msgspec", "byway.inbox.desk", "dataclasses"))
 
 

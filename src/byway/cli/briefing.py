@@ -4,7 +4,7 @@ import click
 
 from byway.inbox.desk import Desk
 from byway.watchdog import brief
-from byway.watchdog.sessions import find_log
+from byway.watchdog.session_log import find_log
 
 session_option = click.option(
     "--session",

@@ -9,7 +9,7 @@ from byway.cli.console import confirm, is_interactive
 from byway.cli.context import colour
 from byway.core.errors import NeedsConfirmation
 from byway.core.text import printable
-from byway.hosts.setup.plan import HOST_NAMES, Step
+from byway.hosts.install.plan import HOST_NAMES, Step
 
 host_option = click.option(
     "--host",

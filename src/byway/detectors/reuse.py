@@ -12,16 +12,16 @@ from byway.detectors import registry
 from byway.detectors.finding import Finding
 from byway.detectors.mining.known import invokable
 from byway.detectors.observations import Observations
-from byway.hosts.logs import lookups
-from byway.hosts.logs.journal import Journal
-from byway.hosts.logs.observe import observe
 from byway.project.git import try_git
+from byway.transcripts import searches
+from byway.transcripts.log_index import LogIndex
+from byway.transcripts.observe import observe
 
 # These ask another program, or read the inbox. Nothing is known of a third party's inputs.
 _ALWAYS_RUN = ("decisions", "logs-follow-up", "logs-rtk")
 
 
-def journal(seen: Observations) -> Journal:
+def journal(seen: Observations) -> LogIndex:
     """The observations, brought up to date. Get them with `seen.load(journal)`."""
     found = observe(
         seen.project,
@@ -30,7 +30,7 @@ def journal(seen: Observations) -> Journal:
         keep=not seen.dry_run,
         report=lambda note: seen.report(note),
     )
-    seen.notices += found.notices
+    seen.notices += found.warnings
     return found
 
 
@@ -73,7 +73,7 @@ def _key(seen: Observations) -> str | None:
     project = seen.project
     paths = [entry[3:] for entry in changes.split("\0")[:-1]] + git_files.splitlines()
     paths += [str(file.path) for file in project.settings.files]
-    paths += [os.path.join(project.home, lookups.FILE)]
+    paths += [os.path.join(project.home, searches.FILE)]
     # Agents' files are often ignored by git, which then reports nothing below their folder.
     paths += invokable(seen)
     inputs = (

@@ -1,8 +1,8 @@
 """The inbox's part in an event: keep track of the agent, then hand over what waits."""
 
-from byway.hooks import file_notices, freshness, messages, notices, presence, waking
+from byway.hooks import alerts, file_items, freshness, messages, presence, waking
 from byway.hooks.visit import Visit
-from byway.hosts.payload import CONTEXT_EVENTS, STOP_EVENTS, Reply
+from byway.hosts.events import CONTEXT_EVENTS, STOP_EVENTS, Reply
 from byway.store.local.outbox import DAMAGED, Locked, Outbox
 
 
@@ -34,9 +34,9 @@ def _fill(reply: Reply, visit: Visit, outbox: Outbox, call_goes_ahead: bool) -> 
     if event.name == "SessionEnd":
         return
     freshness.ensure(visit, outbox)
-    reply.notice = notices.take(visit, outbox)
+    reply.notice = alerts.take(visit, outbox)
     if event.name in CONTEXT_EVENTS and call_goes_ahead:
-        reply.context = file_notices.take(visit, outbox)
+        reply.context = file_items.take(visit, outbox)
         reply.add(Reply(messages.take(visit, outbox)))
     elif event.name in STOP_EVENTS:
         reply.context = messages.take(visit, outbox)

@@ -2,7 +2,7 @@
 
 import os
 
-from byway.hosts.payload import CLAUDE, TOOL_RESULT_EVENTS, Event, Reply
+from byway.hosts.events import CLAUDE, TOOL_RESULT_EVENTS, Event, Reply
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

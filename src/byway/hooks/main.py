@@ -21,8 +21,8 @@ def _serve() -> int:
     if sys.stdin.isatty():
         os.write(2, USAGE.encode())
         return 0
-    from byway.hooks.events import respond
-    from byway.hosts import payload
+    from byway.hooks.respond import respond
+    from byway.hosts import events
 
     data = sys.stdin.buffer.read(_LARGEST_PAYLOAD + 1)
     if len(data) > _LARGEST_PAYLOAD:
@@ -30,11 +30,11 @@ def _serve() -> int:
             pass
         os.write(2, b"byway-hook skipped an event of over 64 MB. Messages wait for the next.\n")
         return 0
-    event = payload.parse(data)
+    event = events.parse(data)
     if event is None:
         return 0
     reply = respond(event, os.environ)
     stream = sys.stderr if reply.wake else sys.stdout
-    stream.buffer.write((reply.wake or payload.render(event, reply)).encode("utf-8", "replace"))
+    stream.buffer.write((reply.wake or events.render(event, reply)).encode("utf-8", "replace"))
     stream.flush()
     return 2 if reply.wake else 0

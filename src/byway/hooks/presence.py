@@ -3,7 +3,7 @@
 import os
 
 from byway.hooks.visit import Visit
-from byway.hosts.payload import CLAUDE
+from byway.hosts.events import CLAUDE
 from byway.store.local.outbox import Outbox
 
 WORKING, IDLE, ENDED = "working", "idle", "ended"

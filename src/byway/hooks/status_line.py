@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from byway.hooks import freshness
 from byway.hooks.visit import begin
-from byway.hosts.payload import Event
+from byway.hosts.events import Event
 from byway.store.local.outbox import Failure, Outbox
 from byway.watchdog.hook import Watchdog
 

@@ -3,7 +3,7 @@
 import os
 import time
 
-from byway.hosts.payload import Event
+from byway.hosts.events import Event
 from byway.project.locate import STORE_FILE, Location, is_foreign, is_url, locate
 
 TYPE_CHECKING = False

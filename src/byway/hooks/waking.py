@@ -3,7 +3,7 @@
 import os
 
 from byway.hooks.visit import Visit
-from byway.hosts.payload import CLAUDE, Reply
+from byway.hosts.events import CLAUDE, Reply
 
 
 def watch(visit: Visit) -> Reply:

@@ -14,7 +14,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
 
-    from byway.hosts.payload import Event
+    from byway.hosts.events import Event
 
 _KEPT_SECONDS = 24 * 3600
 

@@ -11,7 +11,7 @@ from mcp.server.stdio import stdio_server
 from byway.core.actors import SYSTEM, USER, Actor
 from byway.core.text import one_line
 from byway.hosts import calls
-from byway.hosts.payload import CLAUDE, CODEX
+from byway.hosts.events import CLAUDE, CODEX
 from byway.inbox.identity import named
 from byway.mcp.server import Caller, Context, build_server
 from byway.project.project import Project

@@ -6,11 +6,11 @@ from byway.core.errors import BywayError
 from byway.core.secrets import redact
 from byway.core.text import plural, shorten
 from byway.documents.tree import FileTree
-from byway.hosts.logs.recap import Recap, recap
-from byway.hosts.payload import Event, as_context
+from byway.hosts.events import Event, as_context
 from byway.inbox.desk import Desk
 from byway.runtime import upkeep
 from byway.runtime.desks import open_desk
+from byway.transcripts.recap import Recap, recap
 from byway.watchdog import brief_parts
 
 LIMIT = 1950

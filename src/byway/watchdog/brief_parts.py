@@ -8,9 +8,9 @@ from byway.core.record import Suggestion
 from byway.documents.context_files import find_context_files
 from byway.documents.scaffold import find_scaffolds
 from byway.documents.tree import FileTree
-from byway.hosts.logs.recap import Recap
 from byway.inbox.delivery import dispatch
 from byway.inbox.desk import Desk
+from byway.transcripts.recap import Recap
 
 _RECENT_CHANGES = 2000
 _MOST_POINTERS = 4

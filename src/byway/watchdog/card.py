@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from byway.core.actors import SYSTEM
 from byway.core.errors import BywayError
 from byway.core.record import Draft
-from byway.hosts.payload import CODEX, Event
+from byway.hosts.events import CODEX, Event
 from byway.inbox import ledger
 from byway.inbox.desk import Desk
 from byway.inbox.filing import findings

@@ -3,8 +3,8 @@
 import os
 import time
 
-from byway.hosts.logs.fill import last_fill
-from byway.hosts.payload import CLAUDE, Event
+from byway.hosts.events import CLAUDE, Event
+from byway.watchdog.fill import last_fill
 from byway.watchdog.state import Notes, safe_name
 
 TYPE_CHECKING = False

@@ -7,7 +7,7 @@ from pathlib import Path
 from byway.core.clock import DAY
 from byway.core.errors import NotFound
 from byway.core.text import decode
-from byway.hosts.payload import Reply
+from byway.hosts.events import Reply
 from byway.project.files import write_atomic
 from byway.project.project import Project
 from byway.watchdog.state import handoff_path

@@ -3,7 +3,7 @@
 import os
 import time
 
-from byway.hosts.payload import CLAUDE, TOOL_RESULT_EVENTS, Event, Reply
+from byway.hosts.events import CLAUDE, TOOL_RESULT_EVENTS, Event, Reply
 from byway.project.locate import Location
 from byway.watchdog import gauge, state
 

@@ -6,8 +6,8 @@ import time
 
 from byway.core.secrets import redact
 from byway.core.text import decode, shorten
-from byway.hosts.logs import lookups
-from byway.hosts.payload import Event, as_context
+from byway.hosts.events import Event, as_context
+from byway.transcripts import searches
 from byway.watchdog import state
 from byway.watchdog.gauge import number
 
@@ -25,12 +25,12 @@ _PATH = r"[\w.-]/|\w\.[a-z]{1,4}[`)]"
 
 def point(event: Event, root: str, home: str, notes: state.Notes) -> str:
     pattern, scope = _search(event)
-    subject = lookups.subject_of(pattern)
+    subject = searches.subject_of(pattern)
     if not subject or os.path.isfile(os.path.join(event.cwd, scope)) or redact(subject) != subject:
         return ""
     path, line, text = _best_mention(subject, root, _context_files(root, home))
     os.makedirs(state.of_project(home).folder, 0o700, exist_ok=True)
-    lookups.record(home, event.session_id, int(time.time()), subject, path)
+    searches.record(home, event.session_id, int(time.time()), subject, path)
     if not path or len(notes.names("pointed")) >= _MOST_POINTERS:
         return ""
     if not notes.claim(state.safe_name(f"pointed-{event.subagent_id}-{line}-{path}")):

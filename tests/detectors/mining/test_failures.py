@@ -216,5 +216,5 @@ def test_rtks_real_output_is_read(mine, rtk, shared_data):
 )
 def test_a_report_too_long_or_too_late_is_refused(cli, rtk, monkeypatch, limit, said):
     rtk(discover="{}", learn="{}", session="")
-    monkeypatch.setattr(f"byway.hosts.rtk.{limit}", 0)
+    monkeypatch.setattr(f"byway.transcripts.rtk.{limit}", 0)
     assert said in cli("scan", expect=1).stderr

@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from byway.detectors.mining.naming import spelled
-from byway.hosts.logs.shell import split
+from byway.transcripts.shell import split
 
 
 def test_a_command_without_a_name_or_with_escapes(mine):

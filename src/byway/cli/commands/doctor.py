@@ -4,7 +4,7 @@ import click
 
 from byway.cli.context import colour, emit_json, json_option, pass_desk
 from byway.core.text import printable
-from byway.hosts import wiring
+from byway.hosts import checks as wiring
 from byway.inbox.desk import Desk
 from byway.inbox.memory import model_files
 from byway.inbox.monitoring import health

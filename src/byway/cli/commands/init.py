@@ -6,9 +6,10 @@ import click
 
 from byway.cli import setup
 from byway.cli.context import emit_json, json_option, pass_desk
-from byway.hosts.payload import CLAUDE, CODEX
-from byway.hosts.setup import claude, plan
-from byway.hosts.setup.programs import mcp_server
+from byway.hosts.claude import install
+from byway.hosts.events import CLAUDE, CODEX
+from byway.hosts.install import plan
+from byway.hosts.install.programs import mcp_server
 from byway.inbox.desk import Desk
 from byway.project.project import Project
 
@@ -28,7 +29,7 @@ def command(desk: Desk, hosts: tuple[str, ...], yes: bool, dry_run: bool, as_jso
     project = desk.project
     chosen = list(dict.fromkeys(hosts)) or plan.hosts_found(project)
     steps = plan.plan_install(project, chosen)
-    cautions = list(claude.cautions(project)) if CLAUDE in chosen else []
+    cautions = list(install.cautions(project)) if CLAUDE in chosen else []
     setup.put_to_person(steps, cautions, yes=yes, dry_run=dry_run, as_json=as_json)
     if not dry_run:
         steps = plan.install(project, chosen)
@@ -57,6 +58,6 @@ def _next_steps(project: Project, hosts: list[str]) -> list[str]:
     notes = []
     if CODEX in hosts:
         notes.append("Codex skips hooks until you trust them: type /hooks there.")
-    if CLAUDE in hosts and claude.has_other_status_line(project):
+    if CLAUDE in hosts and install.has_other_status_line(project):
         notes.append("Your status line was kept. Add `byway statusline` to it for the count.")
     return notes

@@ -9,9 +9,9 @@ import click
 from byway.cli.context import emit_json, json_option, pass_project, warn
 from byway.core.clock import local_text, stamp
 from byway.core.text import one_line, plural, shorten
-from byway.hosts.logs.observe import observe
 from byway.project.project import Project
 from byway.store.log_tables import Session
+from byway.transcripts.observe import observe
 
 _SHOWN = 20
 _NONE = """No sessions of this project were found.
@@ -32,11 +32,11 @@ Byway looks where Claude Code and Codex keep their logs. `--logs DIR` names anot
 @pass_project
 def command(project: Project, logs: Path | None, limit: int | None, as_json: bool) -> None:
     """List this project's agent sessions, newest first, with tokens and peak context."""
-    journal = observe(project, logs=logs, with_history=False)
-    sessions = journal.sessions(os.path.realpath(logs) if logs else "")
-    journal.close()
-    for notice in journal.notices:
-        warn(notice)
+    index = observe(project, logs=logs, with_history=False)
+    sessions = index.sessions(os.path.realpath(logs) if logs else "")
+    index.close()
+    for warning in index.warnings:
+        warn(warning)
     if limit is None:
         limit = 0 if as_json else _SHOWN
     shown = sessions[: limit or None]

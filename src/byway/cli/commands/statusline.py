@@ -7,7 +7,7 @@ import click
 
 from byway.cli.context import emit_json, json_option
 from byway.hooks import status_line
-from byway.hosts import payload
+from byway.hosts import events
 
 _LARGEST_PAYLOAD = 1024 * 1024
 
@@ -24,7 +24,7 @@ def command(as_json: bool) -> None:
     if len(data) > _LARGEST_PAYLOAD:
         click.echo("The input is over 1 MB, so only the count is shown.", err=True)
         data = b""
-    status = status_line.read(payload.parse(data) or payload.Event({}), os.environ)
+    status = status_line.read(events.parse(data) or events.Event({}), os.environ)
     if as_json:
         emit_json(status._asdict() | {"text": status.text})
     elif status.text:

@@ -5,7 +5,7 @@ import click
 from byway.cli import setup
 from byway.cli.context import emit_json, json_option, pass_project
 from byway.core.text import printable
-from byway.hosts.setup import plan
+from byway.hosts.install import plan
 from byway.project.project import Project
 from byway.store.local import spool
 

@@ -8,7 +8,7 @@ from byway.detectors.drift.wording import Wording
 from byway.detectors.observations import Observations
 from byway.documents.context_files import ContextFile
 from byway.documents.markdown import Block, Fence, Heading
-from byway.hosts.logs.shell import split, unquote
+from byway.transcripts.shell import split, unquote
 
 SHELLS = {"", "sh", "bash", "zsh", "fish", "shell", "console", "terminal", "shell-session", "text"}
 SHELLS |= {"powershell", "pwsh", "ps1", "cmd", "bat", "shellscript"}

@@ -13,7 +13,7 @@ from byway.detectors.mining.known import Known, Mention
 from byway.detectors.mining.naming import code, is_git, is_plumbing, name_of, script, usual_spelling
 from byway.detectors.mining.recoveries import recoveries
 from byway.detectors.observations import Observations
-from byway.hosts.logs.events import Event, Step, Trail
+from byway.transcripts.events import Event, Step, Trail
 
 Chain = tuple[str, ...]
 SEPARATOR = " && "

@@ -10,7 +10,7 @@ from byway.detectors.mining.evidence import Evidence, Tally, commonest, tokens_o
 from byway.detectors.mining.known import Known, Mention, whole
 from byway.detectors.mining.naming import code, name_of
 from byway.detectors.observations import Observations
-from byway.hosts.logs.events import Event
+from byway.transcripts.events import Event
 
 _LOOK_AHEAD = 4
 

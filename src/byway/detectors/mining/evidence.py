@@ -12,9 +12,9 @@ from byway.core.text import plural
 from byway.detectors.finding import Finding
 from byway.detectors.observations import NotRun, Observations
 from byway.detectors.reuse import journal
-from byway.hosts.logs.events import Event, Step, Trail
-from byway.hosts.logs.sources import HISTORY
 from byway.project.options.mining import MAX_CARDS, MIN_DAYS, MIN_SESSIONS
+from byway.transcripts.events import Event, Step, Trail
+from byway.transcripts.sources import HISTORY
 
 K = TypeVar("K")
 

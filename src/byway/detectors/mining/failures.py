@@ -21,7 +21,7 @@ from byway.detectors.mining.naming import (
 )
 from byway.detectors.mining.recoveries import Recovery, recoveries
 from byway.detectors.observations import Observations
-from byway.hosts.logs.events import Step
+from byway.transcripts.events import Step
 
 _BETWEEN = " -> "
 _MOSTLY = 0.6

@@ -13,9 +13,9 @@ from byway.detectors.mining.known import Known
 from byway.detectors.mining.naming import code, is_git, is_plumbing, name_of, spelled
 from byway.detectors.mining.recoveries import Recovery, added_flags, recoveries
 from byway.detectors.observations import Observations
-from byway.hosts.logs.events import Step
-from byway.hosts.logs.shell import OMITTED
-from byway.hosts.logs.sources import HISTORY
+from byway.transcripts.events import Step
+from byway.transcripts.shell import OMITTED
+from byway.transcripts.sources import HISTORY
 
 _BETWEEN = " + "
 _NO_VALUE = re.compile(r"^-|/|\.\w+$")  # another flag, or a path

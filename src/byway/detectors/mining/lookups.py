@@ -14,8 +14,8 @@ from byway.detectors.mining.evidence import CALL_TOKENS, Evidence, Tally, tokens
 from byway.detectors.mining.known import Known
 from byway.detectors.mining.naming import code, is_test_file
 from byway.detectors.observations import Observations
-from byway.hosts.logs.events import Event, Trail
-from byway.hosts.logs.lookups import recorded, subject_of
+from byway.transcripts.events import Event, Trail
+from byway.transcripts.searches import recorded, subject_of
 
 _LOOK_AHEAD = 3
 _OFTEN_EMPTY = 0.3

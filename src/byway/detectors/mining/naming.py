@@ -8,8 +8,8 @@ from itertools import islice
 
 from byway.core.secrets import REDACTED
 from byway.core.text import one_line, printable
-from byway.hosts.logs.events import Step
-from byway.hosts.logs.shell import OMITTED, unquote
+from byway.transcripts.events import Step
+from byway.transcripts.shell import OMITTED, unquote
 
 # Moving files about is part of every task, and no habit of its own.
 _PLUMBING = frozenset("mkdir rm rmdir cp mv touch chmod ln tee sed kill pkill xargs wait".split())

@@ -7,8 +7,8 @@ from typing import Literal, NamedTuple
 from byway.detectors.mining.evidence import Evidence, tokens_of
 from byway.detectors.mining.naming import is_git, is_plumbing, name_of
 from byway.detectors.observations import Observations
-from byway.hosts.logs.events import Event, Problem, Step, Trail
-from byway.hosts.logs.shell import OMITTED
+from byway.transcripts.events import Event, Problem, Step, Trail
+from byway.transcripts.shell import OMITTED
 
 _LOOK_AHEAD = 14
 _MOST_TRIES = 4

@@ -13,7 +13,7 @@ from byway.detectors.mining.evidence import Evidence, Tally, commonest
 from byway.detectors.mining.known import Known
 from byway.detectors.mining.naming import code, is_test_file, is_web_call, name_of, spelled
 from byway.detectors.observations import Observations
-from byway.hosts.logs.events import Step
+from byway.transcripts.events import Step
 
 _LEGEND = 'These calls work. `N` stands for an id, and `"…"` for your own text.'
 _WORKS = 0.8

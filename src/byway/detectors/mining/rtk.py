@@ -10,8 +10,8 @@ from byway.detectors.mining.evidence import CHARACTERS_PER_TOKEN
 from byway.detectors.mining.known import Known
 from byway.detectors.mining.naming import code
 from byway.detectors.observations import NotRun, Observations
-from byway.hosts.rtk import Rtk
 from byway.project.options.mining import MAX_CARDS, MIN_SESSIONS, RTK
+from byway.transcripts.rtk import Rtk
 
 _ADOPTED = 0.9
 

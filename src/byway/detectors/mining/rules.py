@@ -11,7 +11,7 @@ from byway.detectors.mining.evidence import Evidence, Tally, commonest, tokens_o
 from byway.detectors.mining.known import Known
 from byway.detectors.mining.naming import code, name_of
 from byway.detectors.observations import Observations
-from byway.hosts.logs.events import Event, Trail
+from byway.transcripts.events import Event, Trail
 
 _LONGEST_LOOP = 30  # calls; after that the session has moved on
 _SHORTEST_PART = 3

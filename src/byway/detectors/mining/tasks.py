@@ -14,8 +14,8 @@ from byway.detectors.mining.known import Known
 from byway.detectors.mining.naming import code, is_git, is_plumbing, name_of, script, usual_spelling
 from byway.detectors.observations import Observations
 from byway.documents import frontmatter
-from byway.hosts.logs.events import Event, Step
-from byway.hosts.logs.keywords import checksum, content_words
+from byway.transcripts.events import Event, Step
+from byway.transcripts.keywords import checksum, content_words
 
 _MOST = 0.75  # of the tasks in a group, for a file, word or command to be part of the routine
 _DISTINCTIVE = 0.5  # of all tasks that edit a place, for it to belong to one kind of task

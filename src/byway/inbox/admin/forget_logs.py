@@ -7,10 +7,10 @@ from byway.core.actors import require_reviewer
 from byway.core.record import Suggestion
 from byway.core.text import plural
 from byway.core.vocabulary import STATUSES
-from byway.hosts.logs import lookups
 from byway.inbox.admin.erase import erase
 from byway.inbox.desk import Desk
 from byway.store import log_tables
+from byway.transcripts import searches
 
 
 def mined_cards(desk: Desk) -> list[Suggestion]:
@@ -26,7 +26,7 @@ def forget(desk: Desk, cards: list[Suggestion]) -> list[str]:
     if (home / log_tables.FILE_NAME).exists():
         deleted.append("the observations")
     log_tables.erase(home)
-    if (watchdog := home / os.path.dirname(lookups.FILE)).is_dir():
+    if (watchdog := home / os.path.dirname(searches.FILE)).is_dir():
         shutil.rmtree(watchdog)
         deleted.append("the watchdog's notes")
     if cards:

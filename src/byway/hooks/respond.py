@@ -1,0 +1,63 @@
+"""Answers one event. Each part runs by itself, so that a fault in one silences no other."""
+
+from byway.hooks import guard
+from byway.hooks.visit import Visit, begin
+from byway.hosts.events import CONTEXT_EVENTS, STOP_EVENTS, Event, Reply
+from byway.hosts.folders import ERROR_FILE
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+
+_EVENTS = (*CONTEXT_EVENTS, *STOP_EVENTS, "PreCompact", "SessionEnd", "FileChanged")
+_DAY = 24 * 3600
+
+
+def respond(event: Event, environ: "Mapping[str, str]") -> Reply:
+    if event.name not in _EVENTS:
+        return Reply()
+    reply = guard.check(event, environ)
+    visit = begin(event, environ)
+    if visit is None:
+        return reply
+    # The inbox comes last: what it returns counts as delivered.
+    for part in (_daily_scan, _watchdog, _inbox):
+        try:
+            part(visit, reply)
+        except Exception as error:
+            _record(visit, error)
+    return reply
+
+
+def _daily_scan(visit: Visit, _: Reply) -> None:
+    wanted = visit.event.name == "SessionStart" and visit.settings["scan.daily"]
+    if wanted and visit.has_store() and not visit.happened_within("last-daily-scan", _DAY):
+        from byway.project.background import start
+
+        visit.note("last-daily-scan")
+        start("byway", ["scan", "--json"], visit.location.root)
+
+
+def _watchdog(visit: Visit, reply: Reply) -> None:
+    from byway.watchdog.hook import Watchdog
+
+    reply.add(Watchdog(visit.event, visit.location, visit.settings).respond())
+
+
+def _inbox(visit: Visit, reply: Reply) -> None:
+    from byway.hooks import waking
+
+    reply.add(waking.watch(visit))
+    if visit.has_store() and visit.event.name != "PreCompact":
+        from byway.hooks.delivering import deliver
+
+        reply.add(deliver(visit, call_goes_ahead=not (reply.deny or reply.ask)))
+
+
+def _record(visit: Visit, error: Exception) -> None:
+    """Keep the latest fault for `byway doctor`."""
+    import contextlib
+    import traceback
+
+    with contextlib.suppress(OSError):
+        visit.note(ERROR_FILE, "".join(traceback.format_exception(error)))

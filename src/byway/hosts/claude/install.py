@@ -1,0 +1,147 @@
+"""Claude Code's wiring: private to this user, and read in every worktree of the project."""
+
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from byway.hosts.connection import (
+    HOOK_PROGRAM,
+    LOCAL_SETTINGS,
+    claude_settings,
+    main_checkout,
+    plugin_is_on,
+)
+from byway.hosts.events import CLAUDE
+from byway.hosts.folders import claude_folder
+from byway.hosts.install import hook_entries, originals
+from byway.hosts.install.programs import command_line, mcp_server, runs
+from byway.hosts.install.target import (
+    Json,
+    Rewrite,
+    Target,
+    child,
+    discard,
+    find,
+    read_json,
+    rewrite_json,
+    skill_targets,
+)
+from byway.project.git import try_git
+from byway.project.project import Project
+from byway.project.user_folders import user_home
+
+EXCLUSION = f"# Added by `byway init`\n/{LOCAL_SETTINGS}\n"
+ALLOWED = [
+    *(f"mcp__byway__{tool}" for tool in ("add", "ask", "list", "get", "respond")),
+    *(f"Bash(byway {command}:*)" for command in ("add", "ask", "list", "show")),
+]
+
+
+def targets(project: Project) -> list[Target]:
+    checkout = main_checkout(project)
+    return [
+        _server(project, checkout),
+        _settings(project, checkout),
+        *_exclusion(project, checkout),
+        *skill_targets(Path(claude_folder(project.environ), "skills")),
+    ]
+
+
+def has_other_status_line(project: Project) -> bool:
+    lines = (settings.get("statusLine") for settings in claude_settings(project))
+    return any(line and not runs(line, "byway", "statusline") for line in lines)
+
+
+def cautions(project: Project) -> Iterator[str]:
+    """What a person should know before agreeing to `init`."""
+    if plugin_is_on(project):
+        yield "Byway's plugin is on, so with `init` each hook runs twice. Use one of them."
+    if project.in_git and try_git(main_checkout(project), "ls-files", "--", LOCAL_SETTINGS):
+        yield f"Git tracks {LOCAL_SETTINGS}. Do not commit Byway's entries: they name local paths."
+
+
+def _server(project: Project, checkout: Path) -> Target:
+    folder = project.environ.get("CLAUDE_CONFIG_DIR") or user_home(project.environ)
+    former = originals.former_place(project)
+
+    def keys(place: Path) -> tuple[str, ...]:
+        return "projects", place.as_posix(), "mcpServers", "byway"
+
+    def add(document: Json) -> None:
+        if former:
+            discard(document, *keys(former))
+        for key in keys(checkout):
+            document = child(document, key, {})
+        document.update(type="stdio", **mcp_server())
+        document.setdefault("alwaysLoad", True)  # Also makes `claude -p` wait for a slow start.
+
+    def remove(document: Json) -> None:
+        for place in filter(None, (checkout, former)):
+            discard(document, *keys(place))
+
+    path = Path(folder, ".claude.json")
+    summary = "the MCP server, for this project"
+    return Target(path, "MCP server", summary, rewrite_json(add), rewrite_json(remove))
+
+
+def _settings(project: Project, checkout: Path) -> Target:
+    status_line = not has_other_status_line(project)
+    summary = "hooks, permission to file and look up" + (", a status line" if status_line else "")
+    add = rewrite_json(partial(_add_settings, status_line=status_line))
+    path, remove = checkout / LOCAL_SETTINGS, _remove_since("")
+    return Target(path, "hooks", summary, add, remove, remove_since=_remove_since)
+
+
+def _add_settings(document: Json, status_line: bool) -> None:
+    hook_entries.add(document, CLAUDE)
+    allowed = child(child(document, "permissions", {}), "allow", [])
+    allowed.extend([rule for rule in ALLOWED if rule not in allowed])
+    current = document.get("statusLine")
+    if status_line and (not current or runs(current, "byway", "statusline")):
+        command = command_line("byway", "statusline")
+        line = child(document, "statusLine", {})
+        line.update(type="command", command=command)
+        line.setdefault("refreshInterval", 30)  # The count also changes while the session is idle.
+    else:
+        _remove_status_line(document)
+
+
+def _remove_since(original: str) -> Rewrite:
+    """Claude Code writes the same rules when the person answers "don't ask again"."""
+    was_installed = HOOK_PROGRAM in original
+    theirs = None if was_installed else find(read_json(original), "permissions", "allow")
+    added = [rule for rule in ALLOWED if rule not in (theirs or ())]
+    return rewrite_json(partial(_remove_settings, rules=added))
+
+
+def _remove_settings(document: Json, rules: list[str]) -> None:
+    hook_entries.remove(document)
+    _remove_status_line(document)
+    allowed = find(document, "permissions", "allow")
+    if isinstance(allowed, list) and allowed:
+        allowed[:] = [rule for rule in allowed if rule not in rules]
+        if not allowed:
+            discard(document, "permissions", "allow")
+
+
+def _remove_status_line(document: Json) -> None:
+    if runs(document.get("statusLine"), "byway", "statusline"):
+        del document["statusLine"]
+
+
+def _exclusion(project: Project, checkout: Path) -> list[Target]:
+    """The local settings hold this machine's paths, so they should not be committed."""
+    if not project.in_git:
+        return []
+    path = (try_git(checkout, "rev-parse", "--git-path", "info/exclude") or "").strip()
+
+    def add(text: str) -> str:
+        if EXCLUSION in text or try_git(checkout, "check-ignore", LOCAL_SETTINGS):
+            return text
+        return text + ("\n" if text and not text.endswith("\n") else "") + EXCLUSION
+
+    def remove(text: str) -> str:
+        return text.replace(EXCLUSION, "")
+
+    summary = "a rule that keeps the local settings out of git"
+    return [Target(checkout / path, "hooks", summary, add, remove)] if path else []

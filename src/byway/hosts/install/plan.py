@@ -1,0 +1,238 @@
+"""Works out what `init` or `uninstall` would change, and then changes it."""
+
+import contextlib
+import difflib
+import os
+import shutil
+import stat
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from byway.core.errors import BywayError, Refused
+from byway.core.secrets import redact
+from byway.core.text import decode
+from byway.hosts import calls
+from byway.hosts.claude import install as claude
+from byway.hosts.codex import install as codex
+from byway.hosts.connection import main_checkout
+from byway.hosts.events import CLAUDE, CODEX
+from byway.hosts.folders import claude_folder, codex_folder
+from byway.hosts.install import originals
+from byway.hosts.install.target import Rewrite, Target
+from byway.project.files import MEGABYTE, names_in, write_atomic
+from byway.project.project import Project
+
+HOST_NAMES = {CLAUDE: "Claude Code", CODEX: "Codex"}
+_TARGETS = {CLAUDE: claude.targets, CODEX: codex.targets}
+_FOLDERS = {CLAUDE: claude_folder, CODEX: codex_folder}
+_LARGEST_FILE = 128 * MEGABYTE  # Claude Code keeps history in its state file.
+
+
+@dataclass(frozen=True)
+class Step:
+    """One file's content now and afterwards. `None` is no file; `note` says why one stays."""
+
+    host: str
+    target: Target
+    before: bytes | None
+    after: bytes | None
+    note: str = ""
+
+    @property
+    def changes(self) -> bool:
+        return self.before != self.after
+
+    @property
+    def is_installed(self) -> bool:
+        """Whether the file holds entries of Byway's now."""
+        return self.target.remove(_text(self.before)) != _text(self.before)
+
+    @property
+    def verb(self) -> str:
+        if not self.changes:
+            return "keep"
+        return "create" if self.before is None else "delete" if self.after is None else "edit"
+
+    def diff(self) -> str:
+        old, new = (_text(data).splitlines() for data in (self.before, self.after))
+        name = str(self.target.path)
+        return redact("\n".join(difflib.unified_diff(old, new, name, name, n=1, lineterm="")))
+
+
+def hosts_found(project: Project) -> list[str]:
+    search_path = project.environ.get("PATH", os.defpath)
+    return [
+        host
+        for host, folder in _FOLDERS.items()
+        if shutil.which(host, path=search_path)
+        or os.path.isdir(folder(project.environ))
+        or (project.root / f".{host}").is_dir()
+    ]
+
+
+def plan_install(project: Project, hosts: Iterable[str]) -> list[Step]:
+    return [_install_step(host, target) for host, target in _targets(project, hosts)]
+
+
+def plan_uninstall(project: Project, hosts: Iterable[str]) -> list[Step]:
+    entries, own = originals.load(project).files, str(main_checkout(project))
+    return [
+        _uninstall_step(host, target, entries.get(str(target.path)), own)
+        for host, target in _targets(project, hosts)
+    ]
+
+
+def install(project: Project, hosts: Iterable[str]) -> list[Step]:
+    """Plans afresh, because a running host may have rewritten its files during the prompt."""
+    steps = plan_install(project, hosts)
+    book, own = originals.load(project), str(main_checkout(project))
+    for step in steps:
+        entry = book.files.setdefault(str(step.target.path), originals.Entry(step.before))
+        entry.projects = sorted({*entry.projects, own})
+        book.note_missing_folders(step.target.path)
+    _save(book, project)  # The originals reach the disk before any file is touched.
+    for number, step in enumerate(steps):
+        try:
+            _write(step)
+        except Refused as error:
+            if not any(earlier.changes for earlier in steps[:number]):
+                raise
+            remedy = f"{error.remedy} Set-up is half done: `byway uninstall` takes it back."
+            raise Refused(error.cause, remedy) from None
+    project.make_home()  # The hook acts only in projects that have this folder.
+    project.save_store_location(project.store_location)
+    return steps
+
+
+def uninstall(project: Project, hosts: Iterable[str]) -> list[Step]:
+    steps = plan_uninstall(project, hosts)
+    book, own = originals.load(project), str(main_checkout(project))
+    for step in steps:
+        _write(step)
+        if entry := book.files.get(str(step.target.path)):
+            entry.projects = entry.others(own)
+    book.files = {path: entry for path, entry in book.files.items() if entry.projects}
+    _save(book, project)
+    if not book.files:
+        shutil.rmtree(calls.folder(project.environ), ignore_errors=True)
+    book.remove_empty_folders()
+    return steps
+
+
+def remove_unused_home(project: Project) -> None:
+    """Take back the folder that `init` made, unless anything has been kept in it since."""
+    if set(names_in(project.home)) <= {".gitignore", "origin", "seal"}:
+        shutil.rmtree(project.home, ignore_errors=True)
+
+
+def _targets(project: Project, hosts: Iterable[str]) -> Iterator[tuple[str, Target]]:
+    return ((host, target) for host in hosts for target in _TARGETS[host](project))
+
+
+def _install_step(host: str, target: Target) -> Step:
+    before = _read(target.path)
+    step = Step(host, target, before, _rewritten(target, target.add, before))
+    is_theirs = target.shared and before and not (step.changes or step.is_installed)
+    return replace(step, note="your own version") if is_theirs else step
+
+
+def _uninstall_step(host: str, target: Target, entry: originals.Entry | None, own: str) -> Step:
+    before = _read(target.path)
+    if "byway" not in _text(before).lower():
+        return Step(host, target, before, before)
+    if target.shared and entry and (others := entry.others(own)):
+        return Step(host, target, before, before, f"still used by {', '.join(others)}")
+    if entry and before != entry.original and before == _installed_over(target, entry.original):
+        return Step(host, target, before, entry.original)
+    if entry and target.remove_since:
+        target = replace(target, remove=target.remove_since(_text(entry.original)))
+    after = _rewritten(target, target.remove, before)
+    if after == before:
+        return Step(host, target, before, before, "your own version" if target.shared else "")
+    if entry and _only_byway_changed(target, entry.original, _text(after)):
+        return Step(host, target, before, entry.original)
+    left_bare = not entry and _text(after).strip() == "{}"
+    return Step(host, target, before, None if left_bare else after or None)
+
+
+def _installed_over(target: Target, original: bytes | None) -> bytes | None:
+    """What `init` makes of the original. A skill of an older Byway's is not worth restoring."""
+    with contextlib.suppress(BywayError):
+        return None if target.part == "skills" else _rewritten(target, target.add, original)
+    return None
+
+
+def _only_byway_changed(target: Target, original: bytes | None, cleaned: str) -> bool:
+    """Whether the original can go back. One that held Byway's entries already cannot."""
+    text = _text(original)
+    try:
+        return target.remove(text) == text and cleaned in (text, target.remove(target.add(text)))
+    except (ValueError, RecursionError):
+        return False
+
+
+def _rewritten(target: Target, rewrite: Rewrite, data: bytes | None) -> bytes | None:
+    try:
+        text = rewrite(_text(data))
+    except (ValueError, RecursionError) as error:
+        reason = "it is nested too deeply" if isinstance(error, RecursionError) else str(error)
+        raise _cannot_edit(target.path, reason) from None
+    if text == _text(data):
+        return data
+    if data and b"\r\n" in data:
+        text = text.replace("\n", "\r\n")
+    return text.encode("utf-8", "backslashreplace")
+
+
+def _text(data: bytes | None) -> str:
+    return decode(data or b"")
+
+
+def _read(path: Path) -> bytes | None:
+    try:
+        status = path.stat()
+        if not stat.S_ISREG(status.st_mode):
+            raise _cannot_edit(path, "it is not a file")
+        if status.st_size > _LARGEST_FILE:
+            raise _cannot_edit(path, f"it is over the limit of {_LARGEST_FILE // MEGABYTE} MB")
+        return path.read_bytes()
+    except FileNotFoundError:
+        return None
+    except OSError as error:
+        raise _cannot("read", path, error) from None
+
+
+def _write(step: Step) -> None:
+    path = step.target.path
+    if not step.changes:
+        return
+    try:
+        if step.after is None:
+            path.resolve().unlink()
+        else:
+            # The hosts later put keys into the files that name MCP servers.
+            private = step.before is None and step.target.part == "MCP server"
+            write_atomic(path, step.after, 0o600 if private else None)
+    except OSError as error:
+        raise _cannot("write", path, error) from None
+
+
+def _save(book: originals.Ledger, project: Project) -> None:
+    try:
+        originals.save(book, project.environ)
+    except OSError as error:
+        raise _cannot("write", originals.path(project.environ), error) from None
+
+
+def _cannot_edit(path: Path, reason: str) -> Refused:
+    return Refused(
+        f"Cannot edit {path}: {reason}.", "Correct the file and try again. Nothing was changed."
+    )
+
+
+def _cannot(verb: str, path: Path, error: OSError) -> Refused:
+    return Refused(
+        f"Cannot {verb} {path}: {error.strerror}.",
+        "Check the path and its permissions, then run the command again.",
+    )

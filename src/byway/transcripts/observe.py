@@ -1,0 +1,135 @@
+"""Bring a project's observations up to date. A file that has not changed is not opened."""
+
+import os
+import stat
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from byway.core.errors import InvalidInput, StoreUnavailable
+from byway.core.text import first_few
+from byway.project.options.mining import HISTORY, LOGS
+from byway.project.project import Project
+from byway.store.log_tables import DAMAGED, FILE_NAME, Failure, erase
+from byway.transcripts import sources
+from byway.transcripts.log_index import LogIndex
+from byway.transcripts.sources import Source
+
+# A compressed log cannot be read, but is looked at so that it can be reported.
+_NAMED_ENDINGS = (".jsonl", ".ndjson", ".json", ".jsonl.zst", ".jsonl.gz")
+
+
+def observe(
+    project: Project,
+    *,
+    logs: Path | None = None,
+    history: Path | None = None,
+    with_history: bool = True,
+    keep: bool = True,
+    report: Callable[[str], None] = lambda note: None,
+) -> LogIndex:
+    """The index, with whatever is new read into it. With `keep` false nothing is written."""
+    found = list(_logs(project, logs))
+    found += _histories(project, history) if with_history else []
+    try:
+        try:
+            index = _update(project, found, keep, report)
+        except DAMAGED:
+            if keep:
+                erase(project.home)
+            index = _update(project, found, keep, report, afresh=True)
+        index.warnings += _left_out(index, found, logs, history)
+    except (Failure, OSError) as error:
+        raise StoreUnavailable(
+            f"Cannot update {project.home / FILE_NAME}: {error}.",
+            "Check that the folder is writable and the disk is not full.",
+        ) from None
+    return index
+
+
+def _left_out(
+    index: LogIndex, found: list[Source], logs: Path | None, history: Path | None
+) -> Iterator[str]:
+    """Nothing that the person named may give nothing without a word, in any scan."""
+    for path, problem in index.problems.items():
+        yield f"Cannot read {path}: {problem}."
+    used = {*index.fruitful(), *index.problems} if logs or history else set()
+    if history and os.path.realpath(history) not in used:
+        yield (
+            f"{history} holds no commands to learn from. "
+            "--history takes the history file of bash, zsh, fish or PowerShell."
+        )
+    named = [it.path for it in found if it.named and not it.is_history]
+    # Hosts keep other JSON files beside their logs.
+    unused = [os.path.basename(it) for it in named if it not in used and it[-5:].lower() != ".json"]
+    if logs and (unused or used.isdisjoint(named)):
+        yield (
+            f"No session was found in {logs if used.isdisjoint(named) else first_few(unused, 3)}. "
+            "--logs takes Claude Code's transcripts and Codex's rollouts, uncompressed."
+        )
+
+
+def _update(
+    project: Project,
+    found: list[Source],
+    keep: bool,
+    report: Callable[[str], None],
+    afresh: bool = False,
+) -> LogIndex:
+    if project.is_foreign():
+        keep, afresh = False, True  # a folder that came in a download is not trusted
+    path = project.home / FILE_NAME
+    if keep and not path.exists() and not _any_ours(project, found):
+        keep = False
+    if keep:
+        project.make_home()
+    index = LogIndex(None if afresh and not keep else path, keep)
+    stamps = index.stamps()
+    changed = [it for it in found if stamps.get(it.path) != (it.size, it.modified)]
+    if changed:
+        from byway.transcripts.catch_up import take_in  # the readers take a while to import
+
+        take_in(index, project, changed, report)
+    return index
+
+
+def _any_ours(project: Project, found: list[Source]) -> bool:
+    """A project with no logs gets no folder of state."""
+    if not found or project.home.is_dir() or any(it.named or it.is_history for it in found):
+        return bool(found)
+    from byway.transcripts.catch_up import any_ours
+
+    return any_ours(project, found)
+
+
+def _logs(project: Project, named: Path | None) -> Iterator[Source]:
+    if named is not None:
+        if not named.exists():
+            raise InvalidInput(f"There is no folder {named}.", "Give --logs a folder of logs.")
+        for path in sources.logs_under(os.path.realpath(named), _NAMED_ENDINGS):
+            if not path.endswith(".meta.json"):
+                yield from _source(path, True, is_history=False)
+    elif project.settings.get(LOGS):
+        for place in sources.usual_folders(project.environ):
+            for path in sources.logs_under(os.path.realpath(place)):
+                yield from _source(path, False, is_history=False)
+
+
+def _histories(project: Project, named: Path | None) -> Iterator[Source]:
+    if named is not None:
+        if not named.is_file():
+            raise InvalidInput(f"There is no file {named}.", "Give --history a shell's history.")
+        yield from _source(os.path.realpath(named), True, is_history=True)
+    elif project.settings.get(HISTORY):
+        from byway.transcripts.shell_history import usual_files
+
+        for path in usual_files(project.environ):
+            yield from _source(path, False, is_history=True)
+
+
+def _source(path: str, named: bool, is_history: bool) -> Iterator[Source]:
+    try:
+        status = os.stat(path)
+    except OSError:
+        return
+    if status.st_size and stat.S_ISREG(status.st_mode):
+        yield Source(path, named, is_history, status.st_size, status.st_mtime_ns)

@@ -1,0 +1,161 @@
+"""Read the new part of each log into a batch of rows. A large backlog is read on several cores."""
+
+import os
+import sys
+import threading
+import zlib
+from collections import deque
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, groupby
+from typing import TYPE_CHECKING
+
+from msgspec import Struct, msgpack
+
+from byway.hosts.claude.transcript import ClaudeReader
+from byway.hosts.codex.transcript import CodexReader
+from byway.hosts.jsonl import LINE_ENDS, LONGEST_LINE, read_rows
+from byway.hosts.transcript import Listener, Place
+from byway.transcripts import shell_history
+from byway.transcripts.condense import Condenser, Progress, Response, fingerprint
+from byway.transcripts.events import Event
+from byway.transcripts.relevance import own_steps
+from byway.transcripts.sources import HISTORY
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor, Future
+
+LOG_BATCH = 32 * 1024 * 1024  # bytes read before the rows go to the store, which bounds memory
+HISTORY_BATCH = 512 * 1024
+_WORTH_A_WORKER = 16 * 1024 * 1024
+_MOST_WORKERS = 3
+_CHECKED_BYTES = 1024
+
+
+class Job(Struct):
+    """A file, and how far it has been read. `size` and `modified` are from before this reading."""
+
+    path: str
+    host: str
+    size: int
+    modified: int
+    offset: int
+    progress: Progress
+
+
+class Batch(Struct):
+    """What a job found, as rows for the store. Its job has moved on to the end of them."""
+
+    job: Job
+    finished: bool = True
+    events: list[tuple[int, bytes]] = []
+    responses: list[Response] = []
+    checksum: int = 0
+    skipped: int = 0  # lines that could not be read
+    problem: str = ""  # why the file could not be read to its end
+
+
+def reader_for(host: str, place: Place, listener: Listener) -> ClaudeReader | CodexReader:
+    return (CodexReader if host == "codex" else ClaudeReader)(place, listener)
+
+
+def checksum_before(path: str, offset: int) -> int:
+    """Tells a file that has grown from one that was rewritten."""
+    with open(path, "rb") as file:
+        head = file.read(min(offset, _CHECKED_BYTES))
+        file.seek(max(offset - _CHECKED_BYTES, 0))
+        return zlib.crc32(head + file.read(min(offset, _CHECKED_BYTES)))
+
+
+def read_all(jobs: Sequence[Job]) -> Iterator[Batch]:
+    """Batches in the order of the jobs, so that an original is stored before its fork."""
+    for batch in _first_batches(jobs):
+        yield batch
+        while not batch.finished and not batch.problem:
+            batch = read_batch(batch.job)
+            yield batch
+
+
+def _first_batches(jobs: Sequence[Job]) -> Iterator[Batch]:
+    backlog, workers = sum(job.size - job.offset for job in jobs), 1
+    # Forking is safe only on Linux, and only without other threads; spawning costs what it saves.
+    if sys.platform == "linux" and threading.active_count() == 1:
+        cores = len(os.sched_getaffinity(0))
+        workers = min(_MOST_WORKERS, cores, len(jobs), backlog // _WORTH_A_WORKER)
+    if workers < 2 or (pool := _pool(workers)) is None:
+        yield from map(read_batch, jobs)
+        return
+    running: deque[Future[list[Batch]]] = deque()
+    try:
+        for share in _shares(jobs):
+            running.append(pool.submit(_read_each, share))
+            if len(running) > 4 * workers:
+                yield from running.popleft().result()
+        for future in running:
+            yield from future.result()
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _pool(workers: int) -> "Executor | None":
+    import multiprocessing
+    from concurrent.futures import ProcessPoolExecutor
+
+    try:
+        return ProcessPoolExecutor(workers, multiprocessing.get_context("fork"))
+    except (OSError, NotImplementedError):  # a sandbox without semaphores
+        return None
+
+
+def _shares(jobs: Sequence[Job]) -> Iterator[list[Job]]:
+    """Several small files at a time, since each hand-over to a worker has its cost."""
+    ends = accumulate(job.size - job.offset for job in jobs)
+    for _, share in groupby(jobs, lambda job: next(ends) * 4 // _WORTH_A_WORKER):
+        yield list(share)
+
+
+def _read_each(jobs: list[Job]) -> list[Batch]:
+    return [read_batch(job) for job in jobs]
+
+
+def read_batch(job: Job) -> Batch:
+    """A file that could not be read to its end stays unfinished, so the next scan tries again."""
+    batch = Batch(job)
+    try:
+        (_read_history if job.host == HISTORY else _read_log)(job, batch)
+        batch.checksum = checksum_before(job.path, job.offset)
+    except OSError as error:
+        batch.finished, batch.problem = False, error.strerror or str(error)
+    return batch
+
+
+def _read_log(job: Job, batch: Batch) -> None:
+    condenser = Condenser(job.progress)
+    feed = reader_for(job.host, job.progress.place, condenser).feed
+    stop = job.offset + LOG_BATCH
+    try:
+        for line, end in read_rows(job.path, job.offset):
+            try:
+                feed(line)
+            except ValueError:
+                if not line.endswith(LINE_ENDS) and len(line) < LONGEST_LINE:
+                    break  # half written: the next scan starts here
+                batch.skipped += not line.isspace()
+            job.offset = end
+            if end > stop:
+                batch.finished = False
+                break
+    finally:
+        batch.events = condenser.events
+        batch.responses = list(condenser.responses.values())
+
+
+def _read_history(job: Job, batch: Batch) -> None:
+    stop = job.offset + HISTORY_BATCH
+    for entry in shell_history.read_entries(job.path, job.offset):
+        if steps := own_steps(entry.command, job.progress):
+            event = Event("shell", entry.time, outcome="unknown", steps=steps)
+            batch.events.append((fingerprint(f"{job.path}/{entry.start}"), msgpack.encode(event)))
+        job.offset = entry.end
+        if entry.end > stop:
+            batch.finished = False
+            break

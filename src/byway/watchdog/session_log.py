@@ -1,0 +1,64 @@
+"""Find the log of a live session of this project."""
+
+import os
+from typing import NamedTuple
+
+from byway.core.errors import InvalidInput, NotFound
+from byway.project.project import Project
+from byway.transcripts import sources
+from byway.transcripts.checkouts import absolute, belongs
+from byway.watchdog import state
+
+_CODEX_ID_LENGTH = 36
+
+
+class Log(NamedTuple):
+    session_id: str
+    path: str
+
+
+def find_log(project: Project, wanted: str = "", preferred: str = "") -> Log:
+    """The session whose id starts with `wanted`; else `preferred`, or this worktree's latest."""
+    if os.path.isfile(wanted):
+        if not sources.opening(wanted):
+            raise InvalidInput(
+                f"{wanted} is not a Claude Code or Codex log.", "`byway sessions` lists sessions."
+            )
+        return Log(_id_in_name(wanted), wanted)
+    logs = _known_logs(project)
+    roots = [absolute(str(root), "") for root in project.worktrees()]
+    if wanted:
+        named = [log for log in logs if log.session_id.startswith(wanted) and _is_in(log, roots)]
+        if len({log.session_id for log in named}) > 1:
+            raise InvalidInput(f"Several sessions start with {wanted!r}.", "Give more of the id.")
+        if not named:
+            raise NotFound(f"No session starts with {wanted!r}.", "`byway sessions` lists them.")
+        return named[0]
+    own = (log for log in logs if log.session_id == preferred)
+    latest = (log for log in logs if _is_in(log, roots[:1]))
+    return next(own, None) or next(latest, Log(preferred, ""))
+
+
+def _known_logs(project: Project) -> list[Log]:
+    """Newest first: those that the hook has seen, and those in the hosts' usual folders."""
+    seen = (notes.read("log") for notes in state.all_sessions(str(project.home)))
+    ids = {str(log["path"]): str(log["session"]) for log in seen if log}
+    for folder in sources.usual_folders(project.environ):
+        for path in sources.logs_under(folder):
+            if not os.path.basename(path).startswith("agent-"):
+                ids.setdefault(path, _id_in_name(path))
+    paths = sorted(filter(os.path.isfile, ids), key=os.path.getmtime, reverse=True)
+    return [Log(ids[path], path) for path in paths]
+
+
+def _id_in_name(path: str) -> str:
+    name = os.path.splitext(os.path.basename(path))[0]
+    return name[-_CODEX_ID_LENGTH:] if name.startswith("rollout-") else name
+
+
+def _is_in(log: Log, roots: list[str]) -> bool:
+    try:
+        start = sources.opening(log.path)
+    except OSError:
+        return False
+    return bool(start and start.cwd and belongs(start.cwd, roots))
