@@ -33,7 +33,8 @@ def print_card(
     for other in memory["similar"]:
         if other["status"] == "rejected":
             out.print()
-            out.print(Text(one_line(shorten(recall.declined_sentence(other), 400)), "yellow"))
+            sentence = recall.declined_sentence(memory, other)
+            out.print(Text(one_line(shorten(sentence, 400)), "yellow"))
             out.print(Text(f"  {other['suggestion_id']}  {one_line(other['title'])}", "dim"))
     facts = _case(record) | _decision(record) | _remembered(record, memory)
     if full:
@@ -143,8 +144,7 @@ def _print_history(out: Console, record: Suggestion) -> None:
 
 def _event(entry: AuditEntry) -> str:
     details = entry["details"]
-    what = trail.new_status(entry)
-    text = f"{what or entry['action'].replace('_', ' ')} by {entry['actor']}"
+    text = f"{trail.what(entry)} by {entry['actor']}"
     if "login" in details or "token" in details:
         text += f" ({details.get('login', 'token')})"
     text += trail.channel(entry)

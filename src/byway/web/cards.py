@@ -51,6 +51,6 @@ def cards_of(desk: Desk, records: Sequence[Suggestion], *, compare: bool) -> lis
 
 
 def event_of(entry: AuditEntry) -> Event:
-    what = status_word(trail.new_status(entry) or entry["action"])
-    who = entry["actor"] + trail.channel(entry)
+    what = status_word(trail.what(entry))
+    who = trail.who(entry) + trail.channel(entry)
     return Event(entry["timestamp"], what, who, shorten(trail.remark(entry), 400))

@@ -2,7 +2,8 @@
 
 from typing import TypedDict
 
-from byway.core import lifecycle, priority
+from byway.core import lifecycle, priority, trail
+from byway.core.actors import USER
 from byway.core.clock import parse_time
 from byway.core.record import Similar, Suggestion
 from byway.core.text import plural
@@ -11,9 +12,13 @@ from byway.inbox.memory import mutes, similar, trust
 
 
 class Recollection(TypedDict):
-    """`agents` maps each recommended agent to its completed work in the category, most first."""
+    """`agents` maps each recommended agent to its completed work in the category, most first.
+
+    `declined_by` names who rejected each similar item, by its id. The reader is "You".
+    """
 
     similar: list[Similar]
+    declined_by: dict[str, str]
     standings: list[trust.Standing]
     agents: dict[str, int]
     snoozes: int
@@ -23,9 +28,11 @@ class Recollection(TypedDict):
 def about(desk: Desk, record: Suggestion) -> Recollection:
     learned = trust.track_record(desk)
     urgency = round(priority.urgency(desk.now() - parse_time(record["created_at"])), 4)
-    is_open = record["status"] in lifecycle.OPEN
+    alike = similar.to_each(desk, [record])[0] if record["status"] in lifecycle.OPEN else []
+    declined = [other["suggestion_id"] for other in alike if other["status"] == "rejected"]
     return {
-        "similar": similar.to_each(desk, [record])[0] if is_open else [],
+        "similar": alike,
+        "declined_by": {identifier: _decliner(desk, identifier) for identifier in declined},
         "standings": learned.standings(record),
         "agents": learned.recommended(record),
         "snoozes": mutes.snoozes(desk, record),
@@ -33,9 +40,16 @@ def about(desk: Desk, record: Suggestion) -> Recollection:
     }
 
 
-def declined_sentence(other: Similar) -> str:
+def _decliner(desk: Desk, identifier: str) -> str:
+    name, reader = trail.decider(desk.store.trail(identifier)), desk.actor.name
+    if name == reader or (reader == USER and name and name == desk.store.login):
+        return "You"
+    return {USER: "The user", "": "Someone"}.get(name, name)
+
+
+def declined_sentence(found: Recollection, other: Similar) -> str:
     because = f", because: {other['reason']}" if other["reason"] else "."
-    return f"You declined something like this{because}"
+    return f"{found['declined_by'][other['suggestion_id']]} declined something like this{because}"
 
 
 def learned_sentences(found: Recollection) -> list[str]:

@@ -4,7 +4,8 @@ import json
 
 from starlette.responses import Response
 
-from byway.core import items, lifecycle
+from byway.core import items, lifecycle, trail
+from byway.core.actors import SYSTEM, USER
 from byway.core.record import Suggestion
 from byway.core.text import plural
 from byway.inbox.memory import recall
@@ -13,6 +14,7 @@ from byway.inbox.running.preview import Preview, preview
 from byway.web import diffs
 from byway.web.call import Call
 from byway.web.cards import card_of, event_of
+from byway.web.offers import offered
 from byway.web.pages import decisions, graph
 from byway.web.routing import Routes
 
@@ -27,10 +29,13 @@ def open_card(call: Call, item: str) -> Response:
     record = listing.get(desk, item)
     recalled = recall.about(desk, record)
     shown = preview(desk, record) if record["status"] in lifecycle.RESOLVABLE else _as_filed(record)
+    decider = trail.decider(record["audit_trail"])
     return call.page(
         "item.html",
         card=card_of(desk, record, recalled["similar"]),
         shown=shown,
+        may=offered(desk.actor, record),
+        by="" if decider in ("", USER, SYSTEM.name) else f" by {decider}",
         diff=_diff(shown),
         brief=_brief(record),
         files=items.files(record),
