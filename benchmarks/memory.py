@@ -155,7 +155,7 @@ def speed(folder: Path, count: int, subjects: list[str]) -> None:
         report_cost("import them", partial(import_.import_entries, desk, entries))
         import_.import_entries(few, entries[:1000])
         del entries
-        desk.store.driver.backup_daily(only_if_quick=False)
+        desk.store.backup_daily(only_if_quick=False)
         costs = [
             (*cost(partial(submit.file, desk, [draft])), *cost(partial(submit.file, few, [draft])))
             for draft in drafts(500, subjects, seed=3)

@@ -32,7 +32,7 @@ BULK_LOADING = ("wal_level = minimal", "max_wal_senders = 0")
 def multiply(server: Postgres, root: Path, copies: int) -> None:
     """Copy every filed item in SQL, with its history and index entries, under new ids."""
     with open_desk(root) as desk:
-        tables, changes = transfer.project_tables(desk.store.driver), desk.store.last_change()
+        tables, changes = transfer.project_tables(desk.store._driver), desk.store.last_change()
     renamed = "id || to_hex(copy)"
     changed = {
         "id": renamed,

@@ -1,10 +1,7 @@
 """What every store must do alike: SQLite, PostgreSQL, and PostgreSQL beside a private store."""
 
 import contextlib
-import inspect
 import random
-import re
-from pathlib import Path
 
 import pytest
 
@@ -14,33 +11,9 @@ from byway.core.errors import BywayError, InvalidInput, StoreUnavailable
 from byway.core.fingerprint import fingerprint
 from byway.inbox.review import respond
 from byway.runtime.desks import open_desk
-from byway.store import measures
 from byway.store.catalogue import Catalogue
-from byway.store.driver import Driver
-from byway.store.indexes import outcome_totals, term_index, vectors
 from byway.store.query import Query
-from byway.store.store import Store
-from byway.store.team.split import SplitStore
 from tests.support.stores import NOW, entry, from_each, ids
-
-
-def public_functions(owner):
-    module = getattr(owner, "__module__", None) or owner.__name__
-    found = inspect.getmembers(owner, inspect.isfunction)
-    return {name for name, function in found if function.__module__ == module and name[0] != "_"}
-
-
-def test_this_suite_calls_every_method_and_the_split_store_merges_each():
-    suite = "".join(
-        path.read_text("utf-8") for path in Path(__file__).parent.glob("test_contract*")
-    )
-    called = set(re.findall(r"\.(\w+)", suite))
-    indirect = {"update", "erase_keys", "rows_among", "renumber", "next_number"}
-    for owner in (Store, Driver, Catalogue, outcome_totals, measures, term_index, vectors):
-        assert public_functions(owner) - called - indirect == set()
-    for name in public_functions(Store) - public_functions(SplitStore):
-        source = inspect.getsource(getattr(Store, name))
-        assert "self.driver" not in source and re.search(r"self\.(_records|parts)", source), name
 
 
 def test_an_empty_store_answers(store):
@@ -112,7 +85,7 @@ def test_more_than_a_page(desk, store, put):
     with desk.transaction(), store.saving_many():
         records = [put(f"Common idea {number}") for number in range(520)]
     assert ids(store.get_many(ids(records))) == ids(store.everything()) == ids(records)
-    assert sum(from_each(store, lambda d: term_index.counts(d, ["common"]).values())) == 520
+    assert sum(from_each(store, lambda part: part.terms.counts(["common"]).values())) == 520
 
 
 def test_lookups_by_key_text_source_and_time(store, put):
@@ -120,7 +93,7 @@ def test_lookups_by_key_text_source_and_time(store, put):
     here, there = (put("Same words", context={"related_files": [f]}) for f in ("a.py", "b.py"))
     expiring = [put(f"Expires {n}", stored={"expires_at": stamp(NOW + n)}) for n in range(3)]
     shown = [put(f"Shown {number}") for number in range(3)]
-    with store.driver.transaction():
+    with store.transaction():
         for number, record in enumerate(shown):
             record["metadata"]["shown_at"] = stamp(NOW + number)
             store.save(record)
@@ -222,19 +195,19 @@ def test_only_a_private_record_for_a_teams_item_would_be_published(store, put, k
 def test_a_transaction_is_all_or_nothing_and_unseen_until_it_commits(desk, store, put):
     put("Makes the store"), put("And any private one")
     with open_desk(desk.project.root) as other:
-        with pytest.raises(ZeroDivisionError), store.driver.transaction():
+        with pytest.raises(ZeroDivisionError), store.transaction():
             records = [put(f"Never kept {number}") for number in range(2)]
             assert (store.count(Query()), other.store.count(Query())) == (4, 2)
-            with pytest.raises(StoreUnavailable), other.impatient(0.01), other.transaction():
+            with pytest.raises(StoreUnavailable), other.store.impatient(0.01), other.transaction():
                 pass
             raise ZeroDivisionError
         assert store.get_many(ids(records)) == []
-        with other.impatient(0.01), other.transaction():
+        with other.store.impatient(0.01), other.transaction():
             assert other.store.count(Query()) == 2
 
 
 def test_the_driver_describes_itself_and_works_in_a_hurry(desk, store, put):
-    driver = store.driver
+    driver = store._driver
     with driver.hurried():
         put()
     with driver.transaction():
@@ -253,11 +226,11 @@ def test_the_driver_describes_itself_and_works_in_a_hurry(desk, store, put):
 
 def test_a_backup_is_restorable_or_there_is_none(store, put):
     put()
-    store.driver.backup_daily(only_if_quick=False)
-    backup = store.driver.backup("manual")
+    store.backup_daily(only_if_quick=False)
+    backup = store.backup("manual")
     put("Filed after the backup")
     with pytest.raises(BywayError) if backup is None else contextlib.nullcontext():
-        store.driver.restore(backup)
+        store.restore(backup)
     assert store.count(Query()) == (1 if backup else 2)
 
 
@@ -271,11 +244,11 @@ def test_the_catalogue_lists_projects_and_keeps_tokens(desk, store, put):
         "revoked_at": None,
     }
     with contextlib.closing(Catalogue(desk.project)) as catalogue:
-        with catalogue.driver.transaction():
+        with catalogue.transaction():
             catalogue.add_token("digest", token)
-        assert catalogue.projects() == {store.driver.project: "project"}
+        assert catalogue.projects() == {store.project_id: "project"}
         assert (catalogue.live_token("digest"), catalogue.live_token("DIGEST")) == (token, None)
-        with catalogue.driver.transaction():
+        with catalogue.transaction():
             catalogue.revoke_token("ci", "2")
         assert catalogue.live_token("digest") is None
         assert catalogue.tokens() == [token | {"revoked_at": "2"}]

@@ -6,7 +6,6 @@ from byway.inbox.filing import submit
 from byway.inbox.memory import similar
 from byway.inbox.review import respond
 from byway.store import measures
-from byway.store.indexes import outcome_totals, term_index, vectors
 from byway.store.team import transfer
 from tests.support.stores import NOW, from_each, ids
 
@@ -29,25 +28,25 @@ def test_similar_items_are_found_by_their_words(desk, store, put):
     assert [ids(reply["similar"]) for reply in filed] == [ids([declined]), ids([open_one]), []]
     assert filed[0]["similar"][0]["reason"] == "It changes too often"
 
-    holders = from_each(store, lambda d: term_index.holders(d, "cach", 9))
-    terms = dict(from_each(store, lambda d: term_index.terms_of(d, holders).items()))
+    holders = from_each(store, lambda part: part.terms.holders("cach", 9))
+    terms = dict(from_each(store, lambda part: part.terms.terms_of(holders).items()))
     assert sorted(status for status, _ in terms.values()) == ["pending", "rejected"]
     respond.withdraw(desk, open_one["suggestion_id"])
     assert similar.to_each(desk, [filed[1]]) == [[]]
 
 
 def test_vectors_wait_are_saved_and_are_fetched_again_after_a_rejection(desk, store, put):
-    record, driver = put(), store.driver
+    record = put()
     item = record["suggestion_id"]
-    assert (vectors.waiting(driver, 5), vectors.count_waiting(driver)) == ([item], 1)
+    assert (store.vectors.waiting(5), store.vectors.count_waiting()) == ([item], 1)
     with desk.transaction():
-        vectors.save(driver, [(b"\0\xff", bytes(range(256)), item, fingerprint(record))])
-    assert vectors.of(driver, [item]) == {item: bytes(range(256))}
-    assert vectors.sketches(driver, 0) == [(item, b"\0\xff", "pending")]
-    seen = vectors.latest(driver)
-    assert (vectors.sketches(driver, seen), vectors.count_waiting(driver)) == ([], 0)
+        store.vectors.save([(b"\0\xff", bytes(range(256)), item, fingerprint(record))])
+    assert store.vectors.of([item]) == {item: bytes(range(256))}
+    assert store.vectors.sketches(0) == [(item, b"\0\xff", "pending")]
+    seen = store.vectors.latest()
+    assert (store.vectors.sketches(seen), store.vectors.count_waiting()) == ([], 0)
     respond.reject(desk, item)
-    assert vectors.sketches(driver, seen) == [(item, b"\0\xff", "rejected")]
+    assert store.vectors.sketches(seen) == [(item, b"\0\xff", "rejected")]
 
 
 def test_history_and_measures(desk, store, put):
@@ -57,7 +56,7 @@ def test_history_and_measures(desk, store, put):
         respond.reject(desk, put(f"Idea {number}", **fields)["suggestion_id"])
     submit.file(desk, [{"title": "Idea 0", "description": "Why: Idea 0"}])
 
-    record = from_each(store, outcome_totals.track_record)
+    record = store.track_record()
     assert {row[:4] for row in record} == {("rejected", "feature", "ada", "")}
     assert sum(row[4] for row in record) == 2
     assert [row[6:8] for row in measures.active_since(store, NOW)] == [("rejected", NOW + 90)] * 2
@@ -77,7 +76,7 @@ def test_erasing_leaves_only_blank_numbers_in_the_feed(desk, store, put):
         respond.reject(desk, record["suggestion_id"], "Secret reason")
     erase.erase(desk, ids(gone))
     assert (store.tallies(), store.last_change(), store.trail(ids(gone)[0])) == ({}, 2, [])
-    for driver in (part.driver for part in store.parts):
+    for driver in (part._driver for part in store.parts):
         driver.purge(lambda backup: None)
         for table in transfer.project_tables(driver).keys() - {"tallies", "state"}:
             rows = driver.execute(f"SELECT * FROM {table}")

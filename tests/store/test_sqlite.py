@@ -63,12 +63,12 @@ def test_a_backup_copied_into_place_by_hand_gets_its_write_ahead_log(cli, file):
 def test_commits_are_flushed_to_the_drive_itself(store, put):
     put()
     settings = ("synchronous", "fullfsync", "journal_mode")
-    assert [store.driver.execute(f"PRAGMA {s}")[0][0] for s in settings] == [2, 1, "wal"]
+    assert [store._driver.execute(f"PRAGMA {s}")[0][0] for s in settings] == [2, 1, "wal"]
 
 
 def test_nothing_is_saved_after_sqlite_rolls_a_transaction_back(store, put):
     put()
-    driver = store.driver
+    driver = store._driver
     [(pages,)] = driver.execute("PRAGMA page_count")
     driver.execute(f"PRAGMA max_page_count = {pages + 2}")
     with pytest.raises(StoreUnavailable) as failure, driver.transaction():
@@ -124,7 +124,7 @@ def test_erasing_names_the_files_that_it_could_not_clear(cli, desk, file):
     draft = {"title": "A secret idea", "description": "Only for me."}
     secret = submit.file(desk, [draft])[0]["suggestion_id"]
     file.with_name("corrupt-1.db").write_bytes(b"A secret idea" * 99)
-    with opened(file) as reader, desk.impatient(0.01):
+    with opened(file) as reader, desk.store.impatient(0.01):
         reader.execute("BEGIN; SELECT * FROM items").fetchall()
         erase.erase(desk, [secret])
     said = cli("list").stderr
@@ -154,7 +154,7 @@ def test_a_copied_store_that_was_edited_still_only_proposes(cli, tmp_path, trick
 def test_a_process_that_held_the_damaged_file_does_not_harm_its_replacement(cli, desk):
     cli.add()
     with desk.transaction():
-        desk.store.driver.execute("UPDATE items SET record = 'not JSON'")
+        desk.store._driver.execute("UPDATE items SET record = 'not JSON'")
     assert "set aside" in cli.start("list").communicate()[1]
     crash = "import byway, os; byway.Inbox().ask('Only in the log?'); os._exit(0)"
     subprocess.run([sys.executable, "-c", crash], cwd=cli.root, check=True)

@@ -14,4 +14,4 @@ def entry(action="noted", **details):
 
 
 def from_each(store, read):
-    return [row for part in store.parts for row in read(part.driver)]
+    return [row for part in store.parts for row in read(part)]

@@ -22,7 +22,7 @@ def sync(project: Project, everything: bool = False) -> None:
         contextlib.closing(Outbox(project.home, patience=5)) as outbox,
     ):
         try:
-            with contextlib.suppress(StoreUnavailable), desk.impatient(0.2):
+            with contextlib.suppress(StoreUnavailable), desk.store.impatient(0.2):
                 upkeep.replay_spool(desk)
             before = outbox.facts().get("cursor")
             dispatch.catch_up(desk, outbox)

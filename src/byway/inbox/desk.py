@@ -54,7 +54,7 @@ class Desk:
         events: list[dict[str, Any]] = []
         self.store.uncommitted = events
         try:
-            with self.store.driver.transaction():
+            with self.store.transaction():
                 if self.project.store_has_moved():
                     raise StoreUnavailable("The inbox has moved to another store.", _RESTART)
                 yield
@@ -63,18 +63,8 @@ class Desk:
         if events and self._after_commit:
             self._after_commit(self, events)
 
-    @contextlib.contextmanager
-    def impatient(self, seconds: float) -> Iterator[None]:
-        """Wait at most this long for another writer."""
-        driver = self.store.driver
-        usual, driver.patience = driver.patience, min(seconds, driver.patience)
-        try:
-            yield
-        finally:
-            driver.patience = usual
-
     def __enter__(self) -> Desk:
         return self
 
     def __exit__(self, *exception: object) -> None:
-        self.store.driver.close()
+        self.store.close()

@@ -34,4 +34,4 @@ class DeskPool:
     def close(self) -> None:
         for idle in list(self._idle.values()):
             while idle:
-                idle.pop().driver.close()
+                idle.pop().close()

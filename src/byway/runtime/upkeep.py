@@ -37,21 +37,21 @@ def run(desk: Desk) -> None:
     """All that is due. A door that keeps its desk open for long repeats it."""
     from byway.inbox.review import expiry
 
-    with desk.impatient(_PATIENCE), contextlib.suppress(StoreUnavailable):
+    with desk.store.impatient(_PATIENCE), contextlib.suppress(StoreUnavailable):
         replay_spool(desk)
         _recover_crashes(desk)
         expiry.sweep(desk)
         _mirror_atoms(desk)
-        desk.store.driver.backup_daily(only_if_quick=False)
+        desk.store.backup_daily(only_if_quick=False)
 
 
 def _quick(desk: Desk) -> None:
     with (
-        desk.store.driver.hurried(),
-        desk.impatient(_QUICK_PATIENCE),
+        desk.store.hurried(),
+        desk.store.impatient(_QUICK_PATIENCE),
         contextlib.suppress(StoreUnavailable, OSError),
     ):
-        desk.store.driver.backup_daily(only_if_quick=True)
+        desk.store.backup_daily(only_if_quick=True)
         _recover_crashes(desk)
 
 

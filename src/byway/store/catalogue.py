@@ -1,6 +1,7 @@
 """What a store holds beyond any one project: the list of projects, and the server's tokens."""
 
 import json
+from contextlib import AbstractContextManager
 from typing import TypedDict, cast
 
 from byway.core import jsontext
@@ -22,15 +23,18 @@ class Token(TypedDict):
 
 
 class Catalogue:
-    """Change it inside `driver.transaction()`."""
+    """Change it inside `transaction()`."""
 
     def __init__(self, project: Project) -> None:
-        self.driver = open_driver(project, _NO_PROJECT)
+        self._driver = open_driver(project, _NO_PROJECT)
+
+    def transaction(self) -> AbstractContextManager[None]:
+        return self._driver.transaction()
 
     def projects(self) -> dict[str, str]:
         """Each id with its name, in order of name."""
         return dict(
-            self.driver.execute("SELECT project, name FROM projects ORDER BY name, project")
+            self._driver.execute("SELECT project, name FROM projects ORDER BY name, project")
         )
 
     def tokens(self) -> list[Token]:
@@ -42,19 +46,19 @@ class Catalogue:
 
     def add_token(self, digest: str, token: Token) -> None:
         projects = None if token["projects"] is None else jsontext.dumps(token["projects"])
-        self.driver.execute(
+        self._driver.execute(
             "INSERT INTO tokens VALUES (?, ?, ?, ?, ?, NULL)",
             (digest, token["name"], token["role"], projects, token["created_at"]),
         )
 
     def revoke_token(self, name: str, moment: str) -> None:
         sql = "UPDATE tokens SET revoked_at = ? WHERE name = ? AND revoked_at IS NULL"
-        self.driver.execute(sql, (moment, name))
+        self._driver.execute(sql, (moment, name))
 
     def _tokens(self, rest: str, *values: str) -> list[Token]:
-        rows = self.driver.execute(f"SELECT {', '.join(_FIELDS)} FROM tokens {rest}", values)
+        rows = self._driver.execute(f"SELECT {', '.join(_FIELDS)} FROM tokens {rest}", values)
         found = (dict(zip(_FIELDS, row, strict=True)) for row in rows)
         return [cast(Token, t | {"projects": json.loads(t["projects"] or "null")}) for t in found]
 
     def close(self) -> None:
-        self.driver.close()
+        self._driver.close()

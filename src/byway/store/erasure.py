@@ -5,13 +5,15 @@ from collections.abc import Sequence
 
 from byway.core import jsontext
 from byway.core.clock import stamp
-from byway.store.driver import Driver, Statements
+from byway.store.driver import Statements
 from byway.store.indexes import outcome_totals, term_index
+from byway.store.store import Store
 
 _BLANK = jsontext.dumps({"timestamp": stamp(0), "action": "erased", "actor": "", "details": {}})
 
 
-def erase(driver: Driver, identifiers: Sequence[str]) -> None:
+def erase(part: Store, identifiers: Sequence[str]) -> None:
+    driver = part._driver
     with driver.transaction():
         project = driver.project
         _erase(driver, project, identifiers)
@@ -23,10 +25,15 @@ def _erase(database: Statements, project: str, identifiers: Sequence[str]) -> No
     for identifier in identifiers:
         for (record,) in database.execute(sql, (project, identifier)):
             outcome_totals.erase_keys(database, project, json.loads(record))
-    delete(database, project, identifiers)
+    _delete(database, project, identifiers)
 
 
-def delete(database: Statements, project: str, identifiers: Sequence[str]) -> None:
+def delete(part: Store, identifiers: Sequence[str]) -> None:
+    """From the store alone, inside a transaction."""
+    _delete(part._driver, part.project_id, identifiers)
+
+
+def _delete(database: Statements, project: str, identifiers: Sequence[str]) -> None:
     where = "WHERE project = ? AND id = ?"
     for key in ((project, identifier) for identifier in identifiers):
         for band in database.execute(f"SELECT status, level FROM items {where}", key):

@@ -77,5 +77,5 @@ def histogram(
 
 
 def _rows(store: Store, sql: str, *values: object) -> list[Row]:
-    drivers = [part.driver for part in store.parts]
+    drivers = [part._driver for part in store.parts]
     return [row for driver in drivers for row in driver.execute(sql, (driver.project, *values))]

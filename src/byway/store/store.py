@@ -5,14 +5,19 @@ from __future__ import annotations
 import contextlib
 import json
 from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from byway.core import items, jsontext, lifecycle, priority
+from byway.core.checks import Check
 from byway.core.clock import parse_time
 from byway.core.errors import StoreCorrupt
 from byway.store import ranking
-from byway.store.driver import Driver
-from byway.store.indexes import outcome_totals, term_index, vectors
+from byway.store.driver import Driver, Row
+from byway.store.indexes import outcome_totals, term_index
+from byway.store.indexes.term_index import TermIndex
+from byway.store.indexes.vectors import WAITING, Vectors
 from byway.store.query import PAGE, Condition, Query, column_text, marks, pages
 
 if TYPE_CHECKING:
@@ -32,10 +37,12 @@ class Change(NamedTuple):
 
 
 class Store:
-    """Records come back without `score` and `audit_trail`. Write inside `driver.transaction()`."""
+    """Records come back without `score` and `audit_trail`. Write inside `transaction()`."""
 
     def __init__(self, driver: Driver) -> None:
-        self.driver = driver
+        self._driver = driver
+        self.terms = TermIndex(driver)
+        self.vectors = Vectors(driver)
         # Shared by every desk on this store: log events awaiting a commit.
         self.uncommitted: list[dict[str, Any]] | None = None
         self._unindexed: term_index.Changes | None = None
@@ -48,21 +55,74 @@ class Store:
         """The plain stores that make up this one, the most widely shared first."""
         return [self]
 
+    @property
+    def project_id(self) -> str:
+        return self._driver.project
+
+    @property
+    def location(self) -> str:
+        """The file or the server, fit to show: it holds no password."""
+        return self._driver.location
+
+    def exists(self) -> bool:
+        """Whether anything was ever written. Reading creates no store."""
+        return self._driver.exists()
+
+    def transaction(self) -> AbstractContextManager[None]:
+        """Hold the project's write lock. Everything inside commits durably, or nothing does."""
+        return self._driver.transaction()
+
+    def hurried(self) -> AbstractContextManager[None]:
+        """Inside, a slow network counts as none. For a caller that has the spool to turn to."""
+        return self._driver.hurried()
+
+    @contextlib.contextmanager
+    def impatient(self, seconds: float) -> Iterator[None]:
+        """Wait at most this long for another writer."""
+        usual, self._driver.patience = self._driver.patience, min(seconds, self._driver.patience)
+        try:
+            yield
+        finally:
+            self._driver.patience = usual
+
+    def backup(self, reason: str, target: Path | None = None) -> Path | None:
+        """Copy the store to a file. None if it is empty, or its server keeps the backups."""
+        return self._driver.backup(reason, target)
+
+    def backup_daily(self, *, only_if_quick: bool) -> None:
+        for part in self.parts:
+            part._driver.backup_daily(only_if_quick=only_if_quick)
+
+    def restore(self, source: Path | None) -> Path:
+        """Replace the store with a backup, by default the newest. Returns the one used."""
+        return self._driver.restore(source)
+
+    def checks(self) -> list[Check]:
+        return [check for part in self.parts for check in part._driver.checks()]
+
+    def close(self) -> None:
+        self._driver.close()
+
+    def track_record(self) -> list[Row]:
+        """Rows of (accepted, rejected or completed; type; agent; detector; total)."""
+        sql = "SELECT measure, type, agent, source, total FROM track_record WHERE project = ?"
+        return [row for part in self.parts for row in part._driver.execute(sql, (part.project_id,))]
+
     def would_publish(self, record: Suggestion, item: Suggestion) -> bool:
         """Whether putting the record's content in this item would take it off the machine."""
         return False
 
     def save(self, record: Suggestion) -> None:
         """Insert or replace an item."""
-        project, identifier = self.driver.project, record["suggestion_id"]
+        project, identifier = self._driver.project, record["suggestion_id"]
         sql = "SELECT record, terms FROM items WHERE project = ? AND id = ?"
-        found = self.driver.execute(sql, (project, identifier))
+        found = self._driver.execute(sql, (project, identifier))
         before, terms = (self._parsed(found[0][0]), found[0][1]) if found else (None, "")
         row = _columns(record)
         if row["terms"] != terms:
             # Reworded, closed or reopened: only an open or rejected item waits for a vector.
             row |= {
-                "embedded": vectors.WAITING if row["terms"] else None,
+                "embedded": WAITING if row["terms"] else None,
                 "sketch": None,
                 "vector": None,
             }
@@ -72,14 +132,14 @@ class Store:
         else:
             assignments = ", ".join(f"{column} = ?" for column in row)
             sql = f"UPDATE items SET {assignments} WHERE project = ? AND id = ?"
-        self.driver.execute(sql, (*row.values(), project, identifier))
+        self._driver.execute(sql, (*row.values(), project, identifier))
         self._retally(before, record)
         self._index_files(before, record)
         if terms != row["terms"]:
             self._index_terms(identifier, terms, row["terms"])
         if before and (before["status"] == "rejected") != (record["status"] == "rejected"):
-            vectors.renumber(self.driver, identifier)
-        outcome_totals.update(self.driver, project, before, record)
+            self.vectors.renumber(identifier)
+        outcome_totals.update(self._driver, project, before, record)
 
     @contextlib.contextmanager
     def saving_many(self) -> Iterator[None]:
@@ -90,14 +150,14 @@ class Store:
         try:
             yield
             for part in parts:
-                term_index.update(part.driver, part.driver.project, part._unindexed or {})
+                term_index.update(part._driver, part._driver.project, part._unindexed or {})
         finally:
             for part in parts:
                 part._unindexed = None
 
     def _index_terms(self, identifier: str, old: str, new: str) -> None:
         if self._unindexed is None:
-            term_index.update(self.driver, self.driver.project, {identifier: (old, new)})
+            term_index.update(self._driver, self._driver.project, {identifier: (old, new)})
         else:
             self._unindexed[identifier] = (self._unindexed.get(identifier, (old,))[0], new)
 
@@ -107,10 +167,10 @@ class Store:
             if (before["status"], before["priority"]) == bands[0][:2]:
                 return
             bands.append((before["status"], before["priority"], -1))
-        self.driver.execute_many(
+        self._driver.execute_many(
             "INSERT INTO tallies VALUES (?, ?, ?, ?) ON CONFLICT (project, status, level) "
             "DO UPDATE SET total = tallies.total + excluded.total",
-            [(self.driver.project, *band) for band in bands],
+            [(self._driver.project, *band) for band in bands],
         )
 
     def _index_files(self, before: Suggestion | None, after: Suggestion) -> None:
@@ -120,8 +180,8 @@ class Store:
             (new - old, "INSERT INTO item_files VALUES (?, ?, ?)"),
         ):
             if paths:
-                rows = [(self.driver.project, path, after["suggestion_id"]) for path in paths]
-                self.driver.execute_many(sql, rows)
+                rows = [(self._driver.project, path, after["suggestion_id"]) for path in paths]
+                self._driver.execute_many(sql, rows)
 
     def get(self, identifier: str) -> Suggestion | None:
         found = self._records("id = ?", column_text(identifier))
@@ -138,7 +198,7 @@ class Store:
     def ids_starting(self, prefix: str, limit: int) -> list[str]:
         prefix = column_text(prefix)
         sql = "SELECT id FROM items WHERE project = ? AND id >= ? AND id < ? ORDER BY id LIMIT ?"
-        rows = self.driver.execute(sql, (self.driver.project, prefix, prefix + "~", limit))
+        rows = self._driver.execute(sql, (self._driver.project, prefix, prefix + "~", limit))
         return [row[0] for row in rows]
 
     def with_key(self, snooze_key: str) -> list[Suggestion]:
@@ -178,76 +238,79 @@ class Store:
         return [
             part._parsed(record)
             for part in self.parts
-            for (record,) in part.driver.execute(sql, (part.driver.project, *values))
+            for (record,) in part._driver.execute(sql, (part._driver.project, *values))
         ]
 
     def _parsed(self, text: str) -> Any:
         try:
             return json.loads(text)
         except ValueError:
-            with self.driver.transaction():  # which replaces a store that proves corrupt
+            with self._driver.transaction():  # which replaces a store that proves corrupt
                 raise StoreCorrupt("A row of the store cannot be read.") from None
 
     def search(self, query: Query, now: float) -> list[Suggestion]:
-        return self.get_many(ranking.ranked_ids(self.driver, query, self.tallies(), now))
+        return self.get_many(ranking.ranked_ids(self._driver, query, self.tallies(), now))
 
     def tallies(self) -> dict[tuple[Status, Priority], int]:
         """How many items have each status and level, at no cost however many there are."""
         sql = "SELECT status, level, total FROM tallies WHERE project = ? AND total > 0"
         return {
-            (row[0], row[1]): row[2] for row in self.driver.execute(sql, (self.driver.project,))
+            (row[0], row[1]): row[2] for row in self._driver.execute(sql, (self._driver.project,))
         }
 
     def count(self, query: Query) -> int:
-        return ranking.count(self.driver, query, self.tallies())
+        return ranking.count(self._driver, query, self.tallies())
 
     def append(self, identifier: str, entry: AuditEntry, *, imported: bool = False) -> None:
         """Add to an item's audit trail."""
-        project, at = self.driver.project, parse_time(entry["timestamp"])
+        project, at = self._driver.project, parse_time(entry["timestamp"])
         row = (identifier, at, column_text(entry["action"]), int(imported), jsontext.dumps(entry))
-        self.driver.execute(
+        self._driver.execute(
             f"INSERT INTO audit VALUES (?, coalesce(({_LAST_CHANGE}), 0) + 1, ?, ?, ?, ?, ?)",
             (project, project, *row),
         )
 
     def trail(self, identifier: str) -> list[AuditEntry]:
         sql = "SELECT seq, entry FROM audit WHERE project = ? AND id = ? AND action <> 'erased'"
-        rows = self.driver.execute(sql, (self.driver.project, identifier))
+        rows = self._driver.execute(sql, (self._driver.project, identifier))
         return [self._parsed(entry) for _, entry in sorted(rows)]
 
     def changes(self, after: int, limit: int = PAGE) -> list[Change]:
-        rows = self.driver.execute(
+        rows = self._driver.execute(
             "SELECT seq, id, entry, imported FROM audit WHERE project = ? AND seq > ? "
             "ORDER BY seq LIMIT ?",
-            (self.driver.project, after, limit),
+            (self._driver.project, after, limit),
         )
         return [Change(row[0], row[1], self._parsed(row[2]), bool(row[3])) for row in rows]
 
     def last_change(self) -> int:
         """It only rises, except when a backup is restored."""
-        rows = self.driver.execute(_LAST_CHANGE, (self.driver.project,))
+        rows = self._driver.execute(_LAST_CHANGE, (self._driver.project,))
         return int(rows[0][0]) if rows else 0
 
     def state(self, kind: str, name: str) -> Any:
         sql = "SELECT value FROM state WHERE project = ? AND kind = ? AND name = ?"
-        rows = self.driver.execute(sql, (self.driver.project, column_text(kind), column_text(name)))
+        rows = self._driver.execute(
+            sql, (self._driver.project, column_text(kind), column_text(name))
+        )
         return self._parsed(rows[0][0]) if rows else None
 
     def states(self, kind: str | None = None) -> list[tuple[str, str, Any]]:
         """(kind, name, value) for one kind, or for all."""
-        where = Condition("project = ?", (self.driver.project,))
+        where = Condition("project = ?", (self._driver.project,))
         where = where.also("kind = ?", kind) if kind else where
         sql = f"SELECT kind, name, value FROM state WHERE {where.sql} ORDER BY kind, name"
         return [
-            (row[0], row[1], self._parsed(row[2])) for row in self.driver.execute(sql, where.values)
+            (row[0], row[1], self._parsed(row[2]))
+            for row in self._driver.execute(sql, where.values)
         ]
 
     def set_state(self, kind: str, name: str, value: Any, *, private: bool = False) -> None:
         """Keep a JSON value under a name. None removes it. A private one is never shared."""
-        key = (self.driver.project, column_text(kind), column_text(name))
-        self.driver.execute("DELETE FROM state WHERE project = ? AND kind = ? AND name = ?", key)
+        key = (self._driver.project, column_text(kind), column_text(name))
+        self._driver.execute("DELETE FROM state WHERE project = ? AND kind = ? AND name = ?", key)
         if value is not None:
-            self.driver.execute(
+            self._driver.execute(
                 "INSERT INTO state VALUES (?, ?, ?, ?)", (*key, jsontext.dumps(value))
             )
 

@@ -66,7 +66,7 @@ def build(desk: Desk, session_id: str, log: str, *, only_heard: bool = False) ->
     """
     found = recap(log, str(desk.project.root))
     try:
-        with desk.impatient(_PATIENCE):
+        with desk.store.impatient(_PATIENCE):
             decisions, questions = brief_parts.from_inbox(desk, session_id, found, only_heard)
     except BywayError:
         decisions, questions = [], []
@@ -97,7 +97,7 @@ def build(desk: Desk, session_id: str, log: str, *, only_heard: bool = False) ->
 
 def for_hook(event: Event, root: str) -> str:
     compacted = event.name == "SessionStart"
-    with open_desk(root) as desk, desk.store.driver.hurried(), upkeep.around(desk):
+    with open_desk(root) as desk, desk.store.hurried(), upkeep.around(desk):
         brief = build(desk, event.session_id, event.transcript_path, only_heard=compacted)
     return brief.text(AFTER_COMPACTION if compacted else BEFORE_COMPACTION)
 

@@ -20,7 +20,7 @@ def from_inbox(
     desk: Desk, session_id: str, recap: Recap, only_heard: bool
 ) -> tuple[list[str], list[str]]:
     """Decisions and unanswered questions, the session's own and the latest first."""
-    if not desk.store.driver.exists():
+    if not desk.store.exists():
         return [], []
     heard, unheard = dispatch.addressed_to(desk, session_id)
     own, others = [], []

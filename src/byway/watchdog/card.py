@@ -44,8 +44,8 @@ def close(event: Event, root: str, reason: str) -> None:
 @contextlib.contextmanager
 def _desk(root: str) -> Iterator[Desk]:
     desk = open_desk(root)
-    hurried = desk.store.driver.hurried()
-    with desk, hurried, desk.impatient(_PATIENCE), contextlib.suppress(BywayError):
+    hurried = desk.store.hurried()
+    with desk, hurried, desk.store.impatient(_PATIENCE), contextlib.suppress(BywayError):
         upkeep.run(desk)
         yield desk.acting_as(SYSTEM)
 

@@ -37,7 +37,7 @@ def history(cli):
 
 def rows(cli):
     with open_desk(cli.root) as desk:
-        driver = desk.store.driver
+        driver = desk.store._driver
         return {
             table: set(
                 driver.execute(
@@ -129,7 +129,7 @@ def test_a_table_added_later_moves_too(cli, url, monkeypatch):
     )
     monkeypatch.setattr(v2_tokens, "STATEMENTS", (*v2_tokens.STATEMENTS, added))
     with open_desk(cli.root) as desk, desk.transaction():
-        driver = desk.store.driver
+        driver = desk.store._driver
         driver.execute("INSERT INTO later VALUES (?, 1, ?)", (driver.project, b"\0\xff"))
     cli("migrate", "--to", url)
     assert rows(cli)["later"] == {(1, b"\0\xff")}

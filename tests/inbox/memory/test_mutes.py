@@ -93,7 +93,7 @@ def test_erasing_an_item_takes_its_keys_along(desk, file):
     identifier = file(snooze_key="chain:deploy secret-host")["suggestion_id"]
     for _ in range(3):
         respond.defer(desk, identifier)
-    erasure.erase(desk.store.driver, [identifier])
+    erasure.erase(desk.store, [identifier])
     assert desk.store.states() == []
 
 

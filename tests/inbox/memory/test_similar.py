@@ -11,7 +11,6 @@ from byway.inbox.filing import submit
 from byway.inbox.memory import model_files, recall
 from byway.inbox.review import modify, respond
 from byway.store import erasure
-from byway.store.indexes import term_index
 
 # Read at import: the tests' own environment is built from nothing.
 MODEL = os.environ.get("BYWAY_MEMORY_MODEL_FOLDER", "")
@@ -99,7 +98,7 @@ def test_text_without_spaces_is_matched(file):
 
 def test_the_index_follows_rewording_closing_and_erasure(desk, file):
     def counts():
-        return term_index.counts(desk.store.driver, ["chunk", "zebra"])
+        return desk.store.terms.counts(["chunk", "zebra"])
 
     identifier = file(**RETRY, by="user")["suggestion_id"]
     assert counts() == {"chunk": 1}
@@ -109,10 +108,10 @@ def test_the_index_follows_rewording_closing_and_erasure(desk, file):
     assert counts() == {}
     respond.reopen(desk, identifier)
     respond.reject(desk, identifier)
-    assert term_index.holders(desk.store.driver, "zebra", 9) == [identifier]
-    erasure.erase(desk.store.driver, [identifier])
+    assert desk.store.terms.holders("zebra", 9) == [identifier]
+    erasure.erase(desk.store, [identifier])
     for table in ("terms", "item_terms", "track_record"):
-        assert desk.store.driver.execute(f"SELECT * FROM {table}") == []
+        assert desk.store._driver.execute(f"SELECT * FROM {table}") == []
 
 
 @pytest.mark.slow

@@ -17,7 +17,7 @@ def back_up(desk: Desk, target: Path | None = None) -> Path:
         target /= "byway-backup.db"
     if target and target.exists():
         raise Refused(f"{target} already exists.", "Name a new file.")
-    saved = desk.store.driver.backup("manual", target)
+    saved = desk.store.backup("manual", target)
     if saved is None:
         raise Refused(
             "There is no local store to back up.",
@@ -31,7 +31,7 @@ def restore(desk: Desk, source: Path | None = None) -> Path:
     actors.require_person(desk.actor, "restore a backup")
     if names_in(desk.project.running_folder):
         raise Refused("An action is running.", "Wait for it to finish, then restore.")
-    used = desk.store.driver.restore(source)
+    used = desk.store.restore(source)
     running = desk.store.search(Query(statuses=("in-progress",), limit=0), desk.now())
     expiry.update_each(desk, running, _requeue)
     return used

@@ -31,7 +31,7 @@ def clean_up(desk: Desk, max_age_hours: float | None = None) -> Cleaned:
         if not (math.isfinite(max_age_hours) and max_age_hours >= 0):
             raise InvalidInput("The maximum age is not valid.", "Give zero or more hours.")
     desk.project.settings.get(WEIGHTS)  # a broken file must not reset every score to the default
-    backup = desk.store.driver.backup("cleanup")
+    backup = desk.store.backup("cleanup")
     expired = [record for record in expiry.sweep(desk) if record["status"] == "expired"]
     everything = Query(statuses=(*lifecycle.RESOLVABLE, "rejected"), limit=0)
     recheck.check(desk, desk.store.search(everything, desk.now()), seconds=math.inf)

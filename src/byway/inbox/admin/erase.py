@@ -14,7 +14,7 @@ from byway.store import erasure
 def erase(desk: Desk, identifiers: Sequence[str]) -> None:
     for part in desk.store.parts:
         if held := [record["suggestion_id"] for record in part.get_many(identifiers)]:
-            erasure.erase(part.driver, held)
+            erasure.erase(part, held)
     dispatch.forget(desk.project, identifiers)
     for identifier in identifiers:
         recovery.undo_journal(desk, identifier).unlink(missing_ok=True)

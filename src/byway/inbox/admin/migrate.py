@@ -49,13 +49,13 @@ def migrate(desk: Desk, location: str) -> Migrated:
     moved = _with_store_at(desk.project, location)
     team_id = team_identity.id_to_move_to(moved) if locate.is_url(moved.store_location) else None
     target = open_store(moved, team_id)
-    with contextlib.closing(target.driver):
+    with contextlib.closing(target):
         _require_ready(desk, target)
         shared = desk.store.parts[0]
         # The lock keeps the source still. Whatever is done to it meanwhile is taken back.
-        with contextlib.suppress(_TakeBack), shared.driver.transaction():
+        with contextlib.suppress(_TakeBack), shared.transaction():
             private = [r for r in desk.store.everything() if r["metadata"].get("private")]
-            with target.driver.transaction():
+            with target.transaction():
                 report = _copy(desk.store, target, private)
             _switch(desk.project, moved, team_id)
             raise _TakeBack
@@ -76,8 +76,8 @@ def _with_store_at(project: Project, location: str) -> Project:
 
 
 def _require_ready(desk: Desk, target: Store) -> None:
-    source = desk.store.driver
-    if source.location == target.driver.location and source.project == target.driver.project:
+    source = desk.store
+    if source.location == target.location and source.project_id == target.project_id:
         raise Refused(f"The inbox is already in {source.location}.", "Name another store.")
     transfer.require_reachable(source)  # an outage is the likelier reason for a spool
     if spool.waiting(desk.project):
@@ -93,23 +93,23 @@ def _copy(source: Store, target: Store, private: list[Suggestion]) -> Migrated:
     private_state = _private_state(source, private)
     entries = source.last_change()
     # Private rows must not reach a server even inside a transaction, since its log keeps them.
-    erasure.delete(shared.driver, shared.driver.project, ids)
+    erasure.delete(shared, ids)
     for kind, name, _ in private_state:
         shared.set_state(kind, name, None)
-    if merged := not transfer.is_empty(into.driver):
+    if merged := not transfer.is_empty(into):
         transfer.merge_items(
             ((r, shared.trail(r["suggestion_id"])) for r in shared.everything()), into
         )
         named_state.merge(into, shared.states())
     else:
-        transfer.copy_tables(shared.driver, into.driver)
+        transfer.copy_tables(shared, into)
     transfer.merge_items(held_back, target)
     for kind, name, value in private_state:
         target.set_state(kind, name, value, private=True)
     return {
-        "source": source.driver.location,
-        "target": target.driver.location,
-        "project": target.driver.project,
+        "source": source.location,
+        "target": target.location,
+        "project": target.project_id,
         "items": sum(shared.tallies().values()) + len(private),
         "audit_entries": entries,
         "private": len(private),
@@ -143,6 +143,6 @@ def _switch(project: Project, moved: Project, team_id: str | None) -> None:
 
 def _erase_left_behind(source: Store, target: Store, private: list[str]) -> None:
     """A copy in a store that is no longer used would be out of `byway forget`'s reach."""
-    old = source.parts[-1].driver
-    if private and old.location != target.parts[-1].driver.location:
+    old = source.parts[-1]
+    if private and old.location != target.parts[-1].location:
         erasure.erase(old, private)

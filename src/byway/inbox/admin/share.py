@@ -41,5 +41,5 @@ def share(desk: Desk, shown: Suggestion) -> Suggestion:
             record["metadata"]["shared_by"] = shared.login or desk.actor.name
             ledger.write(team, record, "shared")
     for part in private:
-        erasure.erase(part.driver, [identifier])
+        erasure.erase(part, [identifier])
     return listing.get(desk, identifier)

@@ -33,7 +33,7 @@ def create(desk: Desk, name: str, role: str, projects: Sequence[str] | None) -> 
     with _catalogue(desk) as catalogue:
         if projects is not None and not projects:
             with desk.transaction():  # lists the project, if nothing was filed in it yet
-                projects = [desk.store.driver.project]
+                projects = [desk.store.project_id]
         token: Token = {
             "name": name,
             "role": role,
@@ -42,7 +42,7 @@ def create(desk: Desk, name: str, role: str, projects: Sequence[str] | None) -> 
             "revoked_at": None,
         }
         secret = _PREFIX + secrets.token_hex(32)
-        with catalogue.driver.transaction():
+        with catalogue.transaction():
             if _live(catalogue, name):
                 raise Refused(
                     f"There is already a token named {name}.",
@@ -66,7 +66,7 @@ def revoke(desk: Desk, name: str) -> Token:
                 f"No token in use is named {shorten(name, 40)!r}.", "See `byway token list`."
             )
         token["revoked_at"] = moment = stamp(desk.now())
-        with catalogue.driver.transaction():
+        with catalogue.transaction():
             catalogue.revoke_token(token["name"], moment)
     return token
 

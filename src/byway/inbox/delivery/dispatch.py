@@ -64,7 +64,7 @@ def catch_up(desk: Desk, outbox: Outbox, patience: float = 30) -> None:
             desk,
             outbox,
             cursor,
-            project=desk.store.driver.project,
+            project=desk.store.project_id,
             cursor=head,
             cursor_time=_time_of(desk, head),
             backlog_from=backlog[0],

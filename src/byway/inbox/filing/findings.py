@@ -33,7 +33,7 @@ def sync(
     records = prepare.prepare(desk, drafts)
     for record in records:
         _sign(desk, record, source)
-    if not records and not desk.store.driver.exists():
+    if not records and not desk.store.exists():
         return Synced([], [])
     with desk.transaction():
         placed = [merge.place(desk, record, rerun=True) for record in records]

@@ -63,7 +63,7 @@ def ingest(
         finished = all(report.finished for report in reports)
         if not finished:
             result.unfinished.append(tool)
-        with desk.impatient(_PATIENCE):
+        with desk.store.impatient(_PATIENCE):
             synced = _sync(desk, tool, reports, digest, closes=finished and not partial)
         result.filed.extend(synced.filed)
         result.resolved.extend(synced.resolved)

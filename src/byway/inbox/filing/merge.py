@@ -176,7 +176,7 @@ def _create(desk: Desk, record: Suggestion, rejected: list[Suggestion]) -> Sugge
         related.append(rejected[-1]["suggestion_id"])
     if "anchor" not in record["metadata"]:
         anchors.remember(desk, record)
-    record["metadata"]["project_id"] = desk.store.driver.project
+    record["metadata"]["project_id"] = desk.store.project_id
     limit = desk.project.settings.get_or_default(MAX_PENDING)
     reason = None
     if record["priority"] == "P3" and desk.store.count(Query()) >= limit:

@@ -32,9 +32,9 @@ def file(desk: Desk, drafts: Sequence[Any]) -> list[Filed]:
     if not desk.has_checkout:
         # A replica keeps nothing, so it has no spool. Its client hears of a failure, and retries.
         return _conclude(desk, _store(desk, records))
-    with desk.store.driver.hurried():
+    with desk.store.hurried():
         try:
-            with desk.impatient(LOCK_PATIENCE):
+            with desk.store.impatient(LOCK_PATIENCE):
                 placed = _store(desk, records)
         except (StoreUnavailable, OSError) as error:
             _spool(desk, records, error)
@@ -72,7 +72,7 @@ def _conclude(desk: Desk, placed: list[merge.Placed]) -> list[Filed]:
         ):
             reply["similar"] = decisions
     # The filing has committed. Hints are not worth failing it.
-    with contextlib.suppress(StoreUnavailable), desk.impatient(LOCK_PATIENCE):
+    with contextlib.suppress(StoreUnavailable), desk.store.impatient(LOCK_PATIENCE):
         trust.mark(desk, filed)
         for reply, alike in zip(filed, similar.to_each(desk, filed, embed=True), strict=True):
             reply["similar"] = similar.with_precedents(alike, reply["similar"])

@@ -18,7 +18,6 @@ from byway.core.record import Suggestion
 from byway.core.similarity import Bar
 from byway.inbox.desk import Desk
 from byway.inbox.memory import model_files
-from byway.store.indexes import vectors
 from byway.store.store import Store
 
 Vector = NDArray[np.float32]
@@ -44,7 +43,7 @@ def match(desk: Desk, records: Sequence[Suggestion], embed: bool) -> list[dict[s
     ids = [record["suggestion_id"] for record in records]
     known: dict[str, Vector] = {}
     for store in desk.store.parts:
-        known |= {i: _decoded(data) for i, data in vectors.of(store.driver, ids).items()}
+        known |= {i: _decoded(data) for i, data in store.vectors.of(ids).items()}
     if embed:
         known |= _embed(desk, [r for r in records if r["suggestion_id"] not in known])
         _embed_waiting(desk, _BACKLOG_PER_FILING)
@@ -59,7 +58,7 @@ def match(desk: Desk, records: Sequence[Suggestion], embed: bool) -> list[dict[s
 
 
 def count_waiting(desk: Desk) -> int:
-    return sum(vectors.count_waiting(store.driver) for store in desk.store.parts)
+    return sum(store.vectors.count_waiting() for store in desk.store.parts)
 
 
 def index_all(desk: Desk, progress: Callable[[int], object] = lambda count: None) -> int:
@@ -77,7 +76,7 @@ def index_all(desk: Desk, progress: Callable[[int], object] = lambda count: None
 
 def _embed_waiting(desk: Desk, limit: int) -> None:
     for store in desk.store.parts:
-        _embed(desk, store.get_many(vectors.waiting(store.driver, limit)))
+        _embed(desk, store.get_many(store.vectors.waiting(limit)))
 
 
 def _embed(desk: Desk, records: Sequence[Suggestion]) -> dict[str, Vector]:
@@ -92,7 +91,7 @@ def _embed(desk: Desk, records: Sequence[Suggestion]) -> dict[str, Vector]:
     ]
     with contextlib.suppress(StoreUnavailable), desk.transaction():
         for store in desk.store.parts:
-            vectors.save(store.driver, rows)
+            store.vectors.save(rows)
     return {row[2]: _decoded(row[1]) for row in rows}
 
 
@@ -128,11 +127,11 @@ class _Sketches:
         self._bits = np.empty((_DIMENSIONS // 64, 0), np.uint64)
 
     def catch_up(self, store: Store) -> None:
-        latest = vectors.latest(store.driver)
+        latest = store.vectors.latest()
         if latest < self._seen:
             self._start_over()  # a backup was restored, or the newest item has closed
         if latest > self._seen:
-            self._add(vectors.sketches(store.driver, self._seen))
+            self._add(store.vectors.sketches(self._seen))
             self._seen = latest
 
     def _add(self, rows: list[tuple[Any, ...]]) -> None:
@@ -166,7 +165,7 @@ class _Sketches:
             enough = min(usual + _ENOUGH[pool].among(len(rows)) + doubt, _SURELY)
             count = min(_SHORTLIST, int((rough >= enough - _SKETCH_ERROR).sum()))
             near = rows[np.argpartition(-rough, count - 1)[:count]] if count else ()
-            for other, data in vectors.of(store.driver, [self._ids[n] for n in near]).items():
+            for other, data in store.vectors.of([self._ids[n] for n in near]).items():
                 if (score := float(vector @ _decoded(data))) >= enough and other != identifier:
                     found[other] = score
         return found

@@ -11,7 +11,6 @@ from byway.core import lifecycle, similarity
 from byway.inbox import event_log
 from byway.inbox.desk import Desk
 from byway.inbox.memory import model_files
-from byway.store.indexes import term_index
 from byway.store.store import Store
 
 if TYPE_CHECKING:
@@ -104,7 +103,7 @@ class _WordMatcher:
     """Takes candidates from an item's rarest terms, then scores each of them in full."""
 
     def __init__(self, store: Store, *, thorough: bool) -> None:
-        self._driver = store.driver
+        self._index = store.terms
         self._reach, self._scored = (_REACH, _SCORED) if thorough else (_BATCH_REACH, _BATCH_SCORED)
         pools: Counter[str] = Counter()
         for (status, _), count in store.tallies().items():
@@ -117,7 +116,7 @@ class _WordMatcher:
 
     def match(self, records: Sequence[Suggestion]) -> list[Scores]:
         ids = [record["suggestion_id"] for record in records]
-        known = term_index.terms_of(self._driver, ids)
+        known = self._index.terms_of(ids)
         own = [
             known.get(i, ("", ""))[1] or similarity.terms(r)
             for i, r in zip(ids, records, strict=True)
@@ -125,7 +124,7 @@ class _WordMatcher:
         self._weigh(own)
         candidates = [self._candidates(*pair) for pair in zip(ids, own, strict=True)]
         unknown = {other for found in candidates for other in found}.difference(known)
-        fetched = term_index.terms_of(self._driver, list(unknown))
+        fetched = self._index.terms_of(list(unknown))
         self._weigh([text for _, text in fetched.values()])
         known |= fetched
         vectors = {i: similarity.vector(text, self._weights) for i, (_, text) in known.items()}
@@ -141,7 +140,7 @@ class _WordMatcher:
 
     def _weigh(self, texts: Sequence[str]) -> None:
         new = {term for text in texts for term in text.split()}.difference(self._weights)
-        counts = dict.fromkeys(new, 0) | term_index.counts(self._driver, list(new))
+        counts = dict.fromkeys(new, 0) | self._index.counts(list(new))
         self._counts |= counts
         self._weights |= similarity.weights(counts, self._total)
 
@@ -150,7 +149,7 @@ class _WordMatcher:
         room = self._reach
         for term in sorted(text.split(), key=self._counts.__getitem__):
             if term not in self._holders:
-                self._holders[term] = term_index.holders(self._driver, term, self._reach)
+                self._holders[term] = self._index.holders(term, self._reach)
             holders = self._holders[term][:room]
             votes.update(holders)
             room -= len(holders)

@@ -46,10 +46,7 @@ class TrackRecord:
         self._origins: dict[str, set[Source]] = defaultdict(set)
         self._completed: Counter[tuple[str, str]] = Counter()
         self._standings: dict[Source, Standing] = {}
-        rows = [
-            row for store in desk.store.parts for row in outcome_totals.track_record(store.driver)
-        ]
-        for measure, category, agent, detector, total in rows:
+        for measure, category, agent, detector, total in desk.store.track_record():
             if measure == "completed":
                 self._completed[category, agent] += total
                 continue

@@ -74,9 +74,9 @@ def _ignored_keys(
 
 def _store(desk: Desk) -> list[Check]:
     try:
-        found = desk.store.driver.checks()
-        if desk.store.driver.exists():
-            with desk.impatient(2), desk.transaction():
+        found = desk.store.checks()
+        if desk.store.exists():
+            with desk.store.impatient(2), desk.transaction():
                 pass
         return [*found, Check("inbox", True, f"{desk.store.count(Query()):,} pending")]
     except BywayError as error:

@@ -68,7 +68,7 @@ def mark_shown(desk: Desk, records: Iterable[Suggestion]) -> None:
     unseen = [r["suggestion_id"] for r in records if _unseen(r)] if desk.actor.is_person else []
     if not unseen:
         return
-    with contextlib.suppress(StoreUnavailable), desk.impatient(0.1), desk.transaction():
+    with contextlib.suppress(StoreUnavailable), desk.store.impatient(0.1), desk.transaction():
         for record in filter(_unseen, desk.store.get_many(unseen)):
             record["metadata"]["shown_at"] = stamp(desk.now())
             desk.store.save(record)

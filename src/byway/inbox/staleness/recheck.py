@@ -55,7 +55,7 @@ def check(
     from byway.inbox.staleness.verdict import Examiner
 
     examiner, changed, deadline = Examiner(desk, checkout), False, time.monotonic() + seconds
-    with contextlib.suppress(StoreUnavailable), desk.impatient(_PATIENCE):
+    with contextlib.suppress(StoreUnavailable), desk.store.impatient(_PATIENCE):
         for record in doubtful:
             updated = examiner.update(record, close=close)
             changed = changed or updated is not None

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from byway.core import items
-from byway.store.driver import Driver, Row, Statements
+from byway.store.driver import Statements
 from byway.store.query import column_text
 
 if TYPE_CHECKING:
@@ -53,11 +53,3 @@ def _marks(record: Suggestion | None) -> set[tuple[str, ...]]:
         agent = "" if detector else items.author(record).casefold()
         found.append((verdict, record["type"], agent, detector))
     return {tuple(column_text(part[:_LONGEST_NAME]) for part in mark) for mark in found}
-
-
-def track_record(driver: Driver) -> list[Row]:
-    """Rows of (accepted, rejected or completed; type; agent; detector; total)."""
-    return driver.execute(
-        "SELECT measure, type, agent, source, total FROM track_record WHERE project = ?",
-        (driver.project,),
-    )

@@ -44,22 +44,26 @@ def _insert(database: Statements, table: str, rows: Iterable[Row], ending: str =
         database.execute(sql, list(chain.from_iterable(page)))
 
 
-def counts(driver: Driver, terms: Sequence[str]) -> dict[str, int]:
-    return dict(rows_among(driver, "SELECT term, total FROM terms", "term", terms))
-
-
-def holders(driver: Driver, term: str, limit: int) -> list[str]:
-    sql = "SELECT id FROM item_terms WHERE project = ? AND term = ? ORDER BY id LIMIT ?"
-    return [row[0] for row in driver.execute(sql, (driver.project, term, limit))]
-
-
-def terms_of(driver: Driver, identifiers: Sequence[str]) -> dict[str, tuple[str, str]]:
-    """Each item's status and terms."""
-    rows = rows_among(driver, "SELECT id, status, terms FROM items", "id", identifiers)
-    return {row[0]: (row[1], row[2]) for row in rows}
-
-
 def rows_among(driver: Driver, select: str, column: str, values: Sequence[str]) -> Iterator[Row]:
     for page in pages(sorted(values)):
         sql = f"{select} WHERE project = ? AND {column} IN ({marks(len(page))})"
         yield from driver.execute(sql, (driver.project, *page))
+
+
+class TermIndex:
+    """Reads the index of one part of a store."""
+
+    def __init__(self, driver: Driver) -> None:
+        self._driver = driver
+
+    def counts(self, terms: Sequence[str]) -> dict[str, int]:
+        return dict(rows_among(self._driver, "SELECT term, total FROM terms", "term", terms))
+
+    def holders(self, term: str, limit: int) -> list[str]:
+        sql = "SELECT id FROM item_terms WHERE project = ? AND term = ? ORDER BY id LIMIT ?"
+        return [row[0] for row in self._driver.execute(sql, (self._driver.project, term, limit))]
+
+    def terms_of(self, identifiers: Sequence[str]) -> dict[str, tuple[str, str]]:
+        """Each item's status and terms."""
+        rows = rows_among(self._driver, "SELECT id, status, terms FROM items", "id", identifiers)
+        return {row[0]: (row[1], row[2]) for row in rows}

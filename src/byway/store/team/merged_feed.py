@@ -44,7 +44,7 @@ def _settled(team: Store, private: Store) -> tuple[int, list[Pin]]:
     pins = _pins(private)
     if (pins[-1][1] if pins else 0) == private.last_change() and not _outruns(pins, head):
         return head, pins
-    with private.driver.transaction():
+    with private._driver.transaction():
         head, last = team.last_change(), private.last_change()
         # After a restore, the team's feed is shorter than it was.
         pins = [pin for pin in _pins(private) if pin[0] < head]

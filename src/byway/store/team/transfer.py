@@ -23,17 +23,19 @@ def project_tables(driver: Driver) -> dict[str, list[str]]:
     }
 
 
-def require_reachable(driver: Driver) -> None:
-    driver.execute("SELECT 1")
+def require_reachable(store: Store) -> None:
+    store._driver.execute("SELECT 1")
 
 
-def is_empty(driver: Driver) -> bool:
+def is_empty(store: Store) -> bool:
+    driver = store._driver
     sql = "SELECT 1 FROM {} WHERE project = ? LIMIT 1"
     return not any(driver.execute(sql.format(t), (driver.project,)) for t in project_tables(driver))
 
 
-def copy_tables(source: Driver, target: Driver) -> None:
+def copy_tables(origin: Store, destination: Store) -> None:
     """Into a store that holds nothing of the project. Every row is then read back and compared."""
+    source, target = origin._driver, destination._driver
     for table, columns in project_tables(source).items():
         into = f"INSERT INTO {table} (project, {', '.join(columns)}) VALUES "
         for page in _pages(source, table, columns):

@@ -26,7 +26,7 @@ _EVERY_ADDRESS = ("0.0.0.0", "::")
 
 def serve(desk: Desk, say: Callable[[str], None], host: str, port: int | None) -> None:
     require_person(desk.actor, "start the shared server")
-    project, store = desk.project, desk.store.driver.location
+    project, store = desk.project, desk.store.location
     if all(token["revoked_at"] for token in tokens.listed(desk)[0]):
         raise Refused(
             f"A server on {host} lets callers in by token, and {store} has none.",
