@@ -1,13 +1,23 @@
 import subprocess
 import sys
 
-from byway.core.record import Draft, Suggestion
-from byway.core.schema import definitions
-from byway.core.validation import record_definitions
+from byway.core.schema import json_schema
 
 
-def test_the_saved_schema_is_the_records():
-    assert record_definitions() == definitions(Draft, Suggestion), "run python -m byway.core.schema"
+def test_the_schema_states_the_limits_that_filing_holds():
+    parts = json_schema(draft=True)["$defs"]
+    assert parts["Draft"]["properties"]["title"] == {
+        "type": "string",
+        "minLength": 5,
+        "maxLength": 100,
+    }
+    assert parts["Draft"]["properties"]["expires_at"]["format"] == "date-time"
+    assert parts["Impact"]["properties"]["confidence"] == {
+        "type": "number",
+        "minimum": 0,
+        "maximum": 1,
+    }
+    assert parts["Metadata"]["properties"]["finding_keys"]["items"]["maxLength"] == 500
 
 
 def test_filing_and_listing_import_nothing_slow(cli, repo):

@@ -70,7 +70,7 @@ def test_all_six_constraints_need_a_weight_from_one_to_three(driver):
     answer = sample.constraints((4, 0, 2.5, 1, 1, 1))
     del answer["dimensions"]["fit"]
     message = driver.faults("constraints", answer)
-    assert message.count("must be a whole number from 1 to 3") == 3
+    assert message.count("weight: must be") == 3
     assert "dimensions.fit: is missing" in message
     assert "at least one" in driver.faults("constraints", sample.constraints(unknown=DIMENSIONS))
 

@@ -25,7 +25,7 @@ HUGE = "x" * 2_000_001
         ("candidates: " + "[" * 60 + "]" * 60, "nested too deeply"),
         (BOMB, "alias"),
         (json.dumps({"candidates": [{"name": "x"}] * 41}), "41 entries; the limit is 40"),
-        (json.dumps({"candidates": [{"source": "x" * 4001}]}), "the limit is 4000"),
+        (json.dumps({"candidates": [{"name": "x" * 121}, {"name": "y"}]}), "at most 120"),
     ],
     ids=["size", "json depth", "yaml depth", "aliases", "list", "text"],
 )

@@ -54,7 +54,7 @@ def test_bad_scores_are_refused(driver):
         ({"evidence": "../outside.md#top"}, "not inside the project"),
         ({"evidence": "general knowledge"}, "this candidate has an entry"),
         ({"would_be_2_if": " "}, "would_be_2_if: is missing"),
-        ({"score": 6}, "from 1 to 5"),
+        ({"score": 6}, "between 1 and 5"),
         ({"weighted": 15}, "is computed, never supplied"),
     ]:
         answer = sample.scores()

@@ -7,7 +7,8 @@ from typing import Any
 from byway.core import jsontext, near_misses
 from byway.core.clock import parse_time, stamp
 from byway.core.errors import Fault
-from byway.core.validation import conform, record_definitions
+from byway.core.record import Draft, Suggestion
+from byway.core.validation import conform
 from byway.core.vocabulary import spelling
 
 MAX_SIZE = 2_000_000
@@ -43,7 +44,7 @@ _TIMES = {
 
 def read_draft(data: Any, *, filed: bool = False) -> tuple[dict[str, Any], list[Fault]]:
     """One that was `filed` has met the limits, and Byway's own fields may have taken it past."""
-    body, faults = _read(data, "Draft", filed)
+    body, faults = _read(data, Draft, filed)
     action = body.get("action")
     if isinstance(action, dict):
         faults.extend(_action_faults(action))
@@ -54,16 +55,16 @@ def read_draft(data: Any, *, filed: bool = False) -> tuple[dict[str, Any], list[
 
 def read_record(data: Any) -> tuple[dict[str, Any], list[Fault]]:
     """A whole record, as an export holds it. Its action need not be one that can run."""
-    return _read(data, "Suggestion", filed=True)
+    return _read(data, Suggestion, filed=True)
 
 
-def _read(data: Any, shape: str, filed: bool) -> tuple[dict[str, Any], list[Fault]]:
+def _read(data: Any, form: type, filed: bool) -> tuple[dict[str, Any], list[Fault]]:
     try:
         body = _plain_copy(data, filed)
     except ValueError as error:
         return {}, [Fault("", str(error))]
     _tidy(body, filed)
-    body, faults = conform(body, shape, record_definitions())
+    body, faults = conform(body, form)
     if isinstance(body["action"], dict) and "type" not in body["action"]:
         implied = (kind for field, kind in _IMPLIED_ACTIONS.items() if field in body["action"])
         body["action"]["type"] = next(implied, "manual")

@@ -5,20 +5,19 @@ Records are plain dictionaries, so fields that Byway does not know survive at ev
 
 from typing import Annotated, Any, Literal, NotRequired, Required, TypedDict
 
-from msgspec import Meta
-
+from byway.core.shapes import Limits
 from byway.core.vocabulary import ActionType, Area, Complexity, Risk, Trigger
 from byway.core.vocabulary import Category as Category
 from byway.core.vocabulary import Outcome as Outcome
 from byway.core.vocabulary import Priority as Priority
 from byway.core.vocabulary import Status as Status
 
-Timestamp = Annotated[str, Meta(extra_json_schema={"format": "date-time"})]
-Title = Annotated[str, Meta(min_length=5, max_length=100)]
-Description = Annotated[str, Meta(min_length=10, max_length=1000)]
-Name = Annotated[str, Meta(min_length=1, max_length=200)]
-Key = Annotated[str, Meta(min_length=1, max_length=500)]
-Count = Annotated[int, Meta(ge=0)]
+Timestamp = Annotated[str, Limits(format="date-time")]
+Title = Annotated[str, Limits(5, 100)]
+Description = Annotated[str, Limits(10, 1000)]
+Name = Annotated[str, Limits(1, 200)]
+Key = Annotated[str, Limits(1, 500)]
+Count = Annotated[int, Limits(0)]
 
 
 class Context(TypedDict, total=False):
@@ -57,7 +56,7 @@ class Action(TypedDict, total=False):
     assumption: str
     auto_executable: bool
     reversible: bool
-    estimated_duration_minutes: Annotated[int, Meta(ge=1)]
+    estimated_duration_minutes: Annotated[int, Limits(1)]
 
 
 class Impact(TypedDict, total=False):
@@ -67,8 +66,8 @@ class Impact(TypedDict, total=False):
     files_affected: Count
     breaking_change: bool
     risk_level: Risk
-    confidence: Annotated[float, Meta(ge=0, le=1)]
-    value_score: Annotated[float, Meta(ge=0, le=100)]
+    confidence: Annotated[float, Limits(0, 1)]
+    value_score: Annotated[float, Limits(0, 100)]
 
 
 class Effort(TypedDict, total=False):
@@ -167,7 +166,7 @@ class Metadata(TypedDict, total=False):
     generator_version: str
     tags: list[str]
     batch_id: str
-    position_in_batch: Annotated[int, Meta(ge=1)]
+    position_in_batch: Annotated[int, Limits(1)]
     priority_score: float
     shown_at: Timestamp
     sightings: Count
@@ -177,6 +176,7 @@ class Metadata(TypedDict, total=False):
     anchor: Anchor
     private: bool
     shared_by: str
+    atom: str
     detector: Name
     kind: str
     severity: Literal["error", "warning", "info"]
@@ -213,7 +213,7 @@ class Draft(TypedDict, total=False):
 class Suggestion(TypedDict):
     """A suggestion as Byway stores and reports it."""
 
-    suggestion_id: Annotated[str, Meta(pattern="^sug-[A-Za-z0-9_-]+$", max_length=100)]
+    suggestion_id: Annotated[str, Limits(high=100, pattern="^sug-[A-Za-z0-9_-]+$")]
     type: Category
     title: Title
     description: Description

@@ -1,31 +1,34 @@
-"""JSON Schemas, generated from the record.
+"""JSON Schemas, generated from the record."""
 
-After a change to the record, `python -m byway.core.schema` renews the copy that filing reads.
-"""
-
-import json
-from pathlib import Path
-from typing import Any
+from typing import Any, is_typeddict
 
 import msgspec
 
-from byway.core.record import Draft, Suggestion
-from byway.core.validation import RECORD_SCHEMA
+from byway.core import record
+from byway.core.shapes import Shape, shape_of
+
+_BOUNDS = {"text": ("minLength", "maxLength"), "number": ("minimum", "maximum")}
 
 
 def json_schema(*, draft: bool = False) -> dict[str, Any]:
     """The schema of a stored record, or of what an author files."""
-    return {
-        "$schema": "https://json-schema.org/draft/2020-12/schema",
-        **msgspec.json.schema(Draft if draft else Suggestion),
-    }
+    schema = msgspec.json.schema(record.Draft if draft else record.Suggestion)
+    add_limits(schema["$defs"])
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}
 
 
-def definitions(*shapes: type) -> dict[str, Any]:
-    """The schema of each shape and of its parts, by name."""
-    return msgspec.json.schema_components(shapes)[1]
+def add_limits(definitions: dict[str, Any]) -> None:
+    """Complete msgspec's definitions of the record's parts, since it does not know `Limits`."""
+    for name, definition in definitions.items():
+        if is_typeddict(form := getattr(record, name, None)):
+            for field, shape in shape_of(form).fields:
+                _limit(definition["properties"][field], shape)
 
 
-if __name__ == "__main__":
-    text = json.dumps(definitions(Draft, Suggestion), indent=1) + "\n"
-    Path(RECORD_SCHEMA).write_text(text, "ascii", newline="\n")
+def _limit(schema: dict[str, Any], shape: Shape) -> None:
+    if shape.kind == "list":
+        _limit(schema["items"], shape.each)
+    elif shape.kind in _BOUNDS:
+        keywords = (*_BOUNDS[shape.kind], "pattern", "format")
+        values = (shape.low, shape.high, shape.pattern, shape.format)
+        schema |= {k: v for k, v in zip(keywords, values, strict=True) if v not in (None, "")}

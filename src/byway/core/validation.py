@@ -1,79 +1,98 @@
-"""Checks data against a generated schema, forgiving its spelling and naming every fault.
+"""Checks data against a shape, forgiving its spelling and naming every fault at once.
 
-It reads a saved copy of the record's schema: importing msgspec would slow `byway add` by a sixth.
+Records, worksheets, settings and tool arguments all come through here.
 """
 
 import contextlib
 import json
 import math
-import os
 import re
-from functools import cache
 from typing import Any
 
 from byway.core import jsontext
 from byway.core.errors import Fault
+from byway.core.shapes import Shape, shape_of
 from byway.core.text import shorten
 from byway.core.vocabulary import choice, flag
 
-Schema = dict[str, Any]
 
-RECORD_SCHEMA = os.path.join(os.path.dirname(__file__), "record.schema.json")
-
-
-@cache
-def record_definitions() -> dict[str, Schema]:
-    with open(RECORD_SCHEMA, "rb") as file:
-        definitions: dict[str, Schema] = json.load(file)
-    return definitions
+def conform(data: Any, form: Any) -> tuple[Any, list[Fault]]:
+    """The data in the spelling of the type `form`, and its faults."""
+    validator = Validator()
+    return validator.value(data, shape_of(form), ""), validator.faults
 
 
-def conform(data: Any, name: str, definitions: dict[str, Schema]) -> tuple[Any, list[Fault]]:
-    """The data in the named shape's own spelling, with unknown fields kept, and its faults."""
-    walk = _Walk(definitions)
-    return walk.value(data, definitions[name], ""), walk.faults
+class Validator:
+    """Reads data as programs send it. The public methods are where other sources differ."""
 
-
-class _Walk:
-    def __init__(self, definitions: dict[str, Schema]) -> None:
+    def __init__(self) -> None:
         self.faults: list[Fault] = []
-        self._definitions = definitions
 
-    def value(self, value: Any, expected: Schema, path: str) -> Any:
-        if "$ref" in expected:
-            expected = self._definitions[expected["$ref"].rpartition("/")[2]]
+    def value(self, value: Any, shape: Shape, path: str) -> Any:
+        """The value in its proper type. What is wrong with it is added to `faults`."""
         try:
-            if expected.get("type") == "object":
-                return self._fields(_object(value), expected, path)
-            if expected.get("type") == "array":
-                return [
-                    self.value(entry, expected["items"], f"{path}[{index}]")
-                    for index, entry in enumerate(as_list(value))
-                ]
-            return _scalar(value, expected)
+            if shape.kind == "group":
+                return self._group(self.mapping(value, shape), shape, path)
+            if shape.kind == "table":
+                given = self.mapping(value, shape).items()
+                return {key: self.value(each, shape.each, f"{path}.{key}") for key, each in given}
+            if shape.kind == "list":
+                return self._list(self.entries(value, shape, path), shape)
+            return self.scalar(value, shape)
         except ValueError as error:
             self.faults.append(Fault(path, str(error)))
             return value
 
-    def _fields(self, given: dict[str, Any], expected: Schema, path: str) -> dict[str, Any]:
-        known, prefix = expected.get("properties", {}), f"{path}." if path else ""
-        result = {}
-        for name, value in given.items():
-            if name not in known:
-                result[name] = value
-            elif value is not None:
-                result[name] = self.value(value, known[name], prefix + name)
-        missing = (name for name in expected.get("required", ()) if name not in result)
-        self.faults += [Fault(prefix + name, "is required") for name in missing]
+    def mapping(self, value: Any, shape: Shape) -> dict[str, Any]:
+        value = decoded(value)
+        if not isinstance(value, dict):
+            raise ValueError(f"must be an object, not {_quoted(value)}")
+        return value
+
+    def entries(self, value: Any, shape: Shape, path: str) -> dict[str, Any]:
+        """A list's entries, by the path that a fault in each would have."""
+        return {f"{path}[{index}]": entry for index, entry in enumerate(as_list(value))}
+
+    def scalar(self, value: Any, shape: Shape) -> Any:
+        if shape.kind == "choice":
+            return value if value in shape.choices else choice(value, shape.choices)
+        if shape.kind == "text":
+            return _text(value, shape)
+        if shape.kind == "number":
+            return _number(value, shape)
+        return flag(value) if shape.kind == "flag" else value
+
+    def absent(self, shape: Shape, path: str) -> Any:
+        """What stands for a required field that was left out."""
+        self.faults.append(Fault(path, "is required"))
+
+    def unknown(self, name: str) -> str:
+        return "is not a field here"
+
+    def _group(self, given: dict[str, Any], shape: Shape, path: str) -> dict[str, Any]:
+        known: dict[str, Shape] = dict(shape.fields)
+        prefix = f"{path}." if path else ""
+        if shape.closed:
+            for name in (name for name in given if name not in known):
+                problem = f"{self.unknown(name)}; the fields are {', '.join(known)}"
+                self.faults.append(Fault(prefix + name, problem))
+        result = {} if shape.closed else dict(given)
+        for name, part in known.items():
+            if part.applies(result) and given.get(name) is not None:
+                result[name] = self.value(given[name], part, prefix + name)
+                continue
+            result.pop(name, None)
+            needed = part.required and part.applies(result)
+            if needed and (filler := self.absent(part, prefix + name)) is not None:
+                result[name] = filler
         return result
 
-
-def _scalar(value: Any, expected: Schema) -> Any:
-    if "enum" in expected:
-        return value if value in expected["enum"] else choice(value, tuple(expected["enum"]))
-    if expected["type"] == "string":
-        return _text(value, expected)
-    return flag(value) if expected["type"] == "boolean" else _number(value, expected)
+    def _list(self, entries: dict[str, Any], shape: Shape) -> list[Any]:
+        if shape.high is not None and len(entries) > shape.high:
+            raise ValueError(f"has {len(entries)} entries; the limit is {shape.high}")
+        if len(entries) < (shape.low or 0):
+            raise ValueError(f"needs at least {shape.low} ({shape.hint})")
+        return [self.value(entry, shape.each, path) for path, entry in entries.items()]
 
 
 def decoded(value: Any) -> Any:
@@ -96,37 +115,33 @@ def as_list(value: Any) -> list[Any]:
     return [value]
 
 
-def _object(value: Any) -> dict[str, Any]:
-    value = decoded(value)
-    if not isinstance(value, dict):
-        raise ValueError(f"must be an object, not {_quoted(value)}")
-    return value
-
-
-def _text(value: Any, expected: Schema) -> str:
+def _text(value: Any, shape: Shape) -> str:
     if not isinstance(value, str):
         raise ValueError(f"must be text, not {_quoted(value)}")
-    shortest, longest = expected.get("minLength", 0), expected.get("maxLength", math.inf)
-    if not shortest <= len(value) <= longest:
-        raise ValueError(f"must be {shortest} to {longest} characters long, not {len(value)}")
-    if "pattern" in expected and not re.fullmatch(expected["pattern"], value):
-        raise ValueError(f"must match {expected['pattern']}")
+    if not _within(len(value), shape):
+        span = f"{shape.low} to {shape.high}" if shape.low else f"at most {shape.high}"
+        raise ValueError(f"must be {span} characters long, not {len(value)}")
+    if shape.pattern and not re.fullmatch(shape.pattern, value):
+        raise ValueError(f"must match {shape.pattern}")
     return value
 
 
-def _number(value: Any, expected: Schema) -> float:
-    whole = expected["type"] == "integer"
+def _number(value: Any, shape: Shape) -> float:
     try:
         number = math.nan if isinstance(value, bool) else float(value)
     except (TypeError, ValueError, OverflowError):
         number = math.nan
-    if not math.isfinite(number) or (whole and number % 1):
-        raise ValueError(f"must be a {'whole ' if whole else ''}number, not {_quoted(value)}")
-    least, most = expected.get("minimum"), expected.get("maximum")
-    if (least is not None and number < least) or (most is not None and number > most):
-        bounds = f"at least {least}" if most is None else f"between {least} and {most}"
+    if not math.isfinite(number) or (shape.whole and number % 1):
+        raise ValueError(f"must be a {'whole ' if shape.whole else ''}number, not {_quoted(value)}")
+    if not _within(number, shape):
+        low, high = shape.low, shape.high
+        bounds = f"at least {low}" if high is None else f"between {low} and {high:,}"
         raise ValueError(f"must be {bounds}, not {number:g}")
-    return value if type(value) is int else int(number) if whole else number
+    return value if type(value) is int else int(number) if shape.whole else number
+
+
+def _within(size: float, shape: Shape) -> bool:
+    return (shape.low is None or size >= shape.low) and (shape.high is None or size <= shape.high)
 
 
 def _quoted(value: Any) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 
 from byway.core.errors import InvalidInput
 from byway.core.jsontext import MAX_DEPTH, too_deep
-from byway.decisions.forms import Shape, shape_of
+from byway.core.shapes import Shape, shape_of
 from byway.documents import yamltext
 
 SIZE_LIMIT = 256 * 1024
@@ -67,7 +67,7 @@ class _Writer:
         else:
             yield f"{label}:{comment}"
             items: list[dict[str, Any]] = value or []
-            for item in items + [{}] * (max(shape.low, 1) - len(items)):
+            for item in items + [{}] * ((shape.low or 1) - len(items)):
                 first, *rest = self._fields(shape.each, item)
                 yield f"  - {first}"
                 yield from (f"    {line}" for line in rest)

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any, TypedDict
 
 from byway.core.errors import InvalidInput
-from byway.core.schema import definitions
 from byway.core.text import one_line, shorten
 from byway.core.validation import conform
 from byway.core.vocabulary import Priority
@@ -38,7 +37,7 @@ def read_checkpoint(path: Path, step: str) -> Checkpoint:
         block = {"enabled": block}
     if isinstance(block, dict):
         block = {str(key).lower(): value for key, value in block.items()}
-    given, faults = conform(block, "Checkpoint", definitions(Checkpoint))
+    given, faults = conform(block, Checkpoint)
     if faults:
         raise InvalidInput(
             f"The {_BLOCK} of {step!r} in {path} is not valid.", "Correct it.", faults

@@ -1,12 +1,11 @@
 """Checks a tool's arguments, and says what is wrong in terms that a model can act on."""
 
-import contextlib
 from typing import Any, TypeVar
 
 import msgspec
 
 from byway.core.errors import InvalidInput
-from byway.core.validation import as_list
+from byway.core.validation import conform
 
 T = TypeVar("T", bound=msgspec.Struct)
 Words = tuple[str, ...]
@@ -27,16 +26,12 @@ class Strict(msgspec.Struct, forbid_unknown_fields=True):
 
 def read(shape: type[T], arguments: dict[str, Any]) -> T:
     given = {name: value for name, value in arguments.items() if value is not None}
-    fields = {field.name: field.type for field in msgspec.structs.fields(shape)}
+    fields = shape.__struct_fields__
     for other, own in _OTHER_NAMES.items():
         if other in given and own in fields and own not in given:
             given[own] = given.pop(other)
-    for name, value in given.items():
-        if fields.get(name) == Words:
-            with contextlib.suppress(ValueError):
-                given[name] = as_list(value)
-    try:
-        return msgspec.convert(given, shape, strict=False)
-    except msgspec.ValidationError as error:
-        known = ", ".join(fields)
-        raise InvalidInput(f"{error}.", f"Correct it and call again. It takes: {known}.") from None
+    given, faults = conform(given, shape)
+    if faults:
+        remedy = f"Correct it and call again. It takes: {', '.join(fields)}."
+        raise InvalidInput("The arguments are not valid:", remedy, faults)
+    return msgspec.convert(given, shape)

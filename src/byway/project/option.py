@@ -1,11 +1,12 @@
 """One setting: its name, default and type, and whether a committed file may set it."""
 
-import math
 from typing import Any, Generic, TypeVar, cast
 
-from byway.core.vocabulary import choice, flag
+from byway.core.shapes import Shape, shape_of
+from byway.core.validation import Validator
 
 T = TypeVar("T")
+_LARGEST = 10**15  # so that any number fits a database's integers
 
 
 class Option(Generic[T]):
@@ -37,68 +38,44 @@ class Option(Generic[T]):
 
     def read(self, value: Any) -> T:
         """The value from a file or the environment, in this option's type. Raises ValueError."""
-        found = _like(self.default, value)
-        if self.choices:
-            try:
-                found = [choice(word, self.choices) for word in found]
-            except ValueError as error:
-                raise ValueError(f"is not valid: {error}") from None
-        return cast(T, found)
+        validator = _SettingValidator()
+        found = validator.value(value, _shape_like(self.default, self.choices), "")
+        if validator.faults:
+            raise ValueError(f"is not valid: {'; '.join(map(str, validator.faults))}")
+        return cast(T, tuple(found) if isinstance(self.default, tuple) else found)
 
 
 def key_form(key: str) -> str:
     return key.lower().replace("-", "_")
 
 
-def _like(default: Any, value: Any) -> Any:
-    if isinstance(default, bool):
-        return flag(value)
-    if isinstance(default, int | float):
-        return _number(value, whole=isinstance(default, int))
-    if isinstance(default, list | tuple):
-        return type(default)(_texts(value))
-    if isinstance(default, dict):
-        return _table(default, value)
-    if not isinstance(value, str):
-        raise ValueError("must be text in quotes")
-    return value
-
-
-def _number(value: Any, *, whole: bool) -> float:
-    try:
-        number = float(value)
-    except (TypeError, ValueError, OverflowError):
-        number = math.nan
-    if isinstance(value, bool) or not 0 <= number < 1e15 or (whole and number % 1):
-        raise ValueError(f"must be a {'whole ' if whole else ''}number, zero or more")
-    return int(number) if whole else number
-
-
-def _texts(value: Any) -> list[str]:
-    if isinstance(value, str):
-        return [part.strip() for part in value.split(",") if part.strip()]
-    if not isinstance(value, list) or not all(isinstance(part, str) for part in value):
-        raise ValueError("must be a list of texts")
-    return value
-
-
-def _table(default: dict[str, Any], value: Any) -> dict[str, Any]:
+def _shape_like(default: Any, choices: tuple[str, ...] = ()) -> Shape:
     """A table with defaults has fixed keys. An empty one takes any."""
-    if isinstance(value, str):
-        pairs = (part.partition("=") for part in _texts(value))
-        value = {key.strip(): entry.strip() for key, _, entry in pairs}
-    if not isinstance(value, dict):
-        raise ValueError("must be a table")
-    if not default:
-        return value
-    known = {key_form(key): key for key in default}
-    table = {}
-    for written, entry in value.items():
-        key = known.get(key_form(written))
-        if key is None:
-            raise ValueError(f"has no entry {written!r}; it has {', '.join(default)}")
-        try:
-            table[key] = _like(default[key], entry)
-        except ValueError as error:
-            raise ValueError(f"entry {written!r} {error}") from None
-    return table
+    if isinstance(default, list | tuple):
+        return Shape("list", item=Shape("choice", choices=choices) if choices else shape_of(str))
+    if isinstance(default, dict):
+        fields = tuple((k, _shape_like(v)._replace(required=False)) for k, v in default.items())
+        return Shape("group", fields=fields, closed=True) if fields else shape_of(dict[str, Any])
+    form: Any = type(default)
+    shape = shape_of(form)
+    return shape._replace(low=0, high=_LARGEST) if shape.kind == "number" else shape
+
+
+class _SettingValidator(Validator):
+    """The environment has only text, so `a,b` is a list and `a=1,b=2` is a table."""
+
+    def entries(self, value: Any, shape: Shape, path: str) -> dict[str, Any]:
+        return super().entries(_split(value) if isinstance(value, str) else value, shape, path)
+
+    def mapping(self, value: Any, shape: Shape) -> dict[str, Any]:
+        if isinstance(value, str):
+            pairs = (part.partition("=") for part in _split(value))
+            value = {key.strip(): entry.strip() for key, _, entry in pairs}
+        if not isinstance(value, dict):
+            raise ValueError("must be a table")
+        known: dict[str, str] = {key_form(key): key for key, _ in shape.fields}
+        return {known.get(key_form(key), str(key)): entry for key, entry in value.items()}
+
+
+def _split(text: str) -> list[str]:
+    return [part.strip() for part in text.split(",") if part.strip()]

@@ -9,10 +9,10 @@ from byway.cli.architect import prompts, report
 from byway.cli.architect.interview import Interview
 from byway.cli.context import report_error
 from byway.core.errors import Fault, InvalidInput
+from byway.core.shapes import shape_of
 from byway.decisions import confirmation, engine
 from byway.decisions.answers import COVERS, DIMENSIONS, GENERAL_KNOWLEDGE, UNKNOWN, ResearchChoice
 from byway.decisions.case import Case
-from byway.decisions.forms import shape_of
 from byway.decisions.steps import AMENDABLE, LAST, next_step
 from byway.decisions.steps.candidates import AllDisqualified
 from byway.decisions.steps.step import Step

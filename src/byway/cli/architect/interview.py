@@ -1,14 +1,15 @@
 """Asks for a step's answer field by field, following its shape."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 import click
 
 from byway.cli.architect import prompts, report
 from byway.core.errors import Fault
-from byway.decisions.forms import Shape, clean
+from byway.core.shapes import Shape
+from byway.decisions.forms import AnswerValidator
 
 _REPEATED = "evidence"  # the field that offers its previous answer again
 
@@ -70,15 +71,15 @@ class Interview:
         if self._wrong and not any(_is_within(path, each) for each in self._wrong):
             return items
         wrong, self._wrong = self._wrong, ()
-        while len(items) < shape.high:
+        while shape.high is None or len(items) < shape.high:
             self._head(place()[1], "" if items else shape.description)
-            needed, given = len(items) < shape.low, {}
+            needed, given = len(items) < (shape.low or 0), {}
             if first.kind == "text":
                 label = name if needed else f"{name}, or Enter if there are no more"
-                given = {name: self._scalar(replace(first, required=needed), label, "")}
+                given = {name: self._scalar(first._replace(required=needed), label, "")}
             if not (given[name] if given else needed or prompts.agree("Add one?")):
                 break
-            rest = replace(shape.each, fields=shape.each.fields[len(given) :])
+            rest = shape.each._replace(fields=shape.each.fields[len(given) :])
             items.append(given | self._group(rest, *place(), {}))
         self._wrong = wrong
         return items
@@ -92,11 +93,11 @@ class Interview:
         hint = self._once(shape.hint) or bounds
         while True:
             reply = prompts.ask(f"{label} ({hint})" if hint else label, default)
-            faults: list[Fault] = []
-            value = clean(shape, reply, "", faults) if reply or shape.required else ""
-            if not faults:
+            validator = AnswerValidator()
+            value = validator.value(reply, shape, "") if reply or shape.required else ""
+            if not validator.faults:
                 return value
-            click.echo(f"  That {faults[0].message if reply else 'needs an answer'}.")
+            click.echo(f"  That {validator.faults[0].message if reply else 'needs an answer'}.")
 
     def _scalars(self, shape: Shape, label: str, before: list[Any]) -> list[Any]:
         if choices := shape.each.choices:
@@ -108,8 +109,8 @@ class Interview:
             )
         items = [item for item in before if prompts.agree(f"Keep {item}?", default=True)]
         report.paragraph(f"{label} ({shape.hint}), one to a line. Enter ends the list.", "  ")
-        while len(items) < shape.high:
-            each = replace(shape.each, required=len(items) < shape.low)
+        while shape.high is None or len(items) < shape.high:
+            each = shape.each._replace(required=len(items) < (shape.low or 0))
             if not (reply := self._scalar(each, str(len(items) + 1), "")):
                 break
             items.append(reply)

@@ -9,6 +9,7 @@ import msgspec
 from starlette.responses import Response
 
 from byway import __version__
+from byway.core.schema import add_limits
 from byway.web.call import Call
 from byway.web.problems import ErrorReply
 from byway.web.routing import NDJSON, Endpoint, Routes, endpoints_of
@@ -42,6 +43,7 @@ def document() -> dict[str, Any]:
     used = [shape for each in endpoints for shape in _json_shapes(each) if shape]
     shapes = list(dict.fromkeys([ErrorReply, *used]))
     generated, components = msgspec.json.schema_components(shapes, ref_template=_REFERENCE)
+    add_limits(components)
     schemas = dict(zip(shapes, generated, strict=True))
     paths: dict[str, Any] = {"/health": {"get": _HEALTH}}
     for endpoint in endpoints:
