@@ -112,7 +112,7 @@ class Inbox:
             return listing.get(desk, id)
 
     def preview(self, id: str) -> PreviewReport:
-        """What accepting would do, and the digest that approves exactly that."""
+        """What accepting would do, and the digest that binds any decision to it, as `expect`."""
         with self._desk() as desk:
             return preview(desk, lookup.find(desk, id)).report()
 
@@ -137,18 +137,18 @@ class Inbox:
         with self._desk() as desk:
             return execute.execute(desk, id, execute.Approval(yes, expect))
 
-    def undo(self, id: str) -> Suggestion:
+    def undo(self, id: str, *, expect: str | None = None) -> Suggestion:
         with self._desk() as desk:
-            return execute.undo(desk, id)
+            return execute.undo(desk, id, expect=expect)
 
-    def reject(self, id: str, reason: str = "") -> Suggestion:
+    def reject(self, id: str, reason: str = "", *, expect: str | None = None) -> Suggestion:
         with self._desk() as desk:
-            return respond.reject(desk, id, reason)
+            return respond.reject(desk, id, reason, expect=expect)
 
-    def defer(self, id: str, until: str | None = None) -> Suggestion:
+    def defer(self, id: str, until: str | None = None, *, expect: str | None = None) -> Suggestion:
         """`until` is an ISO date or time, or a span such as `3d`. The default is a day."""
         with self._desk() as desk:
-            return respond.defer(desk, id, until)
+            return respond.defer(desk, id, until, expect=expect)
 
     def modify(
         self,
@@ -157,27 +157,28 @@ class Inbox:
         /,
         *,
         assign: str | None = None,
+        expect: str | None = None,
         **fields: Any,
     ) -> Suggestion:
         """Merge fields in. None removes one."""
         with self._desk() as desk:
-            return modify.modify(desk, id, {**(changes or {}), **fields}, assign)
+            return modify.modify(desk, id, {**(changes or {}), **fields}, assign, expect=expect)
 
-    def answer(self, id: str, text: str) -> Suggestion:
+    def answer(self, id: str, text: str, *, expect: str | None = None) -> Suggestion:
         with self._desk() as desk:
-            return respond.answer(desk, id, text)
+            return respond.answer(desk, id, text, expect=expect)
 
     def withdraw(self, id: str, reason: str = "") -> Suggestion:
         with self._desk() as desk:
             return respond.withdraw(desk, id, reason)
 
-    def reopen(self, id: str) -> Suggestion:
+    def reopen(self, id: str, *, expect: str | None = None) -> Suggestion:
         with self._desk() as desk:
-            return respond.reopen(desk, id)
+            return respond.reopen(desk, id, expect=expect)
 
-    def done(self, id: str, notes: str = "") -> Suggestion:
+    def done(self, id: str, notes: str = "", *, expect: str | None = None) -> Suggestion:
         with self._desk() as desk:
-            return respond.done(desk, id, notes)
+            return respond.done(desk, id, notes, expect=expect)
 
     def mutes(self) -> builtins.list[Mute]:
         with self._desk() as desk:

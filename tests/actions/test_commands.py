@@ -54,8 +54,8 @@ def test_output_keeps_its_head_and_tail(sh):
     result = sh("seq 200000", max_output=20, on_output=streamed.append)
     whole = "".join(f"{number}\n" for number in range(1, 200001))
     assert "".join(streamed) == whole
-    gap = f"\n[... {len(whole) - 20:,} characters left out ...]\n"
-    assert result == (0, whole[:10] + gap + whole[-10:], False)
+    gap = f"\n[... {len(whole) - 16:,} characters left out ...]\n"
+    assert result == (0, whole[:9] + gap + whole[-7:], False)
 
 
 def test_split_and_invalid_characters_decode(sh):

@@ -117,7 +117,7 @@ def test_review_offers_to_take_back_only_what_it_can(cli, repo):
     for title in ("First note", "Second note", "Third note"):
         cli.add(title)
     cards = cli("review", input="a\nr\n\nq\n").stdout.split("q quit")
-    assert ["undo last" in card for card in cards[:3]] == [False, False, True]
+    assert ["undo last" in card for card in cards[:3]] == [False, True, True]
 
 
 @pytest.mark.parametrize("when", ["3d", "2999-01-20"])

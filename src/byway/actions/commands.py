@@ -13,6 +13,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import IO, NamedTuple
 
+from byway.actions.kept_output import KeptOutput
 from byway.actions.process_group import end_group, exit_on_signals, running
 
 _POLL_SECONDS = 0.05
@@ -54,7 +55,10 @@ def run(
             process = stack.enter_context(running(command, cwd, env))
         except (OSError, ValueError) as error:
             code = 127 if isinstance(error, FileNotFoundError) else 126
-            return CommandResult(code, f"Cannot start the command: {error}\n")
+            text = f"Cannot start the command: {error}\n"
+            if on_output:
+                on_output(text)
+            return CommandResult(code, text)
         assert process.stdout is not None
         output = _Output(process.stdout, max_output, on_output)
         stack.callback(output.abandon)
@@ -65,7 +69,7 @@ def run(
     code = process.wait()
     code = 128 - code if code < 0 else code
     # A command may answer the request to stop by exiting with 0.
-    return CommandResult(code or 124 * timed_out, output.text(), timed_out)
+    return CommandResult(code or 124 * timed_out, output.kept.text(), timed_out)
 
 
 def split(command: str) -> list[str] | None:
@@ -94,14 +98,12 @@ def _follow(process: "subprocess.Popen[bytes]", output: "_Output", deadline: flo
 
 
 class _Output:
-    """The start and the end of what a pipe delivers, read by a thread so that waits can end."""
+    """What a pipe delivers, read by a thread so that waits can end."""
 
     def __init__(self, pipe: IO[bytes], limit: int, listener: Callable[[str], None] | None) -> None:
         self.closed = False
-        self.omitted = 0
-        self._limit = limit
+        self.kept = KeptOutput(limit)
         self._listener = listener
-        self._head = self._tail = ""
         self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
         self._chunks: queue.Queue[bytes] = queue.Queue(_QUEUED_CHUNKS)
         self._abandoned = threading.Event()
@@ -113,7 +115,9 @@ class _Output:
             chunk = self._chunks.get(timeout=wait)
             self.closed = not chunk
             text = self._decoder.decode(chunk, final=self.closed)
-        self._keep(text)
+        self.kept.add(text)
+        if self._listener:
+            self._listener(text)
 
     def finish(self) -> None:
         """Take what is left, but wait only briefly on a background child that holds the pipe."""
@@ -125,22 +129,6 @@ class _Output:
 
     def abandon(self) -> None:
         self._abandoned.set()
-
-    def text(self) -> str:
-        if not self.omitted:
-            return self._head + self._tail
-        gap = f"\n[... {self.omitted:,} characters left out ...]\n"
-        return self._head + gap + self._tail
-
-    def _keep(self, text: str) -> None:
-        if self._listener:
-            self._listener(text)
-        room = self._limit // 2 - len(self._head)
-        self._head += text[:room]
-        tail = self._tail + text[room:]
-        excess = max(0, len(self._head) + len(tail) - self._limit)
-        self._tail = tail[excess:]
-        self.omitted += excess
 
     def _read(self, pipe: IO[bytes]) -> None:
         # Reading goes on after the result is in, so that a background child never blocks.

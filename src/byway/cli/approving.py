@@ -13,9 +13,6 @@ from byway.inbox.running.execute import Approval
 from byway.inbox.running.preview import Preview, preview, unseen_edit
 
 yes_option = click.option("-y", "--yes", is_flag=True, help="Confirm a command or a settings edit.")
-expect_option = click.option(
-    "--expect", metavar="DIGEST", help="Refuse unless the preview still has this digest."
-)
 
 
 def with_approval(
@@ -25,23 +22,23 @@ def with_approval(
         return act(given._replace(confirmed=False))
     except NeedsConfirmation:
         shown = preview(desk, lookup.find(desk, reference))
-    _show_and_ask(shown, given, "Go ahead?")
+    _show_and_ask(desk, shown, given, "Go ahead?")
     return act(Approval(confirmed=True, expect=shown.digest))
 
 
 def show_if_unseen(desk: Desk, reference: str, given: Approval) -> Approval:
     if shown := unseen_edit(desk, reference):
-        _show_and_ask(shown, given, "Apply it?")
+        _show_and_ask(desk, shown, given, "Apply it?")
         return given._replace(expect=shown.digest)
     return given
 
 
-def _show_and_ask(shown: Preview, given: Approval, question: str) -> None:
+def _show_and_ask(desk: Desk, shown: Preview, given: Approval, question: str) -> None:
     """With no terminal to ask on, only what carries a warning is held back."""
     from byway.cli.action_view import print_action
     from byway.cli.console import confirm, console, is_interactive
 
-    shown.require_digest(given.expect)
+    shown.require_digest(desk, given.expect)
     print_action(console(stderr=True), shown)
     if given.confirmed:
         return

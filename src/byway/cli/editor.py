@@ -5,16 +5,18 @@ from typing import Any
 
 import click
 
-from byway.core import jsontext
+from byway.core import jsontext, shown
 from byway.core.errors import BywayError, InvalidInput
 from byway.core.record import Suggestion
 from byway.core.text import decode
+from byway.inbox import binding
 from byway.inbox.desk import Desk
 from byway.inbox.review import listing, modify
 
 
-def edit(desk: Desk, reference: str) -> Suggestion:
+def edit(desk: Desk, reference: str, expect: str | None = None) -> Suggestion:
     record = listing.get(desk, reference)
+    binding.require(desk, record, expect)
     before = modify.editable(record)
     saved = click.edit((jsontext.dumps(before, indent=2) + "\n").encode(), extension=".json")
     if saved is None:
@@ -23,7 +25,10 @@ def edit(desk: Desk, reference: str) -> Suggestion:
         after = jsontext.loads(decode(saved), "The edited text")
         if not isinstance(after, dict):
             raise InvalidInput("The edited text is not a JSON object.")
-        return modify.modify(desk, record["suggestion_id"], _difference(before, after))
+        changes = _difference(before, after)
+        if changes and "priority" in after:  # or a new type would move the level in the text
+            changes["priority"] = after["priority"]
+        return modify.modify(desk, record["suggestion_id"], changes, expect=shown.digest(record))
     except BywayError as error:
         with tempfile.NamedTemporaryFile(prefix="byway-", suffix=".json", delete=False) as kept:
             kept.write(saved)

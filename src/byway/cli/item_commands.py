@@ -33,12 +33,17 @@ def complete_id(ctx: click.Context, param: click.Parameter, typed: str) -> list[
 def _statuses_for(command: str | None) -> tuple[Status, ...]:
     if command == "undo":
         return ("completed",)
-    return lifecycle.REOPENABLE if command == "reopen" else lifecycle.OPEN
+    return (
+        (*lifecycle.REOPENABLE, "deferred", "accepted") if command == "reopen" else lifecycle.OPEN
+    )
 
 
 id_argument = click.argument("reference", metavar="ID", shell_complete=complete_id)
 ids_argument = click.argument(
     "references", metavar="ID...", nargs=-1, required=True, shell_complete=complete_id
+)
+expect_option = click.option(
+    "--expect", metavar="DIGEST", help="Refuse if it has changed since `show` gave this digest."
 )
 
 
@@ -55,7 +60,7 @@ def for_each(references: Sequence[str], act: Callable[[str], Suggestion], as_jso
             status = max(status, error.exit_code)
             continue
         results.append(record)
-        if record["status"] == "failed" and record["audit_trail"][-1]["action"] == "executed":
+        if run_fell_short(record):
             report_error(failure(record))
             status = max(status, 1)
         elif not as_json:
@@ -79,6 +84,12 @@ def _refuse_stray_words(references: Sequence[str]) -> None:
                 ) from None
             except InvalidInput:
                 pass  # the start of several ids, which is reported in its turn
+
+
+def run_fell_short(record: Suggestion) -> bool:
+    """Whether its last change was the end of a run that failed, or that someone stopped."""
+    ended = record["audit_trail"][-1]["details"].get("from") == "in-progress"
+    return ended and (record["status"] == "failed" or "stopped_by" in record["execution"])
 
 
 def failure(record: Suggestion) -> BywayError:

@@ -11,10 +11,12 @@ from byway.cli.approving import show_output
 from byway.cli.card import print_card
 from byway.cli.console import console
 from byway.cli.context import report_error
-from byway.cli.item_commands import failure, outcome, print_result
+from byway.cli.item_commands import failure, outcome, print_result, run_fell_short
 from byway.core import lifecycle
+from byway.core import shown as as_shown
 from byway.core.errors import BywayError
 from byway.core.record import Suggestion
+from byway.core.text import one_line
 from byway.inbox import lookup
 from byway.inbox.desk import Desk
 from byway.inbox.memory import recall
@@ -38,6 +40,7 @@ class Walk:
         self._ids = [record["suggestion_id"] for record in found]
         self._position = 0
         self._decided: dict[int, Suggestion] = {}
+        self._typed: dict[str, str] = {}  # by prompt, until a decision on this card is stored
 
     def run(self) -> None:
         if not self._ids:
@@ -58,6 +61,9 @@ class Walk:
         upkeep.run(self._desk)
         record = listing.get(self._desk, self._ids[self._position])
         if record["status"] not in lifecycle.UNDECIDED:
+            for text in filter(None, self._typed.values()):
+                self._out.print(Text(f"Not stored: {one_line(text)}"))
+            self._typed.clear()
             self._position += 1  # decided here earlier, or elsewhere meanwhile
             return
         shown = preview(self._desk, record)
@@ -75,6 +81,7 @@ class Walk:
             pass
         try:
             self._act(key, shown)
+            self._typed.clear()
         except BywayError as error:
             report_error(error)
         except click.ClickException as error:
@@ -122,9 +129,9 @@ class Walk:
         elif key == "u":
             self._take_back()
         elif key == "e":
-            editor.edit(self._desk, shown.record["suggestion_id"])
+            editor.edit(self._desk, shown.record["suggestion_id"], shown.digest)
         elif record := self._decide(key, shown):
-            if record["status"] == "failed":
+            if run_fell_short(record):
                 report_error(failure(record))
             else:
                 print_result(record)
@@ -132,35 +139,44 @@ class Walk:
             self._position += 1
 
     def _decide(self, key: str, shown: Preview) -> Suggestion | None:
-        desk, identifier = self._desk, shown.record["suggestion_id"]
+        desk, identifier, expect = self._desk, shown.record["suggestion_id"], shown.digest
         if key == "r":
-            return respond.reject(desk, identifier, _read_line("Reason (Enter for none): "))
+            return respond.reject(desk, identifier, self._ask("Reason", "none"), expect=expect)
         if key == "s":
-            return respond.defer(desk, identifier, _read_line("Until (Enter for 1d): ") or None)
+            return respond.defer(desk, identifier, self._ask("Until", "1d") or None, expect=expect)
         if key.isdigit():
-            return respond.answer(desk, identifier, shown.record["action"]["options"][int(key) - 1])
+            option = shown.record["action"]["options"][int(key) - 1]
+            return respond.answer(desk, identifier, option, expect=expect)
         if key == "a" and shown.effect == "question":
-            text = _read_line("Answer: ")
-            return respond.answer(desk, identifier, text) if text else None
+            text = self._ask("Answer")
+            return respond.answer(desk, identifier, text, expect=expect) if text else None
         if shown.warnings and _read_line("Go ahead? [y/N] ").lower() not in ("y", "yes"):
             return None
         approval = execute.Approval(confirmed=True, expect=shown.digest)
         return execute.accept(desk, identifier, approval, on_output=show_output)
 
+    def _ask(self, prompt: str, default: str = "") -> str:
+        """After a refusal, Enter gives what was typed before it."""
+        kept = self._typed.get(prompt, "")
+        default = f'"{one_line(kept)}"' if kept else default
+        typed = _read_line(f"{prompt} (Enter for {default}): " if default else f"{prompt}: ")
+        self._typed[prompt] = typed or kept
+        return typed or kept
+
     def _can_take_back(self) -> bool:
-        """An answer, a hand-off or a command has no way back."""
+        """A command that has run has no way back."""
         if not self._decided:
             return False
         record = list(self._decided.values())[-1]
-        applied = bool(record.get("execution", {}).get("files_changed"))
-        return applied or record["status"] in ("rejected", "deferred")
+        ran = record["audit_trail"][-1]["details"].get("from") == "in-progress"
+        return not ran or "files_changed" in record["execution"]
 
     def _take_back(self) -> None:
         position, record = list(self._decided.items())[-1]
         identifier = record["suggestion_id"]
-        if record["status"] == "completed":
-            execute.undo(self._desk, identifier)
-        print_result(respond.reopen(self._desk, identifier))
+        if "files_changed" in record.get("execution", {}):
+            record = execute.undo(self._desk, identifier, expect=as_shown.digest(record))
+        print_result(respond.reopen(self._desk, identifier, expect=as_shown.digest(record)))
         del self._decided[position]
         self._position = position
 

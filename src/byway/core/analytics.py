@@ -9,6 +9,7 @@ from itertools import pairwise
 from typing import Any, TypedDict
 
 from byway.core.clock import DAY, HOUR, MINUTE
+from byway.core.outcomes import EndedRun
 
 _MOST_PERIODS = 31
 _PERIOD_DAYS = (1, 7, 28, 364)
@@ -40,7 +41,7 @@ class Durations(TypedDict):
 
 
 class Executions(TypedDict):
-    """Each item's latest run."""
+    """Every run. One that was stopped or cut off counts as failed."""
 
     succeeded: int
     failed: int
@@ -96,11 +97,13 @@ class Report(TypedDict):
 class History:
     """Each event counts in the window in which it happened, whenever its item was filed."""
 
-    def __init__(self, rows: Sequence[tuple[Any, ...]], since: float) -> None:
+    def __init__(
+        self, rows: Sequence[tuple[Any, ...]], runs: Sequence[EndedRun], since: float
+    ) -> None:
         self.times: dict[str, list[float]] = {"filed": [], "accepted": [], "rejected": []}
         self.decision_seconds: list[float] = []
-        self.run_seconds: list[float] = []
-        self._runs: Counter[str] = Counter()
+        self.run_seconds = [run.seconds for run in runs if run.seconds is not None]
+        self._runs = Counter(run.result for run in runs)
         self._questions: Counter[str] = Counter()
         self._events: dict[tuple[Any, ...], int] = defaultdict(int)
         for row in rows:
@@ -108,7 +111,7 @@ class History:
 
     def _count(self, row: tuple[Any, ...], since: float) -> None:
         source = row[1:5]
-        created, _, _, _, _, kind, verdict, decided, result, ended, seconds = row
+        created, _, _, _, _, kind, verdict, decided = row
         if verdict and (decided or created) < since:
             verdict = None
         if kind != "suggestion":
@@ -123,10 +126,6 @@ class History:
             self.times[verdict].append(decided or created)
             if decided:
                 self.decision_seconds.append(max(decided - created, 0))
-        if result and ended >= since:
-            self._runs[result] += 1
-            if seconds is not None:
-                self.run_seconds.append(seconds)
 
     def acceptance(self) -> Acceptance:
         return _acceptance(len(self.times["accepted"]), len(self.times["rejected"]))

@@ -20,7 +20,7 @@ _DROPPED: tuple[Status, ...] = ("rejected", "withdrawn", "resolved")
 TRANSITIONS: dict[Status, tuple[Status, ...]] = {
     "pending": ("deferred", "accepted", "expired", "completed", *_DROPPED),
     "deferred": ("pending", "accepted", "expired", "completed", *_DROPPED),
-    "accepted": ("in-progress", "completed", *_DROPPED),
+    "accepted": ("pending", "in-progress", "completed", *_DROPPED),
     "failed": ("in-progress", "completed", *_DROPPED),
     "in-progress": ("completed", "failed", "accepted"),
     "completed": ("undone",),
@@ -38,7 +38,8 @@ _NEXT_STEPS = {
 
 
 def allows(record: Suggestion, target: Status) -> bool:
-    if target == "completed" and record["status"] in UNDECIDED:
+    answers = target == "completed" and record["status"] in UNDECIDED
+    if answers or (record["status"], target) == ("completed", "pending"):
         return items.is_question(record)
     return target in TRANSITIONS[record["status"]]
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from byway.core import items
+from byway.core import items, runs
 from byway.core.clock import parse_time
 
 if TYPE_CHECKING:
@@ -14,6 +14,14 @@ if TYPE_CHECKING:
 Verdict = Literal["accepted", "rejected", "held", "corrected", "answered", "dismissed"]
 Kind = Literal["suggestion", "question", "assumption"]
 _ONCE_ACCEPTED = ("accepted", "in-progress", "completed", "failed", "undone")
+#: The `run_result` of an item that has run more than once. Its record has each result.
+SEVERAL = "several"
+
+
+class EndedRun(NamedTuple):
+    result: str
+    ended: float
+    seconds: float | None
 
 
 class Outcome(NamedTuple):
@@ -33,13 +41,23 @@ def outcome(record: Suggestion) -> Outcome:
         kind = "assumption" if record["action"].get("assumption") else "question"
     found = verdict(record)
     decided = _time(record.get("user_response", {}).get("responded_at")) if found else None
-    run = record.get("execution", {})
-    # `done` also leaves a result, but Byway ran nothing.
-    if "result" not in run or not ("duration_ms" in run or "started_at" in run):
+    ended = ended_runs(record)
+    if not ended:
         return Outcome(kind, found, decided, None, None, None)
-    ended = _time(run.get("completed_at")) or _time(record["updated_at"])
-    seconds = run["duration_ms"] / 1000 if "duration_ms" in run else None
-    return Outcome(kind, found, decided, run["result"], ended, seconds)
+    result, at, seconds = ended[-1]
+    return Outcome(kind, found, decided, SEVERAL if len(ended) > 1 else result, at, seconds)
+
+
+def ended_runs(record: Suggestion) -> list[EndedRun]:
+    return [
+        EndedRun(
+            run["result"],
+            parse_time(run.get("completed_at") or record["updated_at"]),
+            run["duration_ms"] / 1000 if "duration_ms" in run else None,
+        )
+        for run in runs.of(record)
+        if "result" in run
+    ]
 
 
 def verdict(record: Suggestion) -> Verdict | None:

@@ -111,9 +111,11 @@ class UserResponse(TypedDict, total=False):
 
 
 class Execution(TypedDict, total=False):
-    """The latest attempt to carry out the action."""
+    """One run of the action, with its output so far. Without a start, work reported as done."""
 
     started_at: Timestamp
+    started_by: str
+    stopped_by: str
     completed_at: Timestamp
     completed_by: str
     duration_ms: Count
@@ -234,6 +236,7 @@ class Suggestion(TypedDict):
     display: NotRequired[Display]
     user_response: NotRequired[UserResponse]
     execution: NotRequired[Execution]
+    earlier_runs: NotRequired[list[Execution]]
     audit_trail: NotRequired[list[AuditEntry]]
 
 

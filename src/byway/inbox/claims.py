@@ -1,7 +1,7 @@
 """Which checkout approved an item and which one runs it, where several share a store."""
 
 from byway.core import actors
-from byway.core.clock import parse_time, span_text
+from byway.core.clock import parse_time, span_text, stamp
 from byway.core.errors import Refused
 from byway.core.record import AuditEntry, Status, Suggestion
 from byway.inbox import ledger
@@ -26,6 +26,11 @@ def was_accepted_elsewhere(desk: Desk, record: Suggestion) -> bool:
     return "token" in details or details.get("checkout", here(desk)) != here(desk)
 
 
+def ran_since_accepted(desk: Desk, identifier: str) -> bool:
+    accepted = _last_move(desk, identifier, "accepted")
+    return accepted is not None and accepted["details"].get("from") == "in-progress"
+
+
 def release(desk: Desk, record: Suggestion) -> None:
     """Give up on a run whose machine has gone. Only that machine could tell that it crashed."""
     identifier = record["suggestion_id"]
@@ -42,7 +47,9 @@ def release(desk: Desk, record: Suggestion) -> None:
 
 
 def requeue(desk: Desk, record: Suggestion, reason: str) -> None:
-    record.setdefault("execution", {}).update({"result": "cancelled", "error": reason})
+    record.setdefault("execution", {}).update(
+        {"result": "cancelled", "error": reason, "completed_at": stamp(desk.now())}
+    )
     ledger.move(desk, record, "accepted", "requeue", reason=reason)
 
 

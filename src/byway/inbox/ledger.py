@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from byway.core import items, lifecycle
+from byway.core import items, lifecycle, shown
 from byway.core.actors import SYSTEM
 from byway.core.clock import parse_time, stamp
 from byway.inbox.desk import Desk
@@ -26,6 +26,8 @@ def write(desk: Desk, record: Suggestion, action: str, /, **details: Any) -> Non
     details["login"] = desk.store.login
     if actor.is_person and actor.host:
         details["verified"] = actor.verified
+    if action != "created" and (before := desk.store.get(record["suggestion_id"])):
+        details |= shown.difference(before, record)
     details = {name: value for name, value in details.items() if value not in (None, "")}
     previous = parse_time(record["updated_at"])
     now = previous if action == "created" else desk.now()

@@ -117,6 +117,7 @@ TOOLS: list[Json] = [
             action=_one_of(*REPORTS, *DECISIONS),
             text=_text("The answer, reason or note"),
             until=_text("For defer: a date, or a span such as 3d"),
+            expect=_text("The digest from get"),
         ),
     },
 ]

@@ -10,7 +10,7 @@ from byway.core.actors import PERSON
 from byway.core.errors import InvalidInput, NotPermitted
 from byway.core.record import Suggestion
 from byway.core.text import one_line, plural, printable, shorten
-from byway.inbox import lookup
+from byway.inbox import binding, lookup
 from byway.inbox.desk import Desk
 from byway.inbox.review import respond
 from byway.inbox.running import execute
@@ -37,6 +37,7 @@ class Response(Strict):
     action: str
     text: str = ""
     until: str = ""
+    expect: str = ""
 
 
 class Confirmation(NamedTuple):
@@ -58,12 +59,15 @@ def respond_to(
         raise InvalidInput(
             f"There is no action {response.action[:40]!r}.", f"Use one of {actions}."
         )
-    if response.action in REPORTS:
-        report = respond.withdraw if response.action == "withdraw" else respond.done
-        return _outcome(report(desk, response.id, response.text))
+    expect = response.expect or None
     record = lookup.find(desk, response.id)
+    binding.require(desk, record, expect)
+    if response.action == "withdraw":
+        return _outcome(respond.withdraw(desk, response.id, response.text))
+    if response.action == "done":
+        return _outcome(respond.done(desk, response.id, response.text, expect=expect))
     if desk.actor.may_review and not _is_own_case(desk, record, response):
-        return _outcome(_decide(desk, response, execute.NOT_CONFIRMED))
+        return _outcome(_decide(desk, response, execute.Approval(expect=expect)))
     shown = preview(desk, record)
     question = _confirmation(shown, response)
     if question.key not in confirmed:
@@ -80,14 +84,17 @@ def _is_own_case(desk: Desk, record: Suggestion, response: Response) -> bool:
 
 
 def _decide(desk: Desk, response: Response, approval: execute.Approval) -> Suggestion:
+    expect = approval.expect
     match response.action:
         case "accept":
             return execute.accept(desk, response.id, approval, notes=response.text)
         case "reject":
-            return respond.reject(desk, response.id, response.text)
+            return respond.reject(desk, response.id, response.text, expect=expect)
         case "defer":
-            return respond.defer(desk, response.id, response.until or None, response.text)
-    return respond.answer(desk, response.id, response.text)
+            return respond.defer(
+                desk, response.id, response.until or None, response.text, expect=expect
+            )
+    return respond.answer(desk, response.id, response.text, expect=expect)
 
 
 def _confirmation(shown: Preview, response: Response) -> Confirmation:

@@ -9,6 +9,7 @@ from msgspec import Meta
 from byway.core import items
 from byway.core.errors import InvalidInput
 from byway.core.record import Filed, Suggestion
+from byway.core.shown import digest
 from byway.core.text import shorten
 from byway.inbox import lookup
 from byway.inbox.desk import Desk
@@ -109,7 +110,7 @@ def list_items(desk: Desk, arguments: Json) -> Json:
 def get(desk: Desk, arguments: Json) -> Json:
     record = listing.get(desk, read(_Reference, arguments).id)
     record["audit_trail"] = record["audit_trail"][-_RECENT_CHANGES:]
-    shown: Json = _abridged(record)
+    shown: Json = _abridged(record) | {"digest": digest(record)}
     if "answer" in record.get("user_response", {}):
         shown["user_response"]["answer"] = record["user_response"]["answer"]
     return shown

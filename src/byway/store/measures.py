@@ -2,24 +2,35 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import Literal
 
+from byway.core.outcomes import SEVERAL, EndedRun, ended_runs
 from byway.core.vocabulary import STATUSES, Status
 from byway.store.driver import Row
 from byway.store.store import Store
 
 Labels = tuple[str, ...]
 _LABELS = "agent, type, level"
-_DURATIONS = {"response": "decided - created", "execution": "run_seconds"}
 
 
 def active_since(store: Store, since: float) -> list[Row]:
     """Items filed, decided or run since then, as `core.analytics.History` orders the columns."""
     sql = (
-        "SELECT created, agent, type, level, source, kind, verdict, decided, "
-        "run_result, run_ended, run_seconds FROM items WHERE project = ? AND active >= ?"
+        "SELECT created, agent, type, level, source, kind, verdict, decided "
+        "FROM items WHERE project = ? AND active >= ?"
     )
     return _rows(store, sql, since)
+
+
+def runs_since(store: Store, since: float) -> list[tuple[Labels, EndedRun]]:
+    """Every run that has ended since then. Only an item with several has its record read."""
+    where = "FROM items WHERE project = ? AND active >= ? AND run_result"
+    sql = f"SELECT {_LABELS}, run_result, run_ended, run_seconds {where} <> ?"
+    found = [(row[:3], EndedRun(*row[3:])) for row in _rows(store, sql, since, SEVERAL)]
+    rows = _rows(store, f"SELECT {_LABELS}, id {where} = ?", since, SEVERAL)
+    labels = {row[3]: row[:3] for row in rows}
+    for record in store.get_many(list(labels)):
+        found += [(labels[record["suggestion_id"]], run) for run in ended_runs(record)]
+    return [(labels, run) for labels, run in found if run.ended >= since]
 
 
 def sightings_since(store: Store, since: float) -> Counter[str]:
@@ -57,11 +68,25 @@ def moves_to(store: Store, statuses: Sequence[Status]) -> dict[Status, Counter[L
     return found
 
 
-def histogram(
-    store: Store, what: Literal["response", "execution"], bounds: Sequence[float]
-) -> dict[Labels, list[float]]:
+def run_histogram(store: Store, bounds: Sequence[float]) -> dict[Labels, list[float]]:
+    """In the form of `response_histogram`."""
+    times: dict[Labels, list[float]] = {}
+    for labels, run in runs_since(store, 0):
+        if run.seconds is not None:
+            times.setdefault(labels, []).append(run.seconds)
+    return {
+        labels: [
+            *(sum(s <= bound for s in seconds) for bound in bounds),
+            len(seconds),
+            sum(seconds),
+        ]
+        for labels, seconds in times.items()
+    }
+
+
+def response_histogram(store: Store, bounds: Sequence[float]) -> dict[Labels, list[float]]:
     """How many durations are within each bound, then how many there are, then their sum."""
-    seconds = _DURATIONS[what]
+    seconds = "decided - created"
     within = "".join(
         f"sum(CASE WHEN {seconds} <= {bound:f} THEN 1 ELSE 0 END), " for bound in bounds
     )

@@ -22,7 +22,7 @@ LEGAL = {
     "accepted": f"in-progress completed {DROPPED}",
     "failed": f"in-progress completed {DROPPED}",
     "in-progress": "completed failed accepted",
-    "completed": "undone",
+    "completed": "pending undone",
     **dict.fromkeys(["rejected", "expired", "withdrawn", "resolved", "undone"], "pending"),
 }
 STEPS = {

@@ -2,9 +2,9 @@
 
 import click
 
-from byway.cli.approving import expect_option, show_output, with_approval, yes_option
+from byway.cli.approving import show_output, with_approval, yes_option
 from byway.cli.context import json_option, pass_desk
-from byway.cli.item_commands import for_each, ids_argument
+from byway.cli.item_commands import expect_option, for_each, ids_argument
 from byway.core.record import Suggestion
 from byway.inbox.desk import Desk
 from byway.inbox.running import execute

@@ -5,7 +5,7 @@ import contextlib
 import click
 
 from byway.cli.context import json_option, pass_desk
-from byway.cli.item_commands import for_each, ids_argument
+from byway.cli.item_commands import expect_option, for_each, ids_argument
 from byway.core.clock import parse_when
 from byway.core.errors import InvalidInput
 from byway.inbox.desk import Desk
@@ -16,10 +16,16 @@ from byway.inbox.review import respond
 @ids_argument
 @click.option("--until", metavar="WHEN", help="A date, or a span such as 4h, 3d or 2w. [1d]")
 @click.option("--notes", "--reason", default="", help="A note for the audit trail.")
+@expect_option
 @json_option
 @pass_desk
 def command(
-    desk: Desk, references: tuple[str, ...], until: str | None, notes: str, as_json: bool
+    desk: Desk,
+    references: tuple[str, ...],
+    until: str | None,
+    notes: str,
+    expect: str | None,
+    as_json: bool,
 ) -> None:
     """Put suggestions off until later. Also `byway snooze`.
 
@@ -30,4 +36,8 @@ def command(
             with contextlib.suppress(InvalidInput):
                 parse_when(spoken := " ".join(references[-words:]), desk.now())
                 references, until = references[:-words], spoken
-    for_each(references, lambda reference: respond.defer(desk, reference, until, notes), as_json)
+    for_each(
+        references,
+        lambda reference: respond.defer(desk, reference, until, notes, expect=expect),
+        as_json,
+    )

@@ -3,7 +3,7 @@
 import click
 
 from byway.cli.context import json_option, pass_desk
-from byway.cli.item_commands import for_each, ids_argument
+from byway.cli.item_commands import expect_option, for_each, ids_argument
 from byway.inbox.desk import Desk
 from byway.inbox.review import respond
 
@@ -11,8 +11,13 @@ from byway.inbox.review import respond
 @click.command()
 @ids_argument
 @click.option("--notes", default="", help="What was done.")
+@expect_option
 @json_option
 @pass_desk
-def command(desk: Desk, references: tuple[str, ...], notes: str, as_json: bool) -> None:
+def command(
+    desk: Desk, references: tuple[str, ...], notes: str, expect: str | None, as_json: bool
+) -> None:
     """Report that accepted work is finished."""
-    for_each(references, lambda reference: respond.done(desk, reference, notes), as_json)
+    for_each(
+        references, lambda reference: respond.done(desk, reference, notes, expect=expect), as_json
+    )

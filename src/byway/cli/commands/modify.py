@@ -10,7 +10,7 @@ from byway.cli.adding import fields_from, read_input
 from byway.cli.console import is_interactive
 from byway.cli.context import json_option, pass_desk
 from byway.cli.drafting import field_options
-from byway.cli.item_commands import for_each, ids_argument
+from byway.cli.item_commands import expect_option, for_each, ids_argument
 from byway.core import jsontext
 from byway.core.errors import InvalidInput
 from byway.inbox.desk import Desk
@@ -23,6 +23,7 @@ from byway.inbox.review import modify
 @click.option("--priority", metavar="LEVEL", help="P0 to P3.")
 @click.option("--assign", metavar="AGENT", help="Who should take it up.")
 @click.option("--from", "source", metavar="FILE", help="JSON fields to merge in, or - for stdin.")
+@expect_option
 @json_option
 @pass_desk
 def command(
@@ -32,6 +33,7 @@ def command(
     priority: str | None,
     assign: str | None,
     source: str | None,
+    expect: str | None,
     as_json: bool,
     **flags: Any,
 ) -> None:
@@ -47,8 +49,12 @@ def command(
     if priority is not None:
         changes["priority"] = priority
     if changes or source or assign is not None:
-        for_each(references, lambda found: modify.modify(desk, found, changes, assign), as_json)
+        for_each(
+            references,
+            lambda found: modify.modify(desk, found, changes, assign, expect=expect),
+            as_json,
+        )
     elif is_interactive() or os.environ.get("VISUAL") or os.environ.get("EDITOR"):
-        for_each(references, lambda found: editor.edit(desk, found), as_json)
+        for_each(references, lambda found: editor.edit(desk, found, expect), as_json)
     else:
         raise InvalidInput("No change was given.", "Give a flag such as --title, or set $EDITOR.")

@@ -3,15 +3,19 @@
 import click
 
 from byway.cli.context import json_option, pass_desk
-from byway.cli.item_commands import for_each, ids_argument
+from byway.cli.item_commands import expect_option, for_each, ids_argument
 from byway.inbox.desk import Desk
 from byway.inbox.review import respond
 
 
 @click.command()
 @ids_argument
+@expect_option
 @json_option
 @pass_desk
-def command(desk: Desk, references: tuple[str, ...], as_json: bool) -> None:
-    """Make closed or deferred suggestions pending again."""
-    for_each(references, lambda reference: respond.reopen(desk, reference), as_json)
+def command(desk: Desk, references: tuple[str, ...], expect: str | None, as_json: bool) -> None:
+    """Make closed or deferred suggestions pending again.
+
+    This also takes back an answer, or an acceptance that has run nothing.
+    """
+    for_each(references, lambda reference: respond.reopen(desk, reference, expect=expect), as_json)

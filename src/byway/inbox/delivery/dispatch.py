@@ -11,20 +11,20 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
 from typing import TYPE_CHECKING, Any
 
-from byway.core import items
+from byway.core import items, lifecycle, runs
 from byway.core.actors import USER
 from byway.core.clock import DAY, parse_time
 from byway.core.errors import BywayError
 from byway.core.text import one_line
 from byway.inbox import claims
-from byway.inbox.delivery.messages import about, file_line
+from byway.inbox.delivery.messages import about, file_line, taken_back
 from byway.inbox.desk import Desk
 from byway.inbox.memory import trust
 from byway.project.files import locked
 from byway.project.project import Project
 from byway.store.local import outbox_writes
 from byway.store.local.outbox import ACTION, FILE_NAME, Failure, Outbox
-from byway.store.local.outbox_writes import Message
+from byway.store.local.outbox_writes import OVERRULES, Message
 from byway.store.query import column_text
 
 if TYPE_CHECKING:
@@ -149,8 +149,13 @@ def _messages(desk: Desk, outbox: Outbox, record: Suggestion) -> Iterator[Messag
     metadata = record["metadata"]
     session, subagent = metadata.get("session_id", ""), metadata.get("subagent_id", "")
     by_agent = session or not ("detector" in metadata or items.author(record) == USER)
-    told = about(record)
-    if told is None or not (by_agent or told.is_work or items.is_question(record)):
+    identifier, told = record["suggestion_id"], about(record)
+    is_news = told is not None and bool(by_agent or told.is_work or items.is_question(record))
+    # Whoever took up the work must hear what overrules it, even if another agent filed it.
+    acting = outbox_writes.given_go_ahead(outbox, identifier)
+    if record["status"] in (*lifecycle.UNDECIDED, "expired") and not runs.of(record):
+        told = taken_back(record)
+    if told is None or not (is_news or acting):
         return
     trail = desk.store.trail(record["suggestion_id"])
     last = max(position for position, entry in enumerate(trail) if _decides(entry))
@@ -163,14 +168,13 @@ def _messages(desk: Desk, outbox: Outbox, record: Suggestion) -> Iterator[Messag
     version = f"{decision['timestamp']} {record['status']}"
     # Work goes to one agent. News also goes to those who filed the same thing meanwhile.
     repeats = [] if told.is_work else [e for e in trail[:last] if e["action"] == "repeat"]
-    recipients = {agent: False for agent in map(_agent_in, repeats) if agent[0]}
-    if _was_filed_here(desk, outbox, record, trail[0]):
+    recipients = {agent: False for agent in map(_agent_in, repeats) if agent[0] and is_news}
+    if is_news and _was_filed_here(desk, outbox, record, trail[0]):
         recipients[session, subagent] = True
-    for (session, subagent), inheritable in recipients.items():
-        agent = column_text(session), column_text(subagent)
-        yield Message(
-            record["suggestion_id"], *agent, version, told.text, told.urgency, inheritable
-        )
+    addressed = {(column_text(s), column_text(sub)): flag for (s, sub), flag in recipients.items()}
+    for agent, inheritable in (dict.fromkeys(acting, False) | addressed).items():
+        mark = OVERRULES if acting.get(agent, version) != version else ""
+        yield Message(identifier, *agent, version + mark, told.text, told.urgency, inheritable)
 
 
 def _agent_in(entry: AuditEntry) -> tuple[str, str]:

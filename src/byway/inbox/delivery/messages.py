@@ -54,6 +54,16 @@ def about(record: Suggestion, *, amended: bool = False, ran_elsewhere: bool = Fa
     return None
 
 
+def taken_back(record: Suggestion) -> News:
+    """For an agent that heard of an acceptance or an answer which no longer stands."""
+    subject = f"{record['suggestion_id']} {quoted(record['title'])}"
+    if items.is_question(record):
+        advice = "The question is open again: do not build on that answer."
+        return News(f"Correction: the answer to {subject} was taken back. {advice}", ACTION)
+    advice = "Stop any work on it, and tell the user what you have changed for it so far."
+    return News(f"Correction: the acceptance of {subject} was taken back. {advice}", ACTION)
+
+
 def _answer(record: Suggestion, subject: str, amended: bool) -> News:
     response, assumption = record["user_response"], record["action"].get("assumption")
     answer = _reply(record, "Answer", response["answer"])

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, cast
 
-from byway.core import items, lifecycle
+from byway.core import items, lifecycle, runs
 from byway.core.actors import SYSTEM
 from byway.core.clock import DAY, stamp
 from byway.inbox import ledger
@@ -164,7 +164,8 @@ def reopen_with(desk: Desk, earlier: Suggestion, record: Suggestion) -> None:
 def forget_decision(record: Suggestion) -> None:
     """The audit trail keeps it. The record starts again, with a full wait before it expires."""
     record.pop("user_response", None)
-    record.pop("execution", None)
+    if record.get("execution", {}).get("result") == "success":  # its effect no longer stands
+        runs.set_aside(record)
     record.pop("expires_at", None)
     record["metadata"].pop("shown_at", None)
     record["metadata"].pop("stale", None)

@@ -21,7 +21,7 @@ from byway.project.relative_paths import relative_path
 # An author proposes. What was decided or done, and by whom, is Byway's to write.
 OWN_FIELDS = (
     *("suggestion_id", "status", "priority", "score", "created_at", "updated_at"),
-    *("user_response", "execution", "audit_trail", "outcome", "similar", "quiet"),
+    *("user_response", "execution", "earlier_runs", "audit_trail", "outcome", "similar", "quiet"),
 )
 OWN_METADATA = (
     *("filed_by", "shared_by", "assigned_to", "shown_at", "sightings", "priority_score"),

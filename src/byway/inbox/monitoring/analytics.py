@@ -28,7 +28,8 @@ def report(desk: Desk, days: int | None = None) -> Report:
         )
     now = desk.now()
     since = now - days * DAY if days else 0.0
-    past = History(measures.active_since(desk.store, since), since)
+    runs = [run for _, run in measures.runs_since(desk.store, since)]
+    past = History(measures.active_since(desk.store, since), runs, since)
     sightings = measures.sightings_since(desk.store, since)
     learned = trust.track_record(desk)
     return {

@@ -34,8 +34,8 @@ class Totals(NamedTuple):
 def totals(desk: Desk) -> Totals:
     store = desk.store
     held = measures.items_by_status(store)
-    response = measures.histogram(store, "response", _RESPONSE_BOUNDS)
-    execution = measures.histogram(store, "execution", _EXECUTION_BOUNDS)
+    response = measures.response_histogram(store, _RESPONSE_BOUNDS)
+    execution = measures.run_histogram(store, _EXECUTION_BOUNDS)
     return Totals(
         created=sum(held.values(), Counts()),
         moves=measures.moves_to(store, ("accepted", "rejected", "expired")),

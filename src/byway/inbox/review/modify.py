@@ -36,21 +36,26 @@ def editable(record: Suggestion) -> dict[str, Any]:
 
 
 def modify(
-    desk: Desk, reference: str, changes: Mapping[str, Any], assign: str | None = None
+    desk: Desk,
+    reference: str,
+    changes: Mapping[str, Any],
+    assign: str | None = None,
+    *,
+    expect: str | None = None,
 ) -> Suggestion:
     """Merge `changes` in: objects field by field, and None removes a field."""
     if jsontext.too_deep(dict(changes)):
         raise jsontext.nested_too_deeply("The change")
-    with changing(desk, reference) as stored:
+    with changing(desk, reference, expect) as stored:
         if stored["status"] not in lifecycle.RESOLVABLE:
             raise lifecycle.refusal(stored, "modify")
-        record = _revised(desk, stored, changes)
+        record = _revised(desk, stored, {**_renewed(stored, changes), **changes})
         if assign is not None:
             _assign(record, assign)
         before, after = cast(dict[str, Any], stored), cast(dict[str, Any], record)
         changed = sorted(name for name in before | after if before.get(name) != after.get(name))
         gates = lookup.is_blocking(desk, stored) != lookup.is_blocking(desk, record)
-        routes = "priority" in changes or bool(assign) or gates
+        routes = record["priority"] != stored["priority"] or bool(assign) or gates
         _check_permission(desk, stored, bool(changes), routes=routes)
         if changed:
             _note_modification(desk, record, changed)
@@ -59,6 +64,21 @@ def modify(
         if "muted" in record["metadata"] and mutes.is_exempt(desk, record):
             mutes.wake(desk, record, "It can no longer be muted.")
     return lookup.detailed(desk, record)
+
+
+def told_by_question(record: Suggestion) -> list[str]:
+    """Which of the title and the description only repeat the item's question."""
+    question = record["action"].get("question", "").strip()
+    draft = prepare.question_draft(question) if question else {}
+    return [name for name in ("title", "description") if draft.get(name) == record.get(name)]
+
+
+def _renewed(stored: Suggestion, changes: Mapping[str, Any]) -> dict[str, str]:
+    action = changes.get("action")
+    question = action.get("question") if isinstance(action, Mapping) else None
+    if not (isinstance(question, str) and question.strip()):
+        return {}
+    return {name: prepare.question_draft(question)[name] for name in told_by_question(stored)}
 
 
 def _revised(desk: Desk, stored: Suggestion, changes: Mapping[str, Any]) -> Suggestion:

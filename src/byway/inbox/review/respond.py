@@ -1,14 +1,17 @@
-"""Decisions on an item that run nothing. Each returns the record with its audit trail."""
+"""Decisions on an item that run nothing. Each returns the record with its audit trail.
+
+`expect` is the digest of what was shown. If the item has changed since, nothing is stored.
+"""
 
 import contextlib
 from collections.abc import Iterator
 from typing import Any, Literal
 
-from byway.core import actors, items, lifecycle
+from byway.core import actors, items, lifecycle, runs
 from byway.core.clock import DAY, parse_time, parse_when, stamp
 from byway.core.errors import InvalidInput, Refused
 from byway.core.record import Suggestion, UserResponse
-from byway.inbox import claims, ledger, lookup
+from byway.inbox import binding, claims, ledger, lookup
 from byway.inbox.desk import Desk
 from byway.inbox.filing import merge
 from byway.inbox.memory import mutes
@@ -18,11 +21,13 @@ Decision = Literal["accepted", "rejected", "deferred", "modified", "answered"]
 
 
 @contextlib.contextmanager
-def changing(desk: Desk, reference: str) -> Iterator[Suggestion]:
+def changing(desk: Desk, reference: str, expect: str | None = None) -> Iterator[Suggestion]:
     """The item as it stands under the write lock."""
     found = lookup.find(desk, reference)
     with desk.transaction():
-        yield lookup.find(desk, found["suggestion_id"])
+        record = lookup.find(desk, found["suggestion_id"])
+        binding.require(desk, record, expect)
+        yield record
 
 
 def respond(desk: Desk, record: Suggestion, decision: Decision, notes: str = "") -> UserResponse:
@@ -48,18 +53,27 @@ def _check_length(text: str) -> None:
         )
 
 
-def reject(desk: Desk, reference: str, reason: str = "") -> Suggestion:
-    with changing(desk, reference) as record:
+def reject(
+    desk: Desk, reference: str, reason: str = "", *, expect: str | None = None
+) -> Suggestion:
+    with changing(desk, reference, expect) as record:
         actors.require_reviewer(desk.actor, "reject")
         respond(desk, record, "rejected", reason)
         ledger.move(desk, record, "rejected", "reject", reason=reason.strip())
     return lookup.detailed(desk, record)
 
 
-def defer(desk: Desk, reference: str, until: str | None = None, notes: str = "") -> Suggestion:
+def defer(
+    desk: Desk,
+    reference: str,
+    until: str | None = None,
+    notes: str = "",
+    *,
+    expect: str | None = None,
+) -> Suggestion:
     """Put an item off until a date or for a span such as `3d`, by default one day."""
     wake = desk.now() + DAY if until is None else parse_when(until, desk.now())
-    with changing(desk, reference) as record:
+    with changing(desk, reference, expect) as record:
         actors.require_reviewer(desk.actor, "defer")
         respond(desk, record, "deferred", notes)["defer_until"] = stamp(wake)
         if desk.actor.is_person:
@@ -80,13 +94,16 @@ def defer(desk: Desk, reference: str, until: str | None = None, notes: str = "")
     return lookup.detailed(desk, record)
 
 
-def answer(desk: Desk, reference: str, text: str) -> Suggestion:
-    """Answer a question, or amend its answer. An option's number stands for the option."""
+def answer(
+    desk: Desk, reference: str, text: str, *, expect: str | None = None, numbered: bool = False
+) -> Suggestion:
+    """Answer a question, or amend its answer. If `numbered`, a number stands for that option."""
     if not text.strip():
         raise InvalidInput("The answer is empty.", "Say what the agent should know.")
     _check_length(text)
-    with changing(desk, reference) as record:
-        record_answer(desk, record, text)
+    with changing(desk, reference, expect) as record:
+        options = record["action"].get("options", []) if numbered else []
+        record_answer(desk, record, _chosen_option(text.strip(), options))
     return lookup.detailed(desk, record)
 
 
@@ -97,7 +114,7 @@ def record_answer(desk: Desk, record: Suggestion, text: str, notes: str = "") ->
             f"{record['suggestion_id']} is not a question.",
             "Decide with `byway accept` or `byway reject`; both take a note.",
         )
-    text = _chosen_option(text.strip(), record["action"].get("options", []))
+    text = text.strip()
     response = respond(desk, record, "answered", notes)
     response["answer"] = text
     if assumption := record["action"].get("assumption"):
@@ -127,15 +144,21 @@ def withdraw(desk: Desk, reference: str, reason: str = "") -> Suggestion:
     return lookup.detailed(desk, record)
 
 
-def reopen(desk: Desk, reference: str) -> Suggestion:
-    """Bring a closed item back, or end a deferral early."""
-    with changing(desk, reference) as record:
+def reopen(desk: Desk, reference: str, *, expect: str | None = None) -> Suggestion:
+    """Bring a closed item back, end a deferral, or take back an answer or an unused acceptance."""
+    with changing(desk, reference, expect) as record:
         running = record["status"] == "in-progress"
         if running and claims.last_ran_elsewhere(desk, record["suggestion_id"]):
             claims.release(desk, record)
             return lookup.detailed(desk, record)
         if not (record["status"] == "withdrawn" and items.is_by(record, desk.actor.name)):
             actors.require_reviewer(desk.actor, "reopen")
+        identifier = record["suggestion_id"]
+        if record["status"] == "accepted" and claims.ran_since_accepted(desk, identifier):
+            raise Refused(
+                f"{identifier} has run in part, so its acceptance cannot be taken back.",
+                f"Retry it with `byway execute {identifier}`, or reject it.",
+            )
         if record["status"] == "resolved" and "anchor" in record["metadata"]:
             record["metadata"]["anchor"]["keep_open"] = True  # or it would close itself again
         if desk.actor.may_review:
@@ -145,19 +168,20 @@ def reopen(desk: Desk, reference: str) -> Suggestion:
     return lookup.detailed(desk, record)
 
 
-def done(desk: Desk, reference: str, notes: str = "") -> Suggestion:
+def done(desk: Desk, reference: str, notes: str = "", *, expect: str | None = None) -> Suggestion:
     """Report that accepted work was carried out by hand or by an agent."""
     _check_length(notes)
-    with changing(desk, reference) as record:
+    with changing(desk, reference, expect) as record:
         if record["status"] not in ("accepted", "failed"):
             raise lifecycle.refusal(record, "finish")
         if items.effect(record["action"]) == "files" and not desk.actor.is_person:
             _require_change_in_files(desk, record)
-        record["execution"] = {"completed_at": stamp(desk.now()), "result": "success"}
+        if not runs.is_run(record.get("execution", {})):  # a run stays as it ended
+            record["execution"] = {"completed_at": stamp(desk.now()), "result": "success"}
+            if notes.strip():
+                record["execution"]["output"] = notes.strip()
         if not desk.actor.is_person:
             record["execution"]["completed_by"] = desk.actor.name
-        if notes.strip():
-            record["execution"]["output"] = notes.strip()
         ledger.move(desk, record, "completed", "finish", notes=notes.strip())
     return lookup.detailed(desk, record)
 

@@ -1,6 +1,6 @@
 """Accepts items, carries out their actions, and undoes them."""
 
-import time
+import contextlib
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -9,18 +9,17 @@ from byway.actions.apply import apply
 from byway.actions.plan import Plan
 from byway.actions.undo import plan_undo
 from byway.core import actors, items, lifecycle
-from byway.core.clock import stamp
-from byway.core.errors import ContentChanged, NeedsConfirmation, Refused
+from byway.core import shown as as_shown
+from byway.core.errors import NeedsConfirmation, Refused
 from byway.core.record import Execution, Suggestion
 from byway.core.text import printable
-from byway.inbox import claims, ledger, lookup
+from byway.inbox import binding, claims, ledger, lookup
 from byway.inbox.desk import Desk
 from byway.inbox.review import listing, respond
 from byway.inbox.running import recovery
 from byway.inbox.running.preview import Preview, preview
+from byway.inbox.running.runs import OnOutput, Run, Stopped
 from byway.project.options.execution import MAX_OUTPUT, TIMEOUT, VERIFY
-
-OnOutput = Callable[[str], None] | None
 
 
 class Approval(NamedTuple):
@@ -45,6 +44,7 @@ def accept(
     """A person's accept runs a concrete action at once. A run that fails returns as `failed`."""
     record = listing.current(desk, reference, close=False)
     actors.require_acceptor(desk.actor, record)
+    binding.require(desk, record, approval.expect)
     if record["status"] not in lifecycle.UNDECIDED:
         raise lifecycle.refusal(record, "accept")
     checkout = claims.here(desk)
@@ -57,9 +57,9 @@ def accept(
 
     if run and desk.has_checkout and desk.actor.is_person and _would_run(desk, record):
         return _run(desk, record, approval, on_output, decide)
-    with respond.changing(desk, record["suggestion_id"]) as record:
-        if approval.expect is not None:
-            preview(desk, record).require_digest(approval.expect)
+    with respond.changing(desk, record["suggestion_id"], approval.expect) as record:
+        if approval.expect not in (None, as_shown.digest(record)):
+            preview(desk, record).require_digest(desk, approval.expect)
         if items.is_question(record):
             respond.record_answer(desk, record, _assumption(record), notes)
         else:
@@ -89,6 +89,7 @@ def execute(
     record = listing.current(desk, reference, close=False)
     actors.require_executor(desk.actor, record)
     if not lifecycle.allows(record, "in-progress"):
+        binding.require(desk, record, approval.expect)
         raise lifecycle.refusal(record, "execute")
     if not _would_run(desk, record):
         identifier = record["suggestion_id"]
@@ -110,6 +111,7 @@ def _run(
     with recovery.claim(desk, record["suggestion_id"], edits_files=edits_files):
         current = lookup.find(desk, record["suggestion_id"])
         if current["status"] != record["status"]:
+            binding.require(desk, current, approval.expect)
             raise lifecycle.refusal(current, "run")
         shown = preview(desk, current)
         _check(desk, shown, approval)
@@ -117,8 +119,7 @@ def _run(
 
 
 def _check(desk: Desk, shown: Preview, approval: Approval) -> None:
-    if shown.problem is None or approval.expect is not None:
-        shown.require_digest(approval.expect)
+    shown.require_digest(desk, approval.expect)
     if shown.problem:
         raise shown.problem
     if shown.effect == "launch":
@@ -134,22 +135,19 @@ def carry_out(
 ) -> Suggestion:
     """Run what was previewed. The caller holds the item's claim and has checked the approval."""
     identifier = shown.record["suggestion_id"]
-    runner = _Runner(desk, on_output)
-    with recovery.marked(desk, identifier, "apply" if shown.plan else "command", shown.plan):
+    run = Run(desk, identifier, on_output)
+    runner = _Runner(desk, run.hear)
+    kind: recovery.Kind = "apply" if shown.plan else "command"
+    with contextlib.suppress(Stopped), recovery.marked(desk, identifier, kind, shown.plan):
         with desk.transaction():  # housekeeping can wait until the result is stored
             record = lookup.find(desk, identifier)
-            if record["status"] != shown.record["status"]:  # another checkout got there first
-                raise lifecycle.refusal(record, "run")
-            if record["action"] != shown.record["action"]:
-                raise ContentChanged(f"{identifier} has just been modified.", "Look at it again.")
+            binding.require(desk, record, shown.digest)  # another checkout may have got there first
             decide(record)
-            record["execution"] = {"started_at": stamp(desk.now())}
-            claim = {"digest": shown.digest, "checkout": claims.here(desk)}
-            ledger.move(desk, record, "in-progress", "execute", **claim)
-        started = time.monotonic()
-        result = runner.edit(shown.plan) if shown.plan else runner.command(shown.command or "")
-        result["duration_ms"] = round((time.monotonic() - started) * 1000)
-        return _store_result(desk, identifier, result)
+            run.begin(record, digest=shown.digest, checkout=claims.here(desk))
+        with run.kept():
+            result = runner.edit(shown.plan) if shown.plan else runner.command(shown.command or "")
+        return run.finish(result)
+    return lookup.detailed(desk, lookup.find(desk, identifier))
 
 
 class _Runner:
@@ -170,7 +168,7 @@ class _Runner:
             max_output=self._max_output,
             on_output=self._on_output,
         )
-        result: Execution = {"result": "success", "output": ran.output}
+        result: Execution = {"result": "success"}
         if ran.timed_out:
             result["error"] = f"{name} timed out after {self._timeout:g} seconds."
         elif ran.exit_code:
@@ -199,31 +197,15 @@ class _Runner:
         return result
 
 
-def _store_result(desk: Desk, identifier: str, result: Execution) -> Suggestion:
-    with respond.changing(desk, identifier) as record:
-        record["execution"] = {**record["execution"], **result, "completed_at": stamp(desk.now())}
-        record["metadata"].pop("stale", None)
-        ledger.move(
-            desk,
-            record,
-            "completed" if result["result"] == "success" else "failed",
-            "finish",
-            action="executed",
-            result=result["result"],
-            duration_ms=result["duration_ms"],
-            error=result.get("error"),
-            worktree=str(desk.project.root),
-        )
-    return lookup.detailed(desk, record)
-
-
-def undo(desk: Desk, reference: str) -> Suggestion:
+def undo(desk: Desk, reference: str, *, expect: str | None = None) -> Suggestion:
     """Restore the bytes from before an edit, in the worktree where it was applied."""
     record = lookup.find(desk, reference)
     identifier = record["suggestion_id"]
     actors.require_executor(desk.actor, record, "undo")
     with recovery.claim(desk, identifier, edits_files=True):
-        plan = _undo_plan(desk, lookup.find(desk, identifier))
+        record = lookup.find(desk, identifier)
+        binding.require(desk, record, expect)
+        plan = _undo_plan(desk, record)
         with recovery.marked(desk, identifier, "undo", plan):
             apply(plan)
             with respond.changing(desk, identifier) as record:

@@ -10,17 +10,18 @@ from typing import TypedDict
 
 from byway.actions.plan import Plan
 from byway.actions.planning import plan_change
-from byway.core import items
+from byway.core import items, lifecycle
+from byway.core import shown as as_shown
 from byway.core.errors import ContentChanged, Refused
 from byway.core.record import Suggestion
 from byway.core.text import first_few, plural
-from byway.inbox import claims, lookup
+from byway.inbox import binding, claims, lookup
 from byway.inbox.desk import Desk
 from byway.project import launch
 from byway.project.options.execution import AGENT_COMMAND, WORKFLOW_COMMAND
 from byway.project.settings import LOCAL_FILE
 
-_DIGEST_LENGTH = 24
+_EFFECT_LENGTH = 8
 _LINES_AT_A_GLANCE = 10
 _CHARACTERS_AT_A_GLANCE = 500
 
@@ -58,17 +59,21 @@ class Preview:
 
     @property
     def digest(self) -> str:
-        record = self.record
-        shown = [record["suggestion_id"], record["title"], record["description"], record["action"]]
-        shown += [self.command_text or "", self.plan.digest() if self.plan else ""]
-        text = json.dumps(shown, sort_keys=True)
-        return hashlib.sha256(text.encode()).hexdigest()[:_DIGEST_LENGTH]
+        """The item's digest, followed by that of what it would run or write."""
+        effect = [self.command_text or "", self.plan.digest() if self.plan else ""]
+        hashed = hashlib.sha256(json.dumps(effect).encode()).hexdigest()
+        return as_shown.digest(self.record) + hashed[:_EFFECT_LENGTH]
 
-    def require_digest(self, expected: str | None) -> None:
-        if expected is not None and expected.strip().lower() != self.digest:
+    def require_digest(self, desk: Desk, expected: str | None) -> None:
+        if expected is None:
+            return
+        if not _was_only_accepted(desk, self.record, expected):
+            binding.require(desk, self.record, expected)
+        if expected.strip().lower()[as_shown.LENGTH :] != self.digest[as_shown.LENGTH :]:
             identifier = self.record["suggestion_id"]
             raise ContentChanged(
-                f"{identifier} or its files changed since it was shown. Nothing was done.",
+                f"The files or the command of {identifier} changed since it was shown, "
+                "so nothing was done.",
                 f"Look at it again with `byway show {identifier}`.",
             )
 
@@ -107,6 +112,14 @@ def preview(desk: Desk, record: Suggestion) -> Preview:
             "Complete those first. `byway accept --no-run` records the decision meanwhile.",
         )
     return shown
+
+
+def _was_only_accepted(desk: Desk, record: Suggestion, digest: str) -> bool:
+    """The digest with which an item was accepted still serves to run it."""
+    if record["status"] != "accepted":
+        return False
+    changes = [entry["details"] for entry in binding.changes_since(desk, record, digest)]
+    return len(changes) == 1 and changes[0].get("from") in lifecycle.UNDECIDED
 
 
 def unseen_edit(desk: Desk, reference: str) -> Preview | None:

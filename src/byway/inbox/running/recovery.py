@@ -149,9 +149,10 @@ def _requeue(desk: Desk, identifier: str, kind: str) -> str:
     outcome = "The edit was taken back." if kind == "apply" else "It may have run in part."
     if kind == "command" and sys.platform == "win32":
         outcome = "It may have run in part, or still be running."
-    reason = f"The run was interrupted. {outcome}"
     with desk.transaction():
         record = desk.store.get(identifier)
+        stopper = record and record.get("execution", {}).get("stopped_by")
+        reason = f"The run was interrupted{f' by {stopper}' if stopper else ''}. {outcome}"
         if record and record["status"] == "in-progress":
             claims.requeue(desk.acting_as(SYSTEM), record, reason)
     return reason

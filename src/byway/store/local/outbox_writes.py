@@ -6,6 +6,9 @@ from typing import NamedTuple
 from byway.store.local.outbox import Outbox
 from byway.store.query import column_text
 
+#: Ends the version of a message that overrules a go-ahead which its agent has heard.
+OVERRULES = " overrules"
+
 
 class Message(NamedTuple):
     """An empty session stands for whichever comes next."""
@@ -17,6 +20,16 @@ class Message(NamedTuple):
     text: str
     urgency: int
     inheritable: bool
+
+
+def given_go_ahead(outbox: Outbox, identifier: str) -> dict[tuple[str, str], str]:
+    """The agents whose last news of an item is an acceptance or an answer, with its version."""
+    rows = outbox.rows(
+        "SELECT session, subagent, version FROM messages WHERE item = ? AND session != '' AND iif("
+        "delivered, version LIKE '% accepted%' OR version LIKE '% completed%', version LIKE ?)",
+        *(identifier, f"%{OVERRULES}"),
+    )
+    return {(session, subagent): version for session, subagent, version in rows}
 
 
 def set_messages(outbox: Outbox, identifier: str, messages: list[Message], filed: float) -> None:

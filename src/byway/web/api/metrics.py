@@ -40,7 +40,7 @@ class _Families(Collector):
         yield self._series(gauge, "pending_count", "Items awaiting a decision.", found.pending)
         yield self._series(gauge, "queue_depth", "Items not yet closed.", found.unfinished)
         yield _histogram("response_time", "From filing to decision.", found.response)
-        yield _histogram("execution_duration", "Each item's last run.", found.execution)
+        yield _histogram("execution_duration", "Every run.", found.execution)
 
     def _series(
         self,

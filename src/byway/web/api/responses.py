@@ -5,7 +5,7 @@ from typing import Any, Literal, TypedDict
 
 from msgspec import Struct
 
-from byway.core.errors import BywayError
+from byway.core.errors import BywayError, InvalidInput
 from byway.core.record import Suggestion
 from byway.inbox.review import respond
 from byway.inbox.review.modify import modify as change_item
@@ -22,11 +22,21 @@ class _Body(Struct, forbid_unknown_fields=True):
     """A misspelt field must not be passed over."""
 
 
+class Bound(_Body):
+    """`expect` is the digest of what was shown. If the item has changed since, it is refused."""
+
+    expect: str | None = None
+
+
 class Reason(_Body):
     reason: str = ""
 
 
-class Notes(_Body):
+class Rejection(Bound):
+    reason: str = ""
+
+
+class Notes(Bound):
     notes: str = ""
 
 
@@ -36,11 +46,11 @@ class Deferral(Notes):
     until: str | None = None
 
 
-class Answer(_Body):
+class Answer(Bound, kw_only=True):
     answer: str
 
 
-class Modification(_Body):
+class Modification(Bound):
     """`changes` is merged into the record; null removes a field."""
 
     changes: dict[str, Any] = {}
@@ -48,12 +58,16 @@ class Modification(_Body):
 
 
 class Bulk(_Body):
-    """Accepting in bulk applies nothing. `notes` is a rejection's reason."""
+    """Accepting in bulk applies nothing. `notes` is a rejection's reason.
+
+    `expect` gives a digest for each id.
+    """
 
     decision: Literal["accept", "reject", "defer", "reopen"]
     ids: Ids
     notes: str = ""
     until: str | None = None
+    expect: dict[str, str] | None = None
 
 
 class Refusal(TypedDict):
@@ -67,27 +81,27 @@ class BulkResult(TypedDict):
 
 
 @routes.post(f"{ITEM}/reject")
-def reject(call: Call, item: str, body: Reason) -> Suggestion:
+def reject(call: Call, item: str, body: Rejection) -> Suggestion:
     """Reject. The reason goes back to the agent."""
-    return respond.reject(call.desk, item, body.reason)
+    return respond.reject(call.desk, item, body.reason, expect=body.expect)
 
 
 @routes.post(f"{ITEM}/defer")
 def defer(call: Call, item: str, body: Deferral) -> Suggestion:
     """Snooze."""
-    return respond.defer(call.desk, item, body.until, body.notes)
+    return respond.defer(call.desk, item, body.until, body.notes, expect=body.expect)
 
 
 @routes.post(f"{ITEM}/answer")
 def answer(call: Call, item: str, body: Answer) -> Suggestion:
     """Answer a question, or amend its answer."""
-    return respond.answer(call.desk, item, body.answer)
+    return respond.answer(call.desk, item, body.answer, expect=body.expect)
 
 
 @routes.post(f"{ITEM}/modify")
 def modify(call: Call, item: str, body: Modification) -> Suggestion:
     """Change what a suggestion proposes, its priority, or who takes it up."""
-    return change_item(call.desk, item, body.changes, body.assign)
+    return change_item(call.desk, item, body.changes, body.assign, expect=body.expect)
 
 
 @routes.post(f"{ITEM}/withdraw")
@@ -97,26 +111,30 @@ def withdraw(call: Call, item: str, body: Reason) -> Suggestion:
 
 
 @routes.post(f"{ITEM}/reopen")
-def reopen(call: Call, item: str) -> Suggestion:
-    """Bring a closed or snoozed suggestion back."""
-    return respond.reopen(call.desk, item)
+def reopen(call: Call, item: str, body: Bound) -> Suggestion:
+    """Bring a closed or snoozed suggestion back, or take back an answer or an acceptance."""
+    return respond.reopen(call.desk, item, expect=body.expect)
 
 
 @routes.post(f"{ITEM}/done")
 def done(call: Call, item: str, body: Notes) -> Suggestion:
     """Report that accepted work was carried out."""
-    return respond.done(call.desk, item, body.notes)
+    return respond.done(call.desk, item, body.notes, expect=body.expect)
 
 
 @routes.post("/api/bulk")
 def bulk(call: Call, body: Bulk) -> BulkResult:
     """Make one decision on many suggestions. Each succeeds or is refused by itself."""
-    desk = call.desk
+    desk, shown = call.desk, (body.expect or {}).get
+    if body.expect is not None and set(body.expect) != set(body.ids):
+        raise InvalidInput("`expect` does not name the same ids as `ids`.", "Give each a digest.")
     decisions: dict[str, Callable[[str], Suggestion]] = {
-        "accept": lambda name: execute.accept(desk, name, notes=body.notes, run=False),
-        "reject": lambda name: respond.reject(desk, name, body.notes),
-        "defer": lambda name: respond.defer(desk, name, body.until, body.notes),
-        "reopen": lambda name: respond.reopen(desk, name),
+        "accept": lambda name: execute.accept(
+            desk, name, execute.Approval(expect=shown(name)), notes=body.notes, run=False
+        ),
+        "reject": lambda name: respond.reject(desk, name, body.notes, expect=shown(name)),
+        "defer": lambda name: respond.defer(desk, name, body.until, body.notes, expect=shown(name)),
+        "reopen": lambda name: respond.reopen(desk, name, expect=shown(name)),
     }
     result: BulkResult = {"changed": [], "refused": []}
     for name in dict.fromkeys(body.ids):

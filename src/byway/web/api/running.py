@@ -5,18 +5,17 @@ from collections.abc import Callable
 
 from msgspec import Struct
 
-from byway.core import actors
-from byway.core.errors import Refused
 from byway.core.record import Suggestion
 from byway.inbox import lookup
-from byway.inbox.review import listing
 from byway.inbox.running import execute as running
+from byway.inbox.running import runs
+from byway.web.api.responses import Bound
 from byway.web.call import Call
 from byway.web.routing import ITEM, Routes
 from byway.web.wording import terminal_text
 
 routes = Routes()
-# For each item whose command this process is running, the event that stops it.
+# For each item whose command this process is running, the event by which Ctrl-C stops it.
 stops: dict[str, threading.Event] = {}
 
 
@@ -32,10 +31,6 @@ class Acceptance(Approval):
 
     notes: str = ""
     run: bool = True
-
-
-class _Stopped(Exception):
-    pass
 
 
 @routes.post(f"{ITEM}/accept", streams=True)
@@ -66,14 +61,12 @@ def _followed(
     def listen(text: str) -> None:
         stops[identifier] = event  # only here, as a second attempt is refused before it runs
         if event.is_set():
-            raise _Stopped
+            raise runs.Stopped
         if text:
             call.report({"output": terminal_text(text)})
 
     try:
         return run(listen)
-    except _Stopped:
-        return listing.get(call.desk, identifier)
     finally:
         if stops.get(identifier) is event:
             del stops[identifier]
@@ -81,19 +74,12 @@ def _followed(
 
 @routes.post(f"{ITEM}/stop", needs_checkout=True)
 def stop(call: Call, item: str) -> dict[str, str]:
-    """Ask a command that this server is running to end. Its item goes back to `accepted`."""
-    record = lookup.find(call.desk, item)
-    actors.require_executor(call.desk.actor, record, "stop")
-    if (event := stops.get(record["suggestion_id"])) is None:
-        raise Refused(
-            f"This server is running no command for {record['suggestion_id']}.",
-            "If it was started in a terminal, press Ctrl-C there.",
-        )
-    event.set()
+    """Ask its command to end, wherever it was started. The item goes back to `accepted`."""
+    runs.stop(call.desk, item)
     return {}
 
 
 @routes.post(f"{ITEM}/undo", needs_checkout=True)
-def undo(call: Call, item: str) -> Suggestion:
+def undo(call: Call, item: str, body: Bound) -> Suggestion:
     """Restore the files from before an applied edit."""
-    return running.undo(call.desk, item)
+    return running.undo(call.desk, item, expect=body.expect)

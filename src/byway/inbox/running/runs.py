@@ -1,0 +1,135 @@
+"""Keeps a run in its item's record while it goes on, where any process can follow or stop it."""
+
+import contextlib
+import time
+from collections.abc import Callable, Iterator
+
+from byway.actions.kept_output import KeptOutput
+from byway.core import actors, runs
+from byway.core.clock import stamp
+from byway.core.errors import BywayError, Refused
+from byway.core.record import Execution, Suggestion
+from byway.core.secrets import redact
+from byway.inbox import ledger, lookup
+from byway.inbox.desk import Desk
+from byway.inbox.review import respond
+from byway.project.options.execution import MAX_OUTPUT
+
+OnOutput = Callable[[str], None] | None
+_SAVE_EVERY = 0.25
+_REST = 5  # times as long as the last save took, so that a slow store does not hold up the work
+
+
+class Stopped(Exception):
+    """Ends a run. Its listener may raise it too."""
+
+
+class Run:
+    """`begin` it, do the work inside `kept` with `hear` as the listener, then `finish` it."""
+
+    def __init__(self, desk: Desk, identifier: str, on_output: OnOutput = None) -> None:
+        self._desk = desk
+        self._identifier = identifier
+        self._on_output = on_output
+        self._output = KeptOutput(desk.project.settings.get(MAX_OUTPUT))
+        self._unsaved = False
+        self._started = self._next_save = time.monotonic()
+        self._started_at = ""
+
+    def begin(self, record: Suggestion, **details: object) -> None:
+        """Call it inside a transaction."""
+        self._started, self._started_at = time.monotonic(), stamp(self._desk.now())
+        runs.set_aside(record)
+        record["execution"] = {"started_at": self._started_at, "started_by": self._desk.actor.name}
+        ledger.move(self._desk, record, "in-progress", "execute", "", **details)
+
+    def hear(self, text: str) -> None:
+        """Take output, or empty text while there is none. Raises `Stopped` once someone asks."""
+        self._output.add(text)
+        self._unsaved |= bool(text)
+        if (now := time.monotonic()) >= self._next_save:
+            stopped = False
+            with contextlib.suppress(BywayError), self._desk.store.impatient(_SAVE_EVERY):
+                record = self._save({}) if self._unsaved else self._stored()
+                stopped = "stopped_by" in record.get("execution", {})
+            self._next_save = now + max(_SAVE_EVERY, (time.monotonic() - now) * _REST)
+            if stopped:
+                raise Stopped
+        if self._on_output:
+            self._on_output(text)
+
+    @contextlib.contextmanager
+    def kept(self) -> Iterator[None]:
+        """If the work is cut off, keep all that it printed, and who asked for that."""
+        try:
+            yield
+        except BaseException as cause:
+            with contextlib.suppress(BywayError), self._desk.transaction():
+                record = self._save({"duration_ms": self._milliseconds()})
+                if isinstance(cause, Stopped | KeyboardInterrupt) and self._is_live(record):
+                    _note_stop(self._desk, record)
+            raise
+
+    def finish(self, result: Execution) -> Suggestion:
+        desk, duration = self._desk, self._milliseconds()
+        with respond.changing(desk, self._identifier) as record:
+            run = record["execution"]
+            run.pop("stopped_by", None)  # it ended before the request reached it
+            run.update(self._printed() | result)
+            run.update({"duration_ms": duration, "completed_at": stamp(desk.now())})
+            record["metadata"].pop("stale", None)
+            ledger.move(
+                desk,
+                record,
+                "completed" if result["result"] == "success" else "failed",
+                "finish",
+                action="executed",
+                result=result["result"],
+                duration_ms=duration,
+                error=result.get("error"),
+                worktree=str(desk.project.root),
+            )
+        return lookup.detailed(desk, record)
+
+    def _save(self, more: Execution) -> Suggestion:
+        """Output is no change to the item, so it leaves no audit entry."""
+        printed = self._printed()
+        with self._desk.transaction():
+            if self._is_live(record := self._stored()):
+                record["execution"].update(printed | more)
+                self._desk.store.save(record)
+        self._unsaved = False
+        return record
+
+    def _printed(self) -> Execution:
+        text = self._output.text()
+        return {"output": redact(text)} if text else {}
+
+    def _stored(self) -> Suggestion:
+        return lookup.find(self._desk, self._identifier)
+
+    def _is_live(self, record: Suggestion) -> bool:
+        started_at = record.get("execution", {}).get("started_at")
+        return record["status"] == "in-progress" and started_at == self._started_at
+
+    def _milliseconds(self) -> int:
+        return round((time.monotonic() - self._started) * 1000)
+
+
+def stop(desk: Desk, reference: str) -> Suggestion:
+    """Ask whichever process runs the item to end the run. The item then goes back to `accepted`."""
+    with respond.changing(desk, reference) as record:
+        actors.require_executor(desk.actor, record, "stop")
+        if record["status"] != "in-progress":
+            raise Refused(
+                f"Byway is running no command for {record['suggestion_id']}.",
+                f"It is {record['status']}.",
+            )
+        _note_stop(desk, record)
+    return lookup.detailed(desk, record)
+
+
+def _note_stop(desk: Desk, record: Suggestion) -> None:
+    if "stopped_by" not in record.setdefault("execution", {}):
+        record["execution"]["stopped_by"] = desk.actor.name
+        ledger.write(desk, record, "stopped")
