@@ -4,12 +4,12 @@ import json
 import os
 
 import pytest
-from tests.hosts.test_setup import put
 
 from byway.hosts import checks
 from byway.hosts.codex import trust
 from byway.hosts.connection import is_connected
 from byway.project.project import Project
+from tests.hosts.test_install import put
 
 
 def check(cli, name):
