@@ -1,19 +1,18 @@
 """Any server that speaks OpenAI's chat completions API, local or hosted."""
 
 import json
-import os
 import time
-from contextlib import AbstractContextManager, suppress
-from typing import Any
+from typing import Any, NamedTuple
 
-import openai
+import httpx2
 
+from byway.core import jsontext
 from byway.core.secrets import redact
+from byway.core.text import decode
 from byway.llm import replies
 from byway.llm.model import (
     MAX_OUTPUT,
     ModelBusy,
-    ModelError,
     ModelUnavailable,
     Prompt,
     Reply,
@@ -26,6 +25,12 @@ from byway.llm.model import (
 LOGIN = "Put the key in an environment variable, and name that in models.api_key_variable."
 
 
+class _Answer(NamedTuple):
+    status: int
+    text: str
+    retry_after: float
+
+
 class Endpoint:
     """A chat model at a URL. Only the key that is passed in is ever sent to it."""
 
@@ -35,19 +40,18 @@ class Endpoint:
         self._model = model
         self._timeout = timeout
         self._takes_schema = True
-        self._client = openai.OpenAI(
+        self._client = httpx2.Client(
             base_url=url,
-            api_key=key or "none",
+            headers={
+                "Authorization": f"Bearer {key or 'none'}",
+                "Content-Type": "application/json",
+            },
             timeout=timeout,
-            max_retries=0,
-            default_headers=_own_headers(key),
+            follow_redirects=True,  # which drops the key when it leads to another server
         )
 
     def ask(self, prompt: Prompt[Any]) -> Reply:
-        try:
-            completion = self._complete(prompt)
-        except openai.OpenAIError as error:
-            raise self._translate(error) from None
+        completion = self._complete(prompt)
         match completion:
             case {"choices": [{"message": dict(message)}, *_]}:
                 usage = Usage.read(completion.get("usage"), ["prompt_tokens"], "completion_tokens")
@@ -74,64 +78,48 @@ class Endpoint:
         if self._takes_schema:
             shape = {"name": "reply", "strict": True, "schema": schema}
             request["response_format"] = {"type": "json_schema", "json_schema": shape}
-        try:
-            return self._read(
-                self._client.chat.completions.with_streaming_response.create(**request)
-            )
-        except (openai.BadRequestError, openai.UnprocessableEntityError) as error:
-            if "response_format" in request and any(
-                word in error.message for word in ("response_format", "json_schema")
-            ):
-                self._takes_schema = False
-                return self._complete(prompt)
-            raise
+        answer = self._send("POST", "chat/completions", request)
+        if (
+            answer.status in (400, 422)
+            and "response_format" in request
+            and any(word in answer.text for word in ("response_format", "json_schema"))
+        ):
+            self._takes_schema = False
+            return self._complete(prompt)
+        return self._content(answer)
 
     def _only_model(self) -> str:
-        with suppress(openai.NotFoundError):
-            match self._read(self._client.models.with_streaming_response.list()):
-                case {"data": [{"id": str(only)}]}:
-                    self._model = only
-                    return only
+        answer = self._send("GET", "models")
+        match None if answer.status == 404 else self._content(answer):
+            case {"data": [{"id": str(only)}]}:
+                self._model = only
+                return only
         raise ModelUnavailable(
             f"{self._url} does not list exactly one model.", "Choose one with models.name."
         )
 
-    def _read(self, call: AbstractContextManager[Any]) -> Any:
+    def _send(self, method: str, path: str, request: Any = None) -> _Answer:
         """The client's time-out restarts with each byte, and routers send blanks meanwhile."""
         deadline, body = time.monotonic() + self._timeout, bytearray()
-        with call as response:
-            try:
+        content = jsontext.dumps(request) if request else None
+        try:
+            with self._client.stream(method, path, content=content) as response:
                 for chunk in response.iter_bytes():
                     body += chunk
-                    if len(body) > MAX_OUTPUT or time.monotonic() > deadline:
-                        break
-            except Exception:  # The HTTP library's own errors, which differ between versions.
-                body.clear()
-        if time.monotonic() > deadline:
-            raise timed_out(self._url, self._timeout)
-        if len(body) > MAX_OUTPUT:
-            raise too_large(self._url)
-        return replies.json_or_none(body.decode("utf-8-sig", "replace"))
+                    if len(body) > MAX_OUTPUT:
+                        raise too_large(self._url)
+                    if time.monotonic() > deadline:
+                        raise timed_out(self._url, self._timeout)
+        except httpx2.TimeoutException:
+            raise timed_out(self._url, self._timeout) from None
+        except httpx2.HTTPError:
+            remedy = "Start the server, or correct its URL."
+            raise ModelBusy(f"Cannot reach {self._url}.", remedy) from None
+        after = response.headers.get("retry-after", "")
+        wait = float(after) if after.isdecimal() else 0
+        return _Answer(response.status_code, decode(bytes(body)), wait)
 
-    def _translate(self, error: openai.OpenAIError) -> ModelError:
-        if isinstance(error, openai.APITimeoutError):
-            return timed_out(self._url, self._timeout)
-        if isinstance(error, openai.APIStatusError):
-            after = error.response.headers.get("retry-after", "")
-            wait = float(after) if after.isdecimal() else 0
-            return failure(self._url, error.status_code, error.message, LOGIN, wait)
-        return ModelBusy(f"Cannot reach {self._url}.", "Start the server, or correct its URL.")
-
-
-def _own_headers(key: str) -> dict[str, Any]:
-    """The client adds headers from OPENAI_* variables. They belong only with OpenAI's own key."""
-    if key and key == os.environ.get("OPENAI_API_KEY", "").strip():
-        return {}
-    custom = os.environ.get("OPENAI_CUSTOM_HEADERS", "").split("\n")
-    names = [
-        "OpenAI-Organization",
-        "OpenAI-Project",
-        *(h.partition(":")[0].strip() for h in custom),
-    ]
-    unwanted = {name: openai.Omit() for name in names if name.lower() not in ("", "authorization")}
-    return {**unwanted, "Authorization": f"Bearer {key or 'none'}"}
+    def _content(self, answer: _Answer) -> Any:
+        if answer.status >= 400:
+            raise failure(self._url, answer.status, answer.text, LOGIN, answer.retry_after)
+        return replies.json_or_none(answer.text)
