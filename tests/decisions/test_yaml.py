@@ -44,21 +44,3 @@ PIECES = [*"[]{}:,?|>'\"#\n \t", "- ", "a: ", "&a ", "*a", "!!int ", "<<: ", "--
 def test_any_text_loads_or_is_refused(pieces, literal):
     with contextlib.suppress(yamltext.InvalidYaml):
         assert isinstance(yamltext.load_all("".join(pieces), literal=literal), list)
-
-
-HEADER_LINES = [
-    *('a: "x: y"', "a: plain", "b:", "c: 2", "c: null", 'd: ["x", "y"]', "d: [x]", "e: 2026-01-10"),
-    *('  - "x"', '  - "x" # why', "  - y", "  -", "", "f: NaN", "f: 010", r'f: "\ud83d\ude00"'),
-]
-
-
-@given(st.lists(st.sampled_from(HEADER_LINES), max_size=5))
-def test_the_short_cut_for_headers_agrees_with_yaml(lines):
-    text = "".join(f"{line}\n" for line in lines)
-    try:
-        expected = yamltext.load_all(text) or [None]
-    except yamltext.InvalidYaml:
-        with pytest.raises(yamltext.InvalidYaml):
-            yamltext.load(text)
-    else:
-        assert [yamltext.load(text)] == expected

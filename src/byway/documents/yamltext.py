@@ -1,15 +1,9 @@
 """The one reader of YAML. It refuses what would take long, or much memory, to load or to print."""
 
-import contextlib
-import json
-import re
 from typing import Any
 
 MAX_DEPTH = 50
 MAX_VALUES = 100_000
-
-# `key: value`, `key:` or a list item, where the value can be JSON that YAML reads the same way.
-_JSON_LINE = re.compile(r'(?:([a-z_]+):|  -)(?: +(null|\d+|"[^\\]*"|\[(?:"[^"\\]*",? ?)*\]))?')
 
 
 class InvalidYaml(ValueError):
@@ -23,9 +17,6 @@ class InvalidYaml(ValueError):
 
 def load(text: str, *, literal: bool = False) -> Any:
     """The text's one document, or None. See `load_all`."""
-    if text and not literal:
-        with contextlib.suppress(ValueError):
-            return _json_lines(text)
     first, *others = load_all(text, literal=literal) or [None]
     if any(others):
         raise InvalidYaml("a `---` line divides it into several documents")
@@ -55,24 +46,6 @@ def load_all(text: str, *, literal: bool = False) -> list[Any]:
     except Exception as error:
         # ruamel lets built-in errors out, as for 2026-02-30, `!!bool maybe`, `%YAML 1.9`.
         raise InvalidYaml(f"a value cannot be read ({error})") from None
-
-
-def _json_lines(text: str) -> dict[str, Any]:
-    """A header as tools write it, which this reads many times faster than the parser does."""
-    data: dict[str, Any] = {}
-    open_list = ""
-    for line in text.removesuffix("\n").split("\n"):
-        found = _JSON_LINE.fullmatch(line) if line.isprintable() else None
-        if found is None or not (found[1] or open_list) or found[1] in data:
-            raise ValueError(line)
-        value = json.loads(found[2]) if found[2] else None
-        if found[1]:
-            data[found[1]] = value
-            open_list = "" if found[2] else found[1]
-        else:
-            data[open_list] = data[open_list] or []
-            data[open_list].append(value)
-    return data
 
 
 def _measure(events: Any) -> None:
