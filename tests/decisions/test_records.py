@@ -21,7 +21,6 @@ SAVED_AS = {
     "crlf": lambda text: text.replace("\n", "\r\n").encode(),
     "cr": lambda text: text.replace("\n", "\r").encode(),
     "utf-16": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
-    "windows-1252": lambda text: text.encode("cp1252"),
     "blank lines": lambda text: ("\n" + text.replace("\n", "\n\n")).encode(),
     "trailing spaces": lambda text: text.replace("\n", "  \n").encode(),
     "no last newline": lambda text: text.rstrip().encode(),
@@ -114,13 +113,24 @@ def test_other_layouts_and_broken_records_are_listed_too(repo):
     ]
 
 
-@pytest.mark.parametrize("way", ["bom", "crlf", "utf-16", "windows-1252"])
+@pytest.mark.parametrize("way", ["bom", "crlf", "utf-16"])
 def test_an_index_keeps_its_encoding_rows_columns_and_notes(desk, repo, way):
     save = SAVED_AS[way]
     file = repo.write(".decisions/CLAUDE.md", save(INDEX))
     stubs.defer(desk, "Sharding", "2031-01-20")
     row = f"| sharding | Sharding | {read_decisions(repo.root)[0].date} |  |\n"
     assert file.read_bytes() == save(INDEX + row)
+
+
+def test_pages_that_are_not_unicode_are_named_and_never_rewritten(cli, repo):
+    index = repo.write(".decisions/CLAUDE.md", INDEX.encode("cp1252"))
+    repo.write(".decisions/cafe-queue/adr.md", RECORD.encode("cp1252"))
+    assert "CLAUDE.md is not Unicode" in cli("decisions", "defer", "Sharding", expect=2).stderr
+    assert index.read_bytes() == INDEX.encode("cp1252")
+    index.unlink()
+    issues = cli("decisions", "check", "--json", expect=None).json["issues"]
+    named = {each["file"] for each in issues if "UTF-8" in each["message"]}
+    assert named == {".decisions/cafe-queue/adr.md"}
 
 
 def test_a_row_that_leaves_the_index_goes_to_the_history_whole(desk, repo):

@@ -227,8 +227,17 @@ def test_links_out_of_the_project_are_not_read_and_dead_ones_are_reported(repo, 
     assert [(f.file, f.kind) for f in faults(repo.root)] == [("GEMINI.md", "BROKEN_LINK")]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_other_encodings_read_alike(repo, encoding):
     text = "# Café\r\n\r\n`docs/menü.md` and `docs/crème.md`\r\n"
     commit(repo, {"docs/menü.md": "x", "CLAUDE.md": text.encode(encoding)})
     assert [(f.subject, f.line) for f in faults(repo.root)] == [("docs/crème.md", 3)]
+
+
+def test_a_file_that_is_not_unicode_is_named_and_not_guessed_at(repo):
+    text = "`docs/menü.md`\n".encode("cp1252")
+    commit(
+        repo, {"docs/menü.md": "x", "CLAUDE.md": text, "AGENTS.md": "@more.md\n", "more.md": text}
+    )
+    found = {(f.file, f.kind, "Save it as UTF-8" in f.message) for f in faults(repo.root)}
+    assert found == {("CLAUDE.md", "CHECKER_ERROR", True), ("more.md", "CHECKER_ERROR", True)}

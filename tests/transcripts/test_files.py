@@ -17,7 +17,6 @@ SPELLINGS = {
     "CR": lambda text, rows: text.replace("\n", "\r").encode(),
     "UTF-16 unmarked": lambda text, rows: text.encode("utf-16-le"),
     "UTF-32": lambda text, rows: text.encode("utf-32"),
-    "cp1252": lambda text, rows: re.sub(r"\\+u00e9", "é", text).encode("cp1252"),
     "array": lambda text, rows: json.dumps(rows).encode(),
     "indented array": lambda text, rows: json.dumps(rows, indent=2).encode("utf-16"),
     "indented": lambda text, rows: "\r\n".join(json.dumps(it, indent=1) for it in rows).encode(),

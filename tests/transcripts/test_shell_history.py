@@ -26,11 +26,10 @@ WHEN = 1_700_000_000
         ),
         ("make é\r\n\r\nmake a `\r\n b".encode("utf-8-sig"), 0),
         ("make é\r\nmake a b\r\n".encode("utf-16"), 0),
-        ("make é\nmake a b\n".encode("cp1252"), 0),
         ("make é\rmake a b\r".encode(), 0),
         ("    1  make é\n 1002  2026-01-02 03:04:05 make a b\n".encode(), 0),
     ],
-    ids=["bash", "bash with times", "zsh", "fish", "powershell", "utf-16", "cp1252", "CR", "list"],
+    ids=["bash", "bash with times", "zsh", "fish", "powershell", "utf-16", "CR", "list"],
 )
 def test_formats(tmp_path, content, time):
     (path := tmp_path / "history").write_bytes(content)

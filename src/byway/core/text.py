@@ -1,17 +1,10 @@
 """Reading text as people save it, and showing it so that it cannot disguise itself."""
 
-import codecs
 import json
 import re
 
-# Longest first: the UTF-32 mark begins with the UTF-16 one.
-_BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+from byway.core.errors import InvalidInput
+
 # Controls, direction marks, surrogates, and whatever is drawn as nothing or as a blank.
 _HIDDEN = (
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\xad\u034f\u061c\u115f\u1160\u17b4\u17b5\u180e\u200b\u200e\u200f"
@@ -27,33 +20,21 @@ _DECEPTIVE = (
 _DECEPTIVE_IN_CODE = f"{_DECEPTIVE}|[\xa0\u1680\u180b-\u180f\u2000-\u200d\u202f\u205f\u2800\u3000]"
 
 
-def decode(data: bytes) -> str:
-    """Text from UTF-8, UTF-16, UTF-32 or Windows-1252, with every line ending as a newline."""
-    marked = (name for mark, name in _BYTE_ORDER_MARKS if data.startswith(mark))
-    if encoding := next(marked, None) or _unmarked_utf16(data):
-        text = data.decode(encoding, errors="replace")
-    else:
-        try:
-            text = data.decode("utf-8")
-        except UnicodeDecodeError:
-            text = _not_quite_utf8(data)
+def decode_exactly(data: bytes, name: object) -> str:
+    """Text from UTF-8, UTF-16 or UTF-32, with every line ending as a newline."""
+    try:
+        return decode(data, errors="strict")
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise InvalidInput(
+            f"{name} is not Unicode text (line {line}).", "Save it as UTF-8."
+        ) from None
+
+
+def decode(data: bytes, errors: str = "replace") -> str:
+    """The same for text that is only searched or shown, where a stray byte becomes U+FFFD."""
+    text = data.decode(json.detect_encoding(data), errors)
     return text.replace("\r\n", "\n").replace("\r", "\n")
-
-
-def _not_quite_utf8(data: bytes) -> str:
-    """One damaged character must not turn every accent in a UTF-8 file into two."""
-    text = data.decode("utf-8", errors="replace")
-    damaged = text.count("\ufffd")
-    whole = len(text) - len(text.encode("ascii", "ignore")) - damaged
-    return text if whole > damaged else data.decode("cp1252", errors="replace")
-
-
-def _unmarked_utf16(data: bytes) -> str | None:
-    sample = data[:512]
-    even, odd = sample[::2].count(0), sample[1::2].count(0)
-    if max(even, odd) <= len(sample) // 4 or min(even, odd) > len(sample) // 16:
-        return None
-    return "utf-16-be" if even > odd else "utf-16-le"
 
 
 def printable(text: str, *, code: bool = False) -> str:

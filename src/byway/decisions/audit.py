@@ -24,7 +24,7 @@ from byway.decisions.files.writing import Ledger, entry_for
 from byway.documents import frontmatter, markdown
 from byway.documents.decision_files import FOLDER, SESSION_FILE
 from byway.documents.decision_records import UNREADABLE, Decision, read_decisions, standing_of
-from byway.documents.tree import FileTree, join
+from byway.documents.tree import NOT_UNICODE, FileTree, join
 from byway.inbox.desk import Desk
 
 Severity = Literal["error", "warning"]
@@ -58,6 +58,8 @@ def check(root: Path) -> Report:
         text = tree.read(path)
         if text is None and not any(each.path == path and each.fault for each in decisions):
             issues.append(Issue("BAD_RECORD", "warning", path, None, UNREADABLE))
+        if tree.is_not_unicode(path):
+            issues.append(Issue("BAD_RECORD", "warning", path, None, NOT_UNICODE))
         if not text:
             continue
         issues += _links(tree, path, text, anchors_of)

@@ -45,7 +45,6 @@ class Observations:
         self.report: Callable[[str], None] = lambda note: None
         self.remarks: list[str] = []
         self.notices: list[str] = []
-        self.finished: dict[str, list[Finding]] = {}
         self._loaded: dict[object, Any] = {}
         self._failed: dict[object, Exception] = {}
 
@@ -65,10 +64,7 @@ class Observations:
 
     def findings(self, detector: str) -> list[Finding]:
         """What the detector of that name finds, worked out once."""
-        if detector not in self.finished:
-            found = self._once(detector, lambda: list(registry.load(detector)(self)))
-            self.finished[detector] = found
-        return self.finished[detector]
+        return self._once(detector, lambda: list(registry.load(detector)(self)))
 
     def _once(self, key: object, work: Callable[[], T]) -> T:
         if key in self._failed:

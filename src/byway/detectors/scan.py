@@ -14,7 +14,6 @@ from byway.detectors.cards import make_cards
 from byway.detectors.engine import Progress, describe_failure, run_detectors
 from byway.detectors.finding import Finding
 from byway.detectors.observations import Observations
-from byway.detectors.reuse import reusing
 from byway.inbox import lookup
 from byway.inbox.desk import Desk
 from byway.inbox.filing import findings, prepare
@@ -59,8 +58,7 @@ def scan(
     names = registry.names()
     if progress:
         seen.report = lambda note: progress(Progress(0, len(names), "logs", note))
-    with reusing(seen):
-        run = run_detectors(seen, names, progress)
+    run = run_detectors(seen, names, progress)
     result = Scan(
         failures=run.failures, skipped=run.skipped, remarks=seen.remarks, notices=seen.notices
     )

@@ -119,7 +119,7 @@ def find_context_files(tree: FileTree) -> list[ContextFile]:
         real = tree.real_path(path)
         if real is None:
             continue
-        if real not in found and (text := tree.read(real)) is not None:
+        if real not in found and (text := tree.read_exactly(real)) is not None:
             found[real] = ContextFile(real, *(_classify(real) or (kind, host)), text)
         if real in found and real != path:
             found[real].aliases.append(path)
@@ -191,6 +191,6 @@ def _add_imports(
     tree: FileTree, file: ContextFile, found: dict[str, ContextFile]
 ) -> Iterator[ContextFile]:
     for path in imported_paths(tree, file):
-        if path not in found and (text := tree.read(path)) is not None:
+        if path not in found and (text := tree.read_exactly(path)) is not None:
             found[path] = ContextFile(path, "import", file.host, text, imported_by=file)
             yield found[path]

@@ -1,5 +1,6 @@
 """The files of a working tree, as git sees them or, outside git, as a walk finds them."""
 
+import contextlib
 import os
 import posixpath
 import re
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 MAX_FILE_BYTES = 2_000_000
 MAX_WALKED_FILES = 200_000
 MAX_WILDCARDS = 5
+NOT_UNICODE = "it is not Unicode text. Save it as UTF-8"
 
 _NEVER_WALKED = {".git", ".hg", ".svn", ".byway", ".venv", "venv", "node_modules", "__pycache__"}
 
@@ -102,12 +104,26 @@ class FileTree:
         return os.path.getsize(file) if os.path.isfile(file) else None
 
     def read(self, path: str) -> str | None:
-        """A file's text, or None if it is unreadable, too large or outside the project."""
+        """A file's text, to search. None if it is unreadable, too large or outside the project."""
+        data = self._bytes(path)
+        return None if data is None else decode(data)
+
+    def read_exactly(self, path: str) -> str | None:
+        """For a document whose every word counts, so also None if it is not Unicode."""
+        with contextlib.suppress(UnicodeDecodeError):
+            data = self._bytes(path)
+            return None if data is None else decode(data, errors="strict")
+        return None
+
+    def is_not_unicode(self, path: str) -> bool:
+        return self.read_exactly(path) is None and self.read(path) is not None
+
+    def _bytes(self, path: str) -> bytes | None:
         real = self.real_path(path)
         try:
             if real is None or (size := self.size(real)) is None or size > MAX_FILE_BYTES:
                 return None
-            return decode((self.root / real).read_bytes())
+            return (self.root / real).read_bytes()
         except OSError:
             return None
 

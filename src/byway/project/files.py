@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from byway.core.errors import InvalidInput, Refused
-from byway.core.text import decode
+from byway.core.text import decode_exactly
 
 MEGABYTE = 1024 * 1024
 TEXT_LIMIT = 16 * MEGABYTE
@@ -32,7 +32,7 @@ def read_stream(stream: BinaryIO, name: str, limit: int = TEXT_LIMIT) -> str:
         size += len(chunk)
         _check_size(size, name, limit)
         chunks.append(chunk)
-    return decode(b"".join(chunks))
+    return decode_exactly(b"".join(chunks), name)
 
 
 def _check_size(size: int, name: str, limit: int) -> None:

@@ -8,7 +8,7 @@ from pathlib import Path
 from byway.core.errors import NotFound
 from byway.core.text import did_you_mean
 from byway.documents.context_files import ContextFile, find_context_files
-from byway.documents.tree import MAX_FILE_BYTES, FileTree, compile_patterns
+from byway.documents.tree import MAX_FILE_BYTES, NOT_UNICODE, FileTree, compile_patterns
 from byway.project.files import names_in
 from byway.project.git import try_git
 from byway.project.options.shortlist import EXCLUDE, WORKSPACE
@@ -115,6 +115,11 @@ class Target:
             f"{path} was not read: it is larger than {MAX_FILE_BYTES / 1e6:g} MB. Split it."
             for path, text in texts.items()
             if text is None and (self.tree.size(path) or 0) > MAX_FILE_BYTES
+        ]
+        self.warnings += [
+            f"{path} may be misread: {NOT_UNICODE}."
+            for path, text in texts.items()
+            if text and "\ufffd" in text and self.tree.is_not_unicode(path)
         ]
         return {
             path: text

@@ -30,7 +30,6 @@ CREATE TABLE IF NOT EXISTS responses (
     cache_read INTEGER, in_main INTEGER, log INTEGER);
 CREATE INDEX IF NOT EXISTS responses_by_log ON responses (log);
 CREATE TABLE IF NOT EXISTS strangers (id INTEGER PRIMARY KEY);
-CREATE TABLE IF NOT EXISTS findings (key TEXT, body TEXT);
 PRAGMA user_version = {_VERSION};
 """
 
@@ -126,16 +125,6 @@ class LogTables:
 
     def add_stranger(self, digest: int) -> None:
         self._db.execute("INSERT OR IGNORE INTO strangers VALUES (?)", (digest,))
-
-    def saved_findings(self, key: str) -> str | None:
-        body: str | None = self._db.execute("SELECT body FROM findings WHERE key = ?", (key,)).get
-        return body
-
-    def save_findings(self, key: str, body: str) -> None:
-        """Only the latest are kept. If that fails, the next scan works them out again."""
-        with contextlib.suppress(apsw.Error, UnicodeError), self.transaction():
-            self._db.execute("DELETE FROM findings")
-            self._db.execute("INSERT INTO findings VALUES (?, ?)", (key, body))
 
     def event_count(self) -> int:
         count: int = self._db.execute("SELECT count(*) FROM events").get

@@ -11,7 +11,7 @@ from starlette.responses import HTMLResponse
 
 from byway.core import jsontext
 from byway.core.errors import Fault, InvalidInput
-from byway.core.text import decode
+from byway.core.text import decode_exactly
 from byway.inbox.desk import Desk
 from byway.web.rendering import html
 from byway.web.site import Caller
@@ -42,7 +42,7 @@ class Call:
         return _convert({name: text for name, text in values.items() if text}, shape, strict=False)
 
     def json(self) -> Any:
-        text = decode(self.content)
+        text = decode_exactly(self.content, "The body")
         value = jsontext.loads(text, "The body") if text.strip() else {}
         if jsontext.too_deep(value):
             raise InvalidInput(

@@ -84,7 +84,7 @@ def test_an_author_cannot_supply_a_decision(cli):
     assert filed["metadata"]["agent"] == "developer"
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le"])
 def test_json_lines_as_people_save_them(cli, encoding):
     lines = [json.dumps({**PLAIN, "title": f"Café {n}"}, ensure_ascii=False) for n in "AB"]
     filed = add(cli, ("\r\n\r\n".join(lines) + "\r\n").encode(encoding)).json

@@ -12,6 +12,7 @@ from byway.documents.tree import (
     MAX_FILE_BYTES,
     MAX_WALKED_FILES,
     MAX_WILDCARDS,
+    NOT_UNICODE,
     has_too_many_wildcards,
 )
 
@@ -27,13 +28,15 @@ def unread_input(seen: Observations) -> Iterator[Finding]:
         path
         for file in files
         for path in imported_paths(tree, file)
-        if (tree.size(path) or 0) > MAX_FILE_BYTES
+        if (tree.size(path) or 0) > MAX_FILE_BYTES or tree.is_not_unicode(path)
     ]
     for path in dict.fromkeys([*named, *imported]):
         file = seen.root / path
         if path in read or tree.real_path(path) is None or os.path.isdir(file):
             continue
-        if os.path.exists(file):
+        if tree.is_not_unicode(path):
+            yield _notice("unreadable", f"Not checked: {NOT_UNICODE}.", "Save it as UTF-8.", path)
+        elif os.path.exists(file):
             yield _notice(
                 "unreadable",
                 f"Not checked: it is unreadable or {_TOO_LARGE}.",

@@ -10,8 +10,8 @@ from byway.core.clock import DAY
 from byway.core.record import Saving
 from byway.core.text import plural
 from byway.detectors.finding import Finding
+from byway.detectors.mining.logs import log_index
 from byway.detectors.observations import NotRun, Observations
-from byway.detectors.reuse import journal
 from byway.project.options.mining import MAX_CARDS, MIN_DAYS, MIN_SESSIONS
 from byway.transcripts.events import Event, Step, Trail
 from byway.transcripts.sources import HISTORY
@@ -95,7 +95,7 @@ class Evidence:
     """
 
     def __init__(self, seen: Observations) -> None:
-        self._journal = seen.load(journal)
+        self._index = seen.load(log_index)
         settings = seen.project.settings
         self.min_sessions = max(settings.get(MIN_SESSIONS), 1)
         self._min_days = settings.get(MIN_DAYS)
@@ -104,9 +104,9 @@ class Evidence:
         self.is_empty = True
         self.hosts: set[str] = set()
         ends: dict[str, int] = {}
-        few = self._journal.event_count() <= _MOST_EVENTS_KEPT
-        self._kept = list(self._journal.trails()) if few else None
-        for trail in self._kept or self._journal.trails():
+        few = self._index.event_count() <= _MOST_EVENTS_KEPT
+        self._kept = list(self._index.trails()) if few else None
+        for trail in self._kept or self._index.trails():
             typed, end = trail.host == HISTORY, max(event.time for event in trail.events)
             self._newest[typed] = max(self._newest[typed], min(end, int(seen.now + DAY)))
             self.is_empty = False
@@ -119,7 +119,7 @@ class Evidence:
         """Raises `NotRun` if there are none of that sort."""
         if self.is_empty or not (history or self.session_ends):
             raise NotRun("no agent logs of this project were found")
-        for trail in self._kept or self._journal.trails():
+        for trail in self._kept or self._index.trails():
             typed = trail.host == HISTORY
             if trail.session in self.session_ends or (
                 typed and history and self._is_recent(trail.events[-1].time, True)

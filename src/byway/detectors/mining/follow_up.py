@@ -9,8 +9,8 @@ from byway.detectors.finding import Finding
 from byway.detectors.mining import dead_paths, failures, flags, lookups, rules, skipped, unused
 from byway.detectors.mining.chains import SEPARATOR, Runs
 from byway.detectors.mining.evidence import Evidence, Tally, day_text
+from byway.detectors.mining.logs import log_index
 from byway.detectors.observations import NotRun, Observations
-from byway.detectors.reuse import journal
 
 _ENOUGH_SESSIONS = 3
 _FOLLOWED_FOR = 90 * DAY
@@ -46,7 +46,7 @@ _MEANT_TO_BE_LOADED = ("COMMAND_CHAIN", "COMMAND_ORDER", "REPEATED_TASK", "API_R
 def detect(seen: Observations) -> Iterator[Finding]:
     cards = [card for detector in _DETECTORS for card in seen.cards(detector)]
     fixes = [it for it in cards if it["status"] == "completed" and it["metadata"].get("private")]
-    if (fixes or not seen.load(journal).stamps()) and not seen.load(Evidence).session_ends:
+    if (fixes or not seen.load(log_index).stamps()) and not seen.load(Evidence).session_ends:
         raise NotRun("no agent logs of this project were found")
     for card in fixes:
         yield from _follow(seen, card)

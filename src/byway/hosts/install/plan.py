@@ -11,7 +11,7 @@ from pathlib import Path
 
 from byway.core.errors import BywayError, Refused
 from byway.core.secrets import redact
-from byway.core.text import decode
+from byway.core.text import decode, decode_exactly
 from byway.hosts import calls
 from byway.hosts.claude import install as claude
 from byway.hosts.codex import install as codex
@@ -174,7 +174,7 @@ def _only_byway_changed(target: Target, original: bytes | None, cleaned: str) ->
 
 def _rewritten(target: Target, rewrite: Rewrite, data: bytes | None) -> bytes | None:
     try:
-        text = rewrite(_text(data))
+        text = rewrite(decode_exactly(data or b"", target.path))
     except (ValueError, RecursionError) as error:
         reason = "it is nested too deeply" if isinstance(error, RecursionError) else str(error)
         raise _cannot_edit(target.path, reason) from None
