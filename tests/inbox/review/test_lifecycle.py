@@ -19,7 +19,7 @@ DROPPED = "rejected withdrawn resolved"
 LEGAL = {
     "pending": f"deferred accepted expired completed {DROPPED}",
     "deferred": f"pending accepted expired completed {DROPPED}",
-    "accepted": f"in-progress completed {DROPPED}",
+    "accepted": f"pending in-progress completed {DROPPED}",
     "failed": f"in-progress completed {DROPPED}",
     "in-progress": "completed failed accepted",
     "completed": "pending undone",
