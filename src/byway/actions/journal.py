@@ -5,7 +5,8 @@ from pathlib import Path
 
 import msgspec
 
-from byway.actions.plan import FileChange, Plan
+from byway.actions.plan import FileChange, Head, Plan
+from byway.actions.presence import head_of
 from byway.core.errors import Refused
 from byway.project.files import write_atomic
 
@@ -19,6 +20,7 @@ class _Journal(msgspec.Struct):
     changes: list[FileChange]
     new_folders: tuple[str, ...]
     old_folders: tuple[str, ...]
+    head: Head | None = None
 
 
 def save(plan: Plan, path: Path) -> None:
@@ -30,6 +32,7 @@ def save(plan: Plan, path: Path) -> None:
         list(plan.changes),
         plan.new_folders,
         plan.old_folders,
+        head_of(plan.root),
     )
     try:
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -52,7 +55,7 @@ def load(path: Path) -> Plan:
     if journal.version != _VERSION:
         raise _unusable(path, "was written by a newer Byway")
     root = Path(os.fsdecode(journal.root))
-    plan = Plan(root, journal.changes, journal.new_folders, journal.old_folders)
+    plan = Plan(root, journal.changes, journal.new_folders, journal.old_folders, journal.head)
     if plan.digest() != journal.digest:
         raise _unusable(path, "is damaged")
     names = [Path(name) for name in (*plan.paths, *plan.new_folders, *plan.old_folders)]

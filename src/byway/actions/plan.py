@@ -36,13 +36,25 @@ class FileChange:
 
 
 @dataclass(frozen=True)
+class Head:
+    """What git has checked out. `branch` is a full name, or `HEAD` when it is detached."""
+
+    commit: str
+    branch: str
+
+
+@dataclass(frozen=True)
 class Plan:
-    """`new_folders` come into being with the plan; `old_folders` go with it, if left empty."""
+    """`new_folders` come into being with the plan; `old_folders` go with it, if left empty.
+
+    `head` is where it was applied, for a plan that was read from a journal.
+    """
 
     root: Path
     changes: Sequence[FileChange]
     new_folders: tuple[str, ...] = ()
     old_folders: tuple[str, ...] = ()
+    head: Head | None = None
 
     @property
     def paths(self) -> list[str]:

@@ -36,14 +36,17 @@ def _undo_file(root: Path, change: FileChange) -> FileChange:
     now, mode = disk.read(root, change.path)
     if now is not None and (mode == SYMLINK) != (change.mode == SYMLINK):
         raise _refusal(change, "has been replaced")
-    restored = change.before if now in (change.after, change.before) else _merged(change, now)
+    restored = without(change, now)
     if now is None:
         return FileChange(change.path, None, restored, change.mode, via=change.via)
     old_mode = change.mode if mode == change.new_mode else None
     return FileChange(change.path, now, restored, mode, old_mode, change.via)
 
 
-def _merged(change: FileChange, now: bytes | None) -> bytes:
+def without(change: FileChange, now: bytes | None) -> bytes | None:
+    """What a file that holds `now` would hold with the change taken back."""
+    if now in (change.after, change.before):
+        return change.before
     if now is None:
         raise _refusal(change, "has been deleted or moved")
     if change.before is None:

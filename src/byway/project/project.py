@@ -17,9 +17,12 @@ PROJECT_ID = Option("project", "", "The project's name in a shared store, instea
 
 
 class Project:
-    def __init__(self, location: locate.Location, environ: Mapping[str, str]) -> None:
+    def __init__(
+        self, location: locate.Location, environ: Mapping[str, str], start: str | None = None
+    ) -> None:
         self.environ = environ
         self.root = Path(location.root)
+        self.working_folder = Path(start or location.root)
         self.in_git = location.in_git
         self.anchor = Path(location.anchor)
         self.home = Path(location.home)
@@ -35,7 +38,7 @@ class Project:
         if not os.path.isdir(start):
             raise InvalidInput(f"There is no folder {start}.", "Name a folder in the project.")
         environ = os.environ if environ is None else environ
-        return cls(locate.locate(os.fspath(start), environ), environ)
+        return cls(locate.locate(os.fspath(start), environ), environ, os.path.realpath(start))
 
     @cached_property
     def settings(self) -> Settings:
@@ -67,7 +70,10 @@ class Project:
 
     def current(self) -> "Project":
         """This project with the store that it has now, for a process that outlives a move."""
-        return Project.find(self.root, self.environ) if self.store_has_moved() else self
+        if not self.store_has_moved():
+            return self
+        start = self.working_folder if self.working_folder.is_dir() else self.root
+        return Project.find(start, self.environ)
 
     def save_store_location(self, location: str | None) -> None:
         """Remember the store, for hosts that start Byway without the environment."""

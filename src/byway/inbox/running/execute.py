@@ -7,7 +7,7 @@ from typing import NamedTuple
 from byway.actions import commands, journal
 from byway.actions.apply import apply
 from byway.actions.plan import Plan
-from byway.actions.undo import plan_undo
+from byway.actions.presence import plan_undo_if_present
 from byway.core import actors, items, lifecycle
 from byway.core import shown as as_shown
 from byway.core.errors import NeedsConfirmation, Refused
@@ -231,10 +231,4 @@ def _undo_plan(desk: Desk, record: Suggestion) -> Plan:
         )
     applied = journal.load(recovery.undo_journal(desk, identifier))
     root = applied.root if applied.root in desk.project.worktrees() else desk.project.root
-    plan = plan_undo(applied, root if root.is_dir() else desk.project.root)
-    if plan.root != applied.root and not plan.changes:
-        raise Refused(
-            f"{identifier} was applied in {applied.root}, which is gone. It is not in these files.",
-            "If it was committed there, check that branch out and undo it again.",
-        )
-    return plan
+    return plan_undo_if_present(applied, root if root.is_dir() else desk.project.root)
