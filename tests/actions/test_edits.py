@@ -53,9 +53,33 @@ APPLIES = {
     "add the final newline": ("a\nb", "b", "b\n", "a\nb\n"),
     "BOM": ("\ufeffa\n", "a", "x\na", "\ufeffx\na\n"),
     "quoted BOM": ("\ufeffa\n", "\ufeffa", "b", "\ufeffb\n"),
-    "Latin-1": (b"caf\xe9\n", "café", "thé", b"th\xe9\n"),
-    "Windows-1252": (b"\x93a\x94\n", "“a”", "€", b"\x80\n"),
-    "UTF-8 with a stray byte": (b"\xc3\xa9 \xff\n", "é", "ü", b"\xc3\xbc \xff\n"),
+    "not Unicode": (b"caf\xe9 = 1\n\x81\n", "= 1", "= 2", b"caf\xe9 = 2\n\x81\n"),
+    "spaces for tabs": (
+        "{\n\tif a {\n\t\tb\n",
+        "  if a {\n    b",
+        "  if a {\n    b\n      c",
+        "{\n\tif a {\n\t\tb\n\t\t\tc\n",
+    ),
+    "spaces for tabs, moved": (
+        "\tif a:\n\t\tb\n",
+        "if a:\n    b",
+        "if a:\n    c",
+        "\tif a:\n\t\tc\n",
+    ),
+    "spaces for a recipe's tab": (
+        "all:\n\tcc a\n",
+        "    cc a\n",
+        "    cc a\n    strip a\n",
+        "all:\n\tcc a\n\tstrip a\n",
+    ),
+    "spaces for an inner tab": ("size\t= 1\n", "size    = 1", "size    = 2", "size\t= 2\n"),
+    "straight quotes": ("Say \u201cyes\u201d.\n", 'Say "yes"', 'Say "no"', "Say \u201cno\u201d.\n"),
+    "dashes and spaces": (
+        "5\xa0km \u2014 far\u2026 1\u20132\n",
+        "5 km -- far... 1-2",
+        "6 km -- far... 1-3 'or-so'",
+        "6\xa0km \u2014 far\u2026 1\u20133 'or-so'\n",
+    ),
     **{
         f"{encoding} {'with' if mark else 'without'} BOM": (
             f"{mark}one é\r\ntwo\r\n".encode(encoding),
@@ -90,8 +114,12 @@ REFUSES = {
     "same": ("a\n", "a", "a", Refused, "as it is"),
     "binary": (b"a\0\1\2\3", "a", "b", Refused, "binary"),
     "would become binary": ("a\n", "a", "# \0\nhidden()", Refused, "NUL"),
-    "not in the encoding": (b"caf\xe9\n", "café", "→", Refused, "cp1252"),
-    "half a surrogate pair": ("a\n", "a", "\ud83d", Refused, "has no"),
+    "quotes more than ASCII": (b"caf\xe9\n", "café", "tea", Refused, "is not UTF-8"),
+    "writes more than ASCII": (b"\xe9 a\n", "a", "à", Refused, "is not UTF-8"),
+    "half a Shift JIS character": ("表n".encode("shift_jis"), "\\n", "x", NoMatch, "half of"),
+    "two lookalikes": ("a\u2013b\na\u2014b\n", "a-b", "c", NoMatch, "2 places"),
+    "two widths of tab": ("\ta\n\t\ta\n", "    a", "    b", NoMatch, "2 places"),
+    "half a surrogate pair": ("a\n", "a", "\ud83d", Refused, "half a character"),
 }
 
 
@@ -118,7 +146,16 @@ def test_refuses(tree, before, old, new, error, says):
 
 
 @pytest.mark.parametrize(
-    "case", ["part of a line", "append", "reindent", "remove a line", "remove beside context"]
+    "case",
+    [
+        "part of a line",
+        "append",
+        "reindent",
+        "remove a line",
+        "remove beside context",
+        "spaces for tabs",
+        "straight quotes",
+    ],
 )
 def test_recognises_its_own_result(tree, case):
     _, old, new, after = APPLIES[case]
@@ -189,6 +226,7 @@ def test_delete(tree):
         ({"file_path": "d/f", "edits": [{"old": "a", "new": "a"}] * 1001}, "1,000 edits"),
         ({"file_path": "run.sh", "content": "#\0\nhidden"}, "NUL"),
         ({"type": "delete-file", "file_path": "d"}, "not a file"),
+        ({"type": "delete-file", "file_path": "d/f", "edits": [{"old": "a", "new": ""}]}, "both"),
         ({"content": "x"}, "which file"),
         ({"file_path": "d/f"}, "no change"),
         ({"file_path": "g", "content": "x", "patch": "@@\n+x"}, "both"),
@@ -205,3 +243,9 @@ def test_an_oversized_file_is_refused_unread(tree):
         file.truncate(33 << 20)
     with pytest.raises(Refused, match="32 MB"):
         tree.plan(type="delete-file", file_path="big")
+
+
+def test_the_exact_text_beats_a_lookalike(tree):
+    tree.write({"f": "it\u2019s a\nit's a\n"})
+    tree.edit("f", "it's a", "so be it")
+    tree.holds({"f": "it\u2019s a\nso be it\n"})

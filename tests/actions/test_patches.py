@@ -65,12 +65,51 @@ HUNKS = {
     "BOM unquoted": ("\ufeffa\n", "@@\n-a\n+b\n", "\ufeffb\n"),
     "BOM quoted": ("\ufeffa\n", "@@\n-\ufeffa\n+\ufeffb\n", "\ufeffb\n"),
     "UTF-16": ("é\r\n".encode("utf-16"), "@@\n é\n+ü\n", "é\r\nü\r\n".encode("utf-16")),
-    "Latin-1": (b"\xe9\n", "@@\n é\n+ü\n", b"\xe9\n\xfc\n"),
+    "not Unicode": (b"\xe9\na\n", "@@\n a\n+b\n", b"\xe9\na\nb\n"),
+    "spaces for tabs": ("f:\n\ta\n", "@@\n f:\n-    a\n+    b\n+        c\n", "f:\n\tb\n\t\tc\n"),
+    "lookalikes": (
+        "\u201ca\u201d\nit\u2019s b\n",
+        "@@\n \"a\"\n-it's b\n+it's c\n",
+        "\u201ca\u201d\nit\u2019s c\n",
+    ),
+    "heading picks the earlier": (TWINS, "@@ def a\n-  y\n+  z\n", TWINS.replace("y", "z", 1)),
+    "heading beats a closer fit": (
+        "a:\n  x\nb:\n  x \n",
+        "@@ b:\n-  x\n+  y\n",
+        "a:\n  x\nb:\n  y\n",
+    ),
+    "result under another heading": (
+        "a:\n  y\nb:\n  x\n",
+        "@@ b:\n-  x\n+  y\n",
+        "a:\n  y\nb:\n  y\n",
+    ),
+    "stacked headings": (
+        "A:\n f:\n  x\nB:\n f:\n  x\n g:\n  x\n",
+        "@@ B:\n@@  f:\n-  x\n+  y\n",
+        "A:\n f:\n  x\nB:\n f:\n  y\n g:\n  x\n",
+    ),
+    "rewrites its heading": (
+        "def a():\n  x\n",
+        "@@ def a():\n-def a():\n+def c():\n",
+        "def c():\n  x\n",
+    ),
+    "a section of settings": ("[a]\nk\nx\n[b]\nx\n", "@@ [a]\n-x\n+y\n", "[a]\nk\ny\n[b]\nx\n"),
 }
 
 # name: (files, patch, the files afterwards)
 FILES = {
     "create": ({}, "--- /dev/null\n+++ b/d/n\n@@ -0,0 +1 @@\n+a\n\n+b\n", {"d/n": "a\n\nb\n"}),
+    "Codex, last lines unmarked": (
+        {},
+        "```\n*** Begin Patch\n*** Add File: n\n+a\n```\n\nb\n*** End Patch\n```\n",
+        {"n": "a\n```\n\nb\n"},
+    ),
+    "counted lines unmarked": (
+        {},
+        "--- /dev/null\n+++ n\n@@ -0,0 +1,2 @@\n+a\nb\n",
+        {"n": "a\nb\n"},
+    ),
+    "create, then prose": ({}, "--- /dev/null\n+++ n\n@@ -0,0 +1 @@\n+a\n\nDone.\n", {"n": "a\n"}),
     "create, named twice": ({}, "--- a/n\n+++ b/n\n@@ -0,0 +1 @@\n+a\n", {"n": "a\n"}),
     "delete": ({"f": "a\n"}, "--- a/f\n+++ /dev/null\n@@ -1 +0,0 @@\n-a\n", {}),
     "rename": ({"f": "a\n"}, "--- a/f\n+++ b/g\n@@\n-a\n+b\n", {"g": "b\n"}),
@@ -116,6 +155,20 @@ REFUSES = {
     "prose": ("Rename x to y.", Refused, "no hunk"),
     "nameless": ("@@\n-a\n+b\n", Refused, "which file"),
     "stray line": (f"```\n{HEAD}@@\n-def a():\n```\n+lost\n", Refused, "outside any hunk"),
+    "stray removal": (f"```\n{HEAD}@@\n-def a():\n```\n-  x\n", Refused, "outside any hunk"),
+    "lines before the header": (f"+lost\n{HEAD}@@\n-def a():\n", Refused, "outside any hunk"),
+    "unmarked end of a new file": ("--- /dev/null\n+++ n\n@@\n+a\nb\n", Refused, "has no `+`"),
+    "unmarked end of an addition": (f"{HEAD}@@\n def a():\n+  v\nw\n", NoMatch, "does not match"),
+    "a hunk with no plus": (f"{HEAD}@@\n-def a():\n@@\n def b():\n  new\n", NoMatch, "Hunk 2"),
+    "a new file with no plus": ("*** Add File: n\n  a\n", NoMatch, "does not match"),
+    "above its heading": (f"{HEAD}@@ def b():\n-def a():\n+c\n", NoMatch, "only elsewhere"),
+    "above git's heading": (
+        f"{HEAD}@@ -1 +1 @@ def b():\n-def a():\n+c\n",
+        NoMatch,
+        "only elsewhere",
+    ),
+    "past its heading": (f"{HEAD}@@ def a():\n-def b():\n+c\n", NoMatch, "only elsewhere"),
+    "no such heading": (f"{HEAD}@@ def c():\n-def a():\n+c\n", NoMatch, "does not have"),
     "binary": ("diff --git a/f b/f\nBinary files a/f and b/f differ\n", Refused, "binary"),
     "merge": (f"diff --cc f\n{HEAD}@@@ -1 -1 +1,2 @@@\n++z\n def a():\n", Refused, "combined"),
     "link": ("diff --git a/l b/l\nnew file mode 120000\n@@\n+/etc\n", Refused, "link"),
@@ -177,6 +230,25 @@ def test_a_result_that_proves_nothing_is_refused_but_not_called_applied(tree, be
 def test_file_path_completes_a_bare_name(tree):
     before, after = {"src/f": "one\ntwo\nthree\n"}, {"src/f": "one\n2\nthree\n"}
     applies_once(tree, before, after, patch=CLEAN, file_path="src/f")
+
+
+def test_file_path_and_a_git_header_must_agree(tree):
+    tree.write({"f": "one\ntwo\nthree\n", "src/f": "one\ntwo\nthree\n"})
+    with pytest.raises(Refused, match=r"names f, but .* names src/f"):
+        tree.plan(patch=f"diff --git a/f b/f\n{CLEAN}", file_path="src/f")
+
+
+def test_file_path_completes_the_name_to_delete(tree):
+    patch = "--- a/f\n+++ /dev/null\n@@\n-x\n"
+    tree.write({"f": "x\n", "src/f": "x\n"})
+    tree.change(patch=patch, file_path="src/f")
+    tree.holds({"f": "x\n"})
+
+
+def test_file_path_does_not_draw_in_another_file_of_the_patch(tree):
+    patch = f"{HEAD}@@\n-x\n+1\n--- a/src/f\n+++ b/src/f\n@@\n-y\n+2\n"
+    before, after = {"f": "x\n", "src/f": "x\ny\n"}, {"f": "1\n", "src/f": "x\n2\n"}
+    applies_once(tree, before, after, patch=patch, file_path="src/f")
 
 
 def test_reproduces_a_commit_from_git(repo):

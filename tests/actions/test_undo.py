@@ -86,7 +86,7 @@ def test_undo_never_discards_a_file_that_has_moved_on(tree):
 
 
 LINES = st.lists(st.sampled_from(["a", "b", "  a", "b ", "", "é c", "-- d", "\te"]), max_size=8)
-ENCODINGS = st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "latin-1"])
+ENCODINGS = st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "utf-32"])
 
 
 @settings(max_examples=150)
@@ -107,9 +107,8 @@ def test_an_edit_then_undo_is_the_identity(new_tree, lines, inserted, encoding, 
     plan = tree.edit("f", old, new)
 
     written = (tree.root / "f").read_bytes()
-    read_as = "utf-8" if encoding == "latin-1" and text.isascii() else encoding
     expected = text.replace("\r\n", "\n").replace(old, new)
-    assert written.decode(read_as).replace("\r\n", "\n") == expected
+    assert written.decode(encoding).replace("\r\n", "\n") == expected
     with pytest.raises(Refused):
         tree.edit("f", old, new)
     undo(tree, plan)

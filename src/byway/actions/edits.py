@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from difflib import SequenceMatcher
 
 from byway.actions.errors import AlreadyApplied, NoMatch
+from byway.actions.lookalikes import respelled
 from byway.actions.matching import (
     Fit,
     Match,
@@ -18,6 +19,8 @@ from byway.actions.matching import (
 from byway.actions.textfile import BOM, TextFile
 
 _DISTINCTIVE_LENGTH = 12
+# In Shift JIS, GBK and Big5, the second byte of a character can be an ASCII one.
+_MAYBE_ONE_CHARACTER = "[\udc80-\udcff][@-~]"
 
 
 def apply_edits(path: str, text: TextFile, edits: Sequence[tuple[str, str]]) -> TextFile:
@@ -81,6 +84,9 @@ def _apply_edit(what: str, text: TextFile, old: list[str], new: list[str]) -> Te
     if old == [""]:
         return _fill_empty(what, text, new)
     matches = find_text(text.lines, old)
+    if not matches:
+        old, new = _as_the_file_spells(what, text.lines, old, new)
+        matches = find_text(text.lines, old)
     if text.lines[-1] and not matches and old[-1] == "":
         # The quotation may end with the newline that the file lacks. It stays lacking.
         result = _apply_edit(what, text.with_lines([*text.pairs(), ("", "\n")]), old, new)
@@ -94,7 +100,29 @@ def _apply_edit(what: str, text: TextFile, old: list[str], new: list[str]) -> Te
         raise not_found(what, text.lines, old)
     if len(matches) > 1:
         raise ambiguous(what, text.lines, matches)
+    line, column = matches[0].start
+    if not text.is_unicode and re.fullmatch(
+        _MAYBE_ONE_CHARACTER, text.lines[line][: column + 1][-2:]
+    ):
+        raise NoMatch(
+            f"{what} begins at what may be half of a character, as the file is not Unicode.",
+            "Convert the file to UTF-8 first, or make this change yourself.",
+        )
     return _replace(text, matches[0], old, new)
+
+
+def _as_the_file_spells(
+    what: str, lines: list[str], old: list[str], new: list[str]
+) -> tuple[list[str], list[str]]:
+    """Spelled after the file's `old`, or after its `new` if the edit has been made."""
+    spellings = respelled(lines, old, new)
+    if len(spellings) > 1:
+        matches = {match for spelled, _ in spellings for match in find_text(lines, spelled)}
+        raise ambiguous(what, lines, sorted(matches))
+    if not spellings and not find_text(lines, new):
+        spellings = [(before, after) for after, before in respelled(lines, new, old)]
+    changing = (pair for pair in spellings if pair[0] != pair[1])
+    return next(changing, (old, new))
 
 
 def _fill_empty(what: str, text: TextFile, new: list[str]) -> TextFile:

@@ -1,11 +1,13 @@
 """Places a patch's hunks in one file's text and applies them."""
 
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from byway.actions.edits import partly_applied
 from byway.actions.errors import AlreadyApplied, NoMatch
+from byway.actions.headings import named_by, sections
+from byway.actions.lookalikes import respelled
 from byway.actions.matching import Fit, LineIndex, Match, ambiguous, not_found
 from byway.actions.patch_format import Hunk
 from byway.actions.textfile import BOM, TextFile
@@ -22,18 +24,47 @@ def apply_hunks(path: str, text: TextFile, hunks: Sequence[Hunk], *, pristine: b
     for number, hunk in enumerate(hunks, 1):
         what = f"Hunk {number} of {path}" if len(hunks) > 1 else f"The patch of {path}"
         try:
-            placed.append(_place(what, index, hunk, placed, pristine))
+            under = _sections(what, lines, hunk, hunks, pristine)
+            placed.append(_place(what, index, hunk, under, placed, pristine))
         except AlreadyApplied:
             present.append(what)
-    if present and placed:
+    if present and any(line.mark != " " for hunk, _ in placed for line in hunk.lines):
         raise partly_applied(present[0])
     if present:
         raise AlreadyApplied(f"The change is already in {path}.")
     return _rewritten(path, text, len(lines), placed)
 
 
-def _readings(hunk: Hunk) -> Iterator[Hunk]:
-    """The hunk as written, then as it was meant if it shows one of two common slips."""
+def _sections(
+    what: str, lines: Sequence[str], hunk: Hunk, hunks: Sequence[Hunk], pristine: bool
+) -> list[range]:
+    """The parts of the file to which the hunk's headings confine it. Empty if to none."""
+    if not hunk.headings:
+        if pristine or not hunk.remark:
+            return []
+        named = sections(lines, [hunk.remark])
+        # Git's heading is the last one above the hunk, which need not hold it.
+        start = hunk.old_start or 0
+        in_place = hunk.old_start is not None and lines[start : start + len(hunk.old)] == hunk.old
+        return [range(s.start, len(lines)) for s in named] if in_place else named
+    if found := sections(lines, hunk.headings):
+        return found
+    removed = [line.text for one in hunks for line in one.lines if line.mark == "-"]
+    gone = (name for name in hunk.headings if not named_by(name, lines, range(len(lines))))
+    if any(named_by(name, removed, range(len(removed))) for name in gone):
+        return []  # the patch rewrites its own heading, so it may have been applied
+    raise NoMatch(
+        f"{what} belongs under {_named(hunk)}, which the file does not have.",
+        "Put a line of the file after `@@`, or nothing.",
+    )
+
+
+def _named(hunk: Hunk) -> str:
+    return " then ".join(f"`{name}`" for name in hunk.headings or [hunk.remark])
+
+
+def _readings(what: str, lines: Sequence[str], hunk: Hunk) -> Iterator[Hunk]:
+    """The hunk as written, then as it was meant if it shows one of three common slips."""
     # Context copied from the file with no mark in front loses one space of its indentation.
     unmarked = [
         line._replace(text=" " + line.text) if line.marked and line.mark == " " else line
@@ -42,20 +73,47 @@ def _readings(hunk: Hunk) -> Iterator[Hunk]:
     yield hunk
     yield replace(hunk, lines=unmarked)
     filled = [n for n, line in enumerate(hunk.lines) if line.mark != " " or line.text.strip()]
-    lines = hunk.lines[filled[0] : filled[-1] + 1]
-    if lines != hunk.lines and any(line.mark != "+" for line in lines):
-        yield replace(hunk, lines=lines, old_start=None)  # blank context that the file lacks
+    trimmed = hunk.lines[filled[0] : filled[-1] + 1] if filled else []
+    if trimmed != hunk.lines and any(line.mark != "+" for line in trimmed):
+        yield replace(hunk, lines=trimmed, old_start=None)  # blank context that the file lacks
+    # ASCII typed for the file's own characters, before the change or after it.
+    spellings = respelled(lines, hunk.old, hunk.new, whole_lines=True)
+    if len(spellings) > 1:
+        matches = {match for old, _ in spellings for match in LineIndex(lines).find(old)}
+        raise ambiguous(what, lines, sorted(matches))
+    applied = respelled(lines, hunk.new, hunk.old, whole_lines=True)
+    for old, new in spellings + [pair[::-1] for pair in applied]:
+        yield _with_text(hunk, iter(old), iter(new))
+
+
+def _with_text(hunk: Hunk, old: Iterator[str], new: Iterator[str]) -> Hunk:
+    lines = []
+    for line in hunk.lines:
+        after = "" if line.mark == "-" else next(new)
+        lines.append(line._replace(text=after if line.mark == "+" else next(old)))
+    return replace(hunk, lines=lines)
 
 
 def _place(
-    what: str, index: LineIndex, hunk: Hunk, placed: list[tuple[Hunk, Match]], pristine: bool
+    what: str,
+    index: LineIndex,
+    hunk: Hunk,
+    under: list[range],
+    placed: list[tuple[Hunk, Match]],
+    pristine: bool,
 ) -> tuple[Hunk, Match]:
-    for reading in _readings(hunk):
-        matches = _find(index, reading)
-        if not pristine and _is_present(index, reading, matches):
+    for reading in _readings(what, index.lines, hunk):
+        matches = _find(index, reading, under)
+        if not pristine and _is_present(index, reading, under, matches):
             raise AlreadyApplied(what)
         if matches:
-            return reading, _choose(what, index.lines, reading, matches, placed)
+            return reading, _choose(what, index.lines, reading, under, matches, placed)
+    if under and (elsewhere := index.find(hunk.old)):
+        raise NoMatch(
+            f"{what} belongs under {_named(hunk)}, but its lines are only elsewhere, "
+            f"such as at line {elsewhere[0].line + 1}.",
+            "Correct the heading, or quote the lines that are under it.",
+        )
     if hunk.old:
         raise not_found(what, index.lines, hunk.old)
     raise NoMatch(
@@ -64,14 +122,21 @@ def _place(
     )
 
 
-def _find(index: LineIndex, hunk: Hunk) -> list[Match]:
+def _within(under: list[range], hunk: Hunk) -> Callable[[int], bool] | None:
+    """A hunk's context may begin above its heading, or with the line that ends its section."""
+    lead = next((n for n, line in enumerate(hunk.lines) if line.mark != " "), 0)
+    if not under:
+        return None
+    return lambda line: any(s.start - lead <= line < s.stop + bool(lead) for s in under)
+
+
+def _find(index: LineIndex, hunk: Hunk, under: list[range]) -> list[Match]:
     if hunk.old:
-        return index.find(hunk.old)
+        return index.find(hunk.old, _within(under, hunk))
     count = len(index.lines)
     line = hunk.old_start if count else 0
     if line is None:
-        headed = [number + 1 for number in index.places(hunk.heading)]
-        places = [count] if hunk.at_end else headed if hunk.heading else []
+        places = [count] if hunk.at_end else [section.start + 1 for section in under]
     else:
         places = [line] if line <= count else []
     return [Match((place, 0), (place - 1, 0), Fit.EXACT) for place in places]
@@ -81,6 +146,7 @@ def _choose(
     what: str,
     lines: Sequence[str],
     hunk: Hunk,
+    under: list[range],
     matches: list[Match],
     placed: list[tuple[Hunk, Match]],
 ) -> Match:
@@ -94,8 +160,8 @@ def _choose(
         drifts = (m.line - h.old_start for h, m in reversed(placed) if h.old_start is not None)
         expected = hunk.old_start + next(drifts, 0)
         hints.append([match for match in matches if match.line == expected])
-    elif hunk.heading:
-        hints.append(_under_heading(lines, hunk.heading, matches))
+    elif len(under) == 1:
+        hints.append([match for match in matches if match.line == under[0].start + 1])
     if placed:
         hints.append([match for match in matches if match.line > placed[-1][1].line])
     for hinted in hints:
@@ -104,19 +170,14 @@ def _choose(
     raise ambiguous(what, lines, matches)
 
 
-def _under_heading(lines: Sequence[str], heading: str, matches: list[Match]) -> list[Match]:
-    headed = [number for number, line in enumerate(lines) if line.strip().startswith(heading)]
-    return [match for match in matches if match.line >= headed[0]][:1] if len(headed) == 1 else []
-
-
-def _is_present(index: LineIndex, hunk: Hunk, matches: list[Match]) -> bool:
+def _is_present(index: LineIndex, hunk: Hunk, under: list[range], matches: list[Match]) -> bool:
     """Whether the file shows the hunk's result, rather than what it starts from."""
     lines, old, new = index.lines, hunk.old, hunk.new
     if old == new:
         return False  # only line endings differ, and repeating that changes nothing
     if not new:
         return not lines
-    found = index.find(new)
+    found = index.find(new, _within(under, hunk))
     if not old:
         places = {hunk.new_start, *(match.line for match in matches)}
         return any(m.line in places or (hunk.at_end and m.end[0] == len(lines) - 1) for m in found)
@@ -131,8 +192,8 @@ def _is_present(index: LineIndex, hunk: Hunk, matches: list[Match]) -> bool:
         return False
     if found[0].fit != matches[0].fit:
         return found[0].fit < matches[0].fit
-    if hunk.old_start is None and hunk.heading:
-        return any(m in found for m in _under_heading(lines, hunk.heading, sorted(found + matches)))
+    if hunk.old_start is None and len(under) == 1:
+        return any(match.line == under[0].start + 1 for match in found)
     return any(match.line == hunk.new_start for match in found)
 
 

@@ -1,7 +1,7 @@
 """Finds quoted lines in a file: exactly, else despite trailing space, else despite indentation."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from difflib import get_close_matches
 from enum import IntEnum
 from typing import NamedTuple
@@ -11,6 +11,7 @@ from byway.actions.errors import Ambiguous, NoMatch
 _SHOWN_PLACES = 5
 _SHOWN_LINES = 8
 _SHOWN_WIDTH = 160
+_TAB_WIDTHS = (2, 3, 4, 8)
 _MOST_MATCHES = 1000
 _MOST_COMPARED = 2_000_000
 
@@ -21,17 +22,24 @@ class Fit(IntEnum):
     EXACT = 0
     TRAILING_SPACE = 1
     INDENT = 2
+    TABS = 3
 
 
 class Shift(NamedTuple):
-    """The indentation to take from, or give to, each quoted line to get the file's."""
+    """The indentation to take from, or give to, each quoted line to get the file's.
+
+    `tab` is how many spaces were typed for each of the file's tabs, if any were.
+    """
 
     remove: str = ""
     add: str = ""
+    tab: int = 0
 
     def applied_to(self, line: str) -> str:
         if not line.strip():
             return line
+        if self.tab:
+            line = _with_tabs(line, self.tab)
         if not line.startswith(self.remove):
             raise NoMatch(
                 "The quoted lines are indented more than the file's, and this new line cannot "
@@ -70,13 +78,19 @@ class LineIndex:
     def places(self, stripped: str) -> list[int]:
         return self._places.get(stripped, [])
 
-    def find(self, quoted: Sequence[str]) -> list[Match]:
-        """Every place where `quoted` occurs as whole lines, at the closest fit that has any."""
+    def find(
+        self, quoted: Sequence[str], where: Callable[[int], bool] | None = None
+    ) -> list[Match]:
+        """Every place where `quoted` occurs as whole lines, at the closest fit that has any.
+
+        `where` says at which lines a place may begin.
+        """
         wanted = [line.strip() for line in quoted]
         if not wanted:
             return []
         rarest = min(range(len(wanted)), key=lambda offset: len(self.places(wanted[offset])))
         starts = [place - rarest for place in self.places(wanted[rarest]) if place >= rarest]
+        starts = list(filter(where, starts)) if where else starts
         opening = wanted[:20]
         starts = [at for at in starts if self._stripped[at : at + len(opening)] == opening]
         if len(starts) > 1 and len(starts) * len(wanted) > _MOST_COMPARED:
@@ -189,7 +203,30 @@ def _fit_lines(lines: Sequence[str], quoted: Sequence[str], start: int) -> Match
     if shifts <= {Shift()}:
         return Match(*span, Fit.TRAILING_SPACE)
     shift = shifts.pop()
-    return Match(*span, Fit.INDENT, shift) if shift is not None and not shifts else None
+    if shift is not None and not shifts:
+        return Match(*span, Fit.INDENT, shift)
+    shift = _tab_shift([pair for pair in zip(quoted, found, strict=True) if pair[1].strip()])
+    return Match(*span, Fit.TABS, shift) if shift else None
+
+
+def _tab_shift(pairs: list[tuple[str, str]]) -> Shift | None:
+    """The one width of a tab at which the quoted lines are the file's, in place or else moved."""
+    if not any(line.startswith("\t") for _, line in pairs):
+        return None
+    fits = []
+    for width in _TAB_WIDTHS:
+        shifts = {_shift(_with_tabs(old, width), _with_tabs(line, width)) for old, line in pairs}
+        shift = shifts.pop()
+        if shift and not shifts and not (shift.add + shift.remove).strip("\t"):
+            fits.append(shift._replace(tab=width))
+    fits = [shift for shift in fits if not (shift.add or shift.remove)] or fits
+    return fits[0] if len(fits) == 1 else None
+
+
+def _with_tabs(line: str, width: int) -> str:
+    text = line.lstrip(" \t")
+    tabs, spaces = divmod(len(line.removesuffix(text).expandtabs(width)), width)
+    return "\t" * tabs + " " * spaces + text
 
 
 def _shift(quoted: str, line: str) -> Shift | None:

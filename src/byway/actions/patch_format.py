@@ -15,7 +15,8 @@ _GIT_FIELD = re.compile(
     r"(rename from|rename to|copy from|copy to|new file mode|deleted file mode|new mode|index) (.+)"
 )
 _START = re.compile(r"(\s*)(?:@@|--- |diff |\*\*\* )")
-_NEXT_PART = re.compile(r"@@|diff -|Index: |(commit|From) [0-9a-f]{40}")
+_NEXT_PART = re.compile(r"@@|diff -|Index: |Only in .*: |(commit|From) [0-9a-f]{40}")
+_CHANGE = re.compile(r"\+|-(?!-| \S|\s*$)")  # but not a rule, or an entry of a list
 _NO_FILE = re.compile(r"([ab]/)?/?dev/null")
 # `diff -N` dates a missing file at the start of the epoch, in local time.
 _EPOCH = re.compile(r"(1970-01-01 \d\d:\d\d:00(\.0+)? \+|1969-12-31 \d\d:\d\d:00(\.0+)? -)\d{4}")
@@ -32,12 +33,16 @@ class HunkLine(NamedTuple):
 
 @dataclass
 class Hunk:
-    """`old_start` and `new_start` count from zero. They and `heading` are only hints."""
+    """`old_start` and `new_start` count from zero. They are only hints.
+
+    `headings` name the places that hold the hunk, outermost first. A `remark` may be one too.
+    """
 
     lines: list[HunkLine] = field(default_factory=list)
     old_start: int | None = None
     new_start: int | None = None
-    heading: str = ""
+    headings: list[str] = field(default_factory=list)
+    remark: str = ""
     old_lacks_newline: bool = False
     new_lacks_newline: bool = False
     at_end: bool = False
@@ -92,6 +97,9 @@ class _Reader:
         self.at = 0
         self.files: list[FilePatch] = []
         self.fence: str | None = None
+        self.in_codex = False
+        self.in_mail = False
+        self.headings: list[str] = []  # read, and waiting for their hunk
 
     def read(self) -> list[FilePatch]:
         while self.at < len(self.lines):
@@ -110,7 +118,12 @@ class _Reader:
         return self.files
 
     def _read_other(self, line: str) -> None:
-        if line.startswith("diff --git "):
+        if line.startswith(_CODEX_MARKS):
+            self.in_codex = not line.startswith("*** End Patch")
+        elif line.startswith("Subject: "):
+            self.in_mail = True  # a commit's message may hold any line
+        elif line.startswith("diff --git "):
+            self.in_mail = False
             old, new = _git_names(line[11:])
             self.files.append(
                 FilePatch(old, new, from_git=True, unprefixed=bool(old and old == new))
@@ -119,10 +132,10 @@ class _Reader:
             self.fence = None if self.fence else fence[1]
         elif re.match(r"GIT binary patch|Binary files .* differ", line):
             raise Refused("The patch changes a binary file.", "Make that change yourself.")
-        elif line.startswith("+") and self.files:
-            raise Refused(f"Line {self.at} of the patch is outside any hunk: {line[:80]}", _REMEDY)
         elif (found := _GIT_FIELD.match(line)) and self._in_git_header():
             _set_git_field(self.files[-1], *found.groups())
+        elif (_CHANGE.match(line) and not self.in_mail) or (self.in_codex and line.strip()):
+            raise Refused(f"Line {self.at} of the patch is outside any hunk: {line[:80]}", _REMEDY)
 
     def _in_git_header(self) -> bool:
         return bool(self.files) and self.files[-1].from_git and not self.files[-1].hunks
@@ -133,6 +146,7 @@ class _Reader:
     def _read_names(self, line: str) -> None:
         (old, creates), (new, deletes) = _header_name(line), _header_name(self.lines[self.at])
         self.at += 1
+        self.in_mail = False
         if not self._in_git_header():
             self.files.append(FilePatch())
         file = self.files[-1]
@@ -153,23 +167,55 @@ class _Reader:
 
     def _read_hunk(self, header: str) -> None:
         hunk, counts = _open_hunk(header)
-        body = self._take_body(counts)
-        while body and self._is_filler(body[-1]):
-            body.pop()
+        file = self.files[-1] if self.files else FilePatch()
+        creates = file.creates or (counts is not None and (counts[0], hunk.old_start) == (0, 0))
+        body = self._without_prose(self._take_body(counts), counts, creates)
+        self.headings += hunk.headings
+        if not body and self.headings and self._next_line().startswith("@@"):
+            return
+        if not body and self.headings:
+            raise Refused(f"The patch has no lines under `@@ {self.headings[-1]}`.", _REMEDY)
+        hunk.headings, self.headings = self.headings, []
         for line in body:
             _add_line(hunk, line)
-        hunk.at_end = self.lines[self.at : self.at + 1] == ["*** End of File"]
-        if self.files and self.files[-1].creates:
+        hunk.at_end = self._next_line() == "*** End of File"
+        if creates:
             # A new file has no context, so a line with no mark has lost its plus.
             hunk.lines = [line if line.marked else line._replace(mark="+") for line in hunk.lines]
-        if any(line.mark != " " for line in hunk.lines):
-            if not self.files:
-                self.files.append(FilePatch())
-            self.files[-1].hunks.append(hunk)
+        if hunk.lines:
+            file.hunks.append(hunk)
+            self.files = self.files or [file]
 
-    def _is_filler(self, line: str) -> bool:
-        """Blank lines may follow a hunk, and so may prose, unless a fence keeps it out."""
-        return not line.strip("\r") or not (self.fence or line.startswith(("+", "-", " ", "\\")))
+    def _next_line(self) -> str:
+        return self.lines[self.at] if self.at < len(self.lines) else ""
+
+    def _without_prose(
+        self, body: list[str], counts: tuple[int, int] | None, creates: bool
+    ) -> list[str]:
+        """Lines with no mark at the end of a hunk are prose only where they cannot be its own."""
+        end = len(body)
+        while end and not body[end - 1].strip("\r"):
+            end -= 1
+        marked = end
+        while marked and not body[marked - 1].startswith(("+", "-", " ", "\\ ")):
+            marked -= 1
+        old_size, new_size = _size(body[:end])
+        all_counted = (0 if creates else old_size, new_size) == counts
+        if marked == end or self.fence or self.in_codex or all_counted:
+            return body[:end]
+        set_apart = not body[marked].strip("\r")
+        counted = _size(body[:marked]) == counts
+        if creates or (marked and body[marked - 1].startswith(("+", "-"))):
+            is_prose = set_apart and counted
+        else:
+            is_prose = set_apart or counted
+        if creates and not is_prose:
+            stray = next(line for line in body[marked:] if line.strip("\r"))
+            raise Refused(
+                f"This line has no `+`, so it may or may not belong in the new file: {stray[:80]}",
+                "Begin each of the file's lines with `+`, and leave other text out.",
+            )
+        return body[:marked] if is_prose else body[:end]
 
     def _take_body(self, counts: tuple[int, int] | None) -> list[str]:
         start = self.at
@@ -186,6 +232,8 @@ class _Reader:
     def _ends_hunk(self, line: str, old_left: int, new_left: int) -> bool:
         if _NEXT_PART.match(line) or line.startswith(_CODEX_MARKS) or _CODEX.match(line):
             return True
+        if self.in_codex:
+            return False
         if line.rstrip() == self.fence or (line == "-- " and old_left == new_left == 0):
             return True  # "-- " begins the signature that `git format-patch` adds
         # Removing "-- a" and adding "++ b" looks just like the next file's header.
@@ -193,16 +241,25 @@ class _Reader:
         return self._is_file_header(self.at) and not counted
 
 
+def _size(body: list[str]) -> tuple[int, int]:
+    """How many old and new lines a hunk has."""
+    marks = [line[:1] for line in body if not line.startswith("\\ ")]
+    return len(marks) - marks.count("+"), len(marks) - marks.count("-")
+
+
 def _open_hunk(header: str) -> tuple[Hunk, tuple[int, int] | None]:
     ranges = _RANGES.match(header)
     if ranges is None:
-        return Hunk(heading=re.sub(r"^@@+(.*@@+)?", "", header).strip()), None
+        parts = re.fullmatch(r"@*(?:(.*) @@+(?= |$))?(.*)", header, re.DOTALL)
+        remark, heading = (part.strip() for part in parts.groups("")) if parts else ("", "")
+        is_named = heading.strip(".…+-, 0123456789")
+        return Hunk(headings=[heading] if is_named else [], remark=remark.strip(". ")), None
     old_start, old_count, new_start, new_count = (int(n or 1) for n in ranges.groups())
     # An empty range names the line before it, a full one its own first line.
     hunk = Hunk(
         old_start=max(0, old_start - bool(old_count)),
         new_start=max(0, new_start - bool(new_count)),
-        heading=header[ranges.end() :].strip(),
+        remark=header[ranges.end() :].strip(),
     )
     return hunk, (old_count, new_count)
 

@@ -17,7 +17,7 @@ _SCRATCH_SUFFIXES = (".orig", ".old", ".bak", ".new", "~")
 
 def apply_file_patch(tree: StagedFiles, patch: FilePatch, file_path: str | None) -> None:
     """`file_path` stands in where the patch names no file, or only the end of its path."""
-    old, new = _names(tree, patch, file_path)
+    old, new = names(tree, patch, file_path)
     if patch.git_mode in ("120000", "160000"):
         raise Refused(f"The patch sets a link or submodule, {new}.", "Make that change yourself.")
     if patch.deletes:
@@ -37,19 +37,27 @@ def _patched(tree: StagedFiles, patch: FilePatch, name: str) -> bytes:
     data = tree.read(name)
     if not patch.hunks:
         return data
-    # A repository names contents by SHA-1 or by SHA-256, and a patch does not say which.
-    ids = blob_id(data), hashlib.sha256(b"blob %d\0%b" % (len(data), data)).hexdigest()
-    is_old, is_new = (any(one.startswith(blob) for one in ids) for blob in patch.blobs)
+    is_old, is_new = (is_content(blob, data) for blob in patch.blobs)
     if is_new and not is_old:
         raise AlreadyApplied(f"The change is already in {name}.")
-    text = apply_hunks(name, tree.read_text(name), patch.hunks, pristine=is_old)
+    text = apply_hunks(name, _text(tree, patch, name), patch.hunks, pristine=is_old)
     return encoded(name, text)
+
+
+def is_content(blob: str, data: bytes) -> bool:
+    """A repository names contents by SHA-1 or by SHA-256, and a patch does not say which."""
+    ids = blob_id(data), hashlib.sha256(b"blob %d\0%b" % (len(data), data)).hexdigest()
+    return any(one.startswith(blob) for one in ids)
+
+
+def _text(tree: StagedFiles, patch: FilePatch, name: str) -> TextFile:
+    return tree.read_text(name, (line.text for hunk in patch.hunks for line in hunk.lines))
 
 
 def _delete(tree: StagedFiles, patch: FilePatch, name: str) -> None:
     file = tree.file(name, follow=False)
     if patch.hunks and file.after is not None and file.mode != SYMLINK:
-        rest = apply_hunks(name, tree.read_text(name), patch.hunks, pristine=True)
+        rest = apply_hunks(name, _text(tree, patch, name), patch.hunks, pristine=True)
         if any(line.strip() for line in rest.lines):
             raise NoMatch(
                 f"The patch deletes {name}, but the file has lines that the patch does not show.",
@@ -86,25 +94,30 @@ def _starts_from_nothing(patch: FilePatch) -> bool:
     return len(patch.hunks) == 1 and patch.hunks[0].old_start == 0 and not patch.hunks[0].old
 
 
-def _names(tree: StagedFiles, patch: FilePatch, file_path: str | None) -> tuple[str, str]:
+def names(tree: StagedFiles, patch: FilePatch, file_path: str | None) -> tuple[str, str]:
     old, new = patch.old_name or file_path, patch.new_name or file_path
     if not old or not new or (patch.creates and patch.deletes):
         raise Refused(
             "The patch does not say which file it changes.",
             "Begin it with `--- a/PATH` and `+++ b/PATH`, or set `action.file_path`.",
         )
-    if patch.plain_names or not patch.old_name:
+    if not patch.old_name:
         return old, new
-    old, new = _without_prefixes(tree, old, new, patch)
-    if patch.creates or patch.deletes:
+    if not patch.plain_names:
+        old, new = _without_prefixes(tree, old, new, patch)
+    if not (patch.plain_names or patch.creates or patch.deletes):
+        if old.endswith(_SCRATCH_SUFFIXES) and old.startswith(new):
+            old = new
+        elif new.endswith(_SCRATCH_SUFFIXES) and new.startswith(old):
+            new = old
+    if old != new or not file_path or not file_path.endswith(f"/{old}"):
         return old, new
-    if old.endswith(_SCRATCH_SUFFIXES) and old.startswith(new):
-        old = new
-    elif new.endswith(_SCRATCH_SUFFIXES) and new.startswith(old):
-        new = old
-    if old == new and file_path and file_path.endswith(f"/{old}") and tree.exists(file_path):
-        return (old, new) if patch.from_git and tree.exists(old) else (file_path, file_path)
-    return old, new
+    if tree.exists(old) and not patch.creates and (patch.from_git or not tree.exists(file_path)):
+        raise Refused(
+            f"The patch names {old}, but `action.file_path` names {file_path}.",
+            "Give the same path in both.",
+        )
+    return file_path, file_path
 
 
 def _without_prefixes(tree: StagedFiles, old: str, new: str, patch: FilePatch) -> tuple[str, str]:

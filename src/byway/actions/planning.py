@@ -52,8 +52,12 @@ def _steps(action: Action, tree: StagedFiles, as_filed: Mapping[str, str]) -> li
     file_path = action.get("file_path")
     if given == ["patch"]:
         patches = parse_patch(action["patch"])
+        if len(patches) > 1 and all(patch.old_name for patch in patches):
+            file_path = None  # it cannot be the full name of each
         return [partial(apply_file_patch, tree, patch, file_path) for patch in patches]
     if action.get("type") == "delete-file":
+        if given:
+            raise Refused(f"The action both deletes a file and has `{given[0]}`.", "Keep one.")
         return [partial(tree.delete, _required(file_path))]
     if given == ["edits"]:
         return _edit_steps(action, tree, as_filed)
@@ -78,7 +82,7 @@ def _edit_steps(action: Action, tree: StagedFiles, as_filed: Mapping[str, str]) 
 def _edit(tree: StagedFiles, path: str, edits: list[tuple[str, str]], filed_id: str | None) -> None:
     if edits[0][0] == "" and not tree.exists(path):
         tree.create(path, b"")
-    text = tree.read_text(path)
+    text = tree.read_text(path, (side for edit in edits for side in edit))
     if filed_id and blob_id(tree.read(path)) != filed_id:
         # Text alone cannot always tell, as when one of several identical lines was removed.
         with contextlib.suppress(UnicodeEncodeError):

@@ -1,6 +1,7 @@
 """The project's files as a change would leave them, held in memory until they become a plan."""
 
 import os
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
@@ -47,10 +48,17 @@ class StagedFiles:
             )
         return data
 
-    def read_text(self, name: str) -> TextFile:
+    def read_text(self, name: str, change: Iterable[str]) -> TextFile:
+        """`change` is the text to be looked for and written."""
         text = TextFile.decode(self.read(name))
         if text is None:
             raise Refused(f"{name} is a binary file.", "Only text can be edited.")
+        unusual = (char for part in change for char in part if not char.isascii())
+        if not text.is_unicode and (char := next(unusual, None)):
+            raise Refused(
+                f"{name} is not UTF-8, UTF-16 or UTF-32, so its bytes for {char!r} are unknown.",
+                "Quote and write only ASCII, or convert the file to UTF-8.",
+            )
         return text
 
     def write(self, name: str, data: bytes) -> None:
@@ -115,6 +123,6 @@ def encoded(name: str, text: TextFile) -> bytes:
         return text.encode()
     except UnicodeEncodeError as error:
         raise Refused(
-            f"{name} is encoded as {text.encoding}, which has no {error.object[error.start]!r}.",
-            "Leave that character out, or convert the file to UTF-8 first.",
+            f"The change puts half a character, {error.object[error.start]!r}, in {name}.",
+            "Send the whole character, or leave it out.",
         ) from error

@@ -1,5 +1,6 @@
 """A file as lines, remembering what it takes to write the same bytes back."""
 
+import json
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -7,10 +8,6 @@ from dataclasses import dataclass, replace
 from byway.actions.diffing import opcodes
 
 BOM = "\ufeff"
-# UTF-32 comes first, since its little-endian mark begins with that of UTF-16.
-_MARKED = ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be", "utf-8")
-_STRAY_BYTE = re.compile("[\udc80-\udcff]")
-_NON_ASCII = re.compile("[^\x00-\x7f\udc80-\udcff]")
 
 
 @dataclass(frozen=True)
@@ -18,17 +15,21 @@ class TextFile:
     """`lines` is the text split at line breaks, so a final newline leaves an empty last line.
 
     `endings` has one entry a line. The last is never written; it serves lines added after it.
+    A file that is not Unicode is read as UTF-8 in which the other bytes stand for themselves.
     """
 
     lines: list[str]
     endings: list[str]
     encoding: str = "utf-8"
     bom: bool = False
+    is_unicode: bool = True
 
     @classmethod
-    def decode(cls, data: bytes, *, guess: bool = True) -> "TextFile | None":
-        """Return None for binary data. Without `guess`, bytes that are not UTF-8 stay bytes."""
-        encoding = _encoding(data, guess)
+    def decode(cls, data: bytes) -> "TextFile | None":
+        """Return None for binary data."""
+        encoding = json.detect_encoding(data).removesuffix("-sig")
+        if encoding in ("utf-16", "utf-32"):  # name the byte order, to write the same one back
+            encoding += "-le" if data.startswith(b"\xff") else "-be"
         try:
             text = data.decode(encoding, _errors(encoding))
         except UnicodeDecodeError:
@@ -37,7 +38,9 @@ class TextFile:
             return None
         pieces = re.split(r"(\r?\n)" if "\n" in text else r"(\r)", text.removeprefix(BOM))
         endings = pieces[1::2]
-        return cls(pieces[::2], endings + (endings[-1:] or ["\n"]), encoding, text.startswith(BOM))
+        endings += endings[-1:] or ["\n"]
+        is_unicode = not re.search("[\udc80-\udcff]", text)
+        return cls(pieces[::2], endings, encoding, text.startswith(BOM), is_unicode)
 
     def encode(self) -> bytes:
         """Raises `UnicodeEncodeError` if the file's encoding lacks a character."""
@@ -73,31 +76,3 @@ class TextFile:
 
 def _errors(encoding: str) -> str:
     return "surrogateescape" if encoding == "utf-8" else "strict"
-
-
-def _encoding(data: bytes, guess: bool) -> str:
-    for encoding in _MARKED:
-        if data.startswith(BOM.encode(encoding)):
-            return encoding
-    if b"\0" in data:
-        return _unmarked_utf16(data) or "utf-8"
-    if data.isascii() or not guess:
-        return "utf-8"
-    text = data.decode("utf-8", "surrogateescape")
-    if len(_NON_ASCII.findall(text)) >= len(_STRAY_BYTE.findall(text)):
-        return "utf-8"
-    try:
-        data.decode("cp1252")
-    except UnicodeDecodeError:
-        return "latin-1"
-    return "cp1252"
-
-
-def _unmarked_utf16(data: bytes) -> str | None:
-    """Mostly-ASCII UTF-16 has a zero in every other byte, and printable text in the rest."""
-    for encoding, high in (("utf-16-le", data[1::2]), ("utf-16-be", data[::2])):
-        if high.count(0) > 0.7 * len(high):
-            sample = data[:4096].decode(encoding, "replace")
-            if "".join(sample.split()).isprintable():
-                return encoding
-    return None

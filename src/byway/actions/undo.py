@@ -55,9 +55,7 @@ def without(change: FileChange, now: bytes | None) -> bytes | None:
         raise _refusal(change, "was deleted by this change and has been created again")
     if change.before == change.after:
         return now
-    before, after, current = (
-        TextFile.decode(data, guess=False) for data in (change.before, change.after, now)
-    )
+    before, after, current = (TextFile.decode(data) for data in (change.before, change.after, now))
     if before is None or after is None or current is None:
         raise _refusal(change, "is binary and has changed")
     try:
