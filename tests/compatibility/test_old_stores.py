@@ -1,9 +1,11 @@
 """Each folder here is what one release left on disk, with its export. None may ever be edited."""
 
+import contextlib
 import json
 import shutil
 from pathlib import Path
 
+import apsw
 import pytest
 
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/export.jsonl"))
@@ -60,3 +62,10 @@ def test_an_edit_applied_by_an_old_release_can_be_undone(cli, repo, release):
     repo.write("README.md", "# Example\n")
     cli("undo", journal.stem)
     assert repo.read("README.md") == "# Sample\n"
+
+
+def test_an_old_stores_fingerprints_are_worked_out_again(cli, repo, release):
+    shutil.copytree(release / "store", repo.root / ".git/byway")
+    with contextlib.closing(apsw.Connection(str(repo.root / ".git/byway/byway.db"))) as old:
+        old.execute("UPDATE items SET fingerprint = 'by an earlier method'")
+    assert cli.add("Rewrite it in Rust")["outcome"] == "suppressed"

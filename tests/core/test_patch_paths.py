@@ -1,6 +1,5 @@
 import pytest
 
-from byway.core.fingerprint import fingerprint
 from byway.core.patch_paths import named_in
 
 
@@ -21,9 +20,3 @@ def test_an_item_is_found_by_the_files_in_a_patch_that_git_wrote(cli, repo, pref
     assert set(named_in(patch)) == set(names)
     cli.add(action={"patch": patch})
     assert len(cli("list", "--file", "café.py", "--json").json) == 1
-
-
-def test_a_quoted_name_keeps_the_fingerprint_that_stores_hold():
-    patch = '--- "a/caf\\303\\251.py"\n+++ "b/caf\\303\\251.py"\n@@ -1 +1 @@\n-a\n+b\n'
-    record = {"title": "A title", "description": "Text", "context": {}, "action": {"patch": patch}}
-    assert fingerprint(record) == "12948c74d5dc3ca97b386d868cb3591d400965e2"

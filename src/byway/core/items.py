@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Collection
 from typing import TYPE_CHECKING, Literal
 
 from byway.core import patch_paths
@@ -68,15 +68,13 @@ def keys(record: Suggestion) -> list[str]:
     return list(record["metadata"].get("finding_keys") or [own])
 
 
-def files(
-    record: Suggestion, read_patch: Callable[[str], Iterable[str]] = patch_paths.named_in
-) -> list[str]:
+def files(record: Suggestion) -> list[str]:
     """The paths that an item touches or mentions, without line numbers."""
     action = record["action"]
     named = [
         action.get("file_path", ""),
         *(edit.get("file_path", "") for edit in action.get("edits", ())),
-        *(read_patch(action["patch"]) if action.get("patch") else ()),
+        *(patch_paths.named_in(action["patch"]) if action.get("patch") else ()),
         *(_without_line(path) for path in record["context"].get("related_files", ())),
     ]
     return [path for path in dict.fromkeys(named) if path]

@@ -27,12 +27,6 @@ def named_in(patch: str) -> Iterator[str]:
         yield from (_readable(name) for pair in re.findall(_RENAME, patch) for name in pair)
 
 
-def as_written(patch: str) -> Iterator[str]:
-    """Stored fingerprints hold these spellings, so they must not improve."""
-    for header in re.findall(_HEADER, patch):
-        yield from _without(_USUAL, [name.strip().strip('"') for name in header])
-
-
 def _without(prefixes: tuple[str, ...], names: list[str]) -> list[str]:
     sides = zip(names, prefixes, strict=True)
     return [name.removeprefix(prefix) for name, prefix in sides if name != "/dev/null"]

@@ -204,8 +204,9 @@ class Store:
     def with_key(self, snooze_key: str) -> list[Suggestion]:
         return self._records("snooze_key = ?", _key_digest(snooze_key))
 
-    def with_fingerprint(self, fingerprint: str) -> list[Suggestion]:
-        return self._records("fingerprint = ?", fingerprint)
+    def with_fingerprint(self, fingerprint: str, *, keyless: bool = False) -> list[Suggestion]:
+        where = "fingerprint = ? AND snooze_key IS NULL" if keyless else "fingerprint = ?"
+        return self._records(where, fingerprint)
 
     def from_source(self, source: str, statuses: Sequence[Status]) -> list[Suggestion]:
         """Items whose `metadata.detector` is `source`."""

@@ -212,3 +212,37 @@ def test_a_finding_at_a_very_long_address_is_filed(cli):
     report = sarif(result(1, locations=[{"physicalLocation": place}]))
     (filed,) = cli("ingest", "-", "--json", input=report).json
     assert filed["rationale"]["evidence"][0].startswith("https://example.com/")
+
+
+def said(text, rule="S1", secure=True):
+    rated = {"properties": {"security-severity": "9"}} if secure else {}
+    return result(1, ruleId=rule, message={"text": text}, **rated)
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (said("Vulnerable", "CVE-2023-1"), said("Vulnerable", "CVE-2024-2")),
+        (said("Bad", f"cwe-79.{'x' * 30}.taint"), said("Bad", f"cwe-89.{'x' * 30}.taint")),
+        (said("Port 22 is open"), said("Port 3389 is open")),
+        (said("Has CVE-2023-1", secure=False), said("Has CVE-2024-2", secure=False)),
+    ],
+)
+@pytest.mark.parametrize("decision", ["reject", "defer", "accept"])
+def test_a_decision_does_not_cover_a_finding_with_other_numbers(cli, repo, old, new, decision):
+    repo.write("a.py", "django==4\n")
+    first = cli("ingest", "-", "--json", input=sarif(old)).json[0]["suggestion_id"]
+    cli(decision, first)
+    filed = cli("ingest", "-", "--json", input=sarif(new, old)).json
+    assert (filed[0]["outcome"], filed[1]["suggestion_id"]) == ("created", first)
+
+
+def test_a_rejection_outlasts_a_linters_count_and_a_rewording(cli, repo):
+    repo.write("a.py", "def f():\n")
+    report = sarif(said("Too complex (12 > 10)", secure=False), said("Port 22 is open", "S2"))
+    for record in cli("ingest", "-", "--json", input=report).json:
+        cli("modify", record["suggestion_id"], "--title", "In my own words")
+        cli("modify", record["suggestion_id"], "--description", "Told in other words.")
+        cli("reject", record["suggestion_id"])
+    again = cli("ingest", "-", "--json", input=report.replace("12", "13")).json
+    assert [record["outcome"] for record in again] == ["suppressed"] * 2

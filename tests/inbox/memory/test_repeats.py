@@ -34,6 +34,11 @@ def test_case_spacing_and_line_numbers_make_no_difference(file, first, second):
         ("Import GPX tracks", "Export GPX tracks"),
         ("Upgrade to Python 3.12", "Upgrade to Python 3.13"),
         ("Listen on example.com:8080", "Listen on example.com:9090"),
+        ("Build on node.js:18", "Build on node.js:20"),
+        ("Connect to db.prod:5432", "Connect to db.prod:6432"),
+        ("Switch to profile:1", "Switch to profile:2"),
+        ("Call math.round(2)", "Call math.round(3)"),
+        ("Retry on codes 1 23", "Retry on codes 12 3"),
         ("Fit the table in the L1 cache", "Fit the table in the L2 cache"),
         ("Keep functions under 40 lines", "Keep functions under 80 lines"),
         ("Raise the timeout to 30", "Raise the timeout to 60"),
@@ -42,6 +47,52 @@ def test_case_spacing_and_line_numbers_make_no_difference(file, first, second):
 def test_a_real_difference_makes_a_new_item(desk, file, first, second):
     respond.reject(desk, file(first)["suggestion_id"])
     assert file(second)["outcome"] == "created"
+
+
+def edit(old):
+    return {"file_path": "a.py", "edits": [{"old": old, "new": f"safe({old})"}]}
+
+
+def patch(old, line=1):
+    return {"patch": f"--- a/a.py\n+++ b/a.py\n@@ -{line} +{line} @@\n-{old}\n+safe\n"}
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        (edit("one"), edit("two")),
+        ({"file_path": "a.py"}, edit("two")),
+        (patch("one"), patch("two")),
+        (patch("one"), patch("one", 3)),
+        ({"command": "make lint"}, {"command": "make clean"}),
+        ({"file_path": "b.py", "content": "1"}, {"file_path": "b.py", "content": "2"}),
+        (edit("one"), {"type": "delete-file", "file_path": "a.py"}),
+    ],
+)
+def test_the_same_text_with_another_action_is_new(repo, desk, file, first, second):
+    repo.write("a.py", "one\ntwo\none\n")
+    respond.reject(desk, file(action=first)["suggestion_id"])
+    outcomes = [file(action=action)["outcome"] for action in (second, second, first)]
+    assert outcomes == ["created", "repeat", "suppressed"]
+
+
+def test_another_line_is_another_place_until_the_file_changes(repo, desk, file):
+    repo.write("a.py", "one\ntwo\n")
+    respond.reject(desk, file("Unsafe call at a.py:1", files=["a.py"])["suggestion_id"])
+    respond.reject(desk, file(action=patch("two", 2))["suggestion_id"])
+    second = file("Unsafe call at a.py:2", files=["a.py"], by="user")
+    assert second["outcome"] == "created"
+    respond.withdraw(desk, second["suggestion_id"])
+    repo.write("a.py", "\n\none\ntwo\n")
+    assert file("Unsafe call at a.py:3", files=["a.py"])["outcome"] == "suppressed"
+    assert file(action=patch("two", 4))["outcome"] == "suppressed"
+
+
+def test_an_action_that_a_reviewer_changed_is_still_known(cli):
+    identifier = cli.add(action={"command": "make all"})["suggestion_id"]
+    cli("modify", identifier, "--command", "make lint")
+    cli("reject", identifier)
+    assert cli.add(action={"command": "make all"})["outcome"] == "suppressed"
 
 
 def test_the_same_text_on_another_file_is_new(file):

@@ -26,6 +26,7 @@ class Problem:
     file: str = ""
     line: int = 0
     code: str = ""
+    rule: str = ""
     evidence: list[str] = field(default_factory=list)
     edits: list[Edit] = field(default_factory=list)
 

@@ -81,6 +81,7 @@ class _Run:
             file=file,
             line=line,
             code=self._sources.text(file).line(line)[:_LONGEST_CODE].strip(),
+            rule=code,
             evidence=[text for text in (rule.short_description.text, rule.help_uri) if text],
             edits=self._edits(result.fixes[0]) if result.fixes else [],
         )

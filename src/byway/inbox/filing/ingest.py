@@ -1,12 +1,9 @@
 """Files the problems in a tool's report, and closes those that a later report no longer has."""
 
 import contextlib
-import hashlib
-import itertools
 import json
-import re
-from collections import defaultdict, deque
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, cast
 
@@ -24,7 +21,9 @@ from byway.documents.reports import plain
 from byway.documents.reports.reading import read_reports
 from byway.documents.reports.report import Problem, Report, check_count
 from byway.inbox.desk import Desk
-from byway.inbox.filing import findings, submit
+from byway.inbox.filing import findings, report_keys, submit
+from byway.inbox.filing.report_keys import short_hash
+from byway.inbox.memory import repeats
 from byway.inbox.staleness.checkout import Checkout
 from byway.project.files import write_atomic
 
@@ -57,7 +56,7 @@ def ingest(
             tool = shorten((source or report.tool).strip().lower() or "report", 100)
             by_tool[tool].append(report)
     check_count(sum(len(report.problems) for each in by_tool.values() for report in each))
-    digest = _hash(json.dumps([text for _, text in texts]))
+    digest = short_hash(json.dumps([text for _, text in texts]))
     result = Ingested([], [], [])
     for tool, reports in by_tool.items():
         finished = all(report.finished for report in reports)
@@ -75,10 +74,10 @@ def _sync(
 ) -> findings.Synced:
     source = f"ingest:{tool}"
     # Lines and columns hold only for the files as they were, so a report is read against them once.
-    kept = desk.project.home / "ingested" / f"{_hash(source)}.json"
+    kept = desk.project.home / "ingested" / f"{short_hash(source)}.json"
     last = _last_report(kept)
     try:
-        known = desk.store.from_source(source, STATUSES)
+        known = [_as_reported(desk, r) for r in desk.store.from_source(source, STATUSES)]
     except StoreUnavailable:
         # The last report's keys are the best guide to which item is which.
         known = [
@@ -86,8 +85,8 @@ def _sync(
         ]
     if (drafts := last.get(digest)) is None:
         problems = [problem for report in reports for problem in report.problems]
-        keys = _keys(source, problems, known)
-        drafts = [_draft(tool, problem, key) for problem, key in zip(problems, keys, strict=True)]
+        drafts = [_draft(tool, each, report_keys.stem_of(source, each)) for each in problems]
+        report_keys.complete(drafts, known)
     checkout = Checkout(desk.project.root)
     fixed = {r.get("snooze_key") for r in known if _fixed_since(r, digest, checkout)}
     fixed -= {r.get("snooze_key") for r in known if r["status"] in lifecycle.OPEN}
@@ -138,40 +137,12 @@ def _noted(record: Suggestion, name: str) -> str:
     return str(record["metadata"].get(name, ""))
 
 
-def _keys(source: str, problems: list[Problem], known: list[Suggestion]) -> list[str]:
-    """Like problems in one file keep their items: by their line's text first, then in order."""
-    by_code: dict[tuple[str, str], deque[str]] = defaultdict(deque)
-    still_open: dict[str, dict[str, None]] = defaultdict(dict)
-    highest: dict[str, int] = defaultdict(int)
-    newest = {r.get("snooze_key", ""): r for r in sorted(known, key=lambda r: r["created_at"])}
-    for key, record in newest.items():
-        stem, _, number = key.rpartition("#")
-        highest[stem] = max(highest[stem], int(number) if number.isdecimal() else 0)
-        by_code[stem, _noted(record, "code")].append(key)
-        if record["status"] in lifecycle.OPEN:
-            still_open[stem][key] = None
-    stems = [f"{source}:{_hash(_stable(problem))}" for problem in problems]
-    keys = []
-    for stem, problem in zip(stems, problems, strict=True):
-        same = by_code[stem, _hash(problem.code)] or by_code[stem, _hash("")]
-        keys.append(same.popleft() if same else "")
-        still_open[stem].pop(keys[-1], None)
-
-    def spare_keys(stem: str) -> Iterator[str]:
-        yield from still_open[stem]
-        yield from (f"{stem}#{number}" for number in itertools.count(highest[stem] + 1))
-
-    spare = {stem: spare_keys(stem) for stem in stems}
-    return [key or next(spare[stem]) for key, stem in zip(keys, stems, strict=True)]
-
-
-def _stable(problem: Problem) -> str:
-    """A number in a message is usually a count or a place. In a test's name it is a case."""
-    return problem.identity if problem.kind == "test" else re.sub(r"\b\d+\b", "0", problem.identity)
-
-
-def _hash(text: str) -> str:
-    return hashlib.sha256(text.encode("utf-8", "replace")).hexdigest()[:16]
+def _as_reported(desk: Desk, record: Suggestion) -> Suggestion:
+    """A reviewer may have reworded an item before deciding on it."""
+    if record["status"] == "pending":
+        return record
+    *_, first = repeats.versions(desk, record)
+    return {**record, "title": first["title"], "description": first["description"]}
 
 
 def _quoted(text: str, limit: int) -> str:
@@ -206,6 +177,7 @@ def _draft(tool: str, problem: Problem, key: str) -> dict[str, Any]:
             "kind": problem.kind,
             "severity": problem.severity,
             "identity": shorten(problem.identity, 500) if problem.kind == "test" else "",
-            "code": _hash(problem.code),
+            "rule": shorten(problem.rule, 500),
+            "code": short_hash(problem.code),
         },
     }

@@ -1,12 +1,12 @@
-"""Which earlier item a filing repeats: one with the same key, or the same text and files."""
+"""Which earlier item a filing repeats: one with the same key, or the same text and action."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, cast
 
 from byway.core import items, lifecycle
-from byway.core.fingerprint import TEXT_PART, fingerprint
+from byway.core.fingerprint import TEXT_PART, deed, fingerprint, lines
 from byway.inbox.desk import Desk
 from byway.inbox.staleness import recheck
 
@@ -56,11 +56,39 @@ def _same_as(desk: Desk, record: Suggestion) -> Iterable[Suggestion]:
     for other in desk.store.with_key(key) if key else ():
         if other["status"] != "completed" or _is_answered(other):
             yield other
-    for other in desk.store.with_fingerprint(fingerprint(record)):
-        if key and "snooze_key" in other and (key == other["snooze_key"] or _reruns(record)):
+    keyless = bool(key) and _reruns(record)
+    for other in desk.store.with_fingerprint(fingerprint(record), keyless=keyless):
+        if key and key == other.get("snooze_key"):
             continue
-        if other["status"] in (*lifecycle.OPEN, "rejected") or _is_answered(other):
+        stands = other["status"] in (*lifecycle.OPEN, "rejected") or _is_answered(other)
+        if stands and any(_agree(version, record) for version in versions(desk, other)):
             yield other
+
+
+def versions(desk: Desk, record: Suggestion) -> Iterator[Suggestion]:
+    """The item, and then as it stood before each modification, newest first."""
+    yield record
+    if record["updated_at"] == record["created_at"]:
+        return
+    for entry in reversed(desk.store.trail(record["suggestion_id"])):
+        if isinstance(was := entry["details"].get("was"), dict):
+            before = {name: value for name, value in was.items() if value is not None}
+            record = cast("Suggestion", {**record, **before})
+            yield record
+
+
+def _agree(other: Suggestion, record: Suggestion) -> bool:
+    """Of two filings with the same text: whether they would do the same, in the same place."""
+    if _is_answered(other):
+        return True
+    if deed(other["action"]) != deed(record["action"]):
+        return False
+    # An edit finds its own place. Otherwise, a line cannot have moved in files that did not change.
+    files = items.as_filed(other)
+    if record["action"].get("edits") or not files or files != items.as_filed(record):
+        return True
+    old, new = lines(other), lines(record)
+    return old <= new or new <= old
 
 
 def _reruns(record: Suggestion) -> bool:
