@@ -10,7 +10,7 @@ from tests.support.hook_driver import Agent
 def agent(cli, monkeypatch):
     """A session whose syncs run in this process. `test_executable.py` starts real ones."""
     monkeypatch.setattr(
-        freshness, "_sync_now", lambda visit, *_: sync(Project(visit.location, visit.environ))
+        freshness, "_sync_now", lambda visit, *_: sync(Project(visit.location, visit.event.environ))
     )
     return Agent(cli, "session-a")
 

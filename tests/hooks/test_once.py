@@ -2,7 +2,6 @@
 
 import pytest
 
-from byway.hosts.events import Event
 from byway.store.local.outbox import FILE_NAME
 
 
@@ -73,11 +72,6 @@ def test_damaged_receipts_do_not_stop_a_rebuild(agent, cli, repo):
     for path in repo.root.glob(".git/byway/outbox-*"):
         path.write_bytes(b"\xff[[1" * 500)
     assert "Memcached" in agent.tool().context
-
-
-def test_codex_without_a_log_is_not_taken_for_claude_code():
-    assert Event({"hook_event_name": "SessionStart", "transcript_path": None}).host == "codex"
-    assert Event({"hook_event_name": "SessionStart"}).host == "claude"
 
 
 def test_a_batch_stays_under_codexs_limit_which_counts_bytes(agent, cli):

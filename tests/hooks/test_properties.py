@@ -1,6 +1,5 @@
 """Whatever the hook's readers and `init`'s editors are given, they hold to their contracts."""
 
-import json
 import shlex
 import tomllib
 
@@ -11,14 +10,9 @@ from hypothesis import strategies as st
 
 from byway.hooks.guard import claims_person
 from byway.hooks.shell import simple_commands
-from byway.hosts import quick_json
 from byway.hosts.codex import config
+from byway.hosts.events import read_object
 
-values = st.recursive(
-    st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False) | st.text(max_size=8),
-    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.text(max_size=3), inner),
-    max_leaves=8,
-)
 SHELL = ["byway", "--as", "user", "sh", "$(", *" \\\n'\"`;&|()#$"]
 TOML_TEXTS = ["x", "\n[mcp_servers.byway]\n", "# y", "a\n\n"]
 names = st.sampled_from(["mcp_servers", "other", "byway-x", "tui"])
@@ -26,16 +20,14 @@ texts = st.sampled_from(TOML_TEXTS).map(lambda text: tomlkit.string(text, multil
 tables = st.dictionaries(names, st.dictionaries(names, st.dictionaries(names, texts)))
 
 
-@given(values, st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]), st.booleans())
-def test_json_reads_as_the_standard_library_reads_it(value, encoding, escaped):
-    data = f" {json.dumps(value, ensure_ascii=escaped)}\r\n".encode(encoding)
-    assert quick_json.loads(data) == value
+@pytest.mark.parametrize("data", [b"", b"{", b"[1]", b'{"a": "\x01"}', b"[" * 100_000], ids=len)
+def test_what_is_no_json_object_reads_as_empty(data):
+    assert read_object(data) == {}
 
 
-@pytest.mark.parametrize("data", [b"", b"{", b"{} {}", b'"\x01"', b"[1,]", b"[" * 100_000], ids=len)
-def test_bad_json_is_a_value_error(data):
-    with pytest.raises(ValueError, match=r"line 1|nested too deeply"):
-        quick_json.loads(data)
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_payload_may_be_in_any_unicode_encoding(encoding):
+    assert read_object('{"a": ["é", 1.5, null]}\r\n'.encode(encoding)) == {"a": ["é", 1.5, None]}
 
 
 @given(st.lists(st.text("ab '\"\\$é", min_size=1), min_size=1, max_size=4))

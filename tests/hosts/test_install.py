@@ -9,7 +9,7 @@ import pytest
 
 import byway
 from byway.hosts import checks
-from byway.hosts.install import hook_entries
+from byway.hosts.claude.install import hook_groups
 from byway.hosts.install.target import SKILLS
 from byway.project.project import Project
 from tests.support.cli import Cli
@@ -172,7 +172,7 @@ def test_nothing_changes_without_consent(cli, repo, home):
 
 
 def test_only_the_hosts_found_are_set_up(cli, home, monkeypatch):
-    monkeypatch.setattr("byway.hosts.install.plan.shutil.which", lambda name, path=None: None)
+    monkeypatch.setattr("byway.hosts.install.installer.shutil.which", lambda name, path=None: None)
     monkeypatch.setattr("byway.hosts.install.programs.program", lambda name: f"/bin/{name}")
     assert cli("init", "--yes", "--json").json["hosts"] == []
     (home / "elsewhere").mkdir()
@@ -263,7 +263,7 @@ def test_doctor_finds_broken_wiring(cli, repo, home):
 
 def test_the_plugin_wires_what_init_does():
     manifest = load(SKILLS.parent / ".claude-plugin/plugin.json")
-    wanted = hook_entries.groups("claude", "byway-hook")
+    wanted = hook_groups("byway-hook")
     assert manifest["hooks"] == {event: [group] for event, group in wanted.items()}
     assert manifest["version"] == byway.__version__
 

@@ -40,10 +40,10 @@ def run_hook(data, *arguments, cwd=None, env=None):
 def hook_output(payload, env=None):
     """What the hook prints, worked out in this process."""
     from byway.hooks.respond import respond
-    from byway.hosts.events import Event, render
+    from byway.hosts.table import read_event
 
-    event = Event(payload)
-    return render(event, respond(event, {**os.environ, **(env or {})}))
+    event = read_event(payload, {**os.environ, **(env or {})})
+    return event.render(respond(event))
 
 
 class Agent:

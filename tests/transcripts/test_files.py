@@ -2,7 +2,6 @@
 
 import gzip
 import json
-import random
 import re
 
 import apsw
@@ -130,18 +129,6 @@ def test_older_observations_stay_and_codex_logs_are_read_again(repo, home, logs,
     database.execute("DELETE FROM events WHERE instr(body, 'missed'); PRAGMA user_version = 2")
     database.close()
     assert [it.steps[0].words[1] for it in events()] == ["gone", "missed"]
-
-
-def test_plain_commands_split_as_the_grammar_would():
-    words = (
-        "go test ./... -run=A* export A=1 && && 2>&1 2>/dev/null | tail -5 ~/x HEAD^ a,b".split()
-    )
-    chance = random.Random(1)
-    tails = (" ".join(chance.choices(words, k=chance.randint(0, 6))) for _ in range(3000))
-    plain = list(filter(shell._PLAIN.fullmatch, (f"make {tail}" for tail in tails)))
-    assert len(plain) > 300
-    for command in plain:
-        assert list(shell.split(command)) == shell._by_grammar(command), command
 
 
 def test_only_the_start_of_a_long_command_is_kept():

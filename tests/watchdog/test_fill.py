@@ -9,6 +9,7 @@ import time
 
 import pytest
 
+from byway.hosts.table import read_event
 from byway.project.options import watchdog
 from byway.watchdog import fill
 from tests.support.logs import CodexLog
@@ -171,7 +172,7 @@ def test_what_is_read_does_not_grow_with_the_log(live, monkeypatch):
         live.log.result("x", "x" * padding)
         live.log.reply(1000)
         sizes.clear()
-        assert fill.last_fill(str(live.log.path))[0] == 1010
+        assert fill.last_fill(read_event(live.payload("Stop"), {}))[0] == 1010
         totals.append(sum(sizes))
     assert 0 < totals[0] == totals[1] < 200_000
 

@@ -9,13 +9,15 @@ from byway.cli.console import confirm, is_interactive
 from byway.cli.context import colour
 from byway.core.errors import NeedsConfirmation
 from byway.core.text import printable
-from byway.hosts.install.plan import HOST_NAMES, Step
+from byway.hosts.install.plan import Step
+from byway.hosts.table import HOSTS
 
+TITLES = {host.name: host.title for host in HOSTS if host.installer()}
 host_option = click.option(
     "--host",
     "hosts",
     multiple=True,
-    type=click.Choice(list(HOST_NAMES), case_sensitive=False),
+    type=click.Choice(list(TITLES), case_sensitive=False),
     help="Only this host.",
 )
 yes_option = click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
@@ -24,7 +26,7 @@ _COLOURS = {"create": "green", "edit": "yellow", "delete": "red", "keep": "brigh
 
 
 def _show(steps: list[Step], *, diffs: bool, err: bool) -> None:
-    for host, name in HOST_NAMES.items():
+    for host, name in TITLES.items():
         shown = [step for step in steps if step.host == host and (step.changes or step.note)]
         if shown:
             click.echo(click.style(name, bold=True), err=err, color=colour())

@@ -12,6 +12,8 @@ from byway.detectors.observations import Observations
 from byway.documents import frontmatter
 from byway.documents.context_files import ContextFile, instruction_file
 from byway.documents.scaffold import Scaffold, find_scaffolds
+from byway.hosts.base import Host
+from byway.hosts.table import HOSTS
 
 if TYPE_CHECKING:
     from byway.core.record import Action
@@ -58,10 +60,15 @@ def pattern_path(seen: Observations, name: str) -> str:
     """Where `add_pattern` puts a pattern of this name."""
     if scaffold := main_scaffold(seen):
         return f"{scaffold.folder}/patterns/{slug(name)}.md"
-    hosts = {file.host for file in seen.context_files}
-    uses_claude = "claude" in hosts or seen.tree.exists("CLAUDE.md") or seen.tree.exists(".claude")
-    folder = ".agents" if "codex" in hosts and not uses_claude else ".claude"
-    return f"{folder}/skills/{slug(name)}/SKILL.md"
+    with_skills = [host for host in HOSTS if host.skills_folder]
+    host = next((host for host in with_skills if _is_used(seen, host)), with_skills[0])
+    return f"{host.skills_folder}/{slug(name)}/SKILL.md"
+
+
+def _is_used(seen: Observations, host: Host) -> bool:
+    has_context = any(file.host == host.name for file in seen.context_files)
+    own_files = host.instruction_file, posixpath.dirname(host.skills_folder)
+    return has_context or any(map(seen.tree.exists, own_files))
 
 
 def with_index_row(

@@ -12,7 +12,7 @@ def take(visit: Visit, outbox: Outbox) -> str:
     event = visit.event
     if event.subagent_id or not visit.settings["hooks.notices"] or _had_notice(visit, outbox):
         return ""
-    told = _TOLD if visit.attended else _TOLD_UNATTENDED
+    told = _TOLD if event.attended else _TOLD_UNATTENDED
     levels = ("P0", "P1", "P2") if event.name == "Stop" else ("P0", "P1")
     if not outbox.has_notices(levels, told):
         return ""

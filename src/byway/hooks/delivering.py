@@ -1,6 +1,8 @@
 """The inbox's part in an event: keep track of the agent, then hand over what waits."""
 
-from byway.hooks import alerts, file_items, freshness, messages, presence, waking
+import os
+
+from byway.hooks import alerts, file_items, freshness, messages, presence
 from byway.hooks.visit import Visit
 from byway.hosts.events import CONTEXT_EVENTS, STOP_EVENTS, Reply
 from byway.store.local.outbox import DAMAGED, Locked, Outbox
@@ -26,7 +28,8 @@ def deliver(visit: Visit, call_goes_ahead: bool) -> Reply:
 def _fill(reply: Reply, visit: Visit, outbox: Outbox, call_goes_ahead: bool) -> None:
     event = visit.event
     if event.name == "FileChanged":
-        if waking.is_rung(visit) and presence.is_idle(visit, outbox):
+        is_rung = os.path.realpath(event.text("file_path")) == visit.bell()
+        if is_rung and presence.is_idle(visit, outbox):
             freshness.ensure(visit, outbox)
             reply.wake = messages.take(visit, outbox)
         return
@@ -34,7 +37,9 @@ def _fill(reply: Reply, visit: Visit, outbox: Outbox, call_goes_ahead: bool) -> 
     if event.name == "SessionEnd":
         return
     freshness.ensure(visit, outbox)
-    reply.notice = alerts.take(visit, outbox)
+    reply.notice = alerts.take(visit, outbox) if event.shows_notice else ""
+    if not event.shows_context:
+        return
     if event.name in CONTEXT_EVENTS and call_goes_ahead:
         reply.context = file_items.take(visit, outbox)
         reply.add(Reply(messages.take(visit, outbox)))

@@ -22,7 +22,8 @@ def _serve() -> int:
         os.write(2, USAGE.encode())
         return 0
     from byway.hooks.respond import respond
-    from byway.hosts import events
+    from byway.hosts.events import read_object
+    from byway.hosts.table import read_event
 
     data = sys.stdin.buffer.read(_LARGEST_PAYLOAD + 1)
     if len(data) > _LARGEST_PAYLOAD:
@@ -30,11 +31,9 @@ def _serve() -> int:
             pass
         os.write(2, b"byway-hook skipped an event of over 64 MB. Messages wait for the next.\n")
         return 0
-    event = events.parse(data)
-    if event is None:
-        return 0
-    reply = respond(event, os.environ)
+    event = read_event(read_object(data), os.environ)
+    reply = respond(event)
     stream = sys.stderr if reply.wake else sys.stdout
-    stream.buffer.write((reply.wake or events.render(event, reply)).encode("utf-8", "replace"))
+    stream.buffer.write((reply.wake or event.render(reply)).encode("utf-8", "replace"))
     stream.flush()
     return 2 if reply.wake else 0

@@ -3,7 +3,6 @@
 import os
 
 from byway.hooks.visit import Visit
-from byway.hosts.events import CLAUDE
 from byway.store.local.outbox import Outbox
 
 WORKING, IDLE, ENDED = "working", "idle", "ended"
@@ -16,8 +15,7 @@ _LONGEST_SILENCE = 7 * 24 * 3600
 def arrive(visit: Visit, outbox: Outbox) -> None:
     """Record the event. It writes only when something changed, to keep an idle run short."""
     event, state = visit.event, _state_after(visit)
-    process = visit.environ.get("CLAUDE_PID", "") if event.host == CLAUDE else ""
-    wanted = (state, int(process) if process.isdecimal() and len(process) < 10 else 0)
+    wanted = (state, event.process)
     agent = (event.session_id, event.subagent_id)
     known = outbox.agent(*agent)
     if not known or known[:2] != wanted or visit.now - known[2] > _HEARTBEAT_SECONDS:
@@ -36,10 +34,9 @@ def _state_after(visit: Visit) -> str:
 def _end_lost_subagents(visit: Visit, outbox: Outbox) -> None:
     """An interrupted subagent reports no stop, but its parent's stop lists those still running."""
     event = visit.event
-    tasks = [] if event.name == "SessionEnd" else event.raw.get("background_tasks")
-    if event.name not in ("Stop", "SessionEnd") or not isinstance(tasks, list):
+    running = [] if event.name == "SessionEnd" else event.running_subagents
+    if event.name not in ("Stop", "SessionEnd") or running is None:
         return
-    running = [task.get("id") for task in tasks if isinstance(task, dict)]
     for subagent, state, _, _ in outbox.agents_of(event.session_id):
         if subagent and state != ENDED and subagent not in running:
             outbox.set_state(event.session_id, subagent, ENDED)

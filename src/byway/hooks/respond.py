@@ -2,22 +2,18 @@
 
 from byway.hooks import guard
 from byway.hooks.visit import Visit, begin
-from byway.hosts.events import CONTEXT_EVENTS, STOP_EVENTS, Event, Reply
-from byway.hosts.folders import ERROR_FILE
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Mapping
+from byway.hosts.events import CONTEXT_EVENTS, ERROR_FILE, STOP_EVENTS, Event, Reply
 
 _EVENTS = (*CONTEXT_EVENTS, *STOP_EVENTS, "PreCompact", "SessionEnd", "FileChanged")
 _DAY = 24 * 3600
 
 
-def respond(event: Event, environ: "Mapping[str, str]") -> Reply:
+def respond(event: Event) -> Reply:
     if event.name not in _EVENTS:
         return Reply()
-    reply = guard.check(event, environ)
-    visit = begin(event, environ)
+    reply = guard.check(event)
+    # What an unknown host does with a reply is unknown too, so messages wait for a known one.
+    visit = begin(event) if event.host else None
     if visit is None:
         return reply
     # The inbox comes last: what it returns counts as delivered.
@@ -45,9 +41,9 @@ def _watchdog(visit: Visit, reply: Reply) -> None:
 
 
 def _inbox(visit: Visit, reply: Reply) -> None:
-    from byway.hooks import waking
-
-    reply.add(waking.watch(visit))
+    if visit.event.name == "SessionStart" and (bell := visit.bell()):
+        with open(bell, "ab"):
+            reply.watch = bell
     if visit.has_store() and visit.event.name != "PreCompact":
         from byway.hooks.delivering import deliver
 

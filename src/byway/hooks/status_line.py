@@ -1,7 +1,6 @@
 """The status-line segment: how many items wait, and whatever the watchdog has to add."""
 
 import contextlib
-from collections.abc import Mapping
 from typing import NamedTuple
 
 from byway.hooks import freshness
@@ -22,9 +21,9 @@ class Status(NamedTuple):
         return " · ".join(filter(None, [count if self.pending else "", self.context]))
 
 
-def read(event: Event, environ: Mapping[str, str]) -> Status:
+def read(event: Event) -> Status:
     """A fault leaves its part out, since it must not spoil the rest of someone's line."""
-    visit, status = begin(event, environ), Status()
+    visit, status = begin(event), Status()
     if visit is None:
         return status
     with contextlib.suppress(OSError):

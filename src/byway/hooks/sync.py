@@ -7,7 +7,7 @@ import traceback
 from byway.core.actors import SYSTEM
 from byway.core.errors import StoreUnavailable
 from byway.hooks import freshness
-from byway.hosts.folders import ERROR_FILE
+from byway.hosts.events import ERROR_FILE
 from byway.inbox.delivery import bell, dispatch
 from byway.project.files import Busy, locked, write_atomic
 from byway.project.project import Project

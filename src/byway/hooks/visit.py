@@ -6,28 +6,29 @@ import time
 from byway.hosts.events import Event
 from byway.project.locate import STORE_FILE, Location, is_foreign, is_url, locate
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Mapping
-
 
 class Visit:
-    def __init__(self, event: Event, location: Location, environ: "Mapping[str, str]") -> None:
+    def __init__(self, event: Event, location: Location) -> None:
         from byway.hooks import cached_settings  # Not in projects that do without Byway.
 
         self.event = event
         self.location = location
-        self.environ = environ
         self.home = location.home
         self.now = time.time()
-        self.settings = cached_settings.load(location, environ)
+        self.settings = cached_settings.load(location, event.environ)
         self.is_team = is_url(location.store)
         self.store_file = os.path.join(location.store, STORE_FILE)
-        # Claude Code says when nobody is watching, as under `claude -p`.
-        self.attended = environ.get("CLAUDE_CODE_SESSION_ATTENDED") != "0"
 
     def has_store(self) -> bool:
         return self.is_team or os.path.isfile(self.store_file)
+
+    def bell(self) -> str:
+        """The file that every change to the inbox touches, if it may wake this session."""
+        if not (self.settings["hooks.wake"] and self.event.can_wake and self.event.attended):
+            return ""
+        from byway.inbox.delivery import bell
+
+        return os.path.realpath(os.path.join(self.home, bell.NAME))
 
     def happened_within(self, name: str, seconds: float) -> bool:
         try:
@@ -40,11 +41,11 @@ class Visit:
             file.write(f"{text}\n")
 
 
-def begin(event: Event, environ: "Mapping[str, str]") -> Visit | None:
+def begin(event: Event) -> Visit | None:
     """Nothing, where Byway is not in use."""
     working_folder = event.cwd if os.path.isdir(event.cwd) else "."
-    for folder in filter(None, (working_folder, environ.get("CLAUDE_PROJECT_DIR"))):
-        location = locate(folder, environ)
+    for folder in filter(None, (working_folder, event.project_folder)):
+        location = locate(folder, event.environ)
         if os.path.isdir(location.home) and not is_foreign(location.anchor):
-            return Visit(event, location, environ)
+            return Visit(event, location)
     return None

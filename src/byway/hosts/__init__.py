@@ -1,1 +1,1 @@
-"""Coding-agent hosts: their payloads, their logs, and the wiring that connects them to Byway."""
+"""Coding-agent hosts. `base.Host` is what one must answer, and `table` lists them all."""

@@ -1,7 +1,7 @@
-"""Notes from Claude Code's hook about a tool call that is about to reach Byway.
+"""Notes from the hook about a tool call that is about to reach Byway.
 
-Neither an MCP server nor a shell command is told which subagent called it, or whether the person
-was asked. The hook is, and passes it on here, where no argument of the model's can interfere.
+A host may tell neither an MCP server nor a shell command which subagent called it, or whether the
+person was asked. The hook is told, and passes it on here, out of reach of the model's arguments.
 """
 
 import json
@@ -19,38 +19,50 @@ if TYPE_CHECKING:
 _KEPT_SECONDS = 24 * 3600
 
 
-class Call:
-    def __init__(self, fields: "Mapping[str, object]") -> None:
-        self.session_id = str(fields.get("session_id", ""))
-        self.subagent_id = str(fields.get("subagent_id", ""))
-        self.subagent_type = str(fields.get("subagent_type", ""))
-        self.cwd = str(fields.get("cwd", ""))
-        self.command = str(fields.get("command", ""))
-        self.prompted = fields.get("prompted") is True
+class Agent:
+    """Who is calling Byway. `prompted` says that the host put this very call to the person."""
+
+    def __init__(
+        self,
+        session_id: str,
+        subagent_id: str = "",
+        subagent_type: str = "",
+        cwd: str = "",
+        command: str = "",
+        prompted: bool = False,
+    ) -> None:
+        self.session_id = session_id
+        self.subagent_id = subagent_id
+        self.subagent_type = subagent_type
+        self.cwd = cwd
+        self.command = command
+        self.prompted = prompted
 
 
 def folder(environ: "Mapping[str, str]") -> str:
     return os.path.join(state_folder(environ), "calls")
 
 
-def announce(environ: "Mapping[str, str]", event: "Event", prompted: bool = False) -> None:
+def announce(event: "Event", prompted: bool) -> None:
+    environ = event.environ
     os.makedirs(folder(environ), mode=0o700, exist_ok=True)
-    call = Call({**vars(event), "prompted": prompted})
-    with open(_path(environ, event), "w", encoding="ascii") as file:
+    names = event.session_id, event.subagent_id, event.subagent_type
+    call = Agent(*names, event.cwd, event.command, prompted)
+    with open(_path(event), "w", encoding="ascii") as file:
         json.dump(vars(call), file)
     for entry in os.scandir(folder(environ)):  # A refused call is never reported as finished.
         _remove(entry.path, older_than=_KEPT_SECONDS)
 
 
-def finish(environ: "Mapping[str, str]", event: "Event") -> None:
-    _remove(_path(environ, event))
+def finish(event: "Event") -> None:
+    _remove(_path(event))
 
 
-def tool_call(environ: "Mapping[str, str]", tool_use_id: str) -> Call | None:
+def tool_call(environ: "Mapping[str, str]", tool_use_id: str) -> Agent | None:
     return _read(os.path.join(folder(environ), _name("tool", tool_use_id)))
 
 
-def shell_call(environ: "Mapping[str, str]", session: str, words: "Sequence[str]") -> Call | None:
+def shell_call(environ: "Mapping[str, str]", session: str, words: "Sequence[str]") -> Agent | None:
     """The one announced command of this session that could have given these arguments."""
     try:
         paths = [entry.path for entry in os.scandir(folder(environ))]
@@ -64,20 +76,20 @@ def shell_call(environ: "Mapping[str, str]", session: str, words: "Sequence[str]
     return matches[0] if len(matches) == 1 else None
 
 
-def _path(environ: "Mapping[str, str]", event: "Event") -> str:
+def _path(event: "Event") -> str:
     shell = ("shell", event.session_id, event.subagent_id)
     parts = shell if event.command else ("tool", event.tool_use_id)
-    return os.path.join(folder(environ), _name(*parts))
+    return os.path.join(folder(event.environ), _name(*parts))
 
 
 def _name(*parts: str) -> str:
     return "_".join("".join(filter(str.isalnum, part[:80])) for part in parts)
 
 
-def _read(path: str) -> Call | None:
+def _read(path: str) -> Agent | None:
     try:
         with open(path, "rb") as file:
-            return Call(dict(json.load(file)))
+            return Agent(**json.load(file))
     except (OSError, TypeError, ValueError):
         return None
 

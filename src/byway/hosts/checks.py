@@ -5,12 +5,10 @@ from collections.abc import Iterator
 
 from byway.core.checks import Check
 from byway.core.errors import BywayError, InvalidInput
-from byway.core.text import plural
-from byway.hosts.codex import trust
-from byway.hosts.connection import claude_settings, plugin_is_on
-from byway.hosts.events import CLAUDE
-from byway.hosts.folders import ERROR_FILE
+from byway.hosts import table
+from byway.hosts.events import ERROR_FILE
 from byway.hosts.install import plan
+from byway.hosts.install.installer import Installer
 from byway.project.files import read_text
 from byway.project.project import Project
 
@@ -18,61 +16,40 @@ _RECENT_SECONDS = 3600
 
 
 def check(project: Project) -> list[Check]:
-    found = [one for host in plan.hosts_found(project) for one in _host(project, host)]
-    nothing = Check("agents", True, "neither Claude Code nor Codex was found")
+    hosts = table.installers(project)
+    found = [one for host in hosts if host.is_found() for one in _host(host)]
+    titles = " nor ".join(host.title for host in hosts)
+    nothing = Check("agents", True, f"neither {titles} was found")
     return [*(found or [nothing]), *_recent_fault(project)]
 
 
-def _host(project: Project, host: str) -> Iterator[Check]:
-    name, remedy = plan.HOST_NAMES[host], f"Run `byway init --host {host}`."
+def _host(host: Installer) -> Iterator[Check]:
+    name, remedy = host.title, f"Run `byway init --host {host.name}`."
     try:
-        steps = plan.plan_install(project, [host])
-        installed = any(step.is_installed for step in steps if step.target.part != "skills")
+        # A skill is only advice, so any text will do. It counts only when it is missing.
+        steps = [
+            step
+            for step in plan.plan_install([host])
+            if step.target.part != "skills" or not step.before
+        ]
+        installed = any(step.is_installed for step in steps)
     except BywayError as error:
         yield Check(name, False, error.cause, error.remedy)
         return
-    plugin = host == CLAUDE and plugin_is_on(project)
+    plugin = host.plugin_is_on()
     if not (installed or plugin):
         yield Check(name, True, "not set up", remedy)
         return
-    changing = [step for step in steps if step.changes] if installed else []
-    # An earlier release's skills still work.
-    broken = [step for step in changing if step.target.part != "skills" or not step.is_installed]
+    broken = dict.fromkeys(step.target.part for step in steps if installed and step.changes)
     if broken:
-        parts = ", ".join(dict.fromkeys(step.target.part for step in broken))
-        yield Check(name, False, f"missing or out of date: {parts}", remedy)
+        yield Check(name, False, f"missing or out of date: {', '.join(broken)}", remedy)
     elif installed and plugin:
         detail = "set up by both `init` and the plugin, so each hook runs twice"
-        yield Check(name, True, detail, "Run `byway uninstall --host claude`.")
-    elif changing:
-        yield Check(name, True, "set up, with skills from another release", remedy)
+        yield Check(name, True, detail, f"Run `byway uninstall --host {host.name}`.")
     else:
         in_place = "MCP server, hooks and skills are in place"
         yield Check(name, True, "set up by the plugin" if plugin else in_place)
-    if host == CLAUDE:
-        yield _claude_hooks(project)
-    elif not broken:
-        yield _codex_hooks(project)
-
-
-def _claude_hooks(project: Project) -> Check:
-    name = "Claude Code hooks"
-    merged = {key: value for one in claude_settings(project) for key, value in one.items()}
-    if merged.get("disableAllHooks"):
-        return Check(name, False, "switched off by disableAllHooks", "Remove that setting.")
-    return Check(name, True, "switched on")
-
-
-def _codex_hooks(project: Project) -> Check:
-    name, remedy = "Codex hook trust", "Type /hooks in Codex, and trust and enable Byway's hooks."
-    hooks = trust.own_hooks(project)
-    if not hooks:
-        return Check(name, False, "hooks are switched off", "Remove `features.hooks = false`.")
-    if skipped := [hook for hook in hooks if not hook.runs]:
-        detail = f"Codex skips {len(skipped)} of {plural(len(hooks), 'hook')} as untrusted or off"
-        in_use = trust.is_in_use(project)
-        return Check(name, not in_use, f"{detail}, so answers may not reach it", remedy)
-    return Check(name, True, f"all {len(hooks)} hooks are trusted")
+    yield from host.hook_checks(is_whole=not broken)
 
 
 def _recent_fault(project: Project) -> Iterator[Check]:

@@ -1,12 +1,11 @@
 """What a host sends to a hook, and what the hook may send back. Loaded on every tool call."""
 
-from byway.hosts import quick_json
-
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Mapping
     from typing import Any
 
-CLAUDE, CODEX = "claude", "codex"
+ERROR_FILE = "hook-error.txt"  # In a project's local folder: the hook's latest fault.
 TOOL_RESULT_EVENTS = ("PostToolUse", "PostToolUseFailure", "PostToolBatch")
 STOP_EVENTS = ("Stop", "SubagentStop")
 CONTEXT_EVENTS = (
@@ -16,38 +15,8 @@ CONTEXT_EVENTS = (
     "PreToolUse",
     *TOOL_RESULT_EVENTS,
 )
-# Claude Code swaps text for a file path from 10,000 characters, and Codex from 10,000 bytes.
-CONTEXT_LIMIT = 9000
-_SHELLS = ("Bash", "PowerShell")
-
-
-class Event:
-    """One payload. A field that is missing or of the wrong type reads as empty."""
-
-    def __init__(self, raw: "dict[str, Any]") -> None:
-        self.raw = raw
-        self.name = self.text("hook_event_name")
-        self.session_id = self.text("session_id")
-        self.subagent_id = self.text("agent_id")
-        self.subagent_type = self.text("agent_type")
-        self.turn_id = self.text("prompt_id") or self.text("turn_id")
-        self.cwd = self.text("cwd")
-        self.transcript_path = self.text("transcript_path")
-        self.source = self.text("source")
-        self.tool_name = self.text("tool_name")
-        self.tool_use_id = self.text("tool_use_id")
-        tool_input = raw.get("tool_input")
-        self.tool_input: dict[str, Any] = tool_input if isinstance(tool_input, dict) else {}
-        command = self.tool_input.get("command")
-        self.command = command if self.tool_name in _SHELLS and isinstance(command, str) else ""
-        log_name = self.transcript_path.replace("\\", "/").rpartition("/")[2]
-        # Outside a turn, Codex is known by its log's name, or by a null where it keeps none.
-        codex_log = log_name.startswith("rollout") or raw.get("transcript_path", "") is None
-        self.host = CODEX if "turn_id" in raw or codex_log else CLAUDE
-
-    def text(self, field: str) -> str:
-        value = self.raw.get(field)
-        return value if isinstance(value, str) else ""
+CONTEXT_LIMIT = 9000  # From 10,000 characters or bytes, hosts swap the text for a file's path.
+QUESTION = "The agent wants to act in Byway as you. Allow it only if this is your own decision."
 
 
 class Reply:
@@ -55,7 +24,7 @@ class Reply:
 
     `context` is for the model and `notice` for the person. `deny` refuses a tool call and `ask`
     puts it to the person. `summary_brief` steers a compaction. `wake` starts a turn in an idle
-    session, once the file named by `watch` has changed. Codex supports only the first three.
+    session, once the file named by `watch` has changed.
     """
 
     def __init__(
@@ -81,12 +50,118 @@ class Reply:
                 setattr(self, field, f"{earlier}\n{text}" if earlier else text)
 
 
-def parse(data: bytes) -> Event | None:
-    try:
-        raw = quick_json.loads(data)
-    except ValueError:
+class Event:
+    """One payload, in the form that most hosts share. As it stands, it is from an unknown host.
+
+    A host's subclass puts its own event and tool names into these, and says what it can do.
+    A field that is missing or of the wrong type reads as empty.
+    """
+
+    host = ""
+    shell_tools: tuple[str, ...] = ("Bash", "PowerShell")
+    byway_tools: tuple[str, ...] = ("mcp__byway__",)  # how the names of Byway's tools begin
+    fresh_session_command = ""
+    # A message counts as delivered once it is in a reply, so it is taken only where these hold.
+    shows_context = shows_notice = True
+    can_wake = takes_summary_brief = False
+    attended = True  # whether a person is watching
+    process = 0  # the host's, if it says
+    project_folder = ""  # where the session began, if it says
+    compaction_window = 0  # the size at which the host is set to compact, if it says
+    running_subagents: "list[object] | None" = None  # at a stop, if it says
+    fill_markers: tuple[bytes, ...] = ()  # each row that `fill_in` can use holds one
+
+    def __init__(self, raw: "dict[str, Any]", environ: "Mapping[str, str]") -> None:
+        self.raw = raw
+        self.environ = environ
+        self.name = self.text("hook_event_name")
+        self.session_id = self.text("session_id")
+        self.subagent_id = self.text("agent_id")
+        self.subagent_type = self.text("agent_type")
+        self.turn_id = self.text("turn_id")
+        self.cwd = self.text("cwd")
+        self.transcript_path = self.text("transcript_path")
+        self.source = self.text("source")
+        self.tool_name = self.text("tool_name")
+        self.tool_use_id = self.text("tool_use_id")
+        tool_input = raw.get("tool_input")
+        self.tool_input: dict[str, Any] = tool_input if isinstance(tool_input, dict) else {}
+        command = self.tool_input.get("command") if self.tool_name in self.shell_tools else ""
+        self.command = command if isinstance(command, str) else ""
+
+    def text(self, field: str) -> str:
+        value = self.raw.get(field)
+        return value if isinstance(value, str) else ""
+
+    def opened_files(self) -> list[str]:
+        """The files that a tool other than the shell reads or edits."""
+        path = self.tool_input.get("file_path") or self.tool_input.get("notebook_path")
+        return [path] if isinstance(path, str) else []
+
+    def search(self) -> tuple[str, str] | None:
+        """What a tool other than the shell looks for, and where."""
         return None
-    return Event(raw) if isinstance(raw, dict) else None
+
+    def fill_in(self, row: "dict[str, Any]") -> tuple[int, int] | None:
+        """The tokens in use and the window's size (0 if unknown), if this row of the log tells."""
+        return None
+
+    def guard(self, claims_person: bool) -> Reply:
+        """Answer for a tool call that reaches Byway, which may be about to act as the person."""
+        return Reply(ask=QUESTION if claims_person else "")
+
+    def render(self, reply: Reply) -> str:
+        """The hook's standard output."""
+        if not (output := self.output(reply)):
+            return ""
+        import json
+
+        return json.dumps(output)
+
+    def output(self, reply: Reply) -> "dict[str, Any]":
+        specific: dict[str, Any] = {}
+        if reply.context and self.name in (*CONTEXT_EVENTS, *STOP_EVENTS):
+            specific["additionalContext"] = reply.context[:CONTEXT_LIMIT]
+        if self.name == "PreToolUse" and (reply.deny or reply.ask):
+            specific["permissionDecision"] = "deny" if reply.deny else "ask"
+            specific["permissionDecisionReason"] = reply.deny or reply.ask
+        if reply.watch:
+            specific["watchPaths"] = [reply.watch]
+        output: dict[str, Any] = {"systemMessage": reply.notice} if reply.notice else {}
+        if specific:
+            output["hookSpecificOutput"] = {"hookEventName": self.name, **specific}
+        return output
+
+
+def is_plain(raw: "dict[str, Any]") -> bool:
+    """False for a payload with the fields that hosts add when they imitate another's hooks."""
+    return "session_id" in raw and "timestamp" not in raw and "conversation_id" not in raw
+
+
+class _Scanning:
+    """What the scanner behind `json.loads` asks of a decoder."""
+
+    strict = True
+    object_hook = object_pairs_hook = array_hook = None
+    parse_int = int
+    parse_float = parse_constant = float
+
+
+def read_object(data: bytes) -> "dict[str, Any]":
+    """A JSON object, or an empty one if the bytes hold anything else.
+
+    Importing `json` would add a quarter to an idle hook, so its scanner is tried alone first.
+    """
+    try:
+        value = __import__("_json").make_scanner(_Scanning)(data.decode(), 0)[0]
+    except Exception:  # Another encoding, bad JSON, or a Python whose scanner differs.
+        import json
+
+        try:
+            value = json.loads(data.decode(json.detect_encoding(data), "replace"))
+        except (ValueError, RecursionError):
+            return {}
+    return value if isinstance(value, dict) else {}
 
 
 def as_context(text: str) -> str:
@@ -94,35 +169,3 @@ def as_context(text: str) -> str:
     from byway.core.text import one_line
 
     return one_line(text).replace("</", "<\\/")
-
-
-def render(event: Event, reply: Reply) -> str:
-    """The hook's standard output. It holds only what this host accepts for this event."""
-    if event.name == "PreCompact":
-        return reply.summary_brief
-    output: dict[str, Any] = {}
-    if reply.notice:
-        output["systemMessage"] = reply.notice
-    if reply.context and event.name in STOP_EVENTS and event.host == CODEX:
-        output |= {"decision": "block", "reason": reply.context[:CONTEXT_LIMIT]}
-    if specific := _specific_output(event, reply):
-        output["hookSpecificOutput"] = {"hookEventName": event.name, **specific}
-    if not output:
-        return ""
-    import json
-
-    return json.dumps(output)
-
-
-def _specific_output(event: Event, reply: Reply) -> "dict[str, Any]":
-    output: dict[str, Any] = {}
-    # Context keeps Claude Code going at a stop. A block would too, but is sent to the model twice.
-    at_claudes_stop = event.host == CLAUDE and event.name in STOP_EVENTS
-    if reply.context and (event.name in CONTEXT_EVENTS or at_claudes_stop):
-        output["additionalContext"] = reply.context[:CONTEXT_LIMIT]
-    if event.name == "PreToolUse" and (reply.deny or reply.ask):
-        output["permissionDecision"] = "deny" if reply.deny else "ask"
-        output["permissionDecisionReason"] = reply.deny or reply.ask
-    if reply.watch:
-        output["watchPaths"] = [reply.watch]
-    return output

@@ -10,14 +10,14 @@ from mcp.server.stdio import stdio_server
 
 from byway.core.actors import SYSTEM, USER, Actor
 from byway.core.text import one_line
-from byway.hosts import calls
-from byway.hosts.events import CLAUDE, CODEX
+from byway.hosts.calls import Agent
+from byway.hosts.table import HOSTS
 from byway.inbox.identity import named
 from byway.mcp.server import Caller, Context, build_server
 from byway.project.project import Project
 from byway.runtime.pool import DeskPool
 
-_HOSTS = {"claude-code": CLAUDE, "codex-mcp-client": CODEX}
+_HOSTS = {host.mcp_client: host.name for host in HOSTS if host.mcp_client}
 
 
 class LocalCallers:
@@ -30,9 +30,10 @@ class LocalCallers:
     def __call__(self, context: Context) -> Iterator[Caller]:
         meta: dict[str, Any] = dict(context.meta or {})
         self._project = self._project.current()
-        call = calls.tool_call(self._project.environ, str(meta.get("claudecode/toolUseId")))
+        agents = (host.agent_in_mcp(self._project.environ, meta) for host in HOSTS)
+        call = next(filter(None, agents), None)
         project = self._project_at(call.cwd) if call else self._project
-        actor = self._actor(context, meta, call)
+        actor = self._actor(context, call)
         author = _agent_name(call.subagent_type) if call else ""
         if author and named(project, author).is_orchestrator:
             actor = actor._replace(name=author, is_orchestrator=True)
@@ -44,7 +45,7 @@ class LocalCallers:
         found = Project.find(folder, self._project.environ) if os.path.isdir(folder) else None
         return found if found and found.anchor == self._project.anchor else self._project
 
-    def _actor(self, context: Context, meta: dict[str, Any], call: calls.Call | None) -> Actor:
+    def _actor(self, context: Context, call: Agent | None) -> Actor:
         params, actor = context.session.client_params, self._started_as
         client = params.client_info.name if params else ""
         host = _HOSTS.get(client) or actor.host or _agent_name(client) or "mcp"
@@ -52,13 +53,8 @@ class LocalCallers:
             # Nobody named this server's agent. A client's own name can carry no role.
             actor = named(self._project, host) if client in _HOSTS else Actor(host)
             actor = actor._replace(session_id=self._started_as.session_id)
-        if call:  # The session in the environment is out of date after /clear.
-            session, subagent = call.session_id, call.subagent_id
-        elif session := str(meta.get("sessionId") or ""):
-            thread = str(meta.get("threadId") or session)
-            subagent = "" if thread == session else thread
-        else:
-            session, subagent = actor.session_id, ""
+        # The session in the environment is out of date once the person has begun another.
+        session, subagent = (call.session_id, call.subagent_id) if call else (actor.session_id, "")
         return actor._replace(host=host, session_id=session, subagent_id=subagent)
 
 

@@ -8,14 +8,13 @@ from byway.actions import commands
 from byway.core.errors import Refused
 from byway.core.secrets import redact
 from byway.core.text import shorten
-from byway.llm import choose, claude
 from byway.project import git, launch
 from byway.project.files import write_atomic
 from byway.project.options import models
 from byway.project.options.execution import AGENT_COMMAND, MAX_OUTPUT, TIMEOUT, VERIFY
 from byway.project.options.shortlist import BUILD_TIMEOUT
 from byway.project.project import Project
-from byway.shortlist import prompts
+from byway.shortlist import model_choice, prompts
 from byway.shortlist.envelope import Source, fit
 from byway.shortlist.work import Work
 
@@ -23,14 +22,6 @@ OnOutput = Callable[[str], None] | None
 
 TASK_FILE = ".byway-task.md"
 MAX_TASK = 16_000  # The prompt is an argument, and Windows allows 32,767 characters in all.
-# Claude gets no shell, and Codex only its sandbox: the task's text was written by a model.
-DEFAULT_COMMANDS = {
-    "claude": [
-        *("-p", "{prompt}", "--permission-mode", "acceptEdits"),
-        *("--tools", "Read,Edit,Write,Glob,Grep", *claude.ISOLATED),
-    ],
-    "codex": ["exec", "--ephemeral", "--sandbox", "workspace-write", "{prompt}"],
-}
 
 
 def agent_command(project: Project) -> list[str]:
@@ -38,12 +29,12 @@ def agent_command(project: Project) -> list[str]:
     if words := launch.configured(project, AGENT_COMMAND, "{prompt}"):
         return words
     preferred = project.settings.get(models.PROVIDER)
-    for name in sorted(choose.CLIENTS, key=lambda name: name != preferred):
+    for name in sorted(model_choice.CLIENTS, key=lambda name: name != preferred):
         if executable := shutil.which(name):
-            return [executable, *DEFAULT_COMMANDS[name]]
+            return [executable, *model_choice.CLIENTS[name].BUILD_ARGUMENTS]
     raise Refused(
         "No coding agent is available to build with.",
-        f"Install the claude or codex CLI, or set {AGENT_COMMAND.name}.",
+        f"Install the {' or '.join(model_choice.CLIENTS)} CLI, or set {AGENT_COMMAND.name}.",
     )
 
 
@@ -64,10 +55,8 @@ def run_agent(project: Project, work: Work, worktree: Path, on_output: OnOutput)
         text = f"Carry out the task in {TASK_FILE}"
     values = {"{prompt}": text, "{id}": work.id, "{agent}": ""}
     command = [values.get(word, word) for word in words]
-    environ = git.environment()
-    if Path(command[0]).stem == "claude" and shutil.which(command[0]):
-        environ = claude.environment(command[0], project.settings.get(models.USE_API_KEY))
-        environ.setdefault("CLAUDE_CODE_MAX_RETRIES", str(project.settings.get(models.RETRIES)))
+    client = model_choice.CLIENTS.get(Path(command[0]).stem) if shutil.which(command[0]) else None
+    environ = client.build_environment(project, command[0]) if client else git.environment()
     timeout = project.settings.get(BUILD_TIMEOUT)
     try:
         return _run(project, "The agent", command, worktree, timeout, on_output, environ)

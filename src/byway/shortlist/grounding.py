@@ -5,11 +5,10 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from byway.core.errors import BywayError, InvalidInput, Refused
-from byway.hosts.folders import claude_folder
+from byway.hosts.table import HOSTS
 from byway.project.files import MEGABYTE, read_text
 from byway.project.git import try_git
 from byway.project.options.shortlist import AGENT_MEMORY, BUDGET
@@ -114,13 +113,14 @@ def _written_sources(target: Target) -> Iterator[Source]:
 def _agent_memory(target: Target) -> Iterator[Source]:
     if not target.project.settings.get(AGENT_MEMORY):
         return
-    config = Path(claude_folder(target.project.environ))
-    project = re.sub("[^A-Za-z0-9]", "-", str(target.first_checkout))
-    for path in sorted((config / "projects" / project / "memory").glob("*.md")):
-        try:
-            yield Source("memory", f"Claude Code memory: {path.name}", read_text(path, MEGABYTE))
-        except BywayError as error:
-            target.warnings.append(f"A note was not read. {error.cause}")
+    for host in HOSTS:
+        for path in sorted(host.memory_files(target.project.environ, target.first_checkout)):
+            try:
+                yield Source(
+                    "memory", f"{host.title} memory: {path.name}", read_text(path, MEGABYTE)
+                )
+            except BywayError as error:
+                target.warnings.append(f"A note was not read. {error.cause}")
 
 
 def _source_files(target: Target, written: list[Source]) -> tuple[list[Source], list[str]]:

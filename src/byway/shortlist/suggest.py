@@ -6,11 +6,10 @@ from typing import Any
 
 from byway.inbox.desk import Desk
 from byway.inbox.memory import precedents
-from byway.llm import choose
 from byway.llm.calls import Answerer, Caller, Progress
 from byway.llm.exchange import Exchange
 from byway.llm.saved_replies import Journal
-from byway.shortlist import ideas, operator_tasks
+from byway.shortlist import ideas, model_choice, operator_tasks
 from byway.shortlist.already_known import Knowledge
 from byway.shortlist.atoms import atom_files
 from byway.shortlist.atoms import mirror as atom_items
@@ -72,10 +71,12 @@ def _answerer(target: Target, request: Request, progress: Progress) -> Answerer:
     if request.export_to is not None:
         return Exchange(request.export_to)
     project = target.project
-    model = choose.main_model(project)
+    model = model_choice.main_model(project)
     run = atom_files.digest(f"{target.root}/{target.scope} {request.mode} {model.name}")
     journal = Journal(project.make_home() / "shortlist" / run)
-    return Caller(model, journal, choose.limits(project), choose.local_judge(project), progress)
+    return Caller(
+        model, journal, model_choice.limits(project), model_choice.local_judge(project), progress
+    )
 
 
 def _undeclined_asks(panel: Panel, target: Target, earlier: list[Atom]) -> list[Ask]:

@@ -17,7 +17,7 @@ from byway.transcripts.condense import Progress, fingerprint
 from byway.transcripts.log_index import LogIndex
 from byway.transcripts.reading import Job, checksum_before, read_all
 from byway.transcripts.shell_history import is_history
-from byway.transcripts.sources import HISTORY, Opening, Source, opening
+from byway.transcripts.sources import SHELL_HISTORY, Opening, Source, opening
 
 _COMMIT_EVERY = 1.0  # seconds; an interrupted first reading loses no more than this
 
@@ -69,11 +69,11 @@ def _recognise(
 ) -> tuple[Opening | None, bool]:
     """How a file begins, and whether it is this project's."""
     try:
-        if source.is_history:
-            return Opening(HISTORY, "", ""), is_history(source.path)
-        start = opening(source.path)
+        if source.is_shell_history:
+            return Opening(SHELL_HISTORY, "", ""), is_history(source.path)
+        start = opening(source.path, source.host)
     except OSError as error:
-        if source.named or source.is_history:  # any other may be another project's
+        if source.named or source.is_shell_history:  # any other may be another project's
             problems[source.path] = error.strerror or str(error)
         return None, False
     if start is None:
@@ -121,7 +121,9 @@ def _begin(source: Source, start: Opening, project: Project, roots: list[str]) -
     if start.cwd and not source.named:
         roots = [*roots, *_through_links(start.cwd, roots)]
     checkouts = Checkouts(str(project.root), sorted(roots, key=len, reverse=True), source.named)
-    progress = Progress(checkouts, Place(cwd="" if source.is_history else start.cwd or roots[0]))
+    progress = Progress(
+        checkouts, Place(cwd="" if source.is_shell_history else start.cwd or roots[0])
+    )
     return Job(source.path, start.host, source.size, source.modified, 0, progress)
 
 

@@ -46,7 +46,7 @@ class Trail(Struct, dict=True):
     """The events of one session and its subagents, in order, or of one sitting at a shell."""
 
     session: str
-    host: str  # claude, codex or history
+    host: str  # a host's name, or `sources.SHELL_HISTORY`
     events: list[Event]
 
     @cached_property

@@ -45,13 +45,13 @@ class LogIndex(LogTables):
         from msgspec import msgpack
 
         from byway.transcripts.events import Event, Trail
-        from byway.transcripts.sources import HISTORY
+        from byway.transcripts.sources import SHELL_HISTORY
 
         decode = msgpack.Decoder(Event).decode
         for host, session, bodies in self.events_by_session():
             events = list(map(decode, bodies))
             starts = [0] if events else []
-            if host == HISTORY:
+            if host == SHELL_HISTORY:
                 gaps = (abs(after.time - before.time) for before, after in pairwise(events))
                 starts += [number for number, gap in enumerate(gaps, 1) if gap > _SITTING_GAP]
             for start, end in pairwise([*starts, len(events)]):

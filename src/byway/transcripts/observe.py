@@ -29,7 +29,7 @@ def observe(
 ) -> LogIndex:
     """The index, with whatever is new read into it. With `keep` false nothing is written."""
     found = list(_logs(project, logs))
-    found += _histories(project, history) if with_history else []
+    found += _shell_histories(project, history) if with_history else []
     try:
         try:
             index = _update(project, found, keep, report)
@@ -58,13 +58,14 @@ def _left_out(
             f"{history} holds no commands to learn from. "
             "--history takes the history file of bash, zsh, fish or PowerShell."
         )
-    named = [it.path for it in found if it.named and not it.is_history]
+    named = [it.path for it in found if it.named and not it.is_shell_history]
     # Hosts keep other JSON files beside their logs.
     unused = [os.path.basename(it) for it in named if it not in used and it[-5:].lower() != ".json"]
     if logs and (unused or used.isdisjoint(named)):
         yield (
             f"No session was found in {logs if used.isdisjoint(named) else first_few(unused, 3)}. "
-            "--logs takes Claude Code's transcripts and Codex's rollouts, uncompressed."
+            f"--logs takes logs as {sources.HOST_TITLES} writes them: uncompressed, in UTF-8, "
+            "with one JSON row a line."
         )
 
 
@@ -94,7 +95,7 @@ def _update(
 
 def _any_ours(project: Project, found: list[Source]) -> bool:
     """A project with no logs gets no folder of state."""
-    if not found or project.home.is_dir() or any(it.named or it.is_history for it in found):
+    if not found or project.home.is_dir() or any(it.named or it.is_shell_history for it in found):
         return bool(found)
     from byway.transcripts.catch_up import any_ours
 
@@ -107,29 +108,28 @@ def _logs(project: Project, named: Path | None) -> Iterator[Source]:
             raise InvalidInput(f"There is no folder {named}.", "Give --logs a folder of logs.")
         for path in sources.logs_under(os.path.realpath(named), _NAMED_ENDINGS):
             if not path.endswith(".meta.json"):
-                yield from _source(path, True, is_history=False)
+                yield from _source(path, True, host="")
     elif project.settings.get(LOGS):
-        for place in sources.usual_folders(project.environ):
-            for path in sources.logs_under(os.path.realpath(place)):
-                yield from _source(path, False, is_history=False)
+        for path, host in sources.usual_logs(project.environ):
+            yield from _source(path, False, host)
 
 
-def _histories(project: Project, named: Path | None) -> Iterator[Source]:
+def _shell_histories(project: Project, named: Path | None) -> Iterator[Source]:
     if named is not None:
         if not named.is_file():
             raise InvalidInput(f"There is no file {named}.", "Give --history a shell's history.")
-        yield from _source(os.path.realpath(named), True, is_history=True)
+        yield from _source(os.path.realpath(named), True, host=sources.SHELL_HISTORY)
     elif project.settings.get(HISTORY):
         from byway.transcripts.shell_history import usual_files
 
         for path in usual_files(project.environ):
-            yield from _source(path, False, is_history=True)
+            yield from _source(path, False, host=sources.SHELL_HISTORY)
 
 
-def _source(path: str, named: bool, is_history: bool) -> Iterator[Source]:
+def _source(path: str, named: bool, host: str) -> Iterator[Source]:
     try:
         status = os.stat(path)
     except OSError:
         return
     if status.st_size and stat.S_ISREG(status.st_mode):
-        yield Source(path, named, is_history, status.st_size, status.st_mtime_ns)
+        yield Source(path, named, host, status.st_size, status.st_mtime_ns)

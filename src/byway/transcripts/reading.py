@@ -11,21 +11,18 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct, msgpack
 
-from byway.hosts.claude.transcript import ClaudeReader
-from byway.hosts.codex.transcript import CodexReader
-from byway.hosts.jsonl import LINE_ENDS, LONGEST_LINE, read_rows
-from byway.hosts.transcript import Listener, Place
+from byway.hosts.jsonl import LONGEST_LINE
 from byway.transcripts import shell_history
 from byway.transcripts.condense import Condenser, Progress, Response, fingerprint
 from byway.transcripts.events import Event
 from byway.transcripts.relevance import own_steps
-from byway.transcripts.sources import HISTORY
+from byway.transcripts.sources import SHELL_HISTORY, reader_of
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor, Future
 
 LOG_BATCH = 32 * 1024 * 1024  # bytes read before the rows go to the store, which bounds memory
-HISTORY_BATCH = 512 * 1024
+SHELL_HISTORY_BATCH = 512 * 1024
 _WORTH_A_WORKER = 16 * 1024 * 1024
 _MOST_WORKERS = 3
 _CHECKED_BYTES = 1024
@@ -52,10 +49,6 @@ class Batch(Struct):
     checksum: int = 0
     skipped: int = 0  # lines that could not be read
     problem: str = ""  # why the file could not be read to its end
-
-
-def reader_for(host: str, place: Place, listener: Listener) -> ClaudeReader | CodexReader:
-    return (CodexReader if host == "codex" else ClaudeReader)(place, listener)
 
 
 def checksum_before(path: str, offset: int) -> int:
@@ -121,7 +114,7 @@ def read_batch(job: Job) -> Batch:
     """A file that could not be read to its end stays unfinished, so the next scan tries again."""
     batch = Batch(job)
     try:
-        (_read_history if job.host == HISTORY else _read_log)(job, batch)
+        (_read_shell_history if job.host == SHELL_HISTORY else _read_log)(job, batch)
         batch.checksum = checksum_before(job.path, job.offset)
     except OSError as error:
         batch.finished, batch.problem = False, error.strerror or str(error)
@@ -130,14 +123,14 @@ def read_batch(job: Job) -> Batch:
 
 def _read_log(job: Job, batch: Batch) -> None:
     condenser = Condenser(job.progress)
-    feed = reader_for(job.host, job.progress.place, condenser).feed
+    reader = reader_of(job.host)(job.progress.place, condenser)
     stop = job.offset + LOG_BATCH
     try:
-        for line, end in read_rows(job.path, job.offset):
+        for line, end in reader.rows(job.path, job.offset):
             try:
-                feed(line)
+                reader.feed(line)
             except ValueError:
-                if not line.endswith(LINE_ENDS) and len(line) < LONGEST_LINE:
+                if not line.endswith(b"\n") and len(line) < LONGEST_LINE:
                     break  # half written: the next scan starts here
                 batch.skipped += not line.isspace()
             job.offset = end
@@ -149,8 +142,8 @@ def _read_log(job: Job, batch: Batch) -> None:
         batch.responses = list(condenser.responses.values())
 
 
-def _read_history(job: Job, batch: Batch) -> None:
-    stop = job.offset + HISTORY_BATCH
+def _read_shell_history(job: Job, batch: Batch) -> None:
+    stop = job.offset + SHELL_HISTORY_BATCH
     for entry in shell_history.read_entries(job.path, job.offset):
         if steps := own_steps(entry.command, job.progress):
             event = Event("shell", entry.time, outcome="unknown", steps=steps)

@@ -4,13 +4,11 @@ import contextlib
 import os
 import re
 
-from byway.hosts.jsonl import read_rows
 from byway.hosts.transcript import Call, Place, Result, TaskState, Usage
 from byway.transcripts import read_only, shell
 from byway.transcripts.checkouts import Checkouts, absolute
 from byway.transcripts.problems import diagnose
-from byway.transcripts.reading import reader_for
-from byway.transcripts.sources import opening
+from byway.transcripts.sources import opening, reader_of
 
 # Of a longer log only the two ends are read, so a brief takes the same time for any session.
 _HEAD = 2 * 1024 * 1024
@@ -118,11 +116,11 @@ def recap(path: str, root: str) -> Recap:
     found = Recap(Checkouts(root, [absolute(root, "")], foreign=True), place)
     with contextlib.suppress(OSError):
         if os.path.isfile(path) and (start := opening(path)):
-            feed, tail = reader_for(start.host, place, found).feed, os.path.getsize(path) - _TAIL
+            reader, tail = reader_of(start.host)(place, found), os.path.getsize(path) - _TAIL
             for offset, stop in [(0, _HEAD), (tail, 0)] if tail > _HEAD else [(0, 0)]:
-                for line, end in read_rows(path, offset):
+                for line, end in reader.rows(path, offset):
                     with contextlib.suppress(ValueError):
-                        feed(line)
+                        reader.feed(line)
                     if stop and end > stop:
                         break
     return found

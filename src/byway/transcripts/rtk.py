@@ -1,4 +1,4 @@
-"""Read what rtk has worked out from Claude Code's logs of a project."""
+"""Read what rtk has worked out from agents' logs of a project."""
 
 import re
 import subprocess

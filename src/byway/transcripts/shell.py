@@ -16,9 +16,6 @@ LONGEST_COMMAND = 20_000
 _LONGEST_WORD = 160
 _MOST_WORDS = 40
 _MOST_STEPS = 30
-# Half of all commands are bare words, `&&` and a trimmed output, and need no grammar.
-_BARE = r"(?!(?:export|unset|local|declare)\b)[\w./:@%+,-]++(?: ++[\w./:@%+,=~^*-]++)*?"
-_PLAIN = re.compile(rf"({_BARE}(?: && {_BARE})*)(?: 2>&1| 2>/dev/null)?(?: \| [\w +-]++)*")
 _MOST_SPACES = 2  # a quoted word with more is prose
 _CONTAINERS = frozenset(
     "program list subshell compound_statement do_group for_statement while_statement "
@@ -50,21 +47,13 @@ def _holds_a_secret(step: Step) -> bool:
 
 
 def _parse(text: str) -> tuple[Step, ...]:
-    if plain := _PLAIN.fullmatch(text):
-        steps = [_step(part.split(), []) for part in plain[1].split(" && ")]
-    else:
-        steps = _by_grammar(text)
-    return tuple([step for step in steps[:_MOST_STEPS] if step.words])
-
-
-def _by_grammar(text: str) -> list[Step]:
     steps, exported = [], list[str]()
     for node in _commands(_parser().parse(text.encode(errors="replace")).root_node):
         if node.type == "command":
             steps.append(_read(node, exported))
         elif node.children[0].type == "export":
             exported += _read(node, []).variables
-    return steps
+    return tuple([step for step in steps[:_MOST_STEPS] if step.words])
 
 
 def hides_exit_code(command: str) -> bool:

@@ -9,7 +9,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from byway.core.text import decode
-from byway.hosts.jsonl import LINE_ENDS, read_lines
+from byway.hosts.jsonl import read_lines
 from byway.project.user_folders import user_home
 from byway.transcripts.shell import LONGEST_COMMAND
 
@@ -69,9 +69,7 @@ def is_history(path: str) -> bool:
 
 
 def read_entries(path: str, offset: int = 0) -> Iterator[Entry]:
-    lines = (
-        _Line(_text(raw), end, raw.endswith(LINE_ENDS)) for raw, end in read_lines(path, offset)
-    )
+    lines = (_Line(_text(raw), end, raw.endswith(b"\n")) for raw, end in read_lines(path, offset))
     ahead = deque(islice(lines, _MOST_LINES))
     start, time = offset, 0
     while ahead:

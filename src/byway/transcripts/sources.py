@@ -1,18 +1,16 @@
 """Find the log files, and learn from a file's first rows whose it is."""
 
-import json
 import os
-import re
 from collections.abc import Iterator, Mapping
-from itertools import islice
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from byway.core.text import decode
-from byway.hosts.folders import claude_folder, codex_folder
+from byway.hosts.table import BY_NAME, WITH_LOGS
 
-HISTORY = "history"
-_OPENING_ROWS = 200
-_POSSIBLE_PATH = re.compile(r"[^\0\ud800-\udfff]{1,4096}")
+if TYPE_CHECKING:
+    from byway.hosts.transcript import Reader
+
+SHELL_HISTORY = "history"  # stands in for a host's name
+HOST_TITLES = " or ".join(host.title for host in WITH_LOGS)
 
 
 class Source(NamedTuple):
@@ -20,9 +18,13 @@ class Source(NamedTuple):
 
     path: str
     named: bool
-    is_history: bool
+    host: str  # in whose folder it was found, if any
     size: int
     modified: int
+
+    @property
+    def is_shell_history(self) -> bool:
+        return self.host == SHELL_HISTORY
 
 
 class Opening(NamedTuple):
@@ -31,13 +33,12 @@ class Opening(NamedTuple):
     timestamp: str
 
 
-def usual_folders(environ: Mapping[str, str]) -> list[str]:
-    codex = codex_folder(environ)
-    return [
-        os.path.join(claude_folder(environ), "projects"),
-        os.path.join(codex, "sessions"),
-        os.path.join(codex, "archived_sessions"),
-    ]
+def usual_logs(environ: Mapping[str, str]) -> Iterator[tuple[str, str]]:
+    """Each log in the hosts' own folders, with its host."""
+    for host in WITH_LOGS:
+        for name in host.log_folders:
+            folder = os.path.realpath(os.path.join(host.folder(environ), name))
+            yield from ((path, host.name) for path in logs_under(folder))
 
 
 def logs_under(place: str, endings: tuple[str, ...] = (".jsonl",)) -> Iterator[str]:
@@ -48,24 +49,15 @@ def logs_under(place: str, endings: tuple[str, ...] = (".jsonl",)) -> Iterator[s
         yield from (os.path.join(folder, name) for name in names if name.lower().endswith(endings))
 
 
-def opening(path: str) -> Opening | None:
-    """None for a file that is no log, or has no conversation yet."""
-    from byway.hosts.jsonl import read_rows  # not needed when nothing has changed
+def reader_of(host: str) -> "type[Reader]":
+    reader = BY_NAME[host].log_reader()
+    assert reader, f"{host} has log folders but no reader"
+    return reader
 
-    timestamp = ""
-    found = None
-    for line, _ in islice(read_rows(path), _OPENING_ROWS):
-        try:
-            row = json.loads(decode(line))
-        except (ValueError, RecursionError):
-            continue
-        if not isinstance(row, dict):
-            continue
-        timestamp = timestamp or str(row.get("timestamp") or "")
-        in_codex = isinstance(row.get("payload"), dict)
-        cwd = (row["payload"] if in_codex else row).get("cwd")
-        if in_codex or "sessionId" in row or row.get("type") in ("user", "assistant"):
-            found = Opening("codex" if in_codex else "claude", "", timestamp)
-            if isinstance(cwd, str) and _POSSIBLE_PATH.fullmatch(cwd):
-                return found._replace(cwd=cwd)
-    return found
+
+def opening(path: str, likely_host: str = "") -> Opening | None:
+    """None for a file that is no known host's log, or has no conversation yet."""
+    for host in sorted(WITH_LOGS, key=lambda host: host.name != likely_host):
+        if place := reader_of(host.name).opening(path):
+            return Opening(host.name, place.cwd, place.timestamp)
+    return None

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from byway.core.actors import SYSTEM
 from byway.core.errors import BywayError
 from byway.core.record import Draft
-from byway.hosts.events import CODEX, Event
+from byway.hosts.events import Event
 from byway.inbox import ledger
 from byway.inbox.desk import Desk
 from byway.inbox.filing import findings
@@ -25,7 +25,7 @@ def warn(event: Event, root: str, fill: str, level: int) -> str:
     state = "is close to full, at" if level > 1 else "has reached"
     notice = (
         f"Byway: this session's context {state} {fill}. At a good moment, /compact "
-        f"(a brief of what to keep is ready), or `byway handoff` and {_fresh(event)}."
+        f"(a brief of what to keep is ready), or `byway handoff` and {event.fresh_session_command}."
     )
     with _desk(root) as desk:
         synced = findings.sync(desk, SOURCE, [_draft(event, fill, level)], lambda record: False)
@@ -54,15 +54,12 @@ def _key(event: Event) -> str:
     return f"CONTEXT_FILL:{safe_name(event.session_id)}"
 
 
-def _fresh(event: Event) -> str:
-    return "/new" if event.host == CODEX else "/clear"
-
-
 def _draft(event: Event, fill: str, level: int) -> Draft:
     session = safe_name(event.session_id)
+    fresh = event.fresh_session_command
     ways = [
         "Compact: type /compact in the session. Byway's brief says what to keep and what to drop.",
-        f"Hand off: accept this card, then type {_fresh(event)}. The new session gets the brief.",
+        f"Hand off: accept this card, then type {fresh}. The new session gets the brief.",
         "Reload: `byway brief` lists the context files that cover this work. Have the agent read "
         "those again instead of carrying its searches along.",
     ]

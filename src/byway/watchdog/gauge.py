@@ -3,7 +3,7 @@
 import os
 import time
 
-from byway.hosts.events import CLAUDE, Event
+from byway.hosts.events import Event
 from byway.watchdog.fill import last_fill
 from byway.watchdog.state import Notes, safe_name
 
@@ -14,7 +14,6 @@ if TYPE_CHECKING:
 
 FRESH_SECONDS = 60
 _LARGEST_WINDOW = 1_100_000
-_LEAST_COMPACTION_WINDOW = 100_000
 
 
 class Fill:
@@ -53,7 +52,7 @@ def measure(event: Event, notes: Notes) -> Fill:
     status = notes.read("status")
     if number(status.get("time")) > since:
         return Fill(int(number(status.get("tokens"))), number(status.get("percent")))
-    tokens, window = last_fill(event.transcript_path, int(number(compaction.get("offset"))))
+    tokens, window = last_fill(event, int(number(compaction.get("offset"))))
     window = window or _window(event, notes)
     bridged = _bridge_percent(event.session_id, since)
     if bridged is None:
@@ -68,7 +67,7 @@ def from_status_line(event: Event, notes: Notes) -> Fill:
     usage = _table(context.get("current_usage"))
     tokens = int(sum(number(count) for name, count in usage.items() if name.endswith("_tokens")))
     percent, window = number(context.get("used_percentage")), _window(event, notes)
-    if window and (not percent or _compaction_window(event)):
+    if window and (not percent or event.compaction_window):
         percent = 100 * tokens / window or percent
     return Fill(tokens, percent)
 
@@ -79,14 +78,7 @@ def _window(event: Event, notes: Notes) -> int:
     known = number(notes.read("window").get("size"))
     if stated and stated != known:
         notes.write("window", {"size": stated})
-    return int(min(filter(None, [stated or known, _compaction_window(event)]), default=0))
-
-
-def _compaction_window(event: Event) -> int:
-    """As Claude Code reads it: only the leading digits count, so `500k` is the least allowed."""
-    chosen = os.environ.get("CLAUDE_CODE_AUTO_COMPACT_WINDOW", "").strip()[:12]
-    digits = chosen.removesuffix(chosen.lstrip("0123456789"))
-    return max(int(digits), _LEAST_COMPACTION_WINDOW) if digits and event.host == CLAUDE else 0
+    return int(min(filter(None, [stated or known, event.compaction_window]), default=0))
 
 
 def _bridge_percent(session_id: str, since: float) -> float | None:

@@ -3,7 +3,7 @@
 import os
 import time
 
-from byway.hosts.events import CLAUDE, TOOL_RESULT_EVENTS, Event, Reply
+from byway.hosts.events import TOOL_RESULT_EVENTS, Event, Reply
 from byway.project.locate import Location
 from byway.watchdog import gauge, state
 
@@ -43,7 +43,7 @@ class Watchdog:
             self._remember_log()
         if event.name in _MEASURED_AT:
             reply.notice = self._check_fill()
-        elif event.name == "PreCompact" and event.host == CLAUDE:
+        elif event.name == "PreCompact" and event.takes_summary_brief:
             reply.summary_brief = self._brief()
         elif event.name == "SessionStart" and event.source == "compact":
             self._note_compaction()
@@ -117,5 +117,5 @@ class Watchdog:
 
 
 def _may_search(event: Event) -> bool:
-    searches = event.tool_name in ("Grep", "Glob") or any(it in event.command for it in _SEARCHERS)
+    searches = bool(event.search()) or any(it in event.command for it in _SEARCHERS)
     return searches and event.name in TOOL_RESULT_EVENTS

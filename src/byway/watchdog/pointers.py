@@ -44,10 +44,7 @@ def _search(event: Event) -> tuple[str, str]:
     if event.command:
         found = re.search(_SHELL_SEARCH, event.command[:2000])
         return (found[1].strip("\"'"), found[2].strip("\"'")) if found else ("", "")
-    pattern = str(event.tool_input.get("pattern") or "")
-    if event.tool_name == "Glob":
-        pattern = pattern.rpartition("/")[2].partition(".")[0].strip("*")
-    return pattern, str(event.tool_input.get("path") or "")
+    return event.search() or ("", "")
 
 
 def _context_files(root: str, home: str) -> list[str]:

@@ -9,8 +9,6 @@ from byway.transcripts import sources
 from byway.transcripts.checkouts import absolute, belongs
 from byway.watchdog import state
 
-_CODEX_ID_LENGTH = 36
-
 
 class Log(NamedTuple):
     session_id: str
@@ -20,11 +18,11 @@ class Log(NamedTuple):
 def find_log(project: Project, wanted: str = "", preferred: str = "") -> Log:
     """The session whose id starts with `wanted`; else `preferred`, or this worktree's latest."""
     if os.path.isfile(wanted):
-        if not sources.opening(wanted):
+        if not (start := sources.opening(wanted)):
             raise InvalidInput(
-                f"{wanted} is not a Claude Code or Codex log.", "`byway sessions` lists sessions."
+                f"{wanted} is not a {sources.HOST_TITLES} log.", "`byway sessions` lists sessions."
             )
-        return Log(_id_in_name(wanted), wanted)
+        return Log(sources.reader_of(start.host).session_of(wanted), wanted)
     logs = _known_logs(project)
     roots = [absolute(str(root), "") for root in project.worktrees()]
     if wanted:
@@ -43,17 +41,11 @@ def _known_logs(project: Project) -> list[Log]:
     """Newest first: those that the hook has seen, and those in the hosts' usual folders."""
     seen = (notes.read("log") for notes in state.all_sessions(str(project.home)))
     ids = {str(log["path"]): str(log["session"]) for log in seen if log}
-    for folder in sources.usual_folders(project.environ):
-        for path in sources.logs_under(folder):
-            if not os.path.basename(path).startswith("agent-"):
-                ids.setdefault(path, _id_in_name(path))
+    for path, host in sources.usual_logs(project.environ):
+        if session := sources.reader_of(host).session_of(path):
+            ids.setdefault(path, session)
     paths = sorted(filter(os.path.isfile, ids), key=os.path.getmtime, reverse=True)
     return [Log(ids[path], path) for path in paths]
-
-
-def _id_in_name(path: str) -> str:
-    name = os.path.splitext(os.path.basename(path))[0]
-    return name[-_CODEX_ID_LENGTH:] if name.startswith("rollout-") else name
 
 
 def _is_in(log: Log, roots: list[str]) -> bool:

@@ -3,7 +3,7 @@
 import os
 import time
 
-from byway.hosts import quick_json
+from byway.hosts.events import read_object
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,10 +28,9 @@ class Notes:
     def read(self, name: str) -> "dict[str, Any]":
         try:
             with open(os.path.join(self.folder, name), "rb") as file:
-                value = quick_json.loads(file.read(1024 * 1024))
-        except (OSError, ValueError):
+                return read_object(file.read())
+        except OSError:
             return {}
-        return value if isinstance(value, dict) else {}
 
     def write(self, name: str, value: "dict[str, Any]") -> None:
         import json

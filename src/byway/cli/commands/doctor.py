@@ -8,7 +8,7 @@ from byway.hosts import checks as wiring
 from byway.inbox.desk import Desk
 from byway.inbox.memory import model_files
 from byway.inbox.monitoring import health
-from byway.llm import choose
+from byway.shortlist import model_choice
 
 
 @click.command()
@@ -16,7 +16,7 @@ from byway.llm import choose
 @pass_desk
 def command(desk: Desk, as_json: bool) -> None:
     """Check the store, the settings and the agents' wiring. Exits 1 if anything is wrong."""
-    checks = [*health.checks(desk), *wiring.check(desk.project), *choose.checks(desk.project)]
+    checks = [*health.checks(desk), *wiring.check(desk.project), *model_choice.checks(desk.project)]
     checks.append(model_files.check(desk.project))
     healthy = all(check.ok for check in checks)
     if as_json:

@@ -62,7 +62,7 @@ def _others(desk: Desk) -> list[str]:
 
 def _why_empty(desk: Desk, query: Query) -> str:
     if not lookup.counts_by_status(desk).total():
-        from byway.hosts.connection import is_connected
+        from byway.hosts.table import is_connected
 
         return _NOTHING_YET if is_connected(desk.project) else _FIRST_STEPS
     if query._replace(limit=20) != Query():

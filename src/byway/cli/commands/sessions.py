@@ -15,7 +15,7 @@ from byway.transcripts.observe import observe
 
 _SHOWN = 20
 _NONE = """No sessions of this project were found.
-Byway looks where Claude Code and Codex keep their logs. `--logs DIR` names another folder."""
+Byway looks where agents keep their logs. `--logs DIR` names another folder."""
 
 
 @click.command()

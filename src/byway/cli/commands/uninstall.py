@@ -5,6 +5,7 @@ import click
 from byway.cli import setup
 from byway.cli.context import emit_json, json_option, pass_project
 from byway.core.text import printable
+from byway.hosts import table
 from byway.hosts.install import plan
 from byway.project.project import Project
 from byway.store.local import spool
@@ -23,7 +24,7 @@ def command(
 
     A file is restored byte for byte, or loses only Byway's entries if it was edited since.
     """
-    chosen = list(dict.fromkeys(hosts or plan.HOST_NAMES))
+    chosen = table.installers(project, hosts)
     steps = plan.plan_uninstall(project, chosen)
     setup.put_to_person(steps, yes=yes, dry_run=dry_run, as_json=as_json)
     if not dry_run:

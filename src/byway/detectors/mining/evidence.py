@@ -14,7 +14,7 @@ from byway.detectors.mining.logs import log_index
 from byway.detectors.observations import NotRun, Observations
 from byway.project.options.mining import MAX_CARDS, MIN_DAYS, MIN_SESSIONS
 from byway.transcripts.events import Event, Step, Trail
-from byway.transcripts.sources import HISTORY
+from byway.transcripts.sources import SHELL_HISTORY
 
 K = TypeVar("K")
 
@@ -47,7 +47,7 @@ class Tally:
     def add(self, trail: Trail, event: Event, tokens: int = 0) -> None:
         self.sightings.append((trail.session, event.time))
         self.tokens += tokens
-        self.typed += trail.host == HISTORY
+        self.typed += trail.host == SHELL_HISTORY
 
     @classmethod
     def sum_of(cls, tallies: Iterable["Tally"]) -> "Tally":
@@ -107,7 +107,7 @@ class Evidence:
         few = self._index.event_count() <= _MOST_EVENTS_KEPT
         self._kept = list(self._index.trails()) if few else None
         for trail in self._kept or self._index.trails():
-            typed, end = trail.host == HISTORY, max(event.time for event in trail.events)
+            typed, end = trail.host == SHELL_HISTORY, max(event.time for event in trail.events)
             self._newest[typed] = max(self._newest[typed], min(end, int(seen.now + DAY)))
             self.is_empty = False
             if not typed:
@@ -120,7 +120,7 @@ class Evidence:
         if self.is_empty or not (history or self.session_ends):
             raise NotRun("no agent logs of this project were found")
         for trail in self._kept or self._index.trails():
-            typed = trail.host == HISTORY
+            typed = trail.host == SHELL_HISTORY
             if trail.session in self.session_ends or (
                 typed and history and self._is_recent(trail.events[-1].time, True)
             ):

@@ -15,7 +15,7 @@ from byway.detectors.mining.recoveries import Recovery, added_flags, recoveries
 from byway.detectors.observations import Observations
 from byway.transcripts.events import Step
 from byway.transcripts.shell import OMITTED
-from byway.transcripts.sources import HISTORY
+from byway.transcripts.sources import SHELL_HISTORY
 
 _BETWEEN = " + "
 _NO_VALUE = re.compile(r"^-|/|\.\w+$")  # another flag, or a path
@@ -121,7 +121,7 @@ def _always_typed(seen: Observations, reported: set[str]) -> Iterator[Finding]:
     tallies: dict[str, Tally] = defaultdict(Tally)
     forms: dict[str, Counter[Step]] = defaultdict(Counter)
     for trail in evidence.trails():
-        for event in trail.events if trail.host == HISTORY else ():
+        for event in trail.events if trail.host == SHELL_HISTORY else ():
             for step in event.steps:
                 if not (is_plumbing(step) or is_git(name := name_of(step)) or name in reported):
                     tallies[name].add(trail, event)

@@ -8,6 +8,7 @@ from byway.detectors.edits import rewrite
 from byway.detectors.mining.evidence import Evidence
 from byway.detectors.observations import Observations
 from byway.documents.context_files import ContextFile, instruction_file
+from byway.hosts.table import WITH_LOGS
 
 # Headings to look for, the best first.
 STYLE = ("style|convention", "lint", "gotcha|pitfall|notes")
@@ -20,7 +21,7 @@ PLACES = (
 
 def _file(seen: Observations) -> ContextFile | None:
     """The instruction file that the logged sessions load, if there is one."""
-    hosts = seen.load(Evidence).hosts or {"claude", "codex"}
+    hosts = seen.load(Evidence).hosts or {host.name for host in WITH_LOGS}
     loaded = [file for file in seen.context_files if file.host in hosts or file.aliases]
     return instruction_file(loaded) or instruction_file(seen.context_files)
 
@@ -28,7 +29,8 @@ def _file(seen: Observations) -> ContextFile | None:
 def path(seen: Observations) -> str:
     if file := _file(seen):
         return file.path
-    return "CLAUDE.md" if "claude" in seen.load(Evidence).hosts else "AGENTS.md"
+    logged = (host for host in WITH_LOGS if host.name in seen.load(Evidence).hosts)
+    return next((host.instruction_file for host in logged), "AGENTS.md")
 
 
 def add_line(seen: Observations, line: str, headings: tuple[str, ...]) -> Action:

@@ -7,9 +7,11 @@ from typing import NamedTuple
 
 from byway.detectors.observations import Observations
 from byway.documents.context_files import ContextFile
+from byway.hosts.table import WITH_LOGS
 
-_INVOKABLE = (".claude/skills", ".agents/skills", ".claude/commands", ".claude/agents")
-_OUR_HOSTS = ("", "claude", "codex")
+_SKILL_FOLDERS = [host.skills_folder for host in WITH_LOGS if host.skills_folder]
+_COMMAND_FOLDERS = [folder for host in WITH_LOGS for folder in host.command_folders]
+_OUR_HOSTS = ("", *(host.name for host in WITH_LOGS))
 _CLOSE_TOGETHER = 300  # characters between two steps of one procedure
 
 
@@ -27,7 +29,7 @@ def whole(phrase: str) -> re.Pattern[str]:
 
 
 def in_reach(seen: Observations) -> list[ContextFile]:
-    """What only Copilot, Cursor or Gemini is told does not help the agents whose logs are read."""
+    """What only other hosts are told does not help the agents whose logs are read."""
     ours = [file for file in seen.context_files if file.host in _OUR_HOSTS or file.aliases]
     return ours if any(file.always_loaded for file in ours) else seen.context_files
 
@@ -36,9 +38,9 @@ def invokable(seen: Observations) -> list[str]:
     """The files of skills, commands and subagents, whether or not git ignores them."""
     return [
         path.relative_to(seen.root).as_posix()
-        for folder in _INVOKABLE
+        for folder in dict.fromkeys([*_SKILL_FOLDERS, *_COMMAND_FOLDERS])
         for path in sorted((seen.root / folder).rglob("*.md"))
-        if path.name == "SKILL.md" or not folder.endswith("skills")
+        if path.name == "SKILL.md" or folder in _COMMAND_FOLDERS
     ]
 
 

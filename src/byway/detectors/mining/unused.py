@@ -12,6 +12,7 @@ from byway.detectors.mining.evidence import Evidence, Tally, day_text
 from byway.detectors.mining.known import Known
 from byway.detectors.observations import Observations
 from byway.documents.scaffold import find_scaffolds
+from byway.hosts.table import WITH_LOGS
 
 IDLE_DAYS = 90
 # One page passed over while others are read says more than a scaffold that nobody opens.
@@ -101,7 +102,11 @@ def _is_for_others(seen: Observations, path: str) -> bool:
     if "byway" in seen.load(Known).texts[path].lower():
         return True
     hosts = seen.load(Evidence).hosts
-    return path.startswith(".agents/") or (path.startswith(".claude/") and "claude" not in hosts)
+    return any(
+        path.startswith(f"{host.skills_folder.partition('/')[0]}/")
+        and not (host.logs_invocations and host.name in hosts)
+        for host in WITH_LOGS
+    )
 
 
 def _finding(seen: Observations, kind: str, path: str, title: str, message: str) -> Finding:

@@ -4,16 +4,10 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from byway.hosts.connection import (
-    HOOK_PROGRAM,
-    LOCAL_SETTINGS,
-    claude_settings,
-    main_checkout,
-    plugin_is_on,
-)
-from byway.hosts.events import CLAUDE
-from byway.hosts.folders import claude_folder
+from byway.core.checks import Check
+from byway.hosts.claude.settings import LOCAL_SETTINGS, Settings
 from byway.hosts.install import hook_entries, originals
+from byway.hosts.install.installer import Installer
 from byway.hosts.install.programs import command_line, mcp_server, runs
 from byway.hosts.install.target import (
     Json,
@@ -26,6 +20,7 @@ from byway.hosts.install.target import (
     rewrite_json,
     skill_targets,
 )
+from byway.hosts.settings_files import HOOK_PROGRAM, main_checkout
 from byway.project.git import try_git
 from byway.project.project import Project
 from byway.project.user_folders import user_home
@@ -37,27 +32,47 @@ ALLOWED = [
 ]
 
 
-def targets(project: Project) -> list[Target]:
-    checkout = main_checkout(project)
-    return [
-        _server(project, checkout),
-        _settings(project, checkout),
-        *_exclusion(project, checkout),
-        *skill_targets(Path(claude_folder(project.environ), "skills")),
-    ]
+class ClaudeInstaller(Installer):
+    def targets(self) -> list[Target]:
+        checkout = main_checkout(self.project)
+        return [
+            _server(self.project, checkout),
+            _settings(checkout, status_line=not self._has_other_status_line()),
+            *_exclusion(self.project, checkout),
+            *skill_targets(self.folder / "skills"),
+        ]
+
+    def plugin_is_on(self) -> bool:
+        return Settings(self.folder, self.project).plugin_is_on()
+
+    def cautions(self) -> Iterator[str]:
+        if self.plugin_is_on():
+            yield "Byway's plugin is on, so with `init` each hook runs twice. Use one of them."
+        checkout, name = main_checkout(self.project), LOCAL_SETTINGS
+        if self.project.in_git and try_git(checkout, "ls-files", "--", name):
+            yield f"Git tracks {name}. Do not commit Byway's entries: they name local paths."
+
+    def next_steps(self) -> Iterator[str]:
+        if self._has_other_status_line():
+            yield "Your status line was kept. Add `byway statusline` to it for the count."
+
+    def hook_checks(self, is_whole: bool) -> Iterator[Check]:
+        name = "Claude Code hooks"
+        if Settings(self.folder, self.project).hooks_are_off():
+            yield Check(name, False, "switched off by disableAllHooks", "Remove that setting.")
+        else:
+            yield Check(name, True, "switched on")
+
+    def _has_other_status_line(self) -> bool:
+        lines = (file.get("statusLine") for file in Settings(self.folder, self.project).files)
+        return any(line and not runs(line, "byway", "statusline") for line in lines)
 
 
-def has_other_status_line(project: Project) -> bool:
-    lines = (settings.get("statusLine") for settings in claude_settings(project))
-    return any(line and not runs(line, "byway", "statusline") for line in lines)
-
-
-def cautions(project: Project) -> Iterator[str]:
-    """What a person should know before agreeing to `init`."""
-    if plugin_is_on(project):
-        yield "Byway's plugin is on, so with `init` each hook runs twice. Use one of them."
-    if project.in_git and try_git(main_checkout(project), "ls-files", "--", LOCAL_SETTINGS):
-        yield f"Git tracks {LOCAL_SETTINGS}. Do not commit Byway's entries: they name local paths."
+def hook_groups(command: str) -> dict[str, Json]:
+    return hook_entries.usual_groups(command) | {
+        "PostToolUseFailure": hook_entries.group(command),
+        "FileChanged": hook_entries.group(command, asyncRewake=True),
+    }
 
 
 def _server(project: Project, checkout: Path) -> Target:
@@ -84,8 +99,7 @@ def _server(project: Project, checkout: Path) -> Target:
     return Target(path, "MCP server", summary, rewrite_json(add), rewrite_json(remove))
 
 
-def _settings(project: Project, checkout: Path) -> Target:
-    status_line = not has_other_status_line(project)
+def _settings(checkout: Path, status_line: bool) -> Target:
     summary = "hooks, permission to file and look up" + (", a status line" if status_line else "")
     add = rewrite_json(partial(_add_settings, status_line=status_line))
     path, remove = checkout / LOCAL_SETTINGS, _remove_since("")
@@ -93,7 +107,7 @@ def _settings(project: Project, checkout: Path) -> Target:
 
 
 def _add_settings(document: Json, status_line: bool) -> None:
-    hook_entries.add(document, CLAUDE)
+    hook_entries.add(document, hook_groups(command_line(HOOK_PROGRAM)))
     allowed = child(child(document, "permissions", {}), "allow", [])
     allowed.extend([rule for rule in ALLOWED if rule not in allowed])
     current = document.get("statusLine")

@@ -2,12 +2,13 @@
 
 import re
 from functools import partial
+from typing import Any
 
 import msgspec
 from msgspec import Raw, Struct, field
 
 from byway.hosts.jsonl import decode_row
-from byway.hosts.transcript import Call, Count, Listener, Place, Result, TaskState
+from byway.hosts.transcript import Call, Count, Listener, Place, Reader, Result, TaskState
 
 
 class _Todo(Struct, gc=False):
@@ -108,14 +109,26 @@ _TOOLS = frozenset(
 _DEFAULT_READ_LINES = 2000
 
 
-class ClaudeReader:
+class ClaudeReader(Reader):
     """Rows are chosen by type: several other types also have a `message`."""
 
     def __init__(self, place: Place, listener: Listener) -> None:
-        self._place = place
-        self._listener = listener
+        super().__init__(place, listener)
         self._creating: set[str] = set()
         self._counted: tuple[str | None, _Usage] | None = None
+
+    @staticmethod
+    def envelope(row: dict[str, Any]) -> dict[str, Any] | None:
+        """Other hosts copy its types of row, but not the `content` of a message or `userType`."""
+        message = row.get("message")
+        is_said = isinstance(message, dict) and not message.keys().isdisjoint(("content", "usage"))
+        is_own = "userType" in row or (is_said and row.get("type") in ("user", "assistant"))
+        return row if is_own else None
+
+    @staticmethod
+    def session_of(path: str) -> str:
+        name = Reader.session_of(path)
+        return "" if name.startswith("agent-") else name
 
     def feed(self, line: bytes) -> None:
         row = decode_row(_ROW, line)

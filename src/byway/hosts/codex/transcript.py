@@ -9,7 +9,7 @@ import msgspec
 from msgspec import Raw, Struct
 
 from byway.hosts.jsonl import decode_row
-from byway.hosts.transcript import Call, Count, Listener, Place, Result
+from byway.hosts.transcript import Call, Count, Listener, Place, Reader, Result
 
 
 class _Tokens(Struct, gc=False):
@@ -100,6 +100,7 @@ _PARTS = msgspec.json.Decoder(list[_Part])
 _WRAPPED = msgspec.json.Decoder(_WrappedOutput)
 
 _NEEDED_ROW = re.compile(rb'^\s*[^{\s]|"token_count"')
+_ID_LENGTH = 36
 _SHELL_TOOLS = ("exec_command", "shell", "shell_command", "container.exec")
 _PATCHED_FILE = re.compile(r"^\*\*\* (?:Add|Update|Delete) File: (.*\S)", re.MULTILINE)
 _EXIT_CODE = re.compile(r"^(?:Process exited with code|Exit code:) (-?\d{1,10})", re.MULTILINE)
@@ -108,16 +109,24 @@ _STILL_RUNNING = re.compile(r"Process running with session ID (\w+)")
 _FROM_THE_HOST = re.compile(r"\s*(?:<[a-z]\w*[-_][\w-]+[ >]|# AGENTS\.md instructions)")
 
 
-class CodexReader:
+class CodexReader(Reader):
     """Older versions log a command as a call, and newer ones as an item too, under the same id.
 
     What a model does from a script, as the current ones always do, is logged only as items.
     """
 
     def __init__(self, place: Place, listener: Listener) -> None:
-        self._place = place
-        self._listener = listener
+        super().__init__(place, listener)
         self._started_by: dict[str, str] = {}  # of a running process or a wait for it, the call
+
+    @staticmethod
+    def envelope(row: dict[str, Any]) -> dict[str, Any] | None:
+        return payload if isinstance(payload := row.get("payload"), dict) else None
+
+    @staticmethod
+    def session_of(path: str) -> str:
+        name = Reader.session_of(path)
+        return name[-_ID_LENGTH:] if name.startswith("rollout-") else name
 
     def feed(self, line: bytes) -> None:
         row = decode_row(_ROW, line)

@@ -6,17 +6,15 @@ This reads Codex's files, because starting Codex to ask would make it create sta
 import hashlib
 import json
 import re
-import shutil
 import tomllib
+from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from byway.hosts.connection import HOOK_PROGRAM
-from byway.hosts.folders import codex_folder
 from byway.hosts.install.programs import runs
 from byway.hosts.install.target import Json, find, read_json
+from byway.hosts.settings_files import HOOK_PROGRAM
 from byway.project.files import read_text
-from byway.project.project import Project
 
 
 class Hook(NamedTuple):
@@ -27,14 +25,13 @@ class Hook(NamedTuple):
     runs: bool
 
 
-def own_hooks(project: Project) -> list[Hook]:
+def own_hooks(folder: Path, environ: Mapping[str, str]) -> list[Hook]:
     """Empty if hooks are switched off. Call it only where `init`'s files are in place."""
-    folder = Path(codex_folder(project.environ))
     config = tomllib.loads(read_text(folder / "config.toml"))
-    if False in (find(config, "features", name) for name in ("hooks", "codex_hooks")):
+    if find(config, "features", "hooks") is False:
         return []
     # Codex follows links in CODEX_HOME, and not in the default.
-    path = (folder.resolve() if project.environ.get("CODEX_HOME") else folder) / "hooks.json"
+    path = (folder.resolve() if environ.get("CODEX_HOME") else folder) / "hooks.json"
     hooks = []
     for event, groups in read_json(read_text(path))["hooks"].items():
         label = re.sub("(?<=.)(?=[A-Z])", "_", event).lower()
@@ -46,12 +43,6 @@ def own_hooks(project: Project) -> list[Hook]:
                 trusted = find(state, "trusted_hash") == digest
                 hooks.append(Hook(key, digest, trusted and find(state, "enabled") is not False))
     return hooks
-
-
-def is_in_use(project: Project) -> bool:
-    """Its editor extension and its app put no program on the PATH, but leave sessions."""
-    program = shutil.which("codex", path=project.environ.get("PATH"))
-    return bool(program) or Path(codex_folder(project.environ), "sessions").is_dir()
 
 
 def _digest(label: str, group: Json) -> str:

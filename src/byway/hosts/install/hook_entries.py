@@ -1,11 +1,10 @@
-"""Byway's entries in a `hooks` table, which has the same shape in both hosts."""
+"""Byway's entries in a `hooks` table, which has the same shape in most hosts."""
 
 from typing import Any
 
-from byway.hosts.connection import HOOK_PROGRAM
-from byway.hosts.events import CLAUDE
-from byway.hosts.install.programs import command_line, runs
+from byway.hosts.install.programs import runs
 from byway.hosts.install.target import Json, child, discard, find
+from byway.hosts.settings_files import HOOK_PROGRAM
 
 TIMEOUT_SECONDS = 10
 EVENTS = (
@@ -21,29 +20,25 @@ EVENTS = (
 )
 
 
-def groups(host: str, command: str) -> dict[str, Json]:
+def group(command: str, **extra: Any) -> Json:
+    return {"hooks": [{"type": "command", "command": command, "timeout": TIMEOUT_SECONDS} | extra]}
+
+
+def usual_groups(command: str) -> dict[str, Json]:
     """One group for each event."""
-
-    def group(**extra: Any) -> Json:
-        handler = {"type": "command", "command": command, "timeout": TIMEOUT_SECONDS}
-        return {"hooks": [handler | extra]}
-
-    wanted = {event: group() for event in EVENTS}
-    wanted["SessionEnd"] = group(timeout=3)  # Codex warns about anything longer.
+    wanted = {event: group(command) for event in EVENTS}
+    wanted["SessionEnd"] = group(command, timeout=3)  # A host may warn about anything longer.
     # Other tools start no process until they finish.
     wanted["PreToolUse"]["matcher"] = "^(Bash|PowerShell|mcp__(plugin_byway_)?byway__.+)$"
-    if host == CLAUDE:
-        wanted["PostToolUseFailure"] = group()
-        wanted["FileChanged"] = group(asyncRewake=True)
     return wanted
 
 
-def add(document: Json, host: str) -> None:
+def add(document: Json, groups: dict[str, Json]) -> None:
     table = child(document, "hooks", {})
-    for event, group in groups(host, command_line(HOOK_PROGRAM)).items():
+    for event, group in groups.items():
         listed = child(table, event, [])
         if [entry for entry in listed if _own_handlers(entry)] != [group]:
-            # Codex trusts hooks by position, so other people's must keep theirs.
+            # A host may trust hooks by position, so other people's must keep theirs.
             alone = (n for n, entry in enumerate(listed) if _without_own([entry]) == [])
             position = next(alone, len(listed))
             others = _without_own(listed)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import msgspec
 
-from byway.hosts.connection import has_local_hooks, main_checkout
+from byway.hosts.settings_files import has_hooks, main_checkout, read_leniently
 from byway.project.files import write_atomic
 from byway.project.project import Project
 from byway.project.user_folders import state_folder
@@ -22,7 +22,7 @@ class Entry(msgspec.Struct):
         return [other for other in self.projects if other != project and Path(other).exists()]
 
 
-class Ledger(msgspec.Struct):
+class Originals(msgspec.Struct):
     files: dict[str, Entry] = {}
     folders: list[str] = []
 
@@ -34,8 +34,11 @@ class Ledger(msgspec.Struct):
         """Where a project was at `init`, if it has moved and only one recorded place is gone."""
         known = {Path(one) for entry in self.files.values() for one in entry.projects}
         gone = [place for place in known if not os.path.lexists(place)]
-        moved = len(gone) == 1 and main_checkout(project) not in known and has_local_hooks(project)
-        return gone[0] if moved else None
+        if len(gone) != 1 or (checkout := main_checkout(project)) in known:
+            return None
+        inside = (Path(name) for name in self.files if Path(name).is_relative_to(gone[0]))
+        carried = (read_leniently(checkout, file.relative_to(gone[0])) for file in inside)
+        return gone[0] if any(map(has_hooks, carried)) else None
 
     def follow_move(self, old: Path, new: Path) -> None:
         def moved(name: str) -> str:
@@ -58,29 +61,29 @@ def path(environ: Mapping[str, str]) -> Path:
     return Path(state_folder(environ), "installed.json")
 
 
-def load(project: Project) -> Ledger:
-    book = _stored(project.environ)
-    if old := book.former_place(project):
-        book.follow_move(old, main_checkout(project))
-    return book
+def load(project: Project) -> Originals:
+    kept = _stored(project.environ)
+    if old := kept.former_place(project):
+        kept.follow_move(old, main_checkout(project))
+    return kept
 
 
 def former_place(project: Project) -> Path | None:
     return _stored(project.environ).former_place(project)
 
 
-def _stored(environ: Mapping[str, str]) -> Ledger:
-    """Without a ledger, Byway's entries can still be found and removed."""
+def _stored(environ: Mapping[str, str]) -> Originals:
+    """Without this file, Byway's entries can still be found and removed."""
     try:
-        return msgspec.json.decode(path(environ).read_bytes(), type=Ledger)
+        return msgspec.json.decode(path(environ).read_bytes(), type=Originals)
     except (OSError, msgspec.DecodeError):
-        return Ledger()
+        return Originals()
 
 
-def save(ledger: Ledger, environ: Mapping[str, str]) -> None:
+def save(kept: Originals, environ: Mapping[str, str]) -> None:
     file = path(environ)
-    if ledger.files:
-        ledger.note_missing_folders(file)
-        write_atomic(file, msgspec.json.encode(ledger), 0o600)  # Originals can hold keys.
+    if kept.files:
+        kept.note_missing_folders(file)
+        write_atomic(file, msgspec.json.encode(kept), 0o600)  # Originals can hold keys.
     else:
         file.unlink(missing_ok=True)

@@ -2,7 +2,6 @@
 
 import contextlib
 import difflib
-import os
 import shutil
 import stat
 from collections.abc import Iterable, Iterator
@@ -13,20 +12,14 @@ from byway.core.errors import BywayError, Refused
 from byway.core.secrets import redact
 from byway.core.text import decode, decode_exactly
 from byway.hosts import calls
-from byway.hosts.claude import install as claude
-from byway.hosts.codex import install as codex
-from byway.hosts.connection import main_checkout
-from byway.hosts.events import CLAUDE, CODEX
-from byway.hosts.folders import claude_folder, codex_folder
 from byway.hosts.install import originals
+from byway.hosts.install.installer import Installer
 from byway.hosts.install.target import Rewrite, Target
+from byway.hosts.settings_files import main_checkout
 from byway.project.files import MEGABYTE, names_in, write_atomic
 from byway.project.project import Project
 
-HOST_NAMES = {CLAUDE: "Claude Code", CODEX: "Codex"}
-_TARGETS = {CLAUDE: claude.targets, CODEX: codex.targets}
-_FOLDERS = {CLAUDE: claude_folder, CODEX: codex_folder}
-_LARGEST_FILE = 128 * MEGABYTE  # Claude Code keeps history in its state file.
+_LARGEST_FILE = 128 * MEGABYTE  # A host may keep its prompts in the file that names its servers.
 
 
 @dataclass(frozen=True)
@@ -60,38 +53,27 @@ class Step:
         return redact("\n".join(difflib.unified_diff(old, new, name, name, n=1, lineterm="")))
 
 
-def hosts_found(project: Project) -> list[str]:
-    search_path = project.environ.get("PATH", os.defpath)
-    return [
-        host
-        for host, folder in _FOLDERS.items()
-        if shutil.which(host, path=search_path)
-        or os.path.isdir(folder(project.environ))
-        or (project.root / f".{host}").is_dir()
-    ]
+def plan_install(hosts: Iterable[Installer]) -> list[Step]:
+    return [_install_step(host, target) for host, target in _targets(hosts)]
 
 
-def plan_install(project: Project, hosts: Iterable[str]) -> list[Step]:
-    return [_install_step(host, target) for host, target in _targets(project, hosts)]
-
-
-def plan_uninstall(project: Project, hosts: Iterable[str]) -> list[Step]:
+def plan_uninstall(project: Project, hosts: Iterable[Installer]) -> list[Step]:
     entries, own = originals.load(project).files, str(main_checkout(project))
     return [
         _uninstall_step(host, target, entries.get(str(target.path)), own)
-        for host, target in _targets(project, hosts)
+        for host, target in _targets(hosts)
     ]
 
 
-def install(project: Project, hosts: Iterable[str]) -> list[Step]:
+def install(project: Project, hosts: Iterable[Installer]) -> list[Step]:
     """Plans afresh, because a running host may have rewritten its files during the prompt."""
-    steps = plan_install(project, hosts)
-    book, own = originals.load(project), str(main_checkout(project))
+    steps = plan_install(hosts)
+    kept, own = originals.load(project), str(main_checkout(project))
     for step in steps:
-        entry = book.files.setdefault(str(step.target.path), originals.Entry(step.before))
+        entry = kept.files.setdefault(str(step.target.path), originals.Entry(step.before))
         entry.projects = sorted({*entry.projects, own})
-        book.note_missing_folders(step.target.path)
-    _save(book, project)  # The originals reach the disk before any file is touched.
+        kept.note_missing_folders(step.target.path)
+    _save(kept, project)  # The originals reach the disk before any file is touched.
     for number, step in enumerate(steps):
         try:
             _write(step)
@@ -105,18 +87,18 @@ def install(project: Project, hosts: Iterable[str]) -> list[Step]:
     return steps
 
 
-def uninstall(project: Project, hosts: Iterable[str]) -> list[Step]:
+def uninstall(project: Project, hosts: Iterable[Installer]) -> list[Step]:
     steps = plan_uninstall(project, hosts)
-    book, own = originals.load(project), str(main_checkout(project))
+    kept, own = originals.load(project), str(main_checkout(project))
     for step in steps:
         _write(step)
-        if entry := book.files.get(str(step.target.path)):
+        if entry := kept.files.get(str(step.target.path)):
             entry.projects = entry.others(own)
-    book.files = {path: entry for path, entry in book.files.items() if entry.projects}
-    _save(book, project)
-    if not book.files:
+    kept.files = {path: entry for path, entry in kept.files.items() if entry.projects}
+    _save(kept, project)
+    if not kept.files:
         shutil.rmtree(calls.folder(project.environ), ignore_errors=True)
-    book.remove_empty_folders()
+    kept.remove_empty_folders()
     return steps
 
 
@@ -126,8 +108,8 @@ def remove_unused_home(project: Project) -> None:
         shutil.rmtree(project.home, ignore_errors=True)
 
 
-def _targets(project: Project, hosts: Iterable[str]) -> Iterator[tuple[str, Target]]:
-    return ((host, target) for host in hosts for target in _TARGETS[host](project))
+def _targets(hosts: Iterable[Installer]) -> Iterator[tuple[str, Target]]:
+    return ((host.name, target) for host in hosts for target in host.targets())
 
 
 def _install_step(host: str, target: Target) -> Step:
@@ -218,9 +200,9 @@ def _write(step: Step) -> None:
         raise _cannot("write", path, error) from None
 
 
-def _save(book: originals.Ledger, project: Project) -> None:
+def _save(kept: originals.Originals, project: Project) -> None:
     try:
-        originals.save(book, project.environ)
+        originals.save(kept, project.environ)
     except OSError as error:
         raise _cannot("write", originals.path(project.environ), error) from None
 

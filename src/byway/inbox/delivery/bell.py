@@ -1,4 +1,4 @@
-"""A file that idle Claude Code sessions watch. It exists only where `hooks.wake` is on."""
+"""A file that idle sessions watch. It exists only where `hooks.wake` is on."""
 
 import contextlib
 import os

@@ -7,7 +7,7 @@ from starlette.responses import Response
 
 from byway.core import lifecycle
 from byway.core.vocabulary import CATEGORIES, PRIORITIES, STATUSES
-from byway.hosts.connection import is_connected
+from byway.hosts.table import is_connected
 from byway.inbox import lookup
 from byway.inbox.monitoring import analytics
 from byway.web.api.suggestions import Filters, list_suggestions

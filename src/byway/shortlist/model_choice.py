@@ -5,25 +5,24 @@ from urllib.parse import urlsplit
 
 from byway.core.checks import Check
 from byway.core.errors import BywayError, InvalidInput
+from byway.hosts.table import HOSTS
 from byway.llm.calls import Limits
-from byway.llm.claude import Claude
-from byway.llm.codex import Codex
 from byway.llm.model import Model, ModelUnavailable
 from byway.project.option import Option
 from byway.project.options import models
 from byway.project.project import Project
 
-CLIENTS = ("claude", "codex")
+CLIENTS = {host.name: client for host in HOSTS if (client := host.headless())}
+_INSTALLS = " or ".join(f"the {name} CLI ({it.INSTALL_COMMAND})" for name, it in CLIENTS.items())
 HOW_TO_GET_ONE = (
-    "Install the claude CLI (npm install -g @anthropic-ai/claude-code) or the codex CLI "
-    "(npm install -g @openai/codex) and log in; or set BYWAY_MODELS_ENDPOINT to an "
+    f"Install {_INSTALLS} and log in; or set BYWAY_MODELS_ENDPOINT to an "
     "OpenAI-compatible server, such as http://localhost:11434/v1; or let your agent answer, "
     "with `byway suggest --export-prompts`."
 )
 
 
 def provider(project: Project) -> str:
-    """`claude`, `codex` or `endpoint`, once it is known to be there."""
+    """A host's name or `endpoint`, once it is known to be there."""
     chosen = project.settings.get(models.PROVIDER).strip().lower()
     if chosen not in ("auto", "endpoint", *CLIENTS):
         raise InvalidInput(f"models.provider is {chosen!r}.", f"Use {models.PROVIDER.help}")
@@ -42,10 +41,7 @@ def main_model(project: Project) -> Model:
     name, timeout = settings.get(models.NAME), settings.get(models.TIMEOUT)
     if chosen == "endpoint":
         return _endpoint(project, models.ENDPOINT, name, timeout, _key(project))
-    executable = shutil.which(chosen) or chosen
-    if chosen == "claude":
-        return Claude(executable, name, timeout, settings.get(models.USE_API_KEY))
-    return Codex(executable, name, timeout)
+    return CLIENTS[chosen].model(project, shutil.which(chosen) or chosen)
 
 
 def local_judge(project: Project) -> Model | None:

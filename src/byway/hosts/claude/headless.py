@@ -1,4 +1,4 @@
-"""The `claude` CLI as a plain model: no tools, hooks, attachments, memory or transcript."""
+"""The `claude` CLI as a builder, or as a plain model with no tools, hooks, memory or log."""
 
 import json
 from typing import Any
@@ -6,14 +6,32 @@ from typing import Any
 from byway.llm import process, replies
 from byway.llm.model import ModelError, ModelUnavailable, Prompt, Reply, Usage, failure
 from byway.project import git
+from byway.project.options import models
+from byway.project.project import Project
 
+INSTALL_COMMAND = "npm install -g @anthropic-ai/claude-code"
 LOGIN = "Run `claude auth login`, or set CLAUDE_CODE_OAUTH_TOKEN or ANTHROPIC_API_KEY."
 # Even in safe mode, a project's settings could name a command (apiKeyHelper) or another server.
 ISOLATED = (
     *("--safe-mode", "--setting-sources", "user"),
     *("--strict-mcp-config", "--no-session-persistence"),
 )
+# No shell: the task's text was written by a model.
+BUILD_ARGUMENTS = [
+    *("-p", "{prompt}", "--permission-mode", "acceptEdits"),
+    *("--tools", "Read,Edit,Write,Glob,Grep", *ISOLATED),
+]
 _INPUTS = ["input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens"]
+
+
+def model(project: Project, executable: str) -> "Claude":
+    get = project.settings.get
+    return Claude(executable, get(models.NAME), get(models.TIMEOUT), get(models.USE_API_KEY))
+
+
+def build_environment(project: Project, executable: str) -> dict[str, str]:
+    retries = {"CLAUDE_CODE_MAX_RETRIES": str(project.settings.get(models.RETRIES))}
+    return retries | environment(executable, project.settings.get(models.USE_API_KEY))
 
 
 def environment(executable: str, use_api_key: bool) -> dict[str, str]:

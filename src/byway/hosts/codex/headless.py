@@ -1,4 +1,4 @@
-"""The `codex` CLI as a plain model: read-only, in an empty folder, with its tools switched off."""
+"""The `codex` CLI as a builder, or as a plain model: in an empty folder, with no tools."""
 
 import json
 import re
@@ -6,7 +6,13 @@ from typing import Any
 
 from byway.llm import process, replies
 from byway.llm.model import ModelError, ModelUnavailable, Prompt, Reply, Usage, failure
+from byway.project import git
+from byway.project.options import models
+from byway.project.project import Project
 
+INSTALL_COMMAND = "npm install -g @openai/codex"
+# Only its sandbox: the task's text was written by a model.
+BUILD_ARGUMENTS = ["exec", "--ephemeral", "--sandbox", "workspace-write", "{prompt}"]
 LOGIN = "Run `codex login`, or set the key that its provider in config.toml names."
 UNWANTED_FEATURES = (
     "apps",
@@ -29,6 +35,16 @@ UNWANTED_FEATURES = (
 # Some models get subagents whatever the features say, and their calls would escape the cap.
 _NO_SUBAGENTS = "--config=agents.enabled=false"
 _STATUS = re.compile(r"status\W{1,3}([45]\d\d)\b")
+
+
+def model(project: Project, executable: str) -> "Codex":
+    return Codex(
+        executable, project.settings.get(models.NAME), project.settings.get(models.TIMEOUT)
+    )
+
+
+def build_environment(project: Project, executable: str) -> dict[str, str]:
+    return git.environment()
 
 
 class Codex:

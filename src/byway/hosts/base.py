@@ -1,0 +1,85 @@
+"""All that Byway asks of a host. The hook and `add` load this, so each part is loaded on demand."""
+
+import os
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator, Mapping
+    from pathlib import Path
+    from typing import Any, Protocol
+
+    from byway.hosts.calls import Agent
+    from byway.hosts.events import Event
+    from byway.hosts.install.installer import Installer
+    from byway.hosts.transcript import Reader
+    from byway.llm.model import Model
+    from byway.project.project import Project
+
+    class Headless(Protocol):
+        """A module that runs the host's program with nobody watching, as a model or a builder."""
+
+        INSTALL_COMMAND: str
+        BUILD_ARGUMENTS: list[str]  # with `{prompt}` for the task
+
+        def model(self, project: Project, executable: str) -> Model: ...
+        def build_environment(self, project: Project, executable: str) -> dict[str, str]: ...
+
+
+class Host:
+    """As it stands, a host that is known only by its shell. A subclass adds what its host has."""
+
+    mcp_client = ""  # its name in the MCP handshake
+    log_folders: tuple[str, ...] = ()  # under `folder`
+    # In a project: the file that it always loads, and where it finds what can be invoked.
+    instruction_file = ""
+    skills_folder = ""
+    command_folders: tuple[str, ...] = ()
+    logs_invocations = False  # whether its logs show the use of a skill or command
+
+    def __init__(
+        self, name: str, title: str, shell_markers: tuple[str, ...], session_variable: str = ""
+    ) -> None:
+        """`name` is stored with items, and is also that of the host's program."""
+        self.name = name
+        self.title = title
+        self.shell_markers = shell_markers
+        self.session_variable = session_variable
+
+    def folder(self, environ: "Mapping[str, str]") -> str:
+        """Where it keeps this user's files."""
+        from byway.project.user_folders import user_home
+
+        return os.path.join(user_home(environ), f".{self.name}")
+
+    def agent_in_shell(self, environ: "Mapping[str, str]") -> "Agent | None":
+        """The agent whose command this process is, if it is one of this host's."""
+        if not any(environ.get(marker) for marker in self.shell_markers):
+            return None
+        from byway.hosts.calls import Agent
+
+        return Agent(environ.get(self.session_variable, ""))
+
+    def agent_in_mcp(self, environ: "Mapping[str, str]", meta: "dict[str, Any]") -> "Agent | None":
+        """The agent that a tool call's `_meta` names, if it is written as this host writes it."""
+        return None
+
+    def event(self, raw: "dict[str, Any]", environ: "Mapping[str, str]") -> "Event | None":
+        """A hook's payload, if this host sent it."""
+        return None
+
+    def installer(self) -> "type[Installer] | None":
+        return None
+
+    def is_connected(self, project: "Project") -> bool:
+        """A quick look for Byway's hooks. Only `doctor` checks that the wiring is whole."""
+        return False
+
+    def log_reader(self) -> "type[Reader] | None":
+        return None
+
+    def memory_files(self, environ: "Mapping[str, str]", checkout: "Path") -> "Iterator[Path]":
+        """The notes that its agents keep on a project."""
+        return iter(())
+
+    def headless(self) -> "Headless | None":
+        return None

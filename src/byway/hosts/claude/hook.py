@@ -1,0 +1,76 @@
+"""Claude Code's hook payloads and replies. Loaded on every tool call."""
+
+from byway.hosts.events import TOOL_RESULT_EVENTS, Event, Reply
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+    from typing import Any
+
+# In other modes Claude Code may settle a question without the person.
+_MODES_THAT_ASK = ("default", "acceptEdits", "plan")
+_COUNTS = (
+    "input_tokens",
+    "cache_creation_input_tokens",
+    "cache_read_input_tokens",
+    "output_tokens",
+)
+_LEAST_COMPACTION_WINDOW = 100_000
+
+
+class ClaudeEvent(Event):
+    """At a stop, context keeps it going. A block would too, but is sent to the model twice."""
+
+    host = "claude"
+    byway_tools = ("mcp__byway__", "mcp__plugin_byway_byway__")
+    fresh_session_command = "/clear"
+    can_wake = takes_summary_brief = True
+    fill_markers = (b'"assistant"', b'"compact_boundary"')
+
+    def __init__(self, raw: "dict[str, Any]", environ: "Mapping[str, str]") -> None:
+        super().__init__(raw, environ)
+        self.turn_id = self.text("prompt_id")
+        self.attended = environ.get("CLAUDE_CODE_SESSION_ATTENDED") != "0"
+        self.project_folder = environ.get("CLAUDE_PROJECT_DIR", "")
+        process = environ.get("CLAUDE_PID", "")
+        self.process = int(process) if process.isdecimal() and len(process) < 10 else 0
+        # As Claude Code reads it: only the leading digits count, so `500k` is the least allowed.
+        chosen = environ.get("CLAUDE_CODE_AUTO_COMPACT_WINDOW", "").strip()[:12]
+        if digits := chosen.removesuffix(chosen.lstrip("0123456789")):
+            self.compaction_window = max(int(digits), _LEAST_COMPACTION_WINDOW)
+        if isinstance(tasks := raw.get("background_tasks"), list):
+            self.running_subagents = [task.get("id") for task in tasks if isinstance(task, dict)]
+
+    def search(self) -> tuple[str, str] | None:
+        if self.tool_name not in ("Grep", "Glob"):
+            return None
+        pattern = str(self.tool_input.get("pattern") or "")
+        if self.tool_name == "Glob":
+            pattern = pattern.rpartition("/")[2].partition(".")[0].strip("*")
+        return pattern, str(self.tool_input.get("path") or "")
+
+    def fill_in(self, row: "dict[str, Any]") -> tuple[int, int] | None:
+        if row.get("isSidechain"):
+            return None
+        if row.get("subtype") == "compact_boundary":
+            return int((row.get("compactMetadata") or {}).get("postTokens") or 0), 0
+        if row["type"] != "assistant" or row["message"].get("model") == "<synthetic>":
+            return None
+        tokens = sum(int(row["message"]["usage"].get(name) or 0) for name in _COUNTS)
+        return (tokens, 0) if tokens else None
+
+    def guard(self, claims_person: bool) -> Reply:
+        import contextlib
+
+        from byway.hosts import calls
+
+        with contextlib.suppress(OSError):
+            if self.name == "PreToolUse":
+                asks = self.text("permission_mode") in _MODES_THAT_ASK
+                calls.announce(self, prompted=claims_person and asks)
+            elif self.name in TOOL_RESULT_EVENTS:
+                calls.finish(self)
+        return super().guard(claims_person)
+
+    def render(self, reply: Reply) -> str:
+        return reply.summary_brief if self.name == "PreCompact" else super().render(reply)

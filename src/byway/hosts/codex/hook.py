@@ -1,0 +1,62 @@
+"""Codex's hook payloads and replies. Loaded on every tool call."""
+
+import os
+
+from byway.hosts.events import CONTEXT_LIMIT, QUESTION, STOP_EVENTS, Event, Reply
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+    from typing import Any
+
+RULES_FILE = os.path.join("rules", "byway.rules")
+_SANDBOX_HINT = (
+    "The sandbox cannot write to Byway's store. If that stopped this command, use Byway's "
+    "`respond` tool, or run it again with escalated permissions."
+)
+# What the rule is sure to match: one command, with nothing for the shell to expand.
+_PLAIN_CLAIM = r"""byway --as user(?: +(?:[\w./:=,@+-]+|'[^']*'|"[^"$`\\]*"))* *"""
+_PATCH_HEADERS = ("*** Update File: ", "*** Add File: ", "*** Delete File: ")
+
+
+class CodexEvent(Event):
+    host = "codex"
+    fresh_session_command = "/new"
+    fill_markers = (b'"token_count"', b'"compacted"')
+
+    def __init__(self, raw: "dict[str, Any]", environ: "Mapping[str, str]", folder: str) -> None:
+        super().__init__(raw, environ)
+        self._folder = folder
+
+    def opened_files(self) -> list[str]:
+        if self.tool_name != "apply_patch":
+            return super().opened_files()
+        lines = str(self.tool_input.get("command", "")).splitlines()
+        return [line.partition(": ")[2] for line in lines if line.startswith(_PATCH_HEADERS)]
+
+    def fill_in(self, row: "dict[str, Any]") -> tuple[int, int] | None:
+        if row["type"] == "compacted":
+            return 0, 0
+        info = row["payload"]["info"]
+        window = info.get("model_context_window") or 0
+        return int(info["last_token_usage"]["total_tokens"]), int(window)
+
+    def guard(self, claims_person: bool) -> Reply:
+        """Codex ignores a hook's request to ask. Its own rule asks, so other forms are refused."""
+        if not claims_person:
+            return Reply()
+        import re
+
+        refusal = "Only the person may act as the user in Byway. Ask them to run this themselves"
+        if not os.path.isfile(os.path.join(self._folder, RULES_FILE)):
+            return Reply(deny=f"{refusal}.")
+        if re.fullmatch(_PLAIN_CLAIM, self.command.strip()):
+            return Reply(context=_SANDBOX_HINT, notice=QUESTION)
+        plain = "one plain command that starts `byway --as user`, which Codex will put to them"
+        return Reply(deny=f"{refusal}, or, if they have decided, use {plain}.")
+
+    def output(self, reply: Reply) -> "dict[str, Any]":
+        if not (reply.context and self.name in STOP_EVENTS):
+            return super().output(reply)
+        block = {"decision": "block", "reason": reply.context[:CONTEXT_LIMIT]}
+        return super().output(Reply(notice=reply.notice)) | block

@@ -1,0 +1,44 @@
+"""The hosts. Nothing else imports a host's folder: adding one takes its folder and a line here."""
+
+from byway.hosts.base import Host
+from byway.hosts.claude import ClaudeCode
+from byway.hosts.codex import Codex
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping, Sequence
+    from typing import Any
+
+    from byway.hosts.events import Event
+    from byway.hosts.install.installer import Installer
+    from byway.project.project import Project
+
+HOSTS = (
+    ClaudeCode(),
+    Codex(),
+    Host("gemini", "Gemini CLI", ("GEMINI_CLI",)),
+    Host("cursor", "Cursor", ("CURSOR_AGENT",)),
+)
+BY_NAME = {host.name: host for host in HOSTS}
+WITH_LOGS = [host for host in HOSTS if host.log_folders]
+
+
+def read_event(raw: "dict[str, Any]", environ: "Mapping[str, str]") -> "Event":
+    """Later hosts copy the payloads of earlier ones and add to them, so they are asked first."""
+    from byway.hosts.events import Event
+
+    events = (host.event(raw, environ) for host in reversed(HOSTS))
+    return next(filter(None, events), None) or Event(raw, environ)
+
+
+def installers(project: "Project", names: "Sequence[str]" = ()) -> "list[Installer]":
+    """For the named hosts, or else for all that can be set up."""
+    return [
+        installer(host.name, host.title, host.folder(project.environ), project)
+        for host in map(BY_NAME.__getitem__, dict.fromkeys(names or BY_NAME))
+        if (installer := host.installer())
+    ]
+
+
+def is_connected(project: "Project") -> bool:
+    return any(host.is_connected(project) for host in HOSTS)
