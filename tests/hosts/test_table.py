@@ -1,4 +1,4 @@
-"""Which host sent a payload, and that a new host needs only its own code and a line in the table."""
+"""Which host sent a payload, and that a new host needs only its code and a line in the table."""
 
 import json
 

@@ -7,18 +7,19 @@ import re
 import apsw
 import pytest
 
-from byway.hosts import jsonl
 from byway.transcripts import shell
 from tests.support.logs import ClaudeLog, CodexLog
 from tests.support.repo import Repo
 
-SPELLINGS = {
+OTHER_FORMS = {
     "CR": lambda text, rows: text.replace("\n", "\r").encode(),
     "UTF-16 unmarked": lambda text, rows: text.encode("utf-16-le"),
     "UTF-32": lambda text, rows: text.encode("utf-32"),
     "array": lambda text, rows: json.dumps(rows).encode(),
     "indented array": lambda text, rows: json.dumps(rows, indent=2).encode("utf-16"),
     "indented": lambda text, rows: "\r\n".join(json.dumps(it, indent=1) for it in rows).encode(),
+}
+SPELLINGS = {
     "counts as text": lambda text, rows: re.sub(r'(_tokens": )(\d+)', r'\1"\2"', text).encode(),
     "decimals": lambda text, rows: re.sub(r'(_tokens": \d+)', r"\1.0", text).encode(),
 }
@@ -48,14 +49,16 @@ def test_another_spelling_reads_like_the_clean_file(tmp_path, read, events, host
     assert [it.steps[0].words for it in events()] == [("make", "é")]
 
 
-def test_an_array_that_changes_is_read_anew(read, log):
-    path = log.compact().path.rename(log.path.with_suffix(".json"))
-    rows = list(map(json.loads, path.read_text().splitlines()))
-    path.write_text(json.dumps(rows))
-    path.with_name("settings.json").write_text('{\n  "theme": "dark"\n}')
-    assert read() == ([100], "")
-    path.write_text(json.dumps(rows).replace("95", "195"))
-    assert read() == ([200], "")
+@pytest.mark.parametrize("name", ["saved.jsonl", "saved.json"])
+@pytest.mark.parametrize("form", OTHER_FORMS)
+def test_a_form_that_no_host_writes_is_named_in_every_scan(read, log, tmp_path, form, name):
+    text = ClaudeLog(tmp_path / "other", "/clone").reply(7).reply(8).path.read_text()
+    rows = list(map(json.loads, text.splitlines()))
+    log.path.with_name(name).write_bytes(OTHER_FORMS[form](text, rows))
+    log.path.with_name("settings.json").write_text('{\n  "theme": "dark"\n}')
+    for _ in range(2):
+        totals, said = read()
+        assert totals == [100] and f"found in {name}." in said and "one JSON row a line" in said
 
 
 @pytest.mark.parametrize("count", ['"1,234"', "1.5", str(10**13)])
@@ -75,15 +78,6 @@ def test_a_line_too_deep_or_too_long_is_reported(read, log, monkeypatch, line):
     log.reply(20, 0)
     totals, said = read()
     assert totals == [120] and "Skipped" in said
-
-
-def test_a_large_or_broken_array_is_reported_in_every_scan(read, log, monkeypatch):
-    log.path.write_text(f'[{log.path.read_text()},{{"cut')
-    for _ in range(2):
-        totals, said = read()
-        assert totals == [100] and "row at line 2 is not valid JSON" in said
-    monkeypatch.setattr(jsonl, "LARGEST_DOCUMENT", 10)
-    assert "Save it with a row a line" in read()[1]
 
 
 @pytest.mark.parametrize("content", [b"", b"notes\n", b'{"a": 1}\n', b'{"sessionId": "s"}\n'])

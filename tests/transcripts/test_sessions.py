@@ -3,8 +3,6 @@
 import json
 import shutil
 
-import pytest
-
 from tests.support.logs import ClaudeLog, CodexLog
 from tests.support.repo import Repo
 
@@ -121,10 +119,9 @@ def test_broken_lines_are_skipped_and_a_half_line_waits(cli, repo, logs):
     assert totals(cli) == {"s": 420}
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
-def test_other_encodings_and_line_ends(cli, repo, logs, encoding):
+def test_a_byte_order_mark_and_windows_line_ends(cli, repo, logs):
     log = ClaudeLog(logs, repo.root, "s").reply(100, 0).reply(20, 0)
-    log.path.write_bytes(log.path.read_text().replace("\n", "\r\n").rstrip().encode(encoding))
+    log.path.write_bytes(log.path.read_text().replace("\n", "\r\n").rstrip().encode("utf-8-sig"))
     assert totals(cli) == {"s": 120}
 
 

@@ -25,11 +25,9 @@ WHEN = 1_700_000_000
             WHEN,
         ),
         ("make é\r\n\r\nmake a `\r\n b".encode("utf-8-sig"), 0),
-        ("make é\r\nmake a b\r\n".encode("utf-16"), 0),
-        ("make é\rmake a b\r".encode(), 0),
         ("    1  make é\n 1002  2026-01-02 03:04:05 make a b\n".encode(), 0),
     ],
-    ids=["bash", "bash with times", "zsh", "fish", "powershell", "utf-16", "CR", "list"],
+    ids=["bash", "bash with times", "zsh", "fish", "powershell", "list"],
 )
 def test_formats(tmp_path, content, time):
     (path := tmp_path / "history").write_bytes(content)
@@ -118,7 +116,16 @@ def test_each_terminal_programs_powershell_history_is_found(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "content", [b"", b"ls\n", b"SQLite format 3\0make\n", b'{"cmd": "make"}\n', bytes(range(256))]
+    "content",
+    [
+        *("make a\r\n".encode(it) for it in ("utf-16", "utf-16-le")),
+        b"make a\rmake b\r",
+        b"",
+        b"ls\n",
+        b"SQLite format 3\0make\n",
+        b'{"cmd": "make"}\n',
+        bytes(range(256)),
+    ],
 )
 def test_a_named_file_without_commands_is_reported_in_every_scan(repo, tmp_path, content):
     (path := tmp_path / "history").write_bytes(content)

@@ -16,7 +16,7 @@ from byway.transcripts.checkouts import Checkouts, absolute, belongs
 from byway.transcripts.condense import Progress, fingerprint
 from byway.transcripts.log_index import LogIndex
 from byway.transcripts.reading import Job, checksum_before, read_all
-from byway.transcripts.shell_history import is_history
+from byway.transcripts.shell_history import is_shell_history
 from byway.transcripts.sources import SHELL_HISTORY, Opening, Source, opening
 
 _COMMIT_EVERY = 1.0  # seconds; an interrupted first reading loses no more than this
@@ -70,7 +70,7 @@ def _recognise(
     """How a file begins, and whether it is this project's."""
     try:
         if source.is_shell_history:
-            return Opening(SHELL_HISTORY, "", ""), is_history(source.path)
+            return Opening(SHELL_HISTORY, "", ""), is_shell_history(source.path)
         start = opening(source.path, source.host)
     except OSError as error:
         if source.named or source.is_shell_history:  # any other may be another project's

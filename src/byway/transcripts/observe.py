@@ -1,12 +1,13 @@
 """Bring a project's observations up to date. A file that has not changed is not opened."""
 
+import contextlib
 import os
 import stat
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from byway.core.errors import InvalidInput, StoreUnavailable
-from byway.core.text import first_few
+from byway.core.text import decode, first_few
 from byway.project.options.mining import HISTORY, LOGS
 from byway.project.project import Project
 from byway.store.log_tables import DAMAGED, FILE_NAME, Failure, erase
@@ -23,13 +24,13 @@ def observe(
     *,
     logs: Path | None = None,
     history: Path | None = None,
-    with_history: bool = True,
+    with_shell_history: bool = True,
     keep: bool = True,
     report: Callable[[str], None] = lambda note: None,
 ) -> LogIndex:
     """The index, with whatever is new read into it. With `keep` false nothing is written."""
     found = list(_logs(project, logs))
-    found += _shell_histories(project, history) if with_history else []
+    found += _shell_histories(project, history) if with_shell_history else []
     try:
         try:
             index = _update(project, found, keep, report)
@@ -56,17 +57,25 @@ def _left_out(
     if history and os.path.realpath(history) not in used:
         yield (
             f"{history} holds no commands to learn from. "
-            "--history takes the history file of bash, zsh, fish or PowerShell."
+            "--history takes the history file of bash, zsh, fish or PowerShell, in UTF-8."
         )
     named = [it.path for it in found if it.named and not it.is_shell_history]
-    # Hosts keep other JSON files beside their logs.
-    unused = [os.path.basename(it) for it in named if it not in used and it[-5:].lower() != ".json"]
+    unused = [os.path.basename(it) for it in named if it not in used and _may_be_a_log(it)]
     if logs and (unused or used.isdisjoint(named)):
         yield (
             f"No session was found in {logs if used.isdisjoint(named) else first_few(unused, 3)}. "
             f"--logs takes logs as {sources.HOST_TITLES} writes them: uncompressed, in UTF-8, "
             "with one JSON row a line."
         )
+
+
+def _may_be_a_log(path: str) -> bool:
+    """Hosts keep other JSON files beside their logs. Those have no rows with a time."""
+    if not path.lower().endswith(".json"):
+        return True
+    with contextlib.suppress(OSError), open(path, "rb") as file:
+        return '"timestamp"' in decode(file.read(4096))
+    return False
 
 
 def _update(

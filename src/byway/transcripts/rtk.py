@@ -13,7 +13,6 @@ from byway.core.errors import BywayError
 from byway.core.secrets import redact
 
 _PATIENCE = 30
-_LARGEST_REPORT = 4 * 1024 * 1024
 _REMEDY = "Run it yourself to see why, or set mining.rtk to false."
 _SESSION_ROW = re.compile(r"^\S{8} +(?:Today|Yesterday|\d+d ago) +(\d+) +(\d+) +\d+%", re.M)
 
@@ -86,10 +85,6 @@ class Rtk:
             )
         except (OSError, subprocess.TimeoutExpired) as error:
             raise BywayError(f"`rtk {arguments[0]}` did not finish: {error}.", _REMEDY) from None
-        if len(done.stdout) > _LARGEST_REPORT:
-            raise BywayError(
-                f"`rtk {arguments[0]}` printed more than {_LARGEST_REPORT >> 20} MB.", _REMEDY
-            )
         return "" if done.returncode else done.stdout.decode(errors="replace")
 
 

@@ -8,12 +8,15 @@ from collections.abc import Iterator, Mapping
 from itertools import islice
 from typing import NamedTuple
 
-from byway.core.text import decode
 from byway.hosts.jsonl import read_lines
 from byway.project.user_folders import user_home
 from byway.transcripts.shell import LONGEST_COMMAND
 
 _MOST_LINES = 200  # of one command; a quote that stays open for longer was a slip
+# SQLite, JSON, UTF-16 or UTF-32, and lines that end in a carriage return alone.
+_OTHER_FORM = re.compile(
+    rb'SQLite format|[\[\s]*\{\s*"|\xff\xfe|\xfe\xff|[^\0]\0[^\0]\0|[^\n]*\r[^\n]+\Z'
+)
 _ZSH_ENTRY = re.compile(r": *(\d{1,11}):\d+;")
 _ZSH_META = re.compile(rb"\x83(.)", re.DOTALL)
 _BASH_TIME = re.compile(r"#(\d{9,11})$")
@@ -61,11 +64,11 @@ def usual_files(environ: Mapping[str, str]) -> list[str]:
     return list(dict.fromkeys(os.path.realpath(path) for path in places if os.path.isfile(path)))
 
 
-def is_history(path: str) -> bool:
-    """False for JSON, and for a database or an archive."""
+def is_shell_history(path: str) -> bool:
+    """False for JSON, a database or an archive, and for text in a form that no shell writes."""
     head = b"".join(line[:200] for line, _ in islice(read_lines(path), 20))
     controls = len(re.findall(rb"[\x01-\x07\x0e-\x1a]", head))
-    return controls * 50 <= len(head) and not re.match(rb'SQLite format|[\[\s]*\{\s*"', head)
+    return controls * 50 <= len(head) and not _OTHER_FORM.match(head)
 
 
 def read_entries(path: str, offset: int = 0) -> Iterator[Entry]:
@@ -147,7 +150,7 @@ def _text(raw: bytes) -> str:
     try:
         text = raw.decode()
     except UnicodeDecodeError:  # zsh escapes some bytes of other scripts
-        text = decode(_ZSH_META.sub(lambda escaped: bytes([escaped[1][0] ^ 0x20]), raw))
+        text = _ZSH_META.sub(lambda it: bytes([it[1][0] ^ 0x20]), raw).decode(errors="replace")
     return text.rstrip("\r\n")
 
 

@@ -211,10 +211,7 @@ def test_rtks_real_output_is_read(mine, rtk, shared_data):
     assert all(part in text for part in ("git commit --amend", "1,405 tokens", "6 of the last 8"))
 
 
-@pytest.mark.parametrize(
-    ("limit", "said"), [("_LARGEST_REPORT", "printed more than"), ("_PATIENCE", "did not finish")]
-)
-def test_a_report_too_long_or_too_late_is_refused(cli, rtk, monkeypatch, limit, said):
+def test_a_report_that_is_too_late_is_refused(cli, rtk, monkeypatch):
     rtk(discover="{}", learn="{}", session="")
-    monkeypatch.setattr(f"byway.transcripts.rtk.{limit}", 0)
-    assert said in cli("scan", expect=1).stderr
+    monkeypatch.setattr("byway.transcripts.rtk._PATIENCE", 0)
+    assert "did not finish" in cli("scan", expect=1).stderr

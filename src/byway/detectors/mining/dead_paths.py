@@ -22,7 +22,7 @@ class Misses:
         self.paths: dict[str, Tally] = defaultdict(Tally)
         self.in_subagents: dict[str, Tally] = defaultdict(Tally)
         self.found_at: dict[str, Counter[str]] = defaultdict(Counter)
-        for trail in seen.load(Evidence).trails(history=False):
+        for trail in seen.load(Evidence).trails(shell_history=False):
             for position, event in enumerate(trail.events):
                 if event.outcome == "missing" and (path := _tried(event)):
                     tallies = self.in_subagents if event.agent else self.paths
@@ -94,7 +94,7 @@ def _dead_commands(seen: Observations) -> Iterator[tuple[Finding, Tally]]:
     dead = [it for it in seen.findings("drift-commands") if it.kind == "DEAD_COMMAND"]
     for finding in (it for it in dead if _is_to_blame(seen, it, dead)):
         tally, command, task = Tally(), whole(finding.subject), finding.subject.split()[-1]
-        for trail in seen.load(Evidence).trails(history=False):
+        for trail in seen.load(Evidence).trails(shell_history=False):
             for event in (event for event in trail.events if event.problems):
                 named = any(task in problem.sample for problem in event.problems)
                 if named and any(command.search(name_of(step)) for step in event.steps):

@@ -21,7 +21,7 @@ K = TypeVar("K")
 CHARACTERS_PER_TOKEN = 4
 CALL_TOKENS = 80  # assumed for the call itself, beside its output
 _MOST_OUTPUT_TOKENS = 1000  # a longer output was read for its own sake
-_MOST_EVENTS_KEPT = 25_000  # in memory; with more, each detector streams them from the journal
+_MOST_EVENTS_KEPT = 25_000  # in memory; with more, each detector streams them from the index
 _REMEMBERED = 180 * DAY
 _TYPED_REPEATS = 5
 
@@ -115,14 +115,14 @@ class Evidence:
                 self.hosts.add(trail.host)
         self.session_ends = {name: end for name, end in ends.items() if self._is_recent(end, False)}
 
-    def trails(self, *, history: bool = True) -> Iterator[Trail]:
+    def trails(self, *, shell_history: bool = True) -> Iterator[Trail]:
         """Raises `NotRun` if there are none of that sort."""
-        if self.is_empty or not (history or self.session_ends):
+        if self.is_empty or not (shell_history or self.session_ends):
             raise NotRun("no agent logs of this project were found")
         for trail in self._kept or self._index.trails():
             typed = trail.host == SHELL_HISTORY
             if trail.session in self.session_ends or (
-                typed and history and self._is_recent(trail.events[-1].time, True)
+                typed and shell_history and self._is_recent(trail.events[-1].time, True)
             ):
                 yield trail
 
@@ -187,7 +187,7 @@ def good_runs(seen: Observations) -> Counter[Step]:
 def file_sessions(seen: Observations) -> Counter[str]:
     """How many sessions read or edited each file."""
     counts: Counter[str] = Counter()
-    for trail in seen.load(Evidence).trails(history=False):
+    for trail in seen.load(Evidence).trails(shell_history=False):
         used = (event for event in trail.events if event.kind in ("read", "edit"))
         counts.update({event.target for event in used if event.outcome == "ok"})
     return counts

@@ -34,7 +34,7 @@ def sightings(seen: Observations, subject: str) -> Tally:
     """Every failure with this error, put right or not."""
     name, _, key = subject.partition(_BETWEEN)
     tally = Tally()
-    for trail in seen.load(Evidence).trails(history=False):
+    for trail in seen.load(Evidence).trails(shell_history=False):
         for event in trail.main_thread:
             erred = any(problem.key.startswith(key) for problem in event.problems)
             erred |= not key and event.outcome == "failed"

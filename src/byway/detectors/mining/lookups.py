@@ -45,7 +45,7 @@ def searches(seen: Observations) -> dict[str, Searches]:
     found: dict[str, Searches] = defaultdict(Searches)
     evidence, live = seen.load(Evidence), recorded(str(seen.project.home))
     if evidence.session_ends or not live:
-        for trail in evidence.trails(history=False):
+        for trail in evidence.trails(shell_history=False):
             _add_logged(trail, found)
     logged = {subject: it.every.sessions for subject, it in found.items()}
     for session, time, subject, held_by in live:

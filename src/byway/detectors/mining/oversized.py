@@ -39,7 +39,7 @@ def detect(seen: Observations) -> Iterator[Finding]:
 
 def _reads(seen: Observations) -> dict[str, _Reads]:
     found: dict[str, _Reads] = defaultdict(lambda: (Tally(), []))
-    for trail in seen.load(Evidence).trails(history=False):
+    for trail in seen.load(Evidence).trails(shell_history=False):
         for event in trail.events:
             if event.kind == "read" and event.outcome == "ok" and event.target.endswith(".md"):
                 found[event.target][0].add(trail, event)
@@ -112,7 +112,7 @@ def _weigh(
 ) -> Finding | None:
     evidence, elsewhere, total = seen.load(Evidence), Tally(), 0
     prefixes = tuple(f"{folder}/" for folder in folders)
-    for trail in evidence.trails(history=False):
+    for trail in evidence.trails(shell_history=False):
         total += 1
         if not any(
             f"{event.scope or event.target}/".startswith(prefixes) for event in trail.events

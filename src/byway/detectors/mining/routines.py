@@ -41,7 +41,7 @@ def _api_routines(seen: Observations) -> Iterator[Finding]:
     tallies: dict[str, Tally] = defaultdict(Tally)
     working: dict[str, Counter[Step]] = defaultdict(Counter)
     runs: Counter[str] = Counter()
-    for trail in evidence.trails(history=False):
+    for trail in evidence.trails(shell_history=False):
         for event in trail.main_thread:
             for step in event.steps:
                 if is_web_call(name := name_of(step)) and "/N/" in name:
@@ -85,7 +85,7 @@ def _api_routines(seen: Observations) -> Iterator[Finding]:
 
 def _edited_files(seen: Observations) -> Iterator[tuple[str, dict[str, int]]]:
     """Each session, with when it last edited each source file."""
-    for trail in seen.load(Evidence).trails(history=False):
+    for trail in seen.load(Evidence).trails(shell_history=False):
         edits = {
             it.target: it.time for it in trail.events if it.kind == "edit" and it.outcome == "ok"
         }

@@ -28,7 +28,7 @@ class Loops:
 
 def loops(seen: Observations) -> dict[str, Loops]:
     found: dict[str, Loops] = defaultdict(Loops)
-    for trail in seen.load(Evidence).trails(history=False):
+    for trail in seen.load(Evidence).trails(shell_history=False):
         _find_loops(trail, found)
     return found
 

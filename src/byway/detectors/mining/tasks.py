@@ -47,7 +47,7 @@ class Task:
 
 def _tasks(seen: Observations) -> list[Task]:
     kept: list[Task] = []
-    for trail in seen.load(Evidence).trails(history=False):
+    for trail in seen.load(Evidence).trails(shell_history=False):
         task, found = None, []
         for event in trail.events:
             if len(event.keywords) > 1:

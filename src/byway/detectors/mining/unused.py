@@ -26,7 +26,7 @@ def loads(seen: Observations) -> dict[str, Tally]:
     for path in seen.load(Known).invokable:
         name = posixpath.basename(path.removesuffix("/SKILL.md").removesuffix(".md"))
         by_name.setdefault(name, []).append(path)
-    for trail in seen.load(Evidence).trails(history=False):
+    for trail in seen.load(Evidence).trails(shell_history=False):
         for event in trail.events:
             paths = [event.scope or event.target]
             if event.kind == "invoke":

@@ -11,7 +11,7 @@ import pytest
 
 from byway.hosts.table import read_event
 from byway.project.options import watchdog
-from byway.watchdog import fill
+from byway.watchdog import gauge
 from tests.support.logs import CodexLog
 
 
@@ -153,7 +153,7 @@ def test_the_idle_path_imports_nothing_heavy(live):
     live.log.reply(1000)
     live.notice()  # fills the cache of settings
     imports = run_hook(live.payload("PostToolUse"), "-X", "importtime").stderr.read()
-    assert "byway.watchdog.fill" in imports
+    assert "byway.watchdog.gauge" in imports
     assert not any(name in imports for name in ("msgspec", "byway.inbox.desk", "dataclasses"))
 
 
@@ -166,13 +166,13 @@ def test_what_is_read_does_not_grow_with_the_log(live, monkeypatch):
             sizes.append(len(data))
             return data
 
-    monkeypatch.setattr(fill, "open", Counted, raising=False)
+    monkeypatch.setattr(gauge, "open", Counted, raising=False)
     totals = []
     for padding in (200_000, 5_000_000):
         live.log.result("x", "x" * padding)
         live.log.reply(1000)
         sizes.clear()
-        assert fill.last_fill(read_event(live.payload("Stop"), {}))[0] == 1010
+        assert gauge.last_fill(read_event(live.payload("Stop"), {}))[0] == 1010
         totals.append(sum(sizes))
     assert 0 < totals[0] == totals[1] < 200_000
 
