@@ -21,7 +21,6 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
-CHECKOUT = Path(__file__).resolve().parent.parent
 _SYSTEM_VARIABLES = ("SYSTEMROOT", "COMSPEC", "PATHEXT", "TMPDIR", "TEMP", "TMP")
 _BASE_ENVIRONMENT = {
     **{name: os.environ[name] for name in _SYSTEM_VARIABLES if name in os.environ},
@@ -80,11 +79,3 @@ def cli(repo):
     from tests.support.cli import Cli
 
     return Cli(repo.root)
-
-
-@pytest.fixture(scope="session")
-def shared_data():
-    folder = CHECKOUT.parent / "shared" / "data"
-    if not folder.is_dir():
-        pytest.skip("the public sample data is not beside this checkout")
-    return folder

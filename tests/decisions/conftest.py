@@ -1,11 +1,8 @@
-"""A stocked project, and the public sample of real decisions."""
-
-import shutil
-import tarfile
+"""A project with a small knowledge base, and one that has decisions already."""
 
 import pytest
 
-from tests.decisions import sample
+from tests.decisions import established, sample
 
 
 @pytest.fixture(autouse=True)
@@ -20,16 +17,7 @@ def driver(desk):
     return sample.Driver(desk)
 
 
-@pytest.fixture(scope="session")
-def pristine_jlsm(shared_data, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("jlsm")
-    with tarfile.open(shared_data / "jlsm.tar.gz") as archive:
-        archive.extraction_filter = getattr(tarfile, "data_filter", None)
-        archive.extractall(folder)
-    return folder
-
-
 @pytest.fixture
-def jlsm(pristine_jlsm, repo):
-    shutil.copytree(pristine_jlsm, repo.root, dirs_exist_ok=True)
+def grown(desk, repo):
+    established.stock(desk, repo)
     return repo

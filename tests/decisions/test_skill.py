@@ -8,20 +8,22 @@ from importlib.resources import files
 import pytest
 
 from byway.documents.decision_records import read_decision
-from tests.decisions import real, sample
+from tests.decisions import established, sample
 from tests.support.clients import Claude, Codex
 from tests.support.model_server import Call, ModelServer
 
 pytestmark = pytest.mark.slow
 
 SKILL = files("byway.hosts") / "skills" / "architect"
-MARKS = {**real.MARKS, "Postfilter": (3, 3, 4, 3, 3, 3)}
+MARKS = {**established.MARKS, "Postfilter": (3, 3, 4, 3, 3, 3)}
 RESEARCHER, FALSIFIER = "Research Postfilter for the brief", "Show that the leader is wrong"
 
 
 def answer(**steps):
     steps = {name.replace("_", "-"): value for name, value in steps.items()}
-    return Claude.shell(f"byway decide answer {real.SLUG} - <<'YAML'\n{json.dumps(steps)}\nYAML")
+    return Claude.shell(
+        f"byway decide answer {established.SLUG} - <<'YAML'\n{json.dumps(steps)}\nYAML"
+    )
 
 
 def subagent(prompt):
@@ -30,11 +32,11 @@ def subagent(prompt):
 
 
 def script():
-    given = real.answers(MARKS)
+    given = established.answers(MARKS)
     subject = {"name": "Postfilter", "place": "algorithms/vector-indexing", "why": "A baseline."}
     entry = sample.entry("Postfilter")
     return [
-        Claude.shell(f"byway decide start '{real.PROBLEM}'"),
+        Claude.shell(f"byway decide start '{established.PROBLEM}'"),
         answer(**{name: given[name] for name in ("scope", "constraints", "constraint-check")}),
         answer(candidates=[*given["candidates"][:3], {"name": "Postfilter"}]),
         answer(unresearched={"choice": "research", "subjects": [subject]}),
@@ -45,36 +47,38 @@ def script():
         answer(candidates=given["candidates"], scores=given["scores"]),
         answer(defence=given["defence"]),  # too early
         subagent(FALSIFIER),
-        Claude.shell(f"byway decide next {real.SLUG}"),
+        Claude.shell(f"byway decide next {established.SLUG}"),
         answer(falsification=given["falsification"]),
         "It holds.",
         answer(defence=given["defence"]),
-        Claude.shell(f"byway decide confirm {real.SLUG} --yes"),  # not the agent's to do
+        Claude.shell(f"byway decide confirm {established.SLUG} --yes"),  # not the agent's to do
         "The recommendation is in your inbox.",
     ]
 
 
-def test_an_agent_runs_a_whole_decision_and_only_the_person_confirms_it(jlsm, cli, tmp_path):
-    shutil.copytree(SKILL, jlsm.root / ".claude/skills/architect")
+def test_an_agent_runs_a_whole_decision_and_only_the_person_confirms_it(grown, cli, tmp_path):
+    shutil.copytree(SKILL, grown.root / ".claude/skills/architect")
     with ModelServer(script()) as model:
         claude = Claude(model, tmp_path / "client")
-        result = claude.run(f"/architect {real.PROBLEM}", cwd=jlsm.root, allow="Bash,Read,Agent")
+        result = claude.run(
+            f"/architect {established.PROBLEM}", cwd=grown.root, allow="Bash,Read,Agent"
+        )
     assert result["result"] == "The recommendation is in your inbox."
 
     texts = [request.text for request in model.requests]
-    assert f"The problem: {real.PROBLEM}" in texts[0]
+    assert f"The problem: {established.PROBLEM}" in texts[0]
     for prompt in (RESEARCHER, FALSIFIER):
         apart = [text for text in texts if prompt in text and "The problem: " not in text]
         assert apart and "A baseline." not in apart[0]
     assert re.search(r"in path order\n(.*\n)*?.*postfilter\.md: Postfilter", texts[-1])
     assert "since `falsification` comes first" in texts[-1]
     assert "Only the user may confirm a decision" in texts[-1]
-    assert read_decision(jlsm.root, real.SLUG).standing == "draft"
+    assert read_decision(grown.root, established.SLUG).standing == "draft"
 
     (item,) = cli("list", "--json").json
     cli("accept", item["suggestion_id"], "--yes")
-    assert read_decision(jlsm.root, real.SLUG).outcome.startswith("ACORN. Widen the graph")
-    log = jlsm.read(f".decisions/{real.SLUG}/log.md")
+    assert read_decision(grown.root, established.SLUG).outcome.startswith("ACORN. Widen the graph")
+    log = grown.read(f".decisions/{established.SLUG}/log.md")
     assert "**Agent:** claude\n**Event:** falsified" in log
     assert "**Agent:** user\n**Event:** decision-confirmed" in log
 

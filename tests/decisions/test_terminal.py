@@ -7,7 +7,7 @@ import pytest
 
 from byway.decisions.answers import DIMENSIONS
 from byway.documents.decision_records import read_decision, read_decisions
-from tests.decisions import real, sample
+from tests.decisions import established, sample
 
 pexpect = pytest.importorskip("pexpect")
 pytestmark = pytest.mark.slow
@@ -45,14 +45,14 @@ def framing():
     yield from [("choice: take these in", "k"), ("reason", "Storage is settled.")]
     yield from constraints()
     yield from [("checked", "vector-indexing/"), ("2", ""), ("Add one", ""), ("complete", "")]
-    for number, name in enumerate(real.MARKS, 1):
+    for number, name in enumerate(established.MARKS, 1):
         yield from [(f"candidates {number}", name), ("source", name.lower())]
     yield "no more", ""
 
 
 def scoring():
-    for name in sorted(real.MARKS, key=str.casefold):
-        for dimension, mark in zip(DIMENSIONS, real.MARKS[name], strict=True):
+    for name in sorted(established.MARKS, key=str.casefold):
+        for dimension, mark in zip(DIMENSIONS, established.MARKS[name], strict=True):
             yield f"{name} > {dimension}: The {dimension} limit", mark
             typo = (name, dimension) == ("ACORN", "fit")
             yield "evidence", "#typo" if typo else "#tradeoffs" if dimension == "scale" else ""
@@ -110,13 +110,15 @@ def test_with_its_output_redirected_it_prints_a_worksheet_and_asks_nothing(repo)
     assert status == 0 and "Fill this in" in repo.read("step.txt")
 
 
-def test_a_whole_decision_by_prompts_survives_an_interruption(jlsm):
-    stopped = talk(jlsm, ["decide", real.PROBLEM], [*framing(), ("score (1-5", None)], status=130)
+def test_a_whole_decision_by_prompts_survives_an_interruption(grown):
+    stopped = talk(
+        grown, ["decide", established.PROBLEM], [*framing(), ("score (1-5", None)], status=130
+    )
     assert "Finished steps are saved" in stopped
     rest = [*scoring(), *arguing(6, ["SIEVE", "Compass"]), *reweighting()]
-    assert "Confirmed ACORN" in talk(jlsm, ["decide", real.SLUG], rest)
-    assert read_decision(jlsm.root, real.SLUG).status == "confirmed"
-    assert "| Scale | 2 | 5 | 10 |" in jlsm.read(f".decisions/{real.SLUG}/evaluation.md")
+    assert "Confirmed ACORN" in talk(grown, ["decide", established.SLUG], rest)
+    assert read_decision(grown.root, established.SLUG).status == "confirmed"
+    assert "| Scale | 2 | 5 | 10 |" in grown.read(f".decisions/{established.SLUG}/evaluation.md")
 
 
 def test_an_override_at_the_prompt(driver, repo):

@@ -1,5 +1,3 @@
-import tarfile
-
 import pytest
 
 from byway.detectors.graph import scaffold_graph
@@ -112,13 +110,14 @@ def test_without_a_scaffold_a_pattern_is_a_skill(repo, cli):
     assert repo.read(".claude/skills/ship/SKILL.md").startswith("---\nname: ship\ndescription: ")
 
 
-@pytest.mark.parametrize("name", ["cai", "inkwell", "metagit"])
-def test_real_scaffolds(shared_data, tmp_path, name):
-    with tarfile.open(shared_data / f"{name}.tar.gz") as archive:
-        archive.extractall(tmp_path, filter="data")
+@pytest.mark.parametrize("folder", [".cai", ".mex"])
+def test_a_sound_scaffold_outside_git_lacks_only_its_unlisted_pattern(tmp_path, folder):
+    unlisted = f"{folder}/patterns/grep.md"
+    for path, text in (SCAFFOLD | {unlisted: page("Search.", "context/setup.md")}).items():
+        file = tmp_path / path.replace(".mex", folder)
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(text.replace(".mex", folder), "utf-8")
     graph = scaffold_graph(Project.find(tmp_path))
-    unlisted = [".mex/patterns/workspace-content-grep.md"] if name == "metagit" else []
-    assert graph["dead_edges"] == []
-    assert set(graph["islands"]) <= set(unlisted)
+    assert (graph["dead_edges"], graph["islands"]) == ([], [unlisted])
     gaps = [f for f in findings(tmp_path) if f.kind.startswith("INDEX_")]
-    assert [finding.related_files[0] for finding in gaps] == unlisted
+    assert [finding.related_files[0] for finding in gaps] == [unlisted]

@@ -64,11 +64,12 @@ def test_after_init_it_still_creates_no_store(cli, repo, session):
     assert not list(repo.root.rglob("*.db"))
 
 
-def test_captured_payloads_get_no_reply_from_an_empty_inbox(cli, repo, shared_data):
+def test_no_event_gets_a_reply_from_an_empty_inbox(cli, repo, session):
     cli("--as", "developer", "withdraw", cli.add()["suggestion_id"])
-    for path in sorted((shared_data / "hosts").rglob("*.json")):
-        payload = json.loads(path.read_bytes()) | {"cwd": str(repo.root)}
-        assert quiet(run_hook(payload, env={"BYWAY_WATCHDOG_ENABLED": "0"})), path.name
+    events = "SessionStart UserPromptSubmit PreToolUse PostToolUse SubagentStop Stop SessionEnd"
+    for name in events.split():
+        payload = session.payload(name, tool_name="Bash", tool_input={"command": "ls"})
+        assert quiet(run_hook(payload, env={"BYWAY_WATCHDOG_ENABLED": "0"})), name
     assert not (repo.root / ".git/byway/hook-error.txt").exists()
 
 

@@ -37,12 +37,10 @@ def file(desk):
     return file_one
 
 
-@pytest.fixture(params=["own", "public"])
-def rewordings(request):
+@pytest.fixture
+def rewordings():
     """Model-labelled: an original, its light and heavy rewording, and different ideas."""
     path = HERE / "rewordings.jsonl"
-    if request.param == "public":
-        path = request.getfixturevalue("shared_data") / "repeats.jsonl"
     return [json.loads(line) for line in path.read_text("utf-8").splitlines()]
 
 

@@ -204,11 +204,19 @@ def test_rtk_reports_become_cards(mine, rtk):
     assert mine.cards() == []
 
 
-def test_rtks_real_output_is_read(mine, rtk, shared_data):
-    names = {"discover": "discover.json", "learn": "learn.json", "session": "session.txt"}
-    rtk(**{command: (shared_data / "rtk" / name).read_text() for command, name in names.items()})
+def test_rtks_reports_are_read_with_the_fields_that_byway_ignores(mine, rtk):
+    missed = {"command": "git log", "count": 7, "rtk_equivalent": "rtk git", "category": "Git"}
+    missed |= {"estimated_savings_tokens": 2310, "estimated_savings_pct": 61.5}
+    discover = {"sessions_scanned": 1, "measured_since": None, "supported": [missed]}
+    discover |= {"unsupported": [], "agent_status": {"cursor_hook_installed": False}}
+    rule = {"wrong": "git log --onelin", "right": "git log --oneline", "base_command": "git log"}
+    rtk(
+        discover=json.dumps(discover, indent=2),
+        learn=json.dumps({"sessions_scanned": 1, "total_corrections": 1, "rules": [rule]}),
+        session="Session  Date  Cmds  RTK\n---\n0a1b2c3d  Today  9  3  33% @@...  2K",
+    )
     text = json.dumps(mine.cards())
-    assert all(part in text for part in ("git commit --amend", "1,405 tokens", "6 of the last 8"))
+    assert all(part in text for part in ("git log --oneline", "2,310 tokens", "3 of the last 9"))
 
 
 def test_a_report_that_is_too_late_is_refused(cli, rtk, monkeypatch):

@@ -1,11 +1,23 @@
-"""Answers for a decision on the real knowledge base of the public jlsm sample."""
+"""A project with earlier decisions and research, and the answers for one more decision."""
 
+from byway.decisions import library
 from byway.decisions.answers import DIMENSIONS
 from tests.decisions import sample
 
 PROBLEM = "Filtered vector search index"
 SLUG = "filtered-vector-search-index"
 MARKS = {"ACORN": (5, 4, 4, 4, 4, 5), "SIEVE": (4, 3, 3, 4, 3, 3), "Compass": (3, 3, 3, 4, 3, 3)}
+
+
+def stock(desk, repo):
+    for name in MARKS:
+        text = sample.entry(name).replace("cache eviction", "filtered vector search")
+        library.add(desk, f"algorithms/vector-indexing/{name}", text)
+    sample.write_record(repo, "vector-index-storage", "confirmed")
+    sample.write_record(repo, "connection-pooling", "accepted")
+    sample.write_record(repo, "group-commit", "deferred")
+    sample.write_record(repo, "sharding", "closed")
+    sample.crowd_the_index(repo, accepted=7, deferred=80)
 
 
 def answers(marks=MARKS):
