@@ -22,7 +22,7 @@ def apply_file_patch(tree: StagedFiles, patch: FilePatch, file_path: str | None)
         raise Refused(f"The patch sets a link or submodule, {new}.", "Make that change yourself.")
     if patch.deletes:
         _delete(tree, patch, old)
-    elif patch.creates or (_starts_from_nothing(patch) and not tree.exists(old)):
+    elif patch.creates or (starts_from_nothing(patch) and not tree.exists(old)):
         empty = TextFile([""], ["\n"])
         tree.create(new, encoded(new, apply_hunks(new, empty, patch.hunks, pristine=True)))
     elif old == new:
@@ -90,7 +90,7 @@ def _set_executable(tree: StagedFiles, name: str, executable: bool) -> None:
         tree.set_mode(name, mode | (mode & 0o444) >> 2 if executable else mode & ~0o111)
 
 
-def _starts_from_nothing(patch: FilePatch) -> bool:
+def starts_from_nothing(patch: FilePatch) -> bool:
     return len(patch.hunks) == 1 and patch.hunks[0].old_start == 0 and not patch.hunks[0].old
 
 

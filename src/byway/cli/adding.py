@@ -92,10 +92,8 @@ def fields_from(project: Project, flags: dict[str, Any]) -> dict[str, Any]:
 
 
 def typed_path(project: Project, path: str) -> str:
-    """A path typed in a subfolder means the file there, unless only the root has one."""
-    if os.path.lexists(project.root / path) and not os.path.lexists(path):
-        return path
-    return os.path.abspath(path)
+    """It is in the working folder, unless the root has it too: filing then decides."""
+    return path if os.path.lexists(project.root / path) else os.path.abspath(path)
 
 
 def read_input(source: str, limit: int = INPUT_LIMIT) -> str:

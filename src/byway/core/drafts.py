@@ -34,6 +34,7 @@ _IMPLIED_ACTIONS = {
     "agent": "spawn-agent",
     "file_path": "edit-file",
 }
+_FILE_CHANGES = ("edits", "patch", "content")
 _TIMES = {
     "": ("created_at", "updated_at", "expires_at"),
     "user_response": ("responded_at", "defer_until"),
@@ -49,6 +50,7 @@ def read_draft(data: Any, *, filed: bool = False) -> tuple[dict[str, Any], list[
     if isinstance(action, dict):
         faults.extend(_action_faults(action))
     if not (faults or filed):
+        faults.extend(_unused_changes(body["action"]))
         faults.extend(_path_faults(body["action"], body["context"].get("related_files", [])))
     return body, faults
 
@@ -63,8 +65,9 @@ def _read(data: Any, form: type, filed: bool) -> tuple[dict[str, Any], list[Faul
         body = _plain_copy(data, filed)
     except ValueError as error:
         return {}, [Fault("", str(error))]
-    _tidy(body, filed)
+    unread = _tidy(body, filed)
     body, faults = conform(body, form)
+    faults += unread
     if isinstance(body["action"], dict) and "type" not in body["action"]:
         implied = (kind for field, kind in _IMPLIED_ACTIONS.items() if field in body["action"])
         body["action"]["type"] = next(implied, "manual")
@@ -89,19 +92,19 @@ def _plain_copy(data: Any, filed: bool) -> dict[str, Any]:
     return copy
 
 
-def _tidy(body: dict[str, Any], filed: bool) -> None:
+def _tidy(body: dict[str, Any], filed: bool) -> list[Fault]:
     for section in SECTIONS:
-        if body.get(section) is None:
+        if body.get(section) in (None, "", []):
             body[section] = {}
     if isinstance(body.get("title"), str):
         body["title"] = " ".join(body["title"].split())
     if isinstance(body.get("description"), str):
         body["description"] = body["description"].replace("\r\n", "\n").strip()
-    if isinstance(body.get("rationale"), str) and not body["rationale"].startswith("{"):
+    if isinstance(body.get("rationale"), str) and body["rationale"][:1] not in ("{", ""):
         body["rationale"] = {"why": body["rationale"]}
-    if not filed:
-        near_misses.put_right(body)
+    unread = [] if filed else near_misses.put_right(body)
     _resolve_action_alias(body)
+    return unread
 
 
 def _resolve_action_alias(body: dict[str, Any]) -> None:
@@ -147,6 +150,14 @@ def _action_faults(action: dict[str, Any]) -> Iterator[Fault]:
     )
     if "content" in action or not placed or (action["type"] == "delete-file" and not changes):
         yield Fault("action.file_path", "is required to say which file changes")
+
+
+def _unused_changes(action: dict[str, Any]) -> Iterator[Fault]:
+    """Accepting would report success without having made them."""
+    usable = {"edit-file": _FILE_CHANGES, "create-file": _FILE_CHANGES, "delete-file": ("patch",)}
+    for field in _FILE_CHANGES:
+        if field in action and field not in usable.get(action["type"], ()):
+            yield Fault(f"action.{field}", f"has no effect when the type is {action['type']}")
 
 
 def _path_faults(action: dict[str, Any], related: list[str]) -> Iterator[Fault]:

@@ -14,6 +14,7 @@ from byway.core.drafts import read_draft
 from byway.core.errors import Fault, InvalidInput
 from byway.core.text import plural, shorten
 from byway.inbox.desk import Desk
+from byway.inbox.filing import subfolder
 from byway.project.options.queue import THRESHOLDS, WEIGHTS
 from byway.project.project import Project
 from byway.project.relative_paths import relative_path
@@ -32,11 +33,16 @@ if TYPE_CHECKING:
     from byway.core.record import Suggestion
 
 
-def prepare(desk: Desk, drafts: Sequence[Any]) -> list[Suggestion]:
-    """One record for each draft, or an error that names every fault in all of them."""
+def prepare(desk: Desk, drafts: Sequence[Any], *, by_hand: bool = False) -> list[Suggestion]:
+    """One record for each draft, or an error that names every fault in all of them.
+
+    Paths written `by_hand` may be relative to the working folder. A detector's never are.
+    """
     bodies, faults = [], []
     for index, draft in enumerate(drafts):
         body, found = read_draft(draft)
+        if by_hand and not found and "detector" not in body["metadata"]:
+            found = subfolder.settle_paths(desk.project, body)
         bodies.append(body)
         place = f"[{index}]." if len(drafts) > 1 else ""
         faults += [Fault(f"{place}{fault.field}".rstrip("."), fault.message) for fault in found]
@@ -127,7 +133,7 @@ def make_paths_relative(project: Project, record: Suggestion) -> None:
     if "related_files" in context:
         context["related_files"] = [relative_path(project, p) for p in context["related_files"]]
     if str(project.root) in action.get("patch", ""):
-        inside = rf"(?m)^(--- |\+\+\+ ){re.escape(str(project.root) + os.sep)}"
+        inside = rf"(?m)^(--- |\+\+\+ |\*\*\* [\w ]+: ){re.escape(str(project.root) + os.sep)}"
         action["patch"] = re.sub(inside, r"\1", action["patch"])
 
 

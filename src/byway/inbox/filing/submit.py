@@ -26,7 +26,7 @@ _REPLAYED_FIRST = 20  # the backlog of a long outage must not hold an agent up
 
 def file(desk: Desk, drafts: Sequence[Any]) -> list[Filed]:
     """File every draft, or none if any is invalid."""
-    records = prepare.prepare(desk, drafts)
+    records = prepare.prepare(desk, drafts, by_hand=True)
     if not records:
         return []
     if not desk.has_checkout:

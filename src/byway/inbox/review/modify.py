@@ -10,7 +10,7 @@ from byway.core.record import Suggestion
 from byway.core.vocabulary import PRIORITIES, choice
 from byway.inbox import ledger, lookup
 from byway.inbox.desk import Desk
-from byway.inbox.filing import prepare
+from byway.inbox.filing import prepare, subfolder
 from byway.inbox.memory import mutes
 from byway.inbox.review.respond import changing, respond
 
@@ -88,6 +88,7 @@ def _revised(desk: Desk, stored: Suggestion, changes: Mapping[str, Any]) -> Sugg
     else:
         protected.append("metadata")
     body, faults = read_draft(_merged(_without_replaced_change(stored, changes), changes))
+    faults = faults or subfolder.settle_paths(desk.project, body, items.files(stored))
     faults += [Fault(name, "cannot be modified") for name in protected]
     try:
         body["priority"] = choice(body.get("priority", stored["priority"]), PRIORITIES)
@@ -112,7 +113,7 @@ def _without_replaced_change(stored: Suggestion, changes: Mapping[str, Any]) -> 
     given = changes.get("action")
     if not isinstance(given, Mapping):
         return dict(stored)
-    kinds = {name for name in items.CHANGE_FIELDS if given.get(name) is not None}
+    kinds = {name for name in items.CHANGE_FIELDS if given.get(name)}
     if kinds <= set(stored["action"]):
         return dict(stored)
     stale = (*items.CHANGE_FIELDS, "type")
