@@ -8,7 +8,7 @@ import click
 from byway.core import jsontext, shown
 from byway.core.errors import BywayError, InvalidInput
 from byway.core.record import Suggestion
-from byway.core.text import decode
+from byway.core.text import decode_exactly
 from byway.inbox import binding
 from byway.inbox.desk import Desk
 from byway.inbox.review import listing, modify
@@ -22,7 +22,7 @@ def edit(desk: Desk, reference: str, expect: str | None = None) -> Suggestion:
     if saved is None:
         return record
     try:
-        after = jsontext.loads(decode(saved), "The edited text")
+        after = jsontext.loads(decode_exactly(saved, "The edited text"), "The edited text")
         if not isinstance(after, dict):
             raise InvalidInput("The edited text is not a JSON object.")
         changes = _difference(before, after)
