@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from byway.core.errors import InvalidInput
 from byway.detectors import git_history
+from byway.detectors.drift.drawn_trees import read_listing
 from byway.detectors.drift.invocations import read_invocations
-from byway.detectors.drift.listings import read_listing
 from byway.detectors.manifests import read_manifest
 from byway.detectors.tasks import TASK_FILES, parse_tasks
 from byway.documents import frontmatter, markdown, tree
@@ -34,7 +34,7 @@ def test_task_files_and_manifests_that_cannot_be_read(repo):
     files = {
         "Makefile": HUGE,
         "package.json": "[" * 100_000,
-        "Taskfile.yml": "#" * 100_001,
+        "Taskfile.yml": HUGE,
         "pyproject.toml": "a = " + "[" * 100_000,
     }
     commit(repo, files | {"CLAUDE.md": CLAIMS})
@@ -74,8 +74,8 @@ def test_beyond_the_history_that_is_read_a_path_never_existed(repo, monkeypatch)
 
 @pytest.mark.parametrize(
     ("header", "cause"),
-    [("a: " + "b" * 100_000, "100,000"), ("a: &a [*a]", "alias"), ("a: !!bool maybe", "maybe")],
-    ids=["long", "endless", "tagged"],
+    [("a: &a [*a]", "alias"), ("a: !!bool maybe", "maybe")],
+    ids=["endless", "tagged"],
 )
 def test_a_header_that_cannot_be_loaded(header, cause):
     assert cause in frontmatter.read(f"---\n{header}\n---\n").error

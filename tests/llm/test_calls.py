@@ -16,7 +16,7 @@ from byway.llm import calls, replies
 from byway.llm.calls import Caller, Limits
 from byway.llm.endpoint import Endpoint
 from byway.llm.model import BadReply, ModelBusy, ModelError, ModelUnavailable, Prompt, Usage
-from byway.llm.saved_replies import Journal
+from byway.llm.saved_replies import SavedReplies
 from tests.support.model_server import Failure, Hangup, ModelServer, Raw, Reply, Silence
 
 GOOD = '{"score": 4}'
@@ -46,7 +46,9 @@ def caller(server, tmp_path):
     def make(timeout=20, local=None, **limits):
         model = Endpoint(f"{server.url}/v1", "", timeout)
         judge = local and Endpoint(f"{local.url}/v1", "small", 0.5)
-        return Caller(model, Journal(tmp_path / "run"), Limits(**{"parallel": 1} | limits), judge)
+        return Caller(
+            model, SavedReplies(tmp_path / "run"), Limits(**{"parallel": 1} | limits), judge
+        )
 
     return make
 
@@ -193,10 +195,9 @@ def test_an_error_that_comes_with_status_200_is_named(server, caller):
     [
         (lambda _: Raw(b" " * 17 * 2**20), "more than 16 MB"),
         (lambda _: Raw(b"[" * 100_000), "did not answer with a chat completion"),
-        (lambda _: " " * 1_000_000 + GOOD, "longer than 1,000,000 characters"),
         (lambda _: "[" * 40 + "]" * 40, "no structured output"),
     ],
-    ids=["large body", "deep body", "long reply", "deep reply"],
+    ids=["large body", "deep body", "deep reply"],
 )
 def test_replies_past_the_limits(server, fault, complaint):
     server.play(fault)

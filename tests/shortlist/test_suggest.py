@@ -270,9 +270,10 @@ def test_an_anchor_may_name_a_heading_or_a_symbol_that_is_there(cli, adviser, sh
     assert [entry["kind"] for entry in report["left_out"]] == ["ungrounded"] * 3
 
 
-def test_a_reply_with_too_many_entries_is_refused(cli, adviser):
-    adviser.ideas = [idea("Round the total")] * 201
-    assert "more than 200 candidates" in cli("suggest", expect=1).stderr
+def test_only_as_many_ideas_as_were_asked_for_are_judged(cli, adviser):
+    adviser.ideas = [idea(f"Round total number {number}") for number in range(201)]
+    report = cli("suggest", "--n-candidates", "2", "--json").json
+    assert (len(report["items"]), report["usage"]["calls"]) == (2, 7)
 
 
 def test_null_stands_for_an_empty_field(cli, adviser):

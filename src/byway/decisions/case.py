@@ -6,7 +6,7 @@ from byway.core.errors import ContentChanged, Fault, InvalidInput, NotFound
 from byway.core.text import did_you_mean, shorten
 from byway.decisions import evidence, sensitivity
 from byway.decisions.answers import GENERAL_KNOWLEDGE, Score
-from byway.decisions.earlier import EarlierEvaluations
+from byway.decisions.earlier_scores import EarlierEvaluations
 from byway.decisions.files.templating import render
 from byway.decisions.files.writing import Ledger
 from byway.decisions.matrix import Row

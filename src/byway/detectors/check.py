@@ -6,7 +6,7 @@ from typing import Any
 from byway.detectors import registry
 from byway.detectors.engine import run_detectors
 from byway.detectors.finding import Finding, Severity
-from byway.detectors.git_history import History
+from byway.detectors.git_history import GitHistory
 from byway.detectors.observations import Observations
 from byway.project.project import Project
 
@@ -48,7 +48,7 @@ def check(project: Project) -> Report:
     ]
     findings.sort(key=lambda f: ((f.file or "").count("/"), f.file or "", f.line or 0))
     files = [file.path for file in seen.context_files]
-    return Report(findings, files, bool(files) and seen.load(History).is_shallow)
+    return Report(findings, files, bool(files) and seen.load(GitHistory).is_shallow)
 
 
 def _issue(finding: Finding) -> dict[str, Any]:

@@ -51,8 +51,8 @@ class Commit(NamedTuple):
 UNCOMMITTED = Commit("", 2**62)
 
 
-class History:
-    """Get the shared one with `seen.load(History)`."""
+class GitHistory:
+    """Get the shared one with `seen.load(GitHistory)`."""
 
     def __init__(self, seen: Observations) -> None:
         self._tree = seen.tree

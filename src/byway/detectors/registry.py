@@ -3,26 +3,19 @@
 from collections.abc import Callable, Iterable
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
-from typing import TYPE_CHECKING, cast
+from typing import Any, cast
 
 from byway.detectors.finding import Finding
-
-if TYPE_CHECKING:
-    from byway.detectors.observations import Observations
 
 GROUP = "byway.detectors"
 DRIFT_PREFIX = "drift-"
 
-Detector = Callable[["Observations"], Iterable[Finding]]
+Detector = Callable[[Any], Iterable[Finding]]  # it takes the `Observations`
 
 
 def names() -> list[str]:
     """Every installed detector, those that `byway check` runs first."""
     return sorted(_entry_points(), key=lambda name: (not name.startswith(DRIFT_PREFIX), name))
-
-
-def is_built_in(name: str) -> bool:
-    return _entry_points()[name].module.startswith("byway.")
 
 
 def load(name: str) -> Detector:

@@ -32,7 +32,6 @@ TASK_FILES = {
     "deno": ("deno.json", "deno.jsonc"),
     "composer": ("composer.json",),
 }
-_LONGEST_TASKFILE = 100_000
 _MISE_FOLDERS = ("mise-tasks", ".mise-tasks", "mise/tasks", ".mise/tasks", ".config/mise/tasks")
 _STEP_KEYS = ["depends", "deps", "dependencies", "sequence", "composite", "task"]
 _STEP_KEYS += ["run", "cmd", "cmds", "command", "shell"]
@@ -206,8 +205,8 @@ def _included_taskfiles(file: TaskFile, includes: dict[str, Any], tree: FileTree
 
 
 def _load_taskfile(text: str | None) -> Any:
-    if text is None or len(text) > _LONGEST_TASKFILE:
-        raise ValueError("too long to parse")
+    if text is None:
+        raise ValueError("unreadable")
     return yamltext.load(text)
 
 

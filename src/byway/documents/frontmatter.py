@@ -10,7 +10,6 @@ from byway.documents import yamltext
 if TYPE_CHECKING:
     from ruamel.yaml import YAML
 
-MAX_CHARACTERS = 100_000
 
 _BLOCK = re.compile(r"\A\s*?^---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.S | re.M)
 
@@ -82,8 +81,6 @@ def _round_trip() -> "YAML":
 
 
 def _load(raw: str) -> dict[str, Any]:
-    if len(raw) > MAX_CHARACTERS:
-        raise yamltext.InvalidYaml(f"it is longer than {MAX_CHARACTERS:,} characters")
     data = yamltext.load(raw)
     if data is not None and not isinstance(data, dict):
         raise yamltext.InvalidYaml("it is not a set of `key: value` lines")

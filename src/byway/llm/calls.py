@@ -8,7 +8,7 @@ from typing import Any, Protocol, TypeVar
 
 from byway.llm import replies
 from byway.llm.model import BadReply, Model, ModelBusy, ModelError, ModelUnavailable, Prompt, Usage
-from byway.llm.saved_replies import Journal
+from byway.llm.saved_replies import SavedReplies
 
 T = TypeVar("T")
 
@@ -47,13 +47,13 @@ class Caller:
     def __init__(
         self,
         model: Model,
-        journal: Journal,
+        saved: SavedReplies,
         limits: Limits,
         local_judge: Model | None = None,
         progress: Progress = lambda *_: None,
     ) -> None:
         self._model = model
-        self._journal = journal
+        self._saved = saved
         self._limits = limits
         self._local_judge = local_judge
         self._progress = progress
@@ -66,7 +66,7 @@ class Caller:
     def answer(self, stage: str, prompts: Sequence[Prompt[T]]) -> list[T | ModelError]:
         results: dict[int, T | ModelError] = {}
         for index, prompt in enumerate(prompts):
-            if (kept := self._journal.recall(prompt)) is not None:
+            if (kept := self._saved.recall(prompt)) is not None:
                 results[index] = kept
         self._counts["resumed"] += len(results)
         waiting = {index: prompt for index, prompt in enumerate(prompts) if index not in results}
@@ -90,9 +90,9 @@ class Caller:
         return {"model": self._model.name, **self._counts, **vars(self._usage)}
 
     def finish(self) -> None:
-        """After an outage the journal stays, so the next run asks only for what is missing."""
+        """After an outage the saved replies stay, so the next run asks only for what is missing."""
         if not self._unfinished:
-            self._journal.clear()
+            self._saved.clear()
 
     def _start(
         self, waiting: dict[int, Prompt[T]], judging: bool
@@ -167,7 +167,7 @@ class Caller:
             self._usage += reply.usage
         value = replies.decode(reply.content)
         checked = prompt.check(value)
-        self._journal.keep(prompt, value)
+        self._saved.keep(prompt, value)
         return checked
 
     def _raise_if_hopeless(self, results: Sequence[object]) -> None:

@@ -12,7 +12,6 @@ from byway.llm.model import BadReply
 T = TypeVar("T")
 
 BOUNDS = "x-bounds"
-MAX_CHARACTERS = 1_000_000
 TRY_AGAIN = "Try again, or use a stronger model."
 
 _FENCED = re.compile(r"^```(?:json)?[ \t]*\n(.*?)^```", re.DOTALL | re.MULTILINE | re.IGNORECASE)
@@ -58,8 +57,6 @@ def decode(content: Any) -> Any:
     """The JSON value in a reply. A model that is not held to a schema may add a fence or prose."""
     if not isinstance(content, str):
         content = json.dumps(content)
-    if len(content) > MAX_CHARACTERS:
-        raise BadReply(f"The reply is longer than {MAX_CHARACTERS:,} characters.", TRY_AGAIN)
     # A draft in a model's reasoning is not its answer.
     answer = content.rpartition("</think>")[2].replace("\r\n", "\n")
     for text in (content, answer, *_FENCED.findall(answer), _amid_prose(answer)):

@@ -15,7 +15,7 @@ T = TypeVar("T")
 KEEP_SECONDS = 24 * 3600
 
 
-class Journal:
+class SavedReplies:
     """One file for each finished call, by the call's name. A day later the run starts afresh."""
 
     def __init__(self, folder: Path) -> None:

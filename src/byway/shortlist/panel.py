@@ -8,12 +8,11 @@ from msgspec import Meta
 
 from byway.llm import replies
 from byway.llm.calls import Answerer
-from byway.llm.model import BadReply, ModelError, Prompt, clean
+from byway.llm.model import ModelError, Prompt, clean
 
 S = TypeVar("S")
 V = TypeVar("V")
 
-MAX_ENTRIES = 200
 
 Omission = Literal["ungrounded", "malformed", "declined", "surplus", "unanswered", "dropped"]
 
@@ -66,7 +65,4 @@ def list_of(limit: int) -> Meta:
 
 def entries(value: Any, key: str) -> list[Any]:
     """The list in a reply. Each entry is checked later, so one bad entry does not sink the rest."""
-    listed = replies.convert(value.get(key) if isinstance(value, dict) else value, list[Any])
-    if len(listed) > MAX_ENTRIES:
-        raise BadReply(f"The reply lists more than {MAX_ENTRIES} {key}.", replies.TRY_AGAIN)
-    return listed
+    return replies.convert(value.get(key) if isinstance(value, dict) else value, list[Any])

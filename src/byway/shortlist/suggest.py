@@ -8,13 +8,13 @@ from byway.inbox.desk import Desk
 from byway.inbox.memory import precedents
 from byway.llm.calls import Answerer, Caller, Progress
 from byway.llm.exchange import Exchange
-from byway.llm.saved_replies import Journal
+from byway.llm.saved_replies import SavedReplies
 from byway.shortlist import ideas, model_choice, operator_tasks
 from byway.shortlist.already_known import Knowledge
 from byway.shortlist.atoms import atom_files
 from byway.shortlist.atoms import mirror as atom_items
 from byway.shortlist.atoms.atom_files import Atom
-from byway.shortlist.atoms.saving import Brain, atom_for
+from byway.shortlist.brain import Brain, atom_for
 from byway.shortlist.grounding import ground
 from byway.shortlist.panel import Panel
 from byway.shortlist.plans.operator_asks import Ask
@@ -73,9 +73,9 @@ def _answerer(target: Target, request: Request, progress: Progress) -> Answerer:
     project = target.project
     model = model_choice.main_model(project)
     run = atom_files.digest(f"{target.root}/{target.scope} {request.mode} {model.name}")
-    journal = Journal(project.make_home() / "shortlist" / run)
+    saved = SavedReplies(project.make_home() / "shortlist" / run)
     return Caller(
-        model, journal, model_choice.limits(project), model_choice.local_judge(project), progress
+        model, saved, model_choice.limits(project), model_choice.local_judge(project), progress
     )
 
 

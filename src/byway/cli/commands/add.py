@@ -6,7 +6,7 @@ import click
 
 from byway.cli.adding import add
 from byway.cli.context import json_option, pass_quick_desk
-from byway.cli.drafting import field_options
+from byway.cli.field_options import field_options
 from byway.inbox.desk import Desk
 
 

@@ -9,7 +9,7 @@ from byway.cli import editor
 from byway.cli.adding import fields_from, read_input
 from byway.cli.console import is_interactive
 from byway.cli.context import json_option, pass_desk
-from byway.cli.drafting import field_options
+from byway.cli.field_options import field_options
 from byway.cli.item_commands import expect_option, for_each, ids_argument
 from byway.core import jsontext
 from byway.core.errors import InvalidInput

@@ -5,15 +5,15 @@ import re
 from collections.abc import Iterator
 from difflib import get_close_matches
 
-from byway.detectors.drift import shapes
-from byway.detectors.drift.bases import after_cd, home_bases, named_bases
+from byway.detectors.drift import spelling
+from byway.detectors.drift.base_folders import after_cd, home_bases, named_bases
 from byway.detectors.drift.invocations import Invocation, read_invocations
-from byway.detectors.drift.provenance import Age, age_of_mention, last_to_have
-from byway.detectors.drift.snippets import Command, commands
+from byway.detectors.drift.mention_age import Age, age_of_mention, last_to_have
+from byway.detectors.drift.shown_commands import Command, commands
 from byway.detectors.drift.unread_files import unreadable
 from byway.detectors.edits import replace_on_line
 from byway.detectors.finding import Finding
-from byway.detectors.git_history import Commit, History
+from byway.detectors.git_history import Commit, GitHistory
 from byway.detectors.manifests import Manifests
 from byway.detectors.observations import Observations
 from byway.detectors.tasks import TASK_FILES, TaskFile, Tasks, parse_tasks
@@ -53,7 +53,7 @@ class _Check:
         self.invocation = invocation
         self.name = invocation.name
         self.tasks = seen.load(Tasks)
-        self.history = seen.load(History)
+        self.history = seen.load(GitHistory)
         self.paths = self.tasks.paths(invocation.runner)
 
     def finding(self) -> Finding | None:
@@ -150,8 +150,8 @@ class _Check:
         return (
             all(file.complete for file in expected)
             and not (wording.says_absent or wording.says_elsewhere or wording.doubts_command)
-            and not shapes.is_placeholder_name(self.name)
-            and not shapes.is_boilerplate(self.command.file.path)
+            and not spelling.is_placeholder_name(self.name)
+            and not spelling.is_boilerplate(self.command.file.path)
             and bool(pinned or not self._is_defined_anywhere())
         )
 

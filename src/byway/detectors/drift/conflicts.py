@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from itertools import combinations
 
 from byway.core.text import plural
-from byway.detectors.drift import shapes, versions
-from byway.detectors.drift.claims import WELL_KNOWN, Claim, own_files, version_claims
-from byway.detectors.drift.snippets import Command, commands
+from byway.detectors.drift import spelling, versions
+from byway.detectors.drift.package_claims import WELL_KNOWN, Claim, own_files, version_claims
+from byway.detectors.drift.shown_commands import Command, commands
 from byway.detectors.finding import Finding
-from byway.detectors.git_history import History
+from byway.detectors.git_history import GitHistory
 from byway.detectors.manifests import Manifests
 from byway.detectors.observations import Observations
 from byway.documents.context_files import ContextFile
@@ -119,7 +119,7 @@ def _uses_a_manager(command: Command) -> bool:
     else:
         wanted = words[1] in ("run", "test", "start", "build", "dev", "lint")
     absent = wording.says_absent or wording.forbids or wording.gives_example
-    return wanted and not absent and not shapes.is_boilerplate(command.file.path)
+    return wanted and not absent and not spelling.is_boilerplate(command.file.path)
 
 
 def _has_lock_file(seen: Observations, command: Command) -> bool:
@@ -157,7 +157,7 @@ def _lines(text: str) -> set[str]:
 
 def _was_copy(seen: Observations, older: ContextFile, newer: ContextFile) -> bool:
     """Whether `older` is just what `newer` used to be."""
-    earlier = seen.load(History).versions(newer.path)
+    earlier = seen.load(GitHistory).versions(newer.path)
     lines = _lines(older.text)
     return any(_lines(text) == lines for _, text in earlier)
 

@@ -8,12 +8,12 @@ from functools import partial
 from itertools import groupby, islice
 
 from byway.detectors.drift import versions
-from byway.detectors.drift.claims import WELL_KNOWN, Claim, listed_packages, version_claims
-from byway.detectors.drift.provenance import last_to_have
+from byway.detectors.drift.mention_age import last_to_have
+from byway.detectors.drift.package_claims import WELL_KNOWN, Claim, listed_packages, version_claims
 from byway.detectors.drift.unread_files import MOST_IN_A_FILE, stopped, unreadable
 from byway.detectors.drift.workspaces import workspace_findings
 from byway.detectors.finding import Finding
-from byway.detectors.git_history import Commit, History
+from byway.detectors.git_history import Commit, GitHistory
 from byway.detectors.manifests import Declared, Manifests, canonical, read_manifest
 from byway.detectors.observations import Observations
 
@@ -116,7 +116,7 @@ def _removal(seen: Observations, claim: Claim) -> tuple[str, Commit] | None:
         manifest = read_manifest(path, text)
         return bool(manifest and claim.package in (canonical(d.name) for d in manifest.declared))
 
-    history, word = seen.load(History), claim.package.split("-")[0]
+    history, word = seen.load(GitHistory), claim.package.split("-")[0]
     for path in seen.load(Manifests).paths:
         if _is_beside(path, claim) and (
             found := last_to_have(history, path, word, partial(declares, path))
@@ -133,4 +133,4 @@ def _is_used_otherwise(seen: Observations, claim: Claim, is_package: bool) -> bo
         return any(word.search(seen.tree.read(path) or "") for path in locks)
     if claim.package in _TOOLS.split() or not seen.project.in_git:
         return True
-    return seen.load(History).is_named_in_code(claim.name)
+    return seen.load(GitHistory).is_named_in_code(claim.name)

@@ -3,7 +3,7 @@
 import posixpath
 import re
 
-from byway.detectors.drift import cues, shapes
+from byway.detectors.drift import cues, spelling
 from byway.detectors.drift.lookup import Lookup, Verdict
 from byway.documents.markdown import Block, Span
 from byway.documents.tree import join
@@ -23,9 +23,9 @@ _COMMAND_INPUT = re.compile(r"[\w-]*requirements[\w-]*\.txt|(?:docker-)?compose[
 
 def judge_unknown(lookup: Lookup) -> Verdict | None:
     reference = lookup.reference
-    if reference.origin == "fence" or shapes.is_boilerplate(reference.file.path):
+    if reference.origin == "fence" or spelling.is_boilerplate(reference.file.path):
         return None
-    is_placeholder = shapes.is_placeholder(lookup.tail.removesuffix(".example"))
+    is_placeholder = spelling.is_placeholder(lookup.tail.removesuffix(".example"))
     if is_placeholder or _is_made_by_tools(lookup):
         return None
     if reference.origin in ("link", "import"):
@@ -46,9 +46,9 @@ def _is_made_by_tools(lookup: Lookup) -> bool:
     folder = posixpath.dirname(lookup.anchor or "")
     written_there = (
         folder in lookup.tree.folders
-        and shapes.extension(lookup.tail) in shapes.AUTHORED_EXTENSIONS
+        and spelling.extension(lookup.tail) in spelling.AUTHORED_EXTENSIONS
     )
-    return shapes.is_made_by_tools(lookup.tail) and not written_there
+    return spelling.is_made_by_tools(lookup.tail) and not written_there
 
 
 def _is_claimed(lookup: Lookup) -> bool:
@@ -66,7 +66,7 @@ def _judge_anchored(lookup: Lookup, place: str) -> Verdict | None:
     if reference.origin == "prose" or reference.path.startswith("/"):
         in_words = isinstance(reference.said, Span) and reference.said.kind == "text"
         is_folder = in_words and reference.path.endswith("/")
-        likely = (is_folder or bool(shapes.extension(place))) and " " not in place
+        likely = (is_folder or bool(spelling.extension(place))) and " " not in place
     elif lookup.is_glob:
         # In a folder that exists, a glob more often says what would match than what does.
         folder = posixpath.dirname(re.split(r"[*?]", place)[0])
@@ -79,7 +79,7 @@ def _judge_anchored(lookup: Lookup, place: str) -> Verdict | None:
         parts = lookup.tail.split("/")
         usual = (
             len(parts) > 2
-            or shapes.CODE_FOLDER.fullmatch(parts[0])
+            or spelling.CODE_FOLDER.fullmatch(parts[0])
             or reference.origin == "argument"
         )
         likely = (
@@ -91,7 +91,7 @@ def _judge_anchored(lookup: Lookup, place: str) -> Verdict | None:
 def _judge_adrift(lookup: Lookup) -> Verdict | None:
     """Not even its first part exists, so it may belong to some other project."""
     reference, place = lookup.reference, lookup.places[0]
-    kind = shapes.extension(lookup.tail)
+    kind = spelling.extension(lookup.tail)
     if reference.origin == "prose" or reference.path.startswith("/") or lookup.is_glob:
         return None
     if lookup.inner_anchor and _is_spelled_as_path(lookup):
@@ -100,20 +100,22 @@ def _judge_adrift(lookup: Lookup) -> Verdict | None:
         return None  # one of the package's exports
     if reference.origin == "argument":
         is_run = kind in ("sh", "py") or (
-            reference.path.startswith("./") and kind in shapes.AUTHORED_EXTENSIONS
+            reference.path.startswith("./") and kind in spelling.AUTHORED_EXTENSIONS
         )
         if is_run or _COMMAND_INPUT.fullmatch(lookup.tail):
             return Verdict("error", place)
     if kind == "js" and "/" not in lookup.tail:
         return None  # `./internals.js` is as often a package's export
-    likely = _names_one_file(lookup) if reference.is_bare else kind in shapes.AUTHORED_EXTENSIONS
+    likely = _names_one_file(lookup) if reference.is_bare else kind in spelling.AUTHORED_EXTENSIONS
     likely = likely or (_is_spelled_as_path(lookup) and _is_in_an_inventory(lookup))
     return Verdict("warning", place) if likely else None
 
 
 def _is_spelled_as_path(lookup: Lookup) -> bool:
     return (
-        bool(shapes.extension(lookup.tail)) or lookup.reference.path.endswith("/") or lookup.is_glob
+        bool(spelling.extension(lookup.tail))
+        or lookup.reference.path.endswith("/")
+        or lookup.is_glob
     )
 
 
@@ -135,13 +137,13 @@ def _is_in_an_inventory(lookup: Lookup) -> bool:
 def _names_one_file(lookup: Lookup) -> bool:
     """`sync_users.py` does, while `sql.js` is a library and `.spec.ts` a suffix."""
     name, wording = lookup.tail, lookup.reference.wording
-    kind = shapes.extension(name)
+    kind = spelling.extension(name)
     if _PROJECT_FILE.fullmatch(name):
         return not wording.is_near(cues.LOOKED_FOR)
     if kind == "md":
         return wording.follows(cues.POINTS_AT_A_DOCUMENT)
     return (
-        kind in shapes.SOURCE_EXTENSIONS
+        kind in spelling.SOURCE_EXTENSIONS
         and re.fullmatch(r"[A-Za-z][\w-]+\.\w+", name) is not None
         and not _LIBRARY.fullmatch(name)
         and wording.follows(cues.POINTS_AT_CODE)
@@ -165,16 +167,16 @@ def _judge_followed(lookup: Lookup) -> Verdict | None:
 
 def _is_meant_as_import(lookup: Lookup) -> bool:
     """`@types/node` is a package, and `@components/Button.tsx` an alias."""
-    reference, kind = lookup.reference, shapes.extension(lookup.tail)
+    reference, kind = lookup.reference, spelling.extension(lookup.tail)
     if reference.wording.says_absent:
         return False
     placed = lookup.anchor or reference.path.startswith(".")
-    return kind in shapes.DOCUMENT_EXTENSIONS or bool(kind and placed and not lookup.elsewhere)
+    return kind in spelling.DOCUMENT_EXTENSIONS or bool(kind and placed and not lookup.elsewhere)
 
 
 def _is_link_to_file(lookup: Lookup) -> bool:
     """The alternative is a page of a website."""
-    path, kind = lookup.reference.path, shapes.extension(lookup.tail)
+    path, kind = lookup.reference.path, spelling.extension(lookup.tail)
     if path.startswith("/"):
         return bool(kind and lookup.anchor)
     return bool(kind) or (not lookup.is_module and bool(lookup.anchor or path.endswith("/")))

@@ -6,11 +6,11 @@ from collections.abc import Collection
 from functools import cached_property
 from typing import NamedTuple
 
-from byway.detectors.drift import shapes
-from byway.detectors.drift.bases import named_bases, unique
+from byway.detectors.drift import spelling
+from byway.detectors.drift.base_folders import named_bases, unique
 from byway.detectors.drift.references import Reference
 from byway.detectors.finding import Severity
-from byway.detectors.git_history import Commit, History
+from byway.detectors.git_history import Commit, GitHistory
 from byway.documents.tree import FileTree, ancestors, join
 
 _TEMPLATE_ENDINGS = (".example", ".sample", ".template", ".dist", ".in", ".tmpl", ".j2")
@@ -31,14 +31,14 @@ class Verdict(NamedTuple):
 class Lookup:
     """The facts about one reference. Each is worked out only if it is asked for."""
 
-    def __init__(self, reference: Reference, tree: FileTree, history: History) -> None:
+    def __init__(self, reference: Reference, tree: FileTree, history: GitHistory) -> None:
         self.reference = reference
         self.tree = tree
         self.history = history
         self.path = reference.path.strip("/")
         # What is left without leading `./` and `../`, for matching the ends of other paths.
         self.tail = re.sub(r"^(?:\.\.?/)+", "", self.path)
-        self.is_glob = shapes.is_glob(self.path) and reference.origin != "link"
+        self.is_glob = spelling.is_glob(self.path) and reference.origin != "link"
 
     @cached_property
     def places(self) -> list[str]:
@@ -105,8 +105,10 @@ class Lookup:
     def is_module(self) -> bool:
         """Whether it is an import of a present file, or a name inside one."""
         stem = re.sub(r"\.[cm]?js$", "", self.tail)
-        owner = re.sub(r"\.[A-Za-z_]\w*$", "", self.tail) if not shapes.extension(self.tail) else ""
-        endings = ("ts", "tsx", "mts") if stem != self.tail else shapes.EXTENSIONS
+        owner = (
+            re.sub(r"\.[A-Za-z_]\w*$", "", self.tail) if not spelling.extension(self.tail) else ""
+        )
+        endings = ("ts", "tsx", "mts") if stem != self.tail else spelling.EXTENSIONS
         stems = {stem, owner} - {""}
         return bool(owner != self.tail and self.tree.ending_with(owner)) or any(
             self.tree.ending_with(f"{name}.{ending}") for name in stems for ending in endings
@@ -131,7 +133,7 @@ class Lookup:
     @cached_property
     def twin(self) -> tuple[str, str] | None:
         """Its place and a present file that differs only in case or in `.yml` for `.yaml`."""
-        ending = shapes.extension(self.path)
+        ending = spelling.extension(self.path)
         endings = next((sorted(twins) for twins in _TWIN_EXTENSIONS if ending in twins), [ending])
         for place in self.places:
             stem = place[: len(place) - len(ending)].lower()
@@ -145,9 +147,9 @@ class Lookup:
         return posixpath.dirname(re.split(r"[*?]", self.tail)[0])
 
     def _first_match(self, paths: Collection[str]) -> str | None:
-        for glob in shapes.alternatives(re.sub(r"\[[^\]/]*-[^\]/]*\]", "?", self.tail)):
+        for glob in spelling.alternatives(re.sub(r"\[[^\]/]*-[^\]/]*\]", "?", self.tail)):
             longest = max(re.split(r"[*?]+/?", glob), key=len)
-            matches = shapes.glob_pattern(glob).search
+            matches = spelling.glob_pattern(glob).search
             if found := next((p for p in paths if longest in p and matches(p)), None):
                 return found
         return None

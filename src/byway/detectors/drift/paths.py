@@ -4,16 +4,16 @@ import posixpath
 from collections.abc import Iterator
 from urllib.parse import quote
 
-from byway.detectors.drift import references, shapes
-from byway.detectors.drift.listings import in_listings
+from byway.detectors.drift import references, spelling
+from byway.detectors.drift.drawn_trees import in_listings
 from byway.detectors.drift.lookup import Lookup, Verdict
 from byway.detectors.drift.references import Reference
-from byway.detectors.drift.snippets import commands
+from byway.detectors.drift.shown_commands import commands
 from byway.detectors.drift.unread_files import MOST_IN_A_FILE, stopped
 from byway.detectors.drift.verdicts import judge
 from byway.detectors.edits import replace_on_line
 from byway.detectors.finding import Finding
-from byway.detectors.git_history import History
+from byway.detectors.git_history import GitHistory
 from byway.detectors.observations import Observations
 from byway.documents.scaffold import find_scaffolds
 
@@ -25,7 +25,7 @@ BRIEF = (
 
 
 def detect(seen: Observations) -> Iterator[Finding]:
-    history = seen.load(History)
+    history = seen.load(GitHistory)
     scaffolds = find_scaffolds(seen.context_files)
     indexes = {scaffold.index.path for scaffold in scaffolds if scaffold.index}
     patterns = {page.path for scaffold in scaffolds for page in scaffold.patterns}
@@ -48,7 +48,7 @@ def detect(seen: Observations) -> Iterator[Finding]:
             yield stopped(path, "missing paths")
 
 
-def _references(seen: Observations, history: History) -> Iterator[Reference]:
+def _references(seen: Observations, history: GitHistory) -> Iterator[Reference]:
     for file in seen.context_files:
         yield from references.in_text(file)
         yield from references.in_rule_header(file)
@@ -114,7 +114,7 @@ def _respelled(lookup: Lookup, old: str, new: str) -> str | None:
     reference = lookup.reference
     written = reference.written
     slash = "/" * written.endswith("/")
-    if len(shapes.alternatives(written)) > 1:
+    if len(spelling.alternatives(written)) > 1:
         return None
     if reference.origin == "listing":
         base = old.removesuffix(written.strip("/"))

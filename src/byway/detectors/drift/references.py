@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from byway.detectors.drift import shapes
-from byway.detectors.drift.bases import after_cd, home_bases, unique
-from byway.detectors.drift.snippets import SHELLS, Command
+from byway.detectors.drift import spelling
+from byway.detectors.drift.base_folders import after_cd, home_bases, unique
+from byway.detectors.drift.shown_commands import SHELLS, Command
 from byway.detectors.drift.wording import Wording
 from byway.documents import frontmatter
 from byway.documents.context_files import ContextFile
@@ -60,7 +60,7 @@ def in_text(file: ContextFile) -> Iterator[Reference]:
     for block in file.document.blocks:
         for span in block.spans:
             for origin, said, written in _span_paths(span):
-                for path in [written] if origin == "link" else shapes.alternatives(written):
+                for path in [written] if origin == "link" else spelling.alternatives(written):
                     bases = unique([file.folder, *homes]) if origin == "link" else homes
                     yield Reference(file, span.line, origin, written, path, bases, block, said)
     if file.kind != "scaffold":
@@ -77,7 +77,7 @@ def in_fences(file: ContextFile) -> Iterator[Reference]:
         if fence.language in SHELLS and "─" not in fence.text:
             for number, line in enumerate(fence.text.split("\n"), fence.line):
                 for path in _IN_PROSE.findall(line):
-                    if "/" in path.strip("/") and shapes.extension(path):
+                    if "/" in path.strip("/") and spelling.extension(path):
                         before, _, after = line.partition(path)
                         said = Wording(before, after, headings=fence.headings)
                         yield Reference(file, number, "fence", path, path, homes, fence, said)
@@ -94,7 +94,7 @@ def in_rule_header(file: ContextFile) -> Iterator[Reference]:
         if key in _RULE_GLOB_KEYS:
             for written in re.findall(r"(?:\{[^{}]*\}|[^\s,\"'{}])+", line.partition(" #")[0]):
                 written = written.strip("[]")
-                if "/" in written and shapes.as_path(written):
+                if "/" in written and spelling.as_path(written):
                     yield Reference(file, number, "rule", written, written, home_bases(file))
 
 
@@ -112,7 +112,7 @@ def in_commands(commands: list[Command], tree: FileTree) -> Iterator[Reference]:
         bases = unique([*entered, *homes])
         for word in read:
             is_folder = command.words[0] == "cd" and word.isidentifier()
-            path = word if is_folder else shapes.as_path(word)
+            path = word if is_folder else spelling.as_path(word)
             if path and not any((id(place), part) in made for part in path.split("/")):
                 yield Reference(file, command.line, "argument", path, path, bases, place, said)
 
@@ -128,15 +128,15 @@ def _span_paths(span: Span) -> Iterator[tuple[str, Span, str]]:
         yield from ((origin, span, path) for origin, path in _code_paths(span.text.strip()))
     elif "/" in span.text or "." in span.text:
         for match in _IN_PROSE.finditer(span.text):
-            if "/" in match[0].strip("/") or shapes.extension(match[0]):
+            if "/" in match[0].strip("/") or spelling.extension(match[0]):
                 word = span._replace(text=match[0], offset=span.offset + match.start())
                 yield "prose", word, word.text
 
 
 def _code_paths(text: str) -> Iterator[tuple[str, str]]:
-    if text.startswith("@") and shapes.extension(text) in ("md", "mdc"):
+    if text.startswith("@") and spelling.extension(text) in ("md", "mdc"):
         text = text[1:]
-    if path := shapes.as_path(text):
+    if path := spelling.as_path(text):
         yield "code", path
     elif folder := re.match(r"(?:[\w.-]+/){2,}(?=[\w-]*<)", text):
         yield "prose", folder[0]  # the real part of `src/devices/<name>.c`
@@ -155,7 +155,7 @@ def _arguments(words: tuple[str, ...]) -> tuple[list[str], list[str]]:
         flag, _, value = word.rpartition("=") if word[:1] == "-" else (previous, "", word)
         if _OUTPUT_FLAG.fullmatch(flag):
             written.append(value)
-        elif value[:1] not in ("-", "/", "") and ("/" in value or shapes.extension(value)):
+        elif value[:1] not in ("-", "/", "") and ("/" in value or spelling.extension(value)):
             read.append(value.removesuffix("/..."))
         elif words[0] == "cd" and previous:
             read.append(value)

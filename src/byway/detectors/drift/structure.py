@@ -4,12 +4,12 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from byway.detectors.drift.grounding import lost_symbols
+from byway.detectors.drift.cited_symbols import lost_symbols
 from byway.detectors.drift.unread_files import skipped_lines, unread_input
 from byway.detectors.edits import remove_line, replace_on_line, rewrite
 from byway.detectors.finding import Finding
 from byway.detectors.fixes import summary_of, with_index_row
-from byway.detectors.git_history import History
+from byway.detectors.git_history import GitHistory
 from byway.detectors.graph import graphs, named_pages
 from byway.detectors.observations import Observations
 from byway.documents.context_files import ContextFile
@@ -55,7 +55,7 @@ def _moved(
     seen: Observations, scaffold: Scaffold, page: ContextFile, target: str
 ) -> tuple[str, str] | None:
     """The page's new path, and that path written from wherever the old one was."""
-    history = seen.load(History)
+    history = seen.load(GitHistory)
     for base in (scaffold.folder, posixpath.dirname(scaffold.folder), page.folder):
         if new := history.moved_to(posixpath.normpath(posixpath.join(base, target))):
             return new, posixpath.relpath(f"/{new}", f"/{base}")

@@ -3,9 +3,9 @@
 import os
 from collections.abc import Iterator
 
-from byway.detectors.drift.snippets import LONGEST_LINE, commands
+from byway.detectors.drift.shown_commands import LONGEST_LINE, commands
 from byway.detectors.finding import Finding, Severity
-from byway.detectors.git_history import History
+from byway.detectors.git_history import GitHistory
 from byway.detectors.observations import Observations
 from byway.documents.context_files import candidates, imported_paths
 from byway.documents.tree import (
@@ -56,7 +56,7 @@ def unread_input(seen: Observations) -> Iterator[Finding]:
         remedy = "Check a smaller folder, or list the large ones in .gitignore."
         problem = f"Only the first {MAX_WALKED_FILES:,} files were looked at."
         yield _notice("too many files", f"{problem} {remedy}", remedy)
-    if files and (complaint := seen.load(History).complaint):
+    if files and (complaint := seen.load(GitHistory).complaint):
         problem = f"The history was not read, so some faults may be missed. {complaint}"
         yield _notice("history", problem, "Make `git status` work in this folder.")
 

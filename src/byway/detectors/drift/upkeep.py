@@ -6,10 +6,10 @@ from datetime import UTC, datetime
 
 from byway.core.clock import DAY
 from byway.core.text import plural, shorten
-from byway.detectors.drift.claims import own_files
+from byway.detectors.drift.package_claims import own_files
 from byway.detectors.finding import Finding
 from byway.detectors.fixes import guidance_path
-from byway.detectors.git_history import History
+from byway.detectors.git_history import GitHistory
 from byway.detectors.observations import Observations
 from byway.detectors.tasks import Tasks
 from byway.documents.context_files import ContextFile
@@ -17,7 +17,6 @@ from byway.project.options.detectors import STALE_COMMITS, STALE_DAYS
 
 _MARKER = re.compile(r"(?:^|<!--|[-*#(\[]|\. )\s*(?:TODO|FIXME)\b(?![./]\w)|\b(?:TODO|FIXME)[:(]")
 _LIFECYCLE = re.compile(r"(?:pre|post)?(?:install|pack|publish|version|prepare)|prepublishOnly")
-_MOST_COMMITS_READ = 1000
 
 
 def detect(seen: Observations) -> Iterator[Finding]:
@@ -34,12 +33,10 @@ def _has_substance(file: ContextFile) -> bool:
 
 
 def _stale_files(seen: Observations, files: list[ContextFile]) -> Iterator[Finding]:
-    settings, history = seen.project.settings, seen.load(History)
+    settings, history = seen.project.settings, seen.load(GitHistory)
     most_days, most_commits = settings.get(STALE_DAYS), settings.get(STALE_COMMITS)
     touched = history.last_changes([file.path for file in files])
-    times = [
-        int(time) for time in history.ask("log", f"-{_MOST_COMMITS_READ}", "--format=%ct").split()
-    ]
+    times = [int(time) for time in history.ask("log", f"-{most_commits}", "--format=%ct").split()]
     for file in files:
         changed = touched[file.path].time if file.path in touched else None
         dated = _last_updated(file)
@@ -48,7 +45,7 @@ def _stale_files(seen: Observations, files: list[ContextFile]) -> Iterator[Findi
         days = int((seen.now - since) // DAY)
         commits = sum(time > changed for time in times) if changed else 0
         if days >= most_days or commits >= most_commits:
-            count = f"{'at least ' * (commits == _MOST_COMMITS_READ)}{plural(commits, 'commit')}"
+            count = f"{'at least ' * (commits == most_commits)}{plural(commits, 'commit')}"
             age = f"{plural(days, 'day')}{f' and {count}' if commits else ''}"
             yield Finding(
                 kind="STALE_FILE",

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from byway.detectors.finding import Finding
-from byway.detectors.git_history import History
+from byway.detectors.git_history import GitHistory
 from byway.detectors.mining import guidance
 from byway.detectors.mining.evidence import CALL_TOKENS, Evidence, Tally, tokens_of
 from byway.detectors.mining.known import Known
@@ -170,7 +170,9 @@ def _line(seen: Observations, subject: str, found: Searches) -> tuple[str, str] 
 def _answer(seen: Observations, subject: str, found: Searches) -> Answer | None:
     """Its one definition as the code is now; else the file that most searches led to."""
     # git finds fixed text many times faster than it would the pattern.
-    output = seen.load(History).ask("grep", "-I", "-z", "-F", "-e", f" {subject}", "--", ":!*.md")
+    output = seen.load(GitHistory).ask(
+        "grep", "-I", "-z", "-F", "-e", f" {subject}", "--", ":!*.md"
+    )
     definition = rf"(?m)^([^\0\n]+)\0([ \t]*(?:[a-z]+ )*{_DECLARES} +{re.escape(subject)}(?!\w).*)"
     hits = re.findall(definition, output)
     hits = [hit for hit in hits if not is_test_file(hit[0])] or hits

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from byway.detectors.finding import Finding
-from byway.detectors.git_history import History
+from byway.detectors.git_history import GitHistory
 from byway.detectors.mining import runners
 from byway.detectors.mining.chains import SEPARATOR, Chain, chosen_chains
 from byway.detectors.mining.evidence import Evidence, Tally, day_text
@@ -60,13 +60,13 @@ def _is_for_commits(seen: Observations, mention: Mention) -> bool:
 
 
 def _is_enforced(seen: Observations) -> bool:
-    installed = seen.load(History).ask("rev-parse", "--git-path", "hooks/pre-commit").strip()
+    installed = seen.load(GitHistory).ask("rev-parse", "--git-path", "hooks/pre-commit").strip()
     return any(map(seen.tree.exists, _HOOK_FILES)) or (seen.root / installed).is_file()
 
 
 def _written(seen: Observations, mention: Mention) -> float:
     span = f"-L{mention.line},{mention.line}"
-    blame = seen.load(History).ask("blame", "--porcelain", span, "--", mention.path)
+    blame = seen.load(GitHistory).ask("blame", "--porcelain", span, "--", mention.path)
     found = re.search(r"^committer-time (\d+)", blame, re.MULTILINE)
     return int(found[1]) if found else (seen.root / mention.path).stat().st_mtime
 

@@ -8,7 +8,7 @@ from functools import cached_property
 
 from byway.detectors import fixes
 from byway.detectors.finding import Finding
-from byway.detectors.git_history import History
+from byway.detectors.git_history import GitHistory
 from byway.detectors.mining.evidence import Evidence, Tally, in_at_least
 from byway.detectors.mining.known import Known
 from byway.detectors.mining.naming import code, is_git, is_plumbing, name_of, script, usual_spelling
@@ -148,7 +148,7 @@ def _words_behind(seen: Observations, keywords: list[int], places: list[str]) ->
     texts = [_TASK_WORDS, *places, *(seen.tree.read(place) or "" for place in places)]
     texts += [
         *seen.load(Known).texts.values(),
-        seen.load(History).ask("log", "-300", "--format=%s"),
+        seen.load(GitHistory).ask("log", "-300", "--format=%s"),
     ]
     vocabulary = {checksum(word): word for word in reversed(content_words(" ".join(texts)))}
     return [vocabulary[keyword] for keyword in keywords if keyword in vocabulary][:4]

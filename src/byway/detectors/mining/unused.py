@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from byway.core.clock import DAY
 from byway.core.text import plural
 from byway.detectors.finding import Finding
-from byway.detectors.git_history import History
+from byway.detectors.git_history import GitHistory
 from byway.detectors.mining import moves
 from byway.detectors.mining.evidence import Evidence, Tally, day_text
 from byway.detectors.mining.known import Known
@@ -63,7 +63,7 @@ def _is_given(seen: Observations, path: str) -> bool:
 
 
 def _created(seen: Observations, path: str) -> float:
-    added = [commit.time for commit, _ in seen.load(History).log("--diff-filter=A", "--", path)]
+    added = [commit.time for commit, _ in seen.load(GitHistory).log("--diff-filter=A", "--", path)]
     return added[0] if added else (seen.root / path).stat().st_mtime
 
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 
 from byway.core.text import plural
-from byway.detectors.drift import references, shapes
+from byway.detectors.drift import references, spelling
 from byway.detectors.finding import Finding
-from byway.detectors.git_history import History, literal
+from byway.detectors.git_history import GitHistory, literal
 from byway.detectors.observations import NotRun, Observations
 from byway.documents.context_files import ContextFile
 from byway.documents.markdown import Heading
@@ -20,7 +20,7 @@ _NEEDED_ANYWAY = re.compile("set-?up|install|command|script|started|running", re
 
 
 def detect(seen: Observations) -> Iterator[Finding]:
-    history = seen.load(History)
+    history = seen.load(GitHistory)
     if not seen.project.in_git or history.is_shallow:
         raise NotRun("it needs the whole git history")
     sections = [
@@ -76,4 +76,4 @@ def _code_by_section(seen: Observations, file: ContextFile) -> dict[Heading, set
 
 def _is_code(seen: Observations, path: str) -> bool:
     in_folder = path in seen.tree.folders and not path.startswith((".", "doc"))
-    return in_folder or shapes.extension(path) in shapes.SOURCE_EXTENSIONS
+    return in_folder or spelling.extension(path) in spelling.SOURCE_EXTENSIONS

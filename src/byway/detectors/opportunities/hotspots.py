@@ -6,10 +6,10 @@ from collections import Counter
 from collections.abc import Iterator
 
 from byway.core.text import plural
-from byway.detectors.drift import shapes
+from byway.detectors.drift import spelling
 from byway.detectors.finding import Finding
 from byway.detectors.fixes import guidance_path, main_scaffold
-from byway.detectors.git_history import History
+from byway.detectors.git_history import GitHistory
 from byway.detectors.mining.evidence import Evidence, file_sessions
 from byway.detectors.observations import NotRun, Observations
 from byway.project.options.detectors import HOTSPOT_COMMITS
@@ -77,16 +77,16 @@ def _sessions(seen: Observations) -> tuple[Counter[str], bool]:
 
 def _churn(seen: Observations) -> tuple[int, Counter[str]]:
     """Counted back from the newest commit, so a project on hold keeps its hotspots."""
-    history = seen.load(History)
+    history = seen.load(GitHistory)
     log = list(history.log(f"-{_MOST_COMMITS}", history.recent(WINDOW_DAYS)))
     changes = Counter(path for _, paths in log if len(paths) <= _SWEEPING for path in paths)
     kept = {
         path: count
         for path, count in sorted(changes.items())
         if path in seen.tree.files
-        and shapes.extension(path) in shapes.SOURCE_EXTENSIONS
+        and spelling.extension(path) in spelling.SOURCE_EXTENSIONS
         and not _NOT_WORTH_DESCRIBING.search(path)
-        and not shapes.is_made_by_tools(path)
+        and not spelling.is_made_by_tools(path)
     }
     return len(log), Counter(kept)
 
@@ -117,7 +117,7 @@ def _covering_document(seen: Observations, path: str, context: str) -> str | Non
     name = posixpath.basename(path)
     if len(seen.tree.named(name)) > 1:
         return None
-    found = seen.load(History).ask("grep", "-c", "-z", "-w", "-F", "-e", name, "--", "*.md")
+    found = seen.load(GitHistory).ask("grep", "-c", "-z", "-w", "-F", "-e", name, "--", "*.md")
     counts = {
         doc: int(n) for doc, _, n in (line.partition("\0") for line in found.split("\n")) if n
     }

@@ -40,7 +40,7 @@ _DESCRIPTIVE_LABELS = ("done when", "problem", "produces", "depends on", "flags"
 _MARKED_DONE = re.compile(r"\b(?:DONE|PASSED|COMPLETED?)\b|^\W*(?i:done|completed)\W*[:(]")
 _QUOTED = re.compile(r"`[^`]*`|\"[^\"]*\"|“[^“”]*”|~~.*?~~")
 _SENTENCE = re.compile(r"\S.*?(?:[.!?](?=\s)|\Z)", re.S)
-MAX_PARAGRAPH = 10_000
+MAX_PARAGRAPH = 10_000  # the patterns above take quadratic time
 
 
 def is_narrative(section: Section) -> bool:

@@ -9,8 +9,7 @@ from itertools import pairwise
 from byway.documents import frontmatter, markdown
 
 ENDINGS = (".md", ".markdown", ".mdx")
-MAX_TITLE = 300
-MAX_FIELD = 1000
+MAX_TITLE = 300  # the patterns above take quadratic time
 
 _PLAN_NAME = re.compile(
     r"(?<![a-z])(?:plans?|planning|roadmaps?|backlog|milestones?|todos?|tasks|uat"
@@ -145,7 +144,7 @@ def read(text: str) -> Plan:
     document = markdown.parse("\n".join(_without_rules_under_fields(text)))
     whole = Section("", 0, 1, len(lines))
     if isinstance(status := frontmatter.read(text).data.get("status"), str):
-        whole.fields["status"] = status[:MAX_FIELD]
+        whole.fields["status"] = status
     sections = {0: whole}
     current = whole
     for heading in document.headings:
@@ -165,11 +164,11 @@ def read(text: str) -> Plan:
             owner = sections[block.headings[-1].line if block.headings else 0]
             owner.blocks.append(block)
             for name, value in dict(_fields(block.text)).items():
-                owner.fields.setdefault(name, value[:MAX_FIELD])
+                owner.fields.setdefault(name, value)
     for section in sections.values():
         # A longer "Status" section is a log, whose entries speak of single steps.
         if section.parent and len(section.blocks) == 1 and _STATUS_HEADING.fullmatch(section.title):
-            section.parent.fields.setdefault("status", section.blocks[0].text[:MAX_FIELD])
+            section.parent.fields.setdefault("status", section.blocks[0].text)
     rows = _steps_in_tables(document.tables, sections)
     return Plan(lines, sorted([*sections.values(), *rows], key=lambda each: each.line))
 
@@ -203,9 +202,7 @@ def _steps_in_tables(tables: list[markdown.Table], sections: dict[int, Section])
         header = [cell.strip("* ").lower() for cell in table.header]
         owner = sections[table.headings[-1].line if table.headings else 0]
         for line, row in enumerate(table.rows, start=table.line + 2):
-            cells = {
-                name: cell[:MAX_FIELD] for name, cell in zip(header, row, strict=False) if cell
-            }
+            cells = {name: cell for name, cell in zip(header, row, strict=False) if cell}
             fields = {name: text for name, text in cells.items() if name in ("type", "status")}
             number = step_id(row[0])
             steps = by_id.get(number, []) if number else []

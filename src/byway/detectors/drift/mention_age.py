@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from enum import Enum, auto
 
-from byway.detectors.git_history import UNCOMMITTED, Commit, History
+from byway.detectors.git_history import UNCOMMITTED, Commit, GitHistory
 from byway.documents.context_files import ContextFile
 
 _FORMER_NAMES = ("CLAUDE.md", "AGENTS.md")
@@ -17,7 +17,9 @@ class Age(Enum):
     LATER = auto()
 
 
-def age_of_mention(history: History, file: ContextFile, line: int, name: str, ended: Commit) -> Age:
+def age_of_mention(
+    history: GitHistory, file: ContextFile, line: int, name: str, ended: Commit
+) -> Age:
     """A line that nobody touched since cannot be announcing the removal."""
     # Projects often turn CLAUDE.md into AGENTS.md, and leave a link or an import behind.
     siblings = [f"{file.folder}/{other}".lstrip("/") for other in _FORMER_NAMES]
@@ -34,7 +36,7 @@ def age_of_mention(history: History, file: ContextFile, line: int, name: str, en
 
 
 def last_to_have(
-    history: History, path: str, name: str, has: Callable[[str], bool]
+    history: GitHistory, path: str, name: str, has: Callable[[str], bool]
 ) -> tuple[Commit, str] | None:
     """The commit after which a file no longer `has` a name, and the file's text before it."""
     if has(text := history.text_at("HEAD", path)):

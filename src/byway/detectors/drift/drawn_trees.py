@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from byway.detectors.drift import shapes
-from byway.detectors.drift.bases import home_bases, named_bases
+from byway.detectors.drift import spelling
+from byway.detectors.drift.base_folders import home_bases, named_bases
 from byway.detectors.drift.references import Reference
 from byway.detectors.drift.wording import Wording
 from byway.documents.context_files import ContextFile
@@ -55,7 +55,7 @@ def read_listing(fence: Fence) -> list[Entry]:
         open_rows.append((depth, len(entries) - 1))
         branches += bool(row["branch"])
     folders = sum(entry.name.endswith("/") for entry in entries)
-    files = sum(bool(shapes.extension(entry.name) and entry.name[0] != ".") for entry in entries)
+    files = sum(bool(spelling.extension(entry.name) and entry.name[0] != ".") for entry in entries)
     plain = (folders or files >= 3) and len(entries) >= max(2, 0.7 * rows)
     return entries if branches or plain else []
 

@@ -9,9 +9,9 @@ import re
 from collections.abc import Iterator
 
 from byway.core.text import first_few
-from byway.detectors.drift import shapes
+from byway.detectors.drift import spelling
 from byway.detectors.finding import Finding
-from byway.detectors.git_history import History
+from byway.detectors.git_history import GitHistory
 from byway.detectors.observations import Observations
 from byway.documents.context_files import ContextFile
 
@@ -24,14 +24,14 @@ def lost_symbols(seen: Observations) -> Iterator[Finding]:
     for page in seen.context_files:
         cited = _CITATION.finditer(page.own_text) if page.kind == "scaffold" else ()
         for node, citation in {match[1]: match for match in cited}.items():
-            versions = seen.load(History).versions(page.path)
+            versions = seen.load(GitHistory).versions(page.path)
             if added := next((commit for commit, before in versions if node not in before), None):
                 by_commit.setdefault(added.id, []).append((page, citation))
     for commit, citations in by_commit.items():
         kinds = {citation[2] for _, citation in citations}
         lost = {
             _node(path, kind, name): (path, name)
-            for path, before in seen.load(History).changed_since(commit, _is_source).items()
+            for path, before in seen.load(GitHistory).changed_since(commit, _is_source).items()
             # While a file has the word at all, only a parser could tell that the symbol left.
             for name in {*_WORD.findall(before)} - {*_WORD.findall(seen.tree.read(path) or "")}
             for kind in kinds
@@ -49,7 +49,7 @@ def _node(path: str, kind: str, name: str) -> str:
 def _finding(
     seen: Observations, page: ContextFile, citation: re.Match[str], path: str, name: str
 ) -> Finding:
-    listing = seen.load(History).ask("grep", "-IlzwF", "--untracked", "-e", name, "--")
+    listing = seen.load(GitHistory).ask("grep", "-IlzwF", "--untracked", "-e", name, "--")
     others = [other for other in listing.split("\0") if _is_source(other)]
     where = f"; it may be in {first_few(others, 3)}" if others else " or any other source file"
     return Finding(
@@ -67,4 +67,4 @@ def _finding(
 
 
 def _is_source(path: str) -> bool:
-    return shapes.extension(path) in shapes.SOURCE_EXTENSIONS
+    return spelling.extension(path) in spelling.SOURCE_EXTENSIONS

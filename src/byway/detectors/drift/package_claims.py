@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from byway.detectors.drift import shapes, versions
+from byway.detectors.drift import spelling, versions
 from byway.detectors.drift.wording import Wording
 from byway.detectors.manifests import canonical
 from byway.detectors.observations import Observations
@@ -102,7 +102,7 @@ def package_name(name: str) -> str:
 
 
 def own_files(seen: Observations) -> list[ContextFile]:
-    return [file for file in seen.context_files if not shapes.is_boilerplate(file.path)]
+    return [file for file in seen.context_files if not spelling.is_boilerplate(file.path)]
 
 
 def _versions_in(file: ContextFile, block: Block) -> Iterator[Claim]:
