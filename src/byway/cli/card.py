@@ -11,7 +11,7 @@ from byway.core import items, lifecycle, priority, trail
 from byway.core.clock import local_text, parse_time, span_text
 from byway.core.record import AuditEntry, Suggestion
 from byway.core.text import one_line, printable, shorten
-from byway.inbox.memory import recall
+from byway.inbox.memory import mutes, recall
 from byway.inbox.running.preview import Preview
 
 _OUTPUT_LINES = 30
@@ -110,6 +110,7 @@ def _remembered(record: Suggestion, memory: recall.Recollection) -> dict[str, st
             for name, count in memory["agents"].items()
         ),
         "Quiet": quiet and f"It does not notify: {quiet}",
+        "Snoozed": mutes.LAST_SNOOZE if memory["next_snooze_mutes"] else None,
         "Muted": muted and f"{muted} To bring it back: byway mute lift {record['suggestion_id']}",
     }
 

@@ -29,13 +29,11 @@ def parse_time(text: str) -> float:
 
 def parse_when(text: str, now: float) -> float:
     """A time as a person types it: `3d`, `tomorrow`, or a date in the local zone."""
-    spoken = text.strip().lower()
-    span = re.fullmatch(_SPAN, "1d" if spoken == "tomorrow" else spoken)
     try:
-        if span:
-            moment = now + float(span[1]) * _UNITS[span[2][0]]
+        if (span := _span(text)) is not None:
+            moment = now + span
         else:
-            moment = datetime.fromisoformat(spoken.upper()).timestamp()
+            moment = datetime.fromisoformat(text.strip().upper()).timestamp()
     except (ValueError, OverflowError, OSError):
         moment = -1
     if not 0 <= moment <= _LAST_MOMENT:
@@ -44,6 +42,28 @@ def parse_when(text: str, now: float) -> float:
             "Give a date such as 2031-01-20, or a span such as 30m, 4h, 3d or 2w.",
         )
     return moment
+
+
+def parse_future(text: str, now: float) -> float:
+    """The same, for a time at which something is to come back."""
+    moment = parse_when(text, now)
+    if moment < now:
+        raise InvalidInput(
+            f"{text.strip()} is in the past: it is now {local_text(now)}.",
+            "Give a later date, or a span such as 4h or 3d.",
+        )
+    return moment
+
+
+def is_span(text: str) -> bool:
+    """Whether it says how long to wait, rather than naming a date."""
+    return _span(text) is not None
+
+
+def _span(text: str) -> float | None:
+    spoken = text.strip().lower()
+    found = re.fullmatch(_SPAN, "1d" if spoken == "tomorrow" else spoken)
+    return float(found[1]) * _UNITS[found[2][0]] if found else None
 
 
 def span_text(seconds: float) -> str:

@@ -73,6 +73,7 @@ def ignored_since(record: Suggestion) -> float | None:
     """Where the automatic expiry counts from, or None if it spares the item."""
     metadata = record["metadata"]
     spared = items.is_question(record) or "detector" in metadata or "expires_at" in record
+    spared |= record["priority"] in ("P0", "P1") or record["type"] in ("security", "critical-fix")
     if record["status"] != "pending" or spared or "shown_at" not in metadata:
         return None
     return max(parse_time(metadata["shown_at"]), deferred_until(record) or 0)

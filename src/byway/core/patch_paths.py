@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 _HEADER = r"(?m)^--- ([^\t\r\n]+)(?:[\t\r].*)?\n\+\+\+ ([^\t\r\n]+)"
 _RENAME = r"(?m)^rename from ([^\r\n]+)\r?\nrename to ([^\r\n]+)"
+_CODEX = r"(?m)^\*\*\* (?:Add File|Update File|Delete File|Move to):(.+)"
 # With diff.mnemonicPrefix, git marks the commit, index, object or worktree instead of a and b.
 _PREFIXES = r"""(?m)^diff --git "?([abciow]/).* "?(?!\1)([abciow]/)"""
 _USUAL = ("a/", "b/")
@@ -25,6 +26,7 @@ def named_in(patch: str) -> Iterator[str]:
         yield from _without(marked.groups() if marked else _USUAL, names)
     if "rename from " in patch:
         yield from (_readable(name) for pair in re.findall(_RENAME, patch) for name in pair)
+    yield from (name.strip() for name in re.findall(_CODEX, patch))
 
 
 def _without(prefixes: tuple[str, ...], names: list[str]) -> list[str]:

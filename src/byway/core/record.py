@@ -145,12 +145,21 @@ class Saving(TypedDict):
 
 
 class Anchor(TypedDict, total=False):
-    """The branch at filing, and git's id for the content of each file that existed then."""
+    """The checkout at filing. `files` has git's id for the content of each that existed then.
+
+    `in_git` gives such an id with LF line endings. `inodes` and `beside`, the files that were like
+    these already, tell a move from a copy. `fixed_in_files`: they had changed when it was closed.
+    """
 
     branch: str
+    commit: str
     files: dict[str, str]
+    in_git: dict[str, str]
+    inodes: list[int]
+    beside: list[str]
     former_paths: dict[str, list[str]]
     keep_open: bool
+    fixed_in_files: bool
 
 
 class Metadata(TypedDict, total=False):

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from byway.core.items import LINE_SUFFIX
 from byway.core.record import Suggestion
 
-_PATCH_HEADERS = r"(?m)^diff --git .*$|^--- .*\n\+\+\+ .*$"
+_PATCH_HEADERS = r"(?m)^diff --git .*$|^--- .*\n\+\+\+ .*$|^\*\*\* \w+ File:.*$"
 
 
 def relocate(record: Suggestion, moves: Mapping[str, str]) -> None:

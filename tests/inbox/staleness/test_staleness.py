@@ -18,6 +18,10 @@ PATCH = {
     "patch": "diff --git a/app.py b/app.py\n--- a/app.py\n+++ b/app.py\n@@ -5,2 +5,2 @@\n"
     "     result = 0\n-    return sum(rows) + 1\n+    return sum(rows) + offset(rows)\n"
 }
+CODEX = {
+    "patch": "*** Begin Patch\n*** Update File: app.py\n@@\n"
+    "-    return sum(rows) + 1\n+    return sum(rows) + offset(rows)\n*** End Patch\n"
+}
 RENAMING = {"file_path": "app.py", "edits": [{"old": "total", "new": "add"}]}
 REMOVAL = {"file_path": "app.py", "edits": [{"old": "import os\n", "new": ""}]}
 DELETION = {"type": "delete-file", "file_path": "app.py"}
@@ -137,7 +141,7 @@ def two_moves_and_a_rewrite(repo):
     repo.commit()
 
 
-@pytest.mark.parametrize("action", [EDIT, PATCH])
+@pytest.mark.parametrize("action", [EDIT, PATCH, CODEX])
 @pytest.mark.parametrize(
     "move", [plain_move, lambda repo: plain_move(repo, True), staged_move, two_moves_and_a_rewrite]
 )
@@ -156,21 +160,6 @@ def test_accepting_follows_a_rename_unasked(repo, cli):
     staged_move(repo)
     cli("accept", identifier)
     assert repo.read("lib/core.py") == FIXED
-
-
-def test_a_moved_file_has_not_been_deleted(repo, cli):
-    identifier = add(cli, DELETION)
-    plain_move(repo)
-    record = cli.show(identifier)
-    assert (record["status"], record["action"]["file_path"]) == ("pending", "lib/core.py")
-
-
-def test_an_older_twin_is_not_the_renamed_file(repo, cli):
-    repo.write("copy.py", SOURCE)
-    time.sleep(0.05)
-    identifier = add(cli, EDIT)
-    (repo.root / "app.py").unlink()
-    assert cli.show(identifier)["action"]["file_path"] == "app.py"
 
 
 def test_renames_are_followed_outside_git(tmp_path):

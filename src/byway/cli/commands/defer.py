@@ -4,11 +4,13 @@ import contextlib
 
 import click
 
-from byway.cli.context import json_option, pass_desk
+from byway.cli.context import json_option, pass_desk, warn
 from byway.cli.item_commands import expect_option, for_each, ids_argument
 from byway.core.clock import parse_when
 from byway.core.errors import InvalidInput
+from byway.core.record import Suggestion
 from byway.inbox.desk import Desk
+from byway.inbox.memory import mutes
 from byway.inbox.review import respond
 
 
@@ -36,8 +38,11 @@ def command(
             with contextlib.suppress(InvalidInput):
                 parse_when(spoken := " ".join(references[-words:]), desk.now())
                 references, until = references[:-words], spoken
-    for_each(
-        references,
-        lambda reference: respond.defer(desk, reference, until, notes, expect=expect),
-        as_json,
-    )
+
+    def defer(reference: str) -> Suggestion:
+        record = respond.defer(desk, reference, until, notes, expect=expect)
+        if mutes.next_snooze_mutes(desk, record):
+            warn(f"{record['suggestion_id']}: {mutes.LAST_SNOOZE}")
+        return record
+
+    for_each(references, defer, as_json)

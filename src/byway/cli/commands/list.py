@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from byway.cli.context import colour, emit_json, json_option, pass_desk, warn
+from byway.cli.expired import tell_of_expired
 from byway.cli.filters import filter_options, query_from
 from byway.cli.table import print_table
 from byway.core.text import plural
@@ -36,6 +37,7 @@ def command(
     records = listing.search(desk, query)
     if waiting := lookup.spooled(desk):
         warn(f"{plural(waiting, 'filing')} in the spool not shown. See `byway doctor`.")
+    tell_of_expired(desk, seen=not as_json)
     if as_json:
         emit_json(records)
     elif records:

@@ -33,7 +33,7 @@ def clean_up(desk: Desk, max_age_hours: float | None = None) -> Cleaned:
     desk.project.settings.get(WEIGHTS)  # a broken file must not reset every score to the default
     backup = desk.store.backup("cleanup")
     expired = [record for record in expiry.sweep(desk) if record["status"] == "expired"]
-    everything = Query(statuses=(*lifecycle.RESOLVABLE, "rejected"), limit=0)
+    everything = Query(statuses=(*lifecycle.RESOLVABLE, "rejected", "resolved"), limit=0)
     recheck.check(desk, desk.store.search(everything, desk.now()), seconds=math.inf)
     undecided = desk.store.search(Query(statuses=lifecycle.UNDECIDED, limit=0), desk.now())
     if max_age_hours is not None:

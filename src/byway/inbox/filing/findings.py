@@ -10,6 +10,7 @@ from byway.core.record import Filed, Suggestion
 from byway.inbox import ledger, lookup
 from byway.inbox.desk import Desk
 from byway.inbox.filing import merge, prepare, submit
+from byway.inbox.staleness import anchors
 
 
 class Synced(NamedTuple):
@@ -46,6 +47,8 @@ def sync(
             # A shared card came from one person's logs, which no other machine's run has read.
             and "shared_by" not in record["metadata"]
         ]
+        if source.startswith("ingest:"):  # a detector's evidence may lie outside the files
+            anchors.note_closing(desk, *gone)
         for record in gone:
             ledger.resolve(desk, record)
     filed = [submit.reply_to(desk, record, outcome) for record, outcome in placed]

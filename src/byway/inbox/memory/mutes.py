@@ -24,6 +24,7 @@ from byway.store.indexes.outcome_totals import LIFTED, MUTE, SNOOZE_COUNT
 if TYPE_CHECKING:
     from byway.core.record import Suggestion
 
+LAST_SNOOZE = "One more snooze mutes it, unless you name a date such as 2031-01-20."
 _LONGEST_KEY = 500
 _LONGEST_REASON = 1000
 
@@ -60,10 +61,15 @@ def reason_for(desk: Desk, record: Suggestion, declined: Iterable[str] = ()) -> 
     return None if reason is None or is_exempt(desk, record) else reason
 
 
-def count_snooze(desk: Desk, record: Suggestion) -> None:
-    """Called as an item is deferred, before it is written. The last snooze marks it muted."""
+def count_snooze(desk: Desk, record: Suggestion, *, dated: bool) -> None:
+    """Called as an item is deferred, before it is written. The last snooze marks it muted.
+
+    Whoever names a date wants the item back then, so that snooze does not count and ends a mute.
+    """
     limit = desk.project.settings.get_or_default(SNOOZES)
-    if is_exempt(desk, record):
+    if dated:
+        lift_for(desk, record)
+    if dated or is_exempt(desk, record):
         record["metadata"].pop("muted", None)
         return
     for key in keys(record):
@@ -78,6 +84,13 @@ def count_snooze(desk: Desk, record: Suggestion) -> None:
 def snoozes(desk: Desk, record: Suggestion) -> int:
     """How often the whole item was snoozed."""
     return min(_snoozes_of(desk, key) for key in keys(record))
+
+
+def next_snooze_mutes(desk: Desk, record: Suggestion) -> bool:
+    if record["status"] not in lifecycle.UNDECIDED or "muted" in record["metadata"]:
+        return False
+    limit = desk.project.settings.get_or_default(SNOOZES)
+    return 0 < limit <= snoozes(desk, record) + 1 and not is_exempt(desk, record)
 
 
 def _snoozes_of(desk: Desk, key: str) -> int:

@@ -22,6 +22,7 @@ class Recollection(TypedDict):
     standings: list[trust.Standing]
     agents: dict[str, int]
     snoozes: int
+    next_snooze_mutes: bool
     score_factors: dict[str, float]
 
 
@@ -36,6 +37,7 @@ def about(desk: Desk, record: Suggestion) -> Recollection:
         "standings": learned.standings(record),
         "agents": learned.recommended(record),
         "snoozes": mutes.snoozes(desk, record),
+        "next_snooze_mutes": mutes.next_snooze_mutes(desk, record),
         "score_factors": {**priority.factors_as_filed(record)._asdict(), "urgency": urgency},
     }
 

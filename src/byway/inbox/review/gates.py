@@ -5,11 +5,12 @@ from collections.abc import Callable, Sequence
 
 from byway.core import lifecycle
 from byway.core.errors import StoreUnavailable
-from byway.core.record import Priority, Suggestion
+from byway.core.record import Priority, Status, Suggestion
 from byway.core.text import plural
 from byway.inbox import lookup
 from byway.inbox.desk import Desk
 from byway.inbox.review import listing
+from byway.inbox.staleness import recheck, returns
 from byway.project.options.queue import BLOCKING_TYPES
 from byway.store.query import Query
 
@@ -17,12 +18,30 @@ _POLL_SECONDS = 0.25
 
 
 def blocking(desk: Desk) -> list[Suggestion]:
-    """Open until it is done or turned down: deferring or accepting does not lift it."""
+    """Each holds until it is turned down or its fix is in these files. Time does not lift it."""
     types = tuple(desk.project.settings.get(BLOCKING_TYPES))
-    found = listing.search(desk, Query(lifecycle.OPEN, ("P0",), types, limit=0)) if types else []
+    query = Query((*lifecycle.OPEN, "expired"), ("P0",), types, limit=0)
+    found = _holding(desk, query, ("resolved", "completed", "undone")) if types else []
     if not found:
         _require_empty_spool(desk)
     return found
+
+
+def _holding(desk: Desk, query: Query, closed: tuple[Status, ...]) -> list[Suggestion]:
+    """What the query finds, and each closed item like them whose cause is in these files.
+
+    A listing brings such items back only as time and the store's lock allow, so this looks itself.
+    """
+    found, now = listing.search(desk, query), desk.now()
+    settled = desk.store.search(query._replace(statuses=closed), now)
+    # The last search finds what another process reopened between the first two.
+    found += recheck.with_cause_back(desk, settled) + desk.store.search(query, now)
+    held: dict[str, Suggestion] = {}
+    for record in found:
+        held.setdefault(record["suggestion_id"], lookup.scored(desk, record, now))
+    return [
+        r for r in held.values() if r["status"] != "expired" or not returns.is_superseded(desk, r)
+    ]
 
 
 def _require_empty_spool(desk: Desk) -> None:
@@ -34,7 +53,10 @@ def _require_empty_spool(desk: Desk) -> None:
 
 
 def awaiting_review(desk: Desk, priorities: Sequence[Priority]) -> list[Suggestion]:
-    return listing.search(desk, Query(priorities=tuple(priorities), limit=0))
+    found = _holding(desk, Query(priorities=tuple(priorities), limit=0), ("resolved",))
+    return [
+        r for r in found if r["status"] == "pending" or returns.status_before(desk, r) == "pending"
+    ]
 
 
 def wait_for_review(

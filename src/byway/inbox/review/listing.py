@@ -12,6 +12,7 @@ from byway.core.errors import StoreUnavailable
 from byway.inbox import lookup
 from byway.inbox.desk import Desk
 from byway.inbox.memory import trust
+from byway.inbox.review import expiry
 from byway.inbox.staleness import recheck
 from byway.store.query import Query
 
@@ -26,6 +27,10 @@ _MOST_REFILLS = 4
 def search(desk: Desk, query: Query) -> list[Suggestion]:
     """Best first: by level, then by the score as of now, then newest."""
     now = desk.now()
+    if "resolved" not in query.statuses and set(query.statuses) & set(lifecycle.RESOLVABLE):
+        # An item that the files closed comes back with its cause.
+        closed = query._replace(statuses=("resolved",), limit=_MOST_CHECKED, offset=0)
+        recheck.check(desk, desk.store.search(closed, now))
     found = [lookup.scored(desk, record, now) for record in _checked_page(desk, query, now)]
     trust.mark(desk, found)
     return found
@@ -64,14 +69,19 @@ def mark_shown_by_id(desk: Desk, identifiers: Iterable[str]) -> None:
 
 
 def mark_shown(desk: Desk, records: Iterable[Suggestion]) -> None:
-    """Start the expiry clock of items that a person now has in front of them."""
-    unseen = [r["suggestion_id"] for r in records if _unseen(r)] if desk.actor.is_person else []
-    if not unseen:
+    """A person sees these: their expiry clock starts, or it is now known to have run out."""
+    news = [
+        r for r in records if desk.actor.is_person and (_unseen(r) or expiry.is_untold(desk, r))
+    ]
+    if not news:
         return
     with contextlib.suppress(StoreUnavailable), desk.store.impatient(0.1), desk.transaction():
-        for record in filter(_unseen, desk.store.get_many(unseen)):
-            record["metadata"]["shown_at"] = stamp(desk.now())
-            desk.store.save(record)
+        for record in desk.store.get_many([record["suggestion_id"] for record in news]):
+            if _unseen(record):
+                record["metadata"]["shown_at"] = stamp(desk.now())
+                desk.store.save(record)
+            elif record["status"] == "expired":
+                expiry.mark_told(desk, record)
 
 
 def _unseen(record: Suggestion) -> bool:

@@ -8,13 +8,14 @@ from collections.abc import Iterator
 from typing import Any, Literal
 
 from byway.core import actors, items, lifecycle, runs
-from byway.core.clock import DAY, parse_time, parse_when, stamp
+from byway.core.clock import DAY, is_span, parse_future, parse_time, stamp
 from byway.core.errors import InvalidInput, Refused
 from byway.core.record import Suggestion, UserResponse
 from byway.inbox import binding, claims, ledger, lookup
 from byway.inbox.desk import Desk
 from byway.inbox.filing import merge
 from byway.inbox.memory import mutes
+from byway.inbox.staleness import anchors, recheck
 
 LONGEST_NOTE = 20_000
 Decision = Literal["accepted", "rejected", "deferred", "modified", "answered"]
@@ -72,7 +73,7 @@ def defer(
     expect: str | None = None,
 ) -> Suggestion:
     """Put an item off until a date or for a span such as `3d`, by default one day."""
-    wake = desk.now() + DAY if until is None else parse_when(until, desk.now())
+    wake = desk.now() + DAY if until is None else parse_future(until, desk.now())
     with changing(desk, reference, expect) as record:
         actors.require_reviewer(desk.actor, "defer")
         respond(desk, record, "deferred", notes)["defer_until"] = stamp(wake)
@@ -80,7 +81,7 @@ def defer(
             record["metadata"].setdefault("shown_at", stamp(desk.now()))
         if "expires_at" in record and parse_time(record["expires_at"]) <= wake:
             del record["expires_at"]  # whoever defers it wants to see it again
-        mutes.count_snooze(desk, record)
+        mutes.count_snooze(desk, record, dated=until is not None and not is_span(until))
         muted = record["metadata"].get("muted")
         details: dict[str, Any] = {
             "until": None if muted else stamp(wake),
@@ -159,7 +160,10 @@ def reopen(desk: Desk, reference: str, *, expect: str | None = None) -> Suggesti
                 f"{identifier} has run in part, so its acceptance cannot be taken back.",
                 f"Retry it with `byway execute {identifier}`, or reject it.",
             )
-        if record["status"] == "resolved" and "anchor" in record["metadata"]:
+        lost = recheck.with_cause_back(desk, [record])
+        if lost and record["status"] == "completed":
+            ledger.move(desk, record, "undone", "reopen", reason="Its fix is not in the files.")
+        if record["status"] == "resolved" and "anchor" in record["metadata"] and not lost:
             record["metadata"]["anchor"]["keep_open"] = True  # or it would close itself again
         if desk.actor.may_review:
             mutes.lift_for(desk, record)
@@ -182,6 +186,7 @@ def done(desk: Desk, reference: str, notes: str = "", *, expect: str | None = No
                 record["execution"]["output"] = notes.strip()
         if not desk.actor.is_person:
             record["execution"]["completed_by"] = desk.actor.name
+        anchors.note_closing(desk, record)
         ledger.move(desk, record, "completed", "finish", notes=notes.strip())
     return lookup.detailed(desk, record)
 

@@ -11,7 +11,7 @@ from byway.inbox.staleness.checkout import Checkout
 from byway.project.project import Project
 
 if TYPE_CHECKING:
-    from byway.core.record import Suggestion
+    from byway.core.record import Anchor, Suggestion
 
 MOST_FILES = 50
 
@@ -28,9 +28,29 @@ def remember(desk: Desk, *records: Suggestion) -> None:
             filed_in = metadata.get("worktree", "")
             if filed_in not in checkouts:
                 checkouts[filed_in] = Checkout(_root(desk.project, filed_in))
-            checkout = checkouts[filed_in]
-            files = {path: checkout.content_id(path) for path in paths if checkout.has(path)}
-            metadata["anchor"] = {"branch": checkout.branch, "files": files}
+            metadata["anchor"] = _anchor(checkouts[filed_in], paths)
+
+
+def _anchor(checkout: Checkout, paths: list[str]) -> Anchor:
+    found = {path: status for path in paths if (status := checkout.status(path))}
+    files = {path: checkout.content_id(path) for path in found}
+    anchor: Anchor = {"branch": checkout.branch, "commit": checkout.head, "files": files}
+    anchor["inodes"] = [status.st_ino for status in found.values()]
+    if beside := sorted({other for path in files for other in checkout.lookalikes(path)}):
+        anchor["beside"] = beside
+    in_git = {content: checkout.id_in_git(path) for path, content in files.items()}
+    if converted := {content: blob for content, blob in in_git.items() if blob != content}:
+        anchor["in_git"] = converted
+    return anchor
+
+
+def note_closing(desk: Desk, *records: Suggestion) -> None:
+    """What is closed with its files changed was fixed there, and the fix can be lost again."""
+    checkout = Checkout(desk.project.root)
+    for record in records if desk.has_checkout else ():
+        if files := items.as_filed(record):
+            changed = any(old and not checkout.holds(path, old) for path, old in files.items())
+            record["metadata"]["anchor"]["fixed_in_files"] = changed
 
 
 def _root(project: Project, filed_in: str) -> Path:

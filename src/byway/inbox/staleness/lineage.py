@@ -20,28 +20,26 @@ class Lineage:
 
     def speaks_for(self, record: Suggestion) -> bool:
         """It is the item's own, has held what the item refers to, or carries on from its branch."""
-        if self._is_its_own(record):
+        if self.is_its_own(record):
             return True
         if "anchor" not in record["metadata"]:
             return False
         files = items.as_filed(record)
         targets = [path for path in edited_files(record) or files if files.get(path)]
-        return all(
-            self._has_held(path, files[path]) for path in targets
-        ) or self._continues_its_branch(record)
+        return all(self._has_held(record, path) for path in targets) or self._continues_its_branch(
+            record
+        )
 
     def absence_counts(self, record: Suggestion) -> bool:
         """Only on the item's own branch, or once that is deleted."""
-        if self._is_its_own(record):
+        if self.is_its_own(record):
             return True
         return any(items.as_filed(record).values()) and self._is_deleted(_branch(record))
 
     def trunk_lost(self, record: Suggestion, path: str) -> bool:
-        return self._checkout.branch in _TRUNKS and self._has_held(
-            path, items.as_filed(record)[path]
-        )
+        return self._checkout.branch in _TRUNKS and self._has_held(record, path)
 
-    def _is_its_own(self, record: Suggestion) -> bool:
+    def is_its_own(self, record: Suggestion) -> bool:
         """An imported item may not say where it was filed."""
         if _branch(record) not in ("", self._checkout.branch):
             return False
@@ -57,11 +55,14 @@ class Lineage:
         project = self._project
         return project.store_location == str(project.anchor) and len(project.worktrees()) == 1
 
-    def _has_held(self, path: str, content: str) -> bool:
+    def _has_held(self, record: Suggestion, path: str) -> bool:
+        content = items.as_filed(record)[path]
         if not content.isalnum():
             return False
-        return content == self._checkout.content_id(path) or bool(
-            self._checkout.git("log", "-1", "--format=%h", f"--find-object={content}")
+        converted = record["metadata"]["anchor"].get("in_git", {}).get(content, content)
+        wanted = (f"--find-object={blob}" for blob in sorted({content, converted}))
+        return self._checkout.holds(path, content) or bool(
+            self._checkout.git("log", "-1", "--format=%h", *wanted)
         )
 
     def _continues_its_branch(self, record: Suggestion) -> bool:
@@ -71,11 +72,12 @@ class Lineage:
         missing = self._checkout.git(
             "rev-list", "--count", f"HEAD..refs/heads/{_branch(record)}", "--"
         )
-        return missing.strip() == "0"
+        return (missing or "").strip() == "0"
 
     def _is_deleted(self, branch: str) -> bool:
-        listed = self._checkout.git(
-            "for-each-ref", "--format=%(refname)", "refs/heads", "refs/remotes"
+        listed = (
+            self._checkout.git("for-each-ref", "--format=%(refname)", "refs/heads", "refs/remotes")
+            or ""
         )
         names = [
             ref.split("/", 2 if ref.startswith("refs/heads/") else 3)[-1] for ref in listed.split()

@@ -38,7 +38,7 @@ def check(
     close: bool = True,
     seconds: float = _SECONDS_PER_LOOK,
 ) -> bool:
-    """Mark, close or follow each item, as time allows. Returns whether any changed.
+    """Mark, close, bring back or follow each item, as time allows. Returns whether any changed.
 
     A rejected item only follows renames, so that its "no" stays with the file.
     """
@@ -67,6 +67,15 @@ def check(
     return changed
 
 
+def with_cause_back(desk: Desk, closed: Sequence[Suggestion]) -> list[Suggestion]:
+    """The closed items whose fix is not in these files. It takes no lock and no short cut."""
+    if not (closed and desk.has_checkout):
+        return []
+    from byway.inbox.staleness.verdict import Examiner
+
+    return list(filter(Examiner(desk, Checkout(desk.project.root)).cause_is_back, closed))
+
+
 def warn_of_misfits(desk: Desk, replies: Sequence[Suggestion]) -> None:
     """Tell an author at once of an edit that does not apply. Only the replies are marked."""
     checkout = Checkout(desk.project.root)
@@ -85,6 +94,8 @@ def warn_of_misfits(desk: Desk, replies: Sequence[Suggestion]) -> None:
 
 def _is_doubtful(record: Suggestion, checkout: Checkout) -> bool:
     metadata = record["metadata"]
+    if record["status"] == "resolved":
+        return _may_be_back(record, checkout)
     if record["status"] not in (*lifecycle.RESOLVABLE, "rejected"):
         return False
     if not all(map(checkout.has, items.as_filed(record))):
@@ -94,6 +105,17 @@ def _is_doubtful(record: Suggestion, checkout: Checkout) -> bool:
     if "stale" in metadata:
         return True
     return items.effect(record["action"]) == "files" and not _plainly_fits(record, checkout)
+
+
+def _may_be_back(record: Suggestion, checkout: Checkout) -> bool:
+    action, files = record["action"], items.as_filed(record)
+    fixed = record["metadata"].get("anchor", {}).get("fixed_in_files")
+    if items.effect(action) != "files":
+        there = {path: content for path, content in files.items() if checkout.has(path)}
+        return bool(fixed) and all(checkout.holds(*each) for each in there.items())
+    if action["type"] == "delete-file" and not action.get("patch"):
+        return checkout.has(action["file_path"])
+    return True
 
 
 def _plainly_fits(record: Suggestion, checkout: Checkout) -> bool:

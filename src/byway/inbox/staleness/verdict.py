@@ -1,4 +1,4 @@
-"""Decides what the files now mean for an item: done, stale, moved, or nothing at all."""
+"""Decides what the files now mean for an item: done, back, stale, moved, or nothing at all."""
 
 import copy
 
@@ -6,17 +6,18 @@ from byway.actions.errors import AlreadyApplied, MissingFile, NoMatch
 from byway.actions.planning import plan_change
 from byway.core import items
 from byway.core.actors import SYSTEM
-from byway.core.clock import parse_time
 from byway.core.errors import BywayError
-from byway.core.record import Action, Suggestion
+from byway.core.record import Suggestion
 from byway.core.relocating import relocate
+from byway.core.text import first_few
 from byway.inbox import ledger, lookup
 from byway.inbox.desk import Desk
+from byway.inbox.staleness import causes, returns
 from byway.inbox.staleness.checkout import Checkout
 from byway.inbox.staleness.lineage import Lineage, edited_files
 from byway.inbox.staleness.renames import RenameFinder
 
-_DONE = "Its change is already in the files."
+_DONE = returns.DONE
 
 
 class Examiner:
@@ -28,6 +29,8 @@ class Examiner:
 
     def update(self, stored: Suggestion, *, close: bool) -> Suggestion | None:
         """Write what has changed, and return the item if anything has."""
+        if stored["status"] == "resolved":
+            return self._bring_back(stored)
         if not self._lineage.speaks_for(stored):
             return None
         record = copy.deepcopy(stored)
@@ -37,9 +40,10 @@ class Examiner:
         reason = before if record["status"] == "rejected" else self._verdict(record)
         if reason == _DONE and not close:
             reason = before
-        closes = (
-            reason == _DONE and close and not record["metadata"].get("anchor", {}).get("keep_open")
+        kept = (
+            record["metadata"].get("anchor", {}).get("keep_open") or "muted" in record["metadata"]
         )
+        closes = reason == _DONE and close and not kept
         if not (moves or closes or reason != before):
             return None
         with self._desk.transaction():
@@ -56,6 +60,28 @@ class Examiner:
                 self._flag(current, reason)
         return current
 
+    def cause_is_back(self, closed: Suggestion) -> bool:
+        """Whether these files lack the fix for which the item was closed. It writes nothing."""
+        if not returns.rests_on_files(self._desk, closed):
+            return False
+        record = copy.deepcopy(closed)
+        relocate(record, self._moves(record))
+        found = causes.is_present(record, self._checkout)
+        return found and not returns.is_superseded(self._desk, record)
+
+    def _bring_back(self, stored: Suggestion) -> Suggestion | None:
+        # A teammate who has not pulled the fix yet must not reopen the item for everyone.
+        if self._desk.store.is_remote and not self._lineage.is_its_own(stored):
+            return None
+        if not self.cause_is_back(stored):
+            return None
+        with self._desk.transaction():
+            current = self._desk.store.get(stored["suggestion_id"])
+            if current is None or current["updated_at"] != stored["updated_at"]:
+                return None
+            returns.bring_back(self._desk, current)
+        return self.update(current, close=False) or current
+
     def _flag(self, record: Suggestion, reason: str | None) -> None:
         record["metadata"].pop("stale", None)
         if reason:
@@ -67,16 +93,23 @@ class Examiner:
         return [path for path in known if path in named and not self._checkout.has(path)]
 
     def _moves(self, record: Suggestion) -> dict[str, str]:
-        anchor, moves = record["metadata"].get("anchor", {}), {}
-        for path in self._gone(record):
-            former = anchor.get("former_paths", {}).get(path, [])
-            moved = next(filter(self._checkout.has, reversed(former)), None) or self._renames.find(
-                path, anchor["files"][path], parse_time(record["created_at"])
-            )
-            # A patch that itself moves the file there has been applied, not overtaken.
-            if moved and moved not in edited_files(record):
-                moves[path] = moved
-        return moves
+        """A delete keeps the target that it was filed with: only a person gives it another."""
+        kept = [path for path in self._gone(record) if not causes.deletes(record, path)]
+        places = {path: self._places(record, path) or [] for path in kept}
+        return {path: found[0] for path, found in places.items() if len(found) == 1}
+
+    def _places(self, record: Suggestion, path: str) -> list[str] | None:
+        found = self._renames.find(record, path)
+        # A patch that itself moves the file there has been applied, not overtaken.
+        return found and [place for place in found if place not in edited_files(record)]
+
+    def _may_have_moved(self, record: Suggestion, path: str) -> str | None:
+        """A file counts as deleted only after a whole search has found it nowhere else."""
+        if path not in edited_files(record) or (places := self._places(record, path)) == []:
+            return None
+        if places is None:
+            return f"{path} is gone, and Byway cannot tell whether it was moved."
+        return f"{path} is gone, and seems to have moved to {first_few(places)}."
 
     def _verdict(self, record: Suggestion) -> str | None:
         """Why the item is stale or done. None if it is sound."""
@@ -89,10 +122,15 @@ class Examiner:
             return f"{gone[0]} is gone." if gone else None
         if lookup.unmet_prerequisites(self._desk, record):
             return None  # it may be written against the files as those will leave them
+        if moved := next(filter(None, (self._may_have_moved(record, p) for p in gone)), None):
+            return moved
         try:
             plan_change(action, self._checkout.root, items.as_filed(record))
         except AlreadyApplied as error:
-            return _DONE if not _only_removes(action) or self._has_changed(record) else error.cause
+            if causes.lingers(record, self._checkout):
+                return "Its edit no longer applies. The text to remove has changed."
+            is_proved = not causes.only_removes(action) or self._has_changed(record)
+            return _DONE if is_proved else error.cause
         except MissingFile as error:
             if not self._lineage.absence_counts(record):
                 return record["metadata"].get("stale")
@@ -109,19 +147,10 @@ class Examiner:
         """Text that was never there has not been removed."""
         files = items.as_filed(record)
         return any(
-            not self._checkout.has(path) or self._checkout.content_id(path) != content
+            not self._checkout.has(path) or (content and not self._checkout.holds(path, content))
             for path, content in files.items()
             if path in edited_files(record)
         )
-
-
-def _only_removes(action: Action) -> bool:
-    if patch := action.get("patch"):
-        return not any(line[:1] == "+" and line[:4] != "+++ " for line in patch.splitlines())
-    edits = action.get("edits")
-    if action["type"] == "delete-file" or not edits:
-        return action["type"] == "delete-file"
-    return all(edit["new"].strip() in edit["old"] for edit in edits)
 
 
 def _listed(moves: dict[str, str]) -> str:

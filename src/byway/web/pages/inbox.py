@@ -10,7 +10,8 @@ from byway.core.vocabulary import CATEGORIES, PRIORITIES, STATUSES
 from byway.hosts.table import is_connected
 from byway.inbox import lookup
 from byway.inbox.monitoring import analytics
-from byway.web.api.suggestions import Filters, list_suggestions
+from byway.inbox.review import expiry
+from byway.web.api.suggestions import MOST_AT_ONCE, Filters, list_suggestions
 from byway.web.call import Call
 from byway.web.cards import cards_of
 from byway.web.routing import Routes
@@ -96,6 +97,7 @@ def _list_values(call: Call, query: PageFilters, *, compare: bool) -> dict[str, 
     ]
     return {
         "cards": shown,
+        "expired": expiry.untold(desk)[:MOST_AT_ONCE],
         "unlisted": len(cards) - len(shown),
         "unconnected": not cards and desk.has_checkout and not is_connected(desk.project),
         "total": found["total"],

@@ -90,7 +90,7 @@ export async function refresh({ replace = false } = {}) {
   const notes = $$("#list > :not(ol)", fresh);
   $$(":scope > :not(ol)", list).forEach((note) => note.remove());
   list.append(...notes);
-  for (const part of ["#tabs", "#pager"]) swap($(part), $(part, fresh));
+  for (const part of ["#tabs", "#expired", "#pager"]) swap($(part), $(part, fresh));
   afterRendering();
   if (focusedId && !focused.isConnected) focusRow(focusedId, { preventScroll: true });
 }
@@ -167,6 +167,13 @@ function afterRendering() {
   // A page left open in a window that nobody looks at has shown nothing.
   if (document.hasFocus()) $$("[data-unseen]", list).forEach((row) => watcher.observe(row));
 }
+
+document.addEventListener("click", async ({ target }) => {
+  const ids = target.closest("[data-dismiss]")?.dataset.dismiss.split(" ");
+  if (!ids) return;
+  await post("/api/shown", { ids });
+  await refresh();
+});
 
 addEventListener("focus", afterRendering);
 afterRendering();

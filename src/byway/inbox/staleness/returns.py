@@ -1,0 +1,66 @@
+"""An item that was closed because of the files comes back when its cause does."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from byway.core import items, lifecycle
+from byway.inbox import ledger
+from byway.inbox.desk import Desk
+
+if TYPE_CHECKING:
+    from byway.core.record import Status, Suggestion
+
+DONE = "Its change is already in the files."
+BACK = "Its cause is in the files again."
+
+
+def rests_on_files(desk: Desk, record: Suggestion) -> bool:
+    """Whether it is closed only as long as its fix is there, rather than on someone's word."""
+    if record["metadata"].get("anchor", {}).get("fixed_in_files"):
+        return True
+    if record["status"] != "resolved":
+        return bool(record.get("execution", {}).get("files_changed"))
+    has_change = items.effect(record["action"]) == "files"
+    return has_change and _closing(desk, record).get("reason") == DONE
+
+
+def is_superseded(desk: Desk, record: Suggestion) -> bool:
+    """Whether the same thing was filed again, and that item is open or was turned down."""
+    from byway.core.fingerprint import fingerprint  # a listing seldom needs it
+
+    if key := record.get("snooze_key"):
+        others = desk.store.with_key(key)
+    else:
+        others = desk.store.with_fingerprint(fingerprint(record))
+        others = [other for other in others if other["action"] == record["action"]]
+    rank = (record["priority"], record["type"])
+    return any(
+        other["status"] == "rejected"
+        or (other["status"] in lifecycle.OPEN and (other["priority"], other["type"]) == rank)
+        for other in others
+        if other["created_at"] > record["created_at"]
+    )
+
+
+def status_before(desk: Desk, record: Suggestion) -> Status:
+    """What a resolved item was until then."""
+    before = _closing(desk, record).get("from")
+    return next((status for status in lifecycle.RESOLVABLE if status == before), "pending")
+
+
+def bring_back(desk: Desk, record: Suggestion) -> None:
+    """As it was: a snooze or an acceptance still stands, and is not announced a second time."""
+    record["metadata"].pop("shown_at", None)  # it gets a full wait before it expires
+    record["metadata"].get("anchor", {}).pop("fixed_in_files", None)
+    before = status_before(desk, record)
+    if before == "pending" or (before == "deferred" and not lifecycle.deferred_until(record)):
+        ledger.move(desk, record, "pending", "reopen", reason=BACK)
+    else:
+        record["status"] = before
+        ledger.write(desk, record, "returned", reason=BACK)
+
+
+def _closing(desk: Desk, record: Suggestion) -> dict[str, Any]:
+    entries = (entry["details"] for entry in reversed(desk.store.trail(record["suggestion_id"])))
+    return next((details for details in entries if details.get("to") == "resolved"), {})
