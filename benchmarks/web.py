@@ -32,7 +32,8 @@ def served(root: Path) -> Iterator[httpx.Client]:
         try:
             link = next(found for line in server.stdout if (found := re.search(r"http\S+", line)))
             with httpx.Client(base_url=link[0].partition("/login")[0], timeout=60) as client:
-                client.get(link[0])
+                landing = client.get(link[0]).headers["location"]
+                client.headers["Byway-Key"] = landing.partition("#key=")[2]
                 client.headers["Origin"] = str(client.base_url)
                 yield client
         finally:

@@ -2,6 +2,7 @@
 
 import pytest
 
+from byway.decisions import engine
 from byway.documents.decision_records import read_decision
 from tests.decisions import sample
 from tests.decisions.sample import SLUG
@@ -93,3 +94,34 @@ def test_the_routes_keep_the_gates(driver, served):
     assert served.api.post(f"{api}/confirm", json=shown).status_code == 409
     assert "cannot be confirmed yet" in served.api.get(f"/decisions/{SLUG}").text
     assert read_decision(driver.root, SLUG).standing == "draft"
+
+
+def test_a_failed_slider_request_leaves_the_page_as_it_was(driver, page, served):
+    page.goto(f"{served.url}/decisions/{SLUG}")
+    weight = page.input_value("#weight-scale")
+    page.route("**/ranking?*", lambda route: route.abort())
+    page.fill("#weight-scale", "1")
+    expect(page.locator(".toast.error")).to_be_visible()
+    expect(page.locator("#weight-scale")).to_have_value(weight)
+    button(page, "Confirm").click()
+    expect(page.get_by_role("heading", name="Confirmed: LRU")).to_be_visible()
+
+
+def test_a_rejected_recommendation_says_so_and_confirming_completes_its_card(
+    driver, page, served, cli
+):
+    [item] = (record["suggestion_id"] for record in cli("list", "--json").json)
+    cli("reject", item, "--reason", "Too much memory.")
+    page.goto(f"{served.url}/decisions/{SLUG}")
+    expect(page.locator("#verdict")).to_contain_text("rejected in the inbox, because: Too much")
+    button(page, "Confirm").click()
+    expect(page.get_by_role("heading", name="Confirmed: LRU")).to_be_visible()
+    assert cli.show(item)["status"] == "completed"
+
+
+def test_an_abandoned_decision_is_not_taken_for_one_whose_slug_it_begins(driver, served, cli, desk):
+    engine.abandon(desk, SLUG)
+    cli("decide", "close", f"{SLUG} at the edge", "--reason", "Not ours to run.")
+    text = served.api.get(f"/decisions/{SLUG}").text
+    assert "Abandoned" in text and "Not ours to run." not in text
+    assert "Not ours to run." in served.api.get(f"/decisions/{SLUG}-at-the-edge").text

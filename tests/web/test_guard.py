@@ -20,7 +20,8 @@ def routes_of(served, identifier="sug-x"):
 
 def signed_in(served):
     browser = served.client()
-    browser.get(served.login_link())
+    reply = browser.get(served.login_link())
+    browser.headers["Byway-Key"] = reply.headers["location"].partition("#key=")[2]
     return browser
 
 
@@ -41,7 +42,7 @@ def test_every_route_but_login_health_and_static_refuses_an_anonymous_caller(ser
         path
         for client in strangers
         for method, path in routes
-        if path != "/login" and client.request(method, path).status_code != 401
+        if path not in ("/login", "/logout") and client.request(method, path).status_code != 401
     }
     assert len(routes) > 40
     assert let_in == {"/health"}
@@ -56,7 +57,7 @@ def test_the_login_link_works_once_and_sets_a_guarded_cookie(served):
     link, first, second = served.login_link(), served.client(), served.client()
     assert "set-cookie" not in second.head(link).headers
     reply = first.get(link)
-    assert (reply.status_code, reply.headers["location"]) == (303, "/")
+    assert (reply.status_code, reply.headers["location"][:2]) == (303, "/#")
     assert {"httponly", "samesite=strict"} <= set(reply.headers["set-cookie"].lower().split("; "))
     assert first.get("/").status_code == 200
     assert second.get(link).status_code == 401

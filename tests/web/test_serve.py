@@ -23,7 +23,8 @@ def started(cli, *arguments):
             link = re.search(r"http://\S+", printed)
             assert link, printed + process.stderr.read()
             with httpx.Client(base_url=link[0].partition("/login")[0], timeout=60) as client:
-                client.get(link[0])
+                landing = client.get(link[0]).headers["location"]
+                client.headers["Byway-Key"] = landing.partition("#key=")[2]
                 yield process, client, printed
         finally:
             process.kill()

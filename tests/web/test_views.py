@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import re
 
 import pytest
 
@@ -43,6 +44,39 @@ def test_scan_then_show_a_finding_in_the_graph(page, repo):
     expect(page.locator("#item-title")).to_contain_text("Dead edge")
 
 
+def test_the_graph_marks_a_findings_own_pages_and_follows_a_scan(page, served, repo, cli):
+    write_scaffold(repo, 3)
+    plain = "---\nname: x\ndescription: y\n---\n# Page\n"
+    for number in (7, 8):
+        repo.write(f".mex/context/topic-{number}.md", plain)
+    cli("scan")
+    cards = {card["metadata"]["kind"]: card for card in cli("list", "--json").json}
+    for kind, labels in (("GRAPH_ISLAND", ["number-0"]), ("GRAPH_DEAD_END", ["-7", "-8"])):
+        page.goto(f"{served.url}/items/{cards[kind]['suggestion_id']}")
+        page.get_by_role("link", name="Show in graph").click()
+        expect(page.locator(".node[aria-pressed=true]")).to_contain_text(labels)
+        expect(page.locator(".node[aria-pressed=true]")).to_have_count(len(labels))
+
+    cli("defer", *(card["suggestion_id"] for card in cli("list", "--json").json))
+    page.get_by_role("button", name="Scan now").click()
+    expect(page.locator(".toast")).to_have_text(re.compile(r"finished: \d+ findings snoozed\.$"))
+    repo.write(".mex/context/fresh.md", plain)
+    page.get_by_role("button", name="Scan now").click()
+    page.locator(".node", has_text="fresh").click()
+    expect(page.locator(".chosen b")).to_have_text(".mex/context/fresh.md")
+
+
+def test_large_text_keeps_the_figures_clear_of_the_pager(page, cli):
+    drafts = [{"title": f"Idea {n:02}", "description": f"Reason number {n}"} for n in range(30)]
+    cli("add", "-", input=json.dumps(drafts))
+    page.reload()
+    page.evaluate("for (const each of [pulse, pager]) each.style.fontSize = '24px'")
+    edges = page.locator("#pulse span").evaluate_all(
+        "all => all.map(each => each.getBoundingClientRect().left + each.scrollWidth)"
+    )
+    assert max(edges) <= page.locator("#pager").bounding_box()["x"]
+
+
 def test_sixty_nodes_keep_their_labels_apart_and_legible(page, served, repo):
     write_scaffold(repo, 50)
     page.goto(f"{served.url}/graph")
@@ -70,8 +104,10 @@ def test_lift_a_source_that_went_quiet(page, served, cli):
     filed = cli("--as", "nag", "add", "-", "--json", input=json.dumps(drafts)).json
     cli("reject", *(item["suggestion_id"] for item in filed))
     page.goto(f"{served.url}/analytics")
-    page.get_by_role("button", name="Lift: agent:nag").click()
+    expect(page.get_by_text("Quiet", exact=True)).to_be_visible()
+    page.get_by_role("button", name="Lift: agent:nag").dblclick()
     expect(page.get_by_text("Lifted.")).to_be_visible()
+    expect(page.get_by_text("Quiet", exact=True)).to_have_count(0)
     assert [group["quiet"] for group in cli("analytics", "--json").json["by_agent"]] == [False]
 
 

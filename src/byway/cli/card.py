@@ -8,6 +8,7 @@ from rich.text import Text
 from byway.cli.action_view import print_action
 from byway.cli.table import LEVEL_COLOURS
 from byway.core import items, lifecycle, priority, trail
+from byway.core.actors import signature
 from byway.core.clock import local_text, parse_time, span_text
 from byway.core.record import AuditEntry, Suggestion
 from byway.core.text import one_line, printable, shorten
@@ -52,7 +53,7 @@ def print_card(
 
 def _byline(record: Suggestion, now: float) -> list[str]:
     age = span_text(now - parse_time(record["created_at"]))
-    parts = [record["suggestion_id"], record["type"], f"{items.author(record)}, {age} ago"]
+    parts = [record["suggestion_id"], record["type"], f"{signature(record)}, {age} ago"]
     if record["status"] != "pending":
         parts.insert(1, record["status"])
     if (sightings := record["metadata"].get("sightings", 1)) > 1:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from byway.core import items
 from byway.core.errors import InvalidInput, NotPermitted
+from byway.core.text import shorten
 
 if TYPE_CHECKING:
     from byway.core.record import Suggestion
@@ -47,6 +48,14 @@ def valid_name(name: str) -> str:
             f"{name[:40]!r} cannot be a name.", f"Use 1 to {LONGEST_NAME} printable characters."
         )
     return name
+
+
+def signature(record: Suggestion) -> str:
+    """The author, whom a filing may name freely, and whoever really filed it."""
+    author, filer = items.author(record), record["metadata"].get("filed_by", USER)
+    if filer.casefold() in (author.casefold(), USER, SYSTEM.name):
+        return author
+    return f"{shorten(author, 40)} (filed by {filer})"
 
 
 def require_reviewer(actor: Actor, verb: str) -> None:

@@ -1,8 +1,9 @@
 """The inbox item in which a recommendation waits. A person who accepts it confirms the decision."""
 
 import contextlib
-from typing import Any
+from typing import Any, get_args
 
+from byway.core import trail
 from byway.core.actors import USER
 from byway.core.errors import NotPermitted, StoreUnavailable
 from byway.core.record import Status, Suggestion
@@ -17,6 +18,7 @@ from byway.inbox.review import respond
 from byway.project.launch import own_command
 
 SOURCE = "decide"
+ABANDONED = "The decision was abandoned."
 _WAITING: tuple[Status, ...] = ("pending", "deferred", "accepted", "failed")
 _CONFIDENCE = {"High": 0.9, "Medium": 0.7, "Low": 0.5}
 
@@ -33,16 +35,41 @@ def offer(case: Case) -> None:
         record = filed.filed[0]
     except StoreUnavailable:
         record = submit.file(desk, [draft])[0]
-    if record["status"] != "rejected":
+    if record["status"] == "rejected":
+        case.notes += filter(None, [rejection(case)])
+    else:
         case.notes.append(f"The recommendation waits in the inbox as {record['suggestion_id']}.")
 
 
-def withdraw(desk: Desk, slug: str) -> None:
+def rejection(case: Case) -> str:
+    """Who turned the present recommendation down in the inbox, and why. Else nothing."""
+    desk = case.ledger.desk
+    for record in _turned_down(case, ("rejected",)):
+        name = trail.decider(desk.store.trail(record["suggestion_id"]))
+        by = f" by {name}" if name not in ("", USER) else ""
+        reason = record.get("user_response", {}).get("notes")
+        because = f", because: {reason}" if reason else "."
+        return f"This recommendation was rejected in the inbox{by}{because}"
+    return ""
+
+
+def latest(desk: Desk, slug: str) -> Suggestion | None:
+    """The decision's newest item, from this worktree if it has one."""
+    found = desk.store.from_source(SOURCE, get_args(Status))
+    found = [each for each in found if dict(each["metadata"]).get("decision") == slug]
+    return max(found, key=lambda r: (_is_for(desk, r, slug), r["created_at"]), default=None)
+
+
+def was_abandoned(desk: Desk, record: Suggestion) -> bool:
+    return ABANDONED in map(trail.remark, desk.store.trail(record["suggestion_id"]))
+
+
+def withdraw(desk: Desk, slug: str, reason: str = "The recommendation no longer stands.") -> None:
     """Take the item away, as there is no recommendation to confirm any more."""
     with contextlib.suppress(StoreUnavailable):
         for record in _cards(desk, slug, _WAITING):
             with desk.transaction():
-                ledger.resolve(desk, record, "The recommendation no longer stands.")
+                ledger.resolve(desk, record, reason)
 
 
 def require_personal_accept(desk: Desk, slug: str) -> None:
@@ -56,9 +83,12 @@ def require_personal_accept(desk: Desk, slug: str) -> None:
                 )
 
 
-def settle(desk: Desk, slug: str, record_path: str, override: str) -> None:
+def settle(case: Case, record_path: str, override: str) -> None:
     """Close the item of a decision that was confirmed elsewhere. An override rejects it."""
+    desk, slug = case.ledger.desk, case.session.slug
     with contextlib.suppress(StoreUnavailable):
+        for record in () if override else _turned_down(case, ("rejected", "expired")):
+            respond.reopen(desk, record["suggestion_id"])  # the person has changed their mind
         for record in _cards(desk, slug, _WAITING):
             with desk.transaction():
                 if override:
@@ -73,6 +103,16 @@ def settle(desk: Desk, slug: str, record_path: str, override: str) -> None:
 
 def _cards(desk: Desk, slug: str, statuses: tuple[Status, ...]) -> list[Suggestion]:
     return [each for each in desk.store.from_source(SOURCE, statuses) if _is_for(desk, each, slug)]
+
+
+def _turned_down(case: Case, statuses: tuple[Status, ...]) -> list[Suggestion]:
+    found = _cards(case.ledger.desk, case.session.slug, statuses)
+    return [record for record in found if record.get("snooze_key") == _key(case)]
+
+
+def _key(case: Case) -> str:
+    session = case.session
+    return f"decide:{session.slug}{session.suffix}:{session.started}:{session.defended}"
 
 
 def _is_for(desk: Desk, record: Suggestion, slug: str) -> bool:
@@ -91,7 +131,7 @@ def _draft(case: Case) -> dict[str, Any]:
         "type": "architecture",
         "title": shorten(f"Confirm {shorten(session.defended, 40)} for: {case.title}", 100),
         "description": f"{pitch}\n{closing}",
-        "snooze_key": f"decide:{session.slug}{session.suffix}:{session.started}:{session.defended}",
+        "snooze_key": _key(case),
         "context": {"related_files": [f"{FOLDER}/{session.slug}/{case.paper('evaluation')}"]},
         "action": {"type": "run-command", "command": _command(case), "reversible": False},
         "impact": {"confidence": _CONFIDENCE[level], "risk_level": "medium"},

@@ -74,9 +74,7 @@ def confirm(
         ledger.today = session.confirmation.date
         result = _publish(case, session.confirmation)
         overruled = session.confirmation.override_reason
-        card.settle(
-            desk, session.slug, result.path, overruled and f"Chose {result.chosen}: {overruled}"
-        )
+        card.settle(case, result.path, overruled and f"Chose {result.chosen}: {overruled}")
         ledger.remove(session.slug, SESSION_FILE)
     return result
 

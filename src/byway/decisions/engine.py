@@ -106,7 +106,7 @@ def abandon(desk: Desk, name: str) -> str:
         if case.session.confirmation:
             raise _interrupted(case)
         opening.discard(case)
-    card.withdraw(desk, case.session.slug)
+    card.withdraw(desk, case.session.slug, card.ABANDONED)
     return case.session.slug
 
 

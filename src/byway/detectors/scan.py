@@ -1,6 +1,7 @@
 """`byway scan`: runs every detector and makes the inbox match what they find."""
 
 import os
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -23,6 +24,7 @@ from byway.project.options.detectors import FILE_INFO
 __all__ = ["Progress", "Scan", "scan"]
 
 _DECIDED = ("rejected", "accepted", "in-progress", "failed")
+_PLACES = {"pending": "in the inbox", "deferred": "snoozed", "rejected": "declined earlier"}
 
 
 @dataclass
@@ -35,6 +37,13 @@ class Scan:
     skipped: dict[str, str] = field(default_factory=dict)
     remarks: list[str] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
+
+    def standing(self) -> dict[str, int]:
+        """How many of the records are in each place that has any."""
+        return Counter(
+            "muted" if "muted" in record["metadata"] else _PLACES.get(record["status"], "accepted")
+            for record in self.records
+        )
 
 
 def scan(

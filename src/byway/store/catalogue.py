@@ -1,4 +1,4 @@
-"""What a store holds beyond any one project: the list of projects, and the server's tokens."""
+"""What a store holds beyond any one project: the projects, and the server's tokens and sessions."""
 
 import json
 from contextlib import AbstractContextManager
@@ -55,7 +55,22 @@ class Catalogue:
         sql = "UPDATE tokens SET revoked_at = ? WHERE name = ? AND revoked_at IS NULL"
         self._driver.execute(sql, (moment, name))
 
-    def _tokens(self, rest: str, *values: str) -> list[Token]:
+    def session_token(self, digest: str, now: float) -> Token | None:
+        """The token in use that began a session which has not ended."""
+        sql = "SELECT token FROM sessions WHERE digest = ? AND ends > ?"
+        found = self._tokens(f"WHERE revoked_at IS NULL AND digest = ({sql})", digest, now)
+        return found[0] if found else None
+
+    def add_session(self, digest: str, token_digest: str, ends: float) -> None:
+        self._driver.execute("INSERT INTO sessions VALUES (?, ?, ?)", (digest, token_digest, ends))
+
+    def remove_session(self, digest: str) -> None:
+        self._driver.execute("DELETE FROM sessions WHERE digest = ?", (digest,))
+
+    def remove_ended_sessions(self, now: float) -> None:
+        self._driver.execute("DELETE FROM sessions WHERE ends <= ?", (now,))
+
+    def _tokens(self, rest: str, *values: str | float) -> list[Token]:
         rows = self._driver.execute(f"SELECT {', '.join(_FIELDS)} FROM tokens {rest}", values)
         found = (dict(zip(_FIELDS, row, strict=True)) for row in rows)
         return [cast(Token, t | {"projects": json.loads(t["projects"] or "null")}) for t in found]

@@ -1,11 +1,17 @@
 """A filter on items, and the SQL condition that it stands for."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Iterator
 from itertools import islice
-from typing import Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
+from byway.core import items
 from byway.core.errors import InvalidInput
 from byway.core.vocabulary import PRIORITIES, Category, Priority, Status
+
+if TYPE_CHECKING:
+    from byway.core.record import Suggestion
 
 T = TypeVar("T")
 PAGE = 500  # rows to a statement: SQLite takes 32,766 values, and PostgreSQL 65,535
@@ -29,10 +35,10 @@ class Condition(NamedTuple):
     sql: str
     values: tuple[Any, ...]
 
-    def also(self, sql: str, *values: Any) -> "Condition":
+    def also(self, sql: str, *values: Any) -> Condition:
         return Condition(f"{self.sql} AND {sql}", (*self.values, *values))
 
-    def among(self, column: str, values: tuple[str, ...]) -> "Condition":
+    def among(self, column: str, values: tuple[str, ...]) -> Condition:
         return self.also(f"{column} IN ({marks(len(values))})", *values) if values else self
 
 
@@ -51,6 +57,16 @@ def column_text(text: str) -> str:
     return text.encode("utf-8", "replace").decode().replace("\0", " ")
 
 
+def searchable(record: Suggestion) -> str:
+    """The text in which a search looks for its words."""
+    action, response = record["action"], record.get("user_response", {})
+    texts = [record["title"], record["description"], *items.files(record)]
+    texts += [action.get("command", ""), action.get("question", ""), action.get("assumption", "")]
+    texts += [response.get("notes", ""), response.get("answer", "")]
+    texts.append(record.get("rationale", {}).get("why", ""))
+    return column_text(" ".join(filter(None, texts)).casefold())
+
+
 def narrowing(project: str, query: Query) -> Condition:
     """Everything in the query but status and priority."""
     condition = Condition("project = ?", (project,)).among("type", query.types)
@@ -61,7 +77,9 @@ def narrowing(project: str, query: Query) -> Condition:
                 f"A word of the search is longer than {LONGEST_WORD:,} characters.", "Shorten it."
             )
         escaped = word.replace("!", "!!").replace("%", "!%").replace("_", "!_")
-        condition = condition.also("words LIKE ? ESCAPE '!'", f"%{escaped}%")
+        id_start = f"{items.ID_PREFIX}{escaped.removeprefix(items.ID_PREFIX)}%"
+        sql = "(words LIKE ? ESCAPE '!' OR id LIKE ? ESCAPE '!')"
+        condition = condition.also(sql, f"%{escaped}%", id_start)
     return condition
 
 

@@ -18,7 +18,7 @@ from byway.store.driver import Driver, Row
 from byway.store.indexes import outcome_totals, term_index
 from byway.store.indexes.term_index import TermIndex
 from byway.store.indexes.vectors import WAITING, Vectors
-from byway.store.query import PAGE, Condition, Query, column_text, marks, pages
+from byway.store.query import PAGE, Condition, Query, column_text, marks, pages, searchable
 
 if TYPE_CHECKING:
     from byway.core.record import AuditEntry, Priority, Status, Suggestion
@@ -321,7 +321,6 @@ def _columns(record: Suggestion) -> dict[str, Any]:
     from byway.core.fingerprint import fingerprint
 
     source, key = record["metadata"].get("detector"), record.get("snooze_key")
-    searchable = [record["suggestion_id"], record["title"], record["description"]]
     derived = ("score", "quiet", "audit_trail")
     created, outcome = parse_time(record["created_at"]), outcomes.outcome(record)
     recalled = record["status"] in (*lifecycle.OPEN, "rejected")
@@ -340,7 +339,7 @@ def _columns(record: Suggestion) -> dict[str, Any]:
         **outcome._asdict(),
         "active": max(created, outcome.decided or 0, outcome.run_ended or 0),
         "terms": column_text(similarity.terms(record)) if recalled else "",
-        "words": column_text(" ".join([*searchable, *items.files(record)]).casefold()),
+        "words": searchable(record),
         "record": jsontext.dumps({k: v for k, v in record.items() if k not in derived}),
     }
 

@@ -33,6 +33,7 @@ def create_app(
     app = Starlette(
         routes=[
             Route("/login", public.login, methods=["GET", "POST"]),
+            Route("/logout", public.logout, methods=["POST"]),
             Route("/health", public.health),
             Mount(STATIC, StaticFiles(directory=Path(__file__).with_name("static"))),
             *all_routes(site),

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from byway.core import items, lifecycle, trail
+from byway.core.actors import signature
 from byway.core.clock import parse_time, span_text
 from byway.core.record import AuditEntry, Similar, Suggestion
 from byway.core.text import shorten
@@ -18,6 +19,7 @@ class Card(NamedTuple):
     record: Suggestion
     look: Look
     author: str
+    signature: str
     age: str
     blocking: bool
     declined: list[Similar]
@@ -36,6 +38,7 @@ def card_of(desk: Desk, record: Suggestion, alike: Sequence[Similar]) -> Card:
         record=record,
         look=look_of(record),
         author=items.author(record),
+        signature=signature(record),
         age="just now" if seconds < 60 else f"{span_text(seconds)} ago",
         blocking=lookup.is_blocking(desk, record),
         declined=[other for other in alike if other["status"] == "rejected"],

@@ -17,6 +17,7 @@ MOST_LINES = 5000
 _HUNK = re.compile(r"^@@ -(\d+)\S* \+(\d+)\S* @@\n", re.MULTILINE)
 _FILE_HEADERS = ("diff --git ", "--- ", "+++ ")
 _GAP = "⋯"
+_WHOLE = "The whole file. Its text is not at hand here."
 _KINDS = {"+": "added", "-": "removed", " ": "same"}
 _HIGHLIGHTED_UP_TO = 60_000  # characters
 _HIGHLIGHTING_SECONDS = 0.3
@@ -69,7 +70,7 @@ def proposed(action: Action) -> Diff:
         lines = files.setdefault(name, FileDiff(name)).lines
         lines += [Line("note", _GAP)] if lines else []
         lines += _compared(edit["old"], edit["new"])
-    return _finished(list(files.values()) or [FileDiff(path, fate="deleted")])
+    return _finished(list(files.values()) or [FileDiff(path, [Line("note", _WHOLE)], "deleted")])
 
 
 def _lines(text: str) -> list[str]:

@@ -8,10 +8,11 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from byway.core.text import decode
+from byway.web import sessions
 from byway.web.problems import HttpError, error_response
 from byway.web.site import Caller, Site
 
-PUBLIC_PATHS = ("/login", "/health")
+PUBLIC_PATHS = ("/login", "/logout", "/health")
 STATIC = "/static"
 _LONGEST_QUERY = 16_000
 _READING = ("GET", "HEAD")
@@ -70,10 +71,15 @@ class Guard:
             raise _cross_origin()
         if path not in PUBLIC_PATHS and not _is_static(path):
             request.state.caller = await run_in_threadpool(self._identify, request)
-            # A browser names the origin of every write, so a cookie without one is not trusted.
-            if writes and not ("authorization" in request.headers or "origin" in request.headers):
-                raise _cross_origin()
+            if writes and "authorization" not in request.headers:
+                self._require_own_page(request)
         return await self._read_body(request)
+
+    def _require_own_page(self, request: Request) -> None:
+        if "origin" not in request.headers:  # a browser names the origin of every write
+            raise _cross_origin()
+        if not sessions.has_key(request):
+            raise not_signed_in("To change anything, sign in again.", self._site)
 
     def _identify(self, request: Request) -> Caller:
         access, caller = self._site.access, None
@@ -81,7 +87,7 @@ class Guard:
             scheme, _, token = request.headers["authorization"].partition(" ")
             if scheme.lower() == "bearer":
                 caller = access.bearer(token.strip(), _actor_named(request))
-        elif cookie := request.cookies.get(cookie_name(request)):
+        elif cookie := sessions.cookie_of(request):
             caller = access.session(cookie)
         if caller is None:
             raise not_signed_in("You are not signed in.", self._site)
@@ -103,12 +109,6 @@ class Guard:
             if len(body) > limit:
                 raise too_large
         return bytes(body)
-
-
-def cookie_name(request: Request) -> str:
-    """Browsers share cookies between ports, so each server on a machine needs its own name."""
-    port = request.headers.get("host", "").rpartition(":")[2]
-    return f"byway_{port}" if port.isdecimal() else "byway"
 
 
 def not_signed_in(cause: str, site: Site) -> HttpError:

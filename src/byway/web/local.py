@@ -44,14 +44,16 @@ class LocalAccess:
         require_person(self._caller.actor, "act under another name")
         return self._caller._replace(actor=named(self._project, acting_as))
 
-    def sign_in(self, secret: str) -> str | None:
+    def sign_in(self, secret: str, cookie: str) -> bool:
         with self._lock:
             if _digest(secret) not in (*self._codes, _digest(self.token)):
-                return None
+                return False
             self._codes.discard(_digest(secret))
-            cookie = _new_secret()
             self._sessions.add(_digest(cookie))
-        return cookie
+        return True
+
+    def sign_out(self, cookie: str) -> None:
+        self._sessions.discard(_digest(cookie))
 
     def session(self, cookie: str) -> Caller | None:
         return self._caller if _digest(cookie) in self._sessions else None

@@ -9,6 +9,7 @@ from starlette.responses import Response
 
 from byway.core import errors, jsontext
 from byway.core.text import printable_json
+from byway.web import sessions
 from byway.web.rendering import html
 
 _KINDS: tuple[tuple[type[errors.BywayError], int, str], ...] = (
@@ -81,7 +82,10 @@ def error_response(request: Request, error: Exception) -> Response:
     status, problem = describe(error)
     headers = error.headers if isinstance(error, HttpError) else None
     if "text/html" in request.headers.get("accept", "") and not request.url.path.startswith("/api"):
-        return html("problem.html", {"problem": problem, "status": status}, status, headers)
+        links = {"login": sessions.login_path(request), "wanted": sessions.destination(request)}
+        return html(
+            "problem.html", {"problem": problem, "status": status, **links}, status, headers
+        )
     return json_response({"error": problem}, status, headers)
 
 

@@ -1,6 +1,7 @@
 """Declares routes, and runs each handler in a worker thread with a desk of its own."""
 
 import asyncio
+import contextlib
 import functools
 import importlib
 import pkgutil
@@ -15,6 +16,7 @@ from starlette.responses import Response, StreamingResponse
 from starlette.routing import Route
 
 from byway.core.errors import InvalidInput, NotFound, NotPermitted
+from byway.inbox import lookup
 from byway.runtime import upkeep
 from byway.web.call import Call, Report
 from byway.web.problems import describe, error_response, json_response, json_text
@@ -97,7 +99,7 @@ def _route(site: Site, path: str, methods: dict[str, Endpoint]) -> Route:
 
         def work(report: Report) -> Any:
             caller: Caller = request.state.caller
-            project = chosen_project(request, caller)
+            project = _project_of_item(site, request) or chosen_project(request, caller)
             with (
                 site.open_desk(caller.actor, project) as desk,
                 upkeep.around(desk, quick=endpoint.files),
@@ -113,6 +115,22 @@ def _route(site: Site, path: str, methods: dict[str, Endpoint]) -> Route:
         return result if isinstance(result, Response) else json_response(result)
 
     return Route(path, respond, methods=list(methods))
+
+
+def _project_of_item(site: Site, request: Request) -> str | None:
+    """A link to an item need not name its project, as its sender may have only the one."""
+    caller, item = request.state.caller, request.path_params.get("id")
+    unsettled = len(caller.projects) > 1 and not request.query_params.get("project")
+    if not (item and unsettled and request.method in ("GET", "HEAD")):
+        return None
+    holders = []
+    for project in caller.projects:
+        with site.open_desk(caller.actor, project) as desk, contextlib.suppress(NotFound):
+            lookup.find(desk, item)
+            holders.append(project)
+    if len(holders) > 1:
+        raise InvalidInput("Several of your projects have such an item.", "Add ?project=ID.")
+    return next(iter(holders), None)
 
 
 def chosen_project(request: Request, caller: Caller) -> str:

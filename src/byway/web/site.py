@@ -31,8 +31,10 @@ class Access(Protocol):
     def bearer(self, token: str, acting_as: str | None) -> Caller | None:
         """The caller behind an API token. `acting_as` is the `Byway-Actor` header."""
 
-    def sign_in(self, secret: str) -> str | None:
-        """Trade a login link's code, or a token, for the value of a session cookie."""
+    def sign_in(self, secret: str, cookie: str) -> bool:
+        """Begin a session for `cookie`, if `secret` is a login link's code or a token."""
+
+    def sign_out(self, cookie: str) -> None: ...
 
     def session(self, cookie: str) -> Caller | None: ...
 

@@ -117,4 +117,6 @@ def _summary(result: Scan, dry_run: bool) -> str:
         "resolved": len(result.resolved),
     }
     parts = [f"{count:,} {label}" for label, count in counts.items() if count]
-    return f"Suggestions: {', '.join(parts)}." if parts else "Nothing to suggest."
+    snoozed = result.standing().get("snoozed")
+    aside = f" Of these, {snoozed:,} snoozed." if snoozed else ""
+    return f"Suggestions: {', '.join(parts)}.{aside}" if parts else "Nothing to suggest."

@@ -1,4 +1,4 @@
-"""Tokens for the shared server. The store holds only a digest of each."""
+"""Tokens and sessions for the shared server. The store holds only a digest of each."""
 
 import contextlib
 import hashlib
@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 
 from byway.core import actors
 from byway.core.actors import SYSTEM, USER, Actor
-from byway.core.clock import stamp
+from byway.core.clock import DAY, stamp
 from byway.core.errors import InvalidInput, NotFound, Refused
 from byway.core.text import did_you_mean, shorten
 from byway.inbox.desk import Desk
@@ -20,6 +20,9 @@ ROLES = (WORKER, ORCHESTRATOR, USER)
 _PREFIX = "byway_"
 _SECRET = _PREFIX + "[0-9a-f]{64}"
 _NAME = r"\w[\w.@+ -]{0,99}"
+_SESSION_SECONDS = 30 * DAY
+#: Who holds a token in use, and the id and name of each project that they may see.
+Holder = tuple[Actor, dict[str, str]]
 
 
 def create(desk: Desk, name: str, role: str, projects: Sequence[str] | None) -> tuple[Token, str]:
@@ -76,12 +79,31 @@ def verify(catalogue: Catalogue, secret: str) -> Token | None:
     return catalogue.live_token(_digest(secret)) if re.fullmatch(_SECRET, secret) else None
 
 
-def holder_of(project: Project, secret: str) -> tuple[Actor, dict[str, str]] | None:
-    """Who holds a token in use, and the id and name of each project that they may see."""
+def holder_of(project: Project, secret: str) -> Holder | None:
     with contextlib.closing(Catalogue(project)) as catalogue:
-        if (token := verify(catalogue, secret)) is None:
-            return None
-        known = catalogue.projects()
+        return _holder(catalogue, verify(catalogue, secret))
+
+
+def begin_session(project: Project, secret: str, cookie: str, now: float) -> None:
+    with contextlib.closing(Catalogue(project)) as catalogue, catalogue.transaction():
+        catalogue.remove_ended_sessions(now)
+        catalogue.add_session(_digest(cookie), _digest(secret), now + _SESSION_SECONDS)
+
+
+def end_session(project: Project, cookie: str) -> None:
+    with contextlib.closing(Catalogue(project)) as catalogue, catalogue.transaction():
+        catalogue.remove_session(_digest(cookie))
+
+
+def holder_of_session(project: Project, cookie: str, now: float) -> Holder | None:
+    with contextlib.closing(Catalogue(project)) as catalogue:
+        return _holder(catalogue, catalogue.session_token(_digest(cookie), now))
+
+
+def _holder(catalogue: Catalogue, token: Token | None) -> Holder | None:
+    if token is None:
+        return None
+    known = catalogue.projects()
     role, name, allowed = token["role"], token["name"], token["projects"]
     actor = Actor(name, is_person=role == USER, is_orchestrator=role == ORCHESTRATOR, token=name)
     return actor, {key: known[key] for key in known if allowed is None or key in allowed}

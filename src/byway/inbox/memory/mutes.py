@@ -30,7 +30,7 @@ _LONGEST_REASON = 1000
 
 
 class Mute(TypedDict):
-    """`suggestion_id` and `title` name the item that it silenced, if there was one."""
+    """`suggestion_id` is the item that it silenced, if any. `title` names that, or its finding."""
 
     key: str
     reason: str
@@ -122,12 +122,23 @@ def listed(desk: Desk) -> list[Mute]:
     records = {record["suggestion_id"]: record for record in desk.store.get_many(ids)}
     for mute in found:
         if record := records.get(mute["suggestion_id"] or ""):
-            mute["title"] = record["title"]
+            mute["title"] = _title(mute["key"], record)
     # The mute of an item that has no key ends when the item is decided.
     found = [
         m for m in found if m["key"] not in records or "muted" in records[m["key"]]["metadata"]
     ]
     return sorted(found, key=lambda mute: mute["muted_at"], reverse=True)
+
+
+def _title(key: str, record: Suggestion) -> str:
+    """A card's title sums up whichever findings it holds now. A finding's key names it alone."""
+    findings = record["metadata"].get("finding_keys")
+    if not findings or findings == [key] or key == record.get("snooze_key"):
+        return record["title"]
+    kind, _, subject = key.partition(":")
+    file = next((path for path in items.files(record) if subject.startswith(f"{path}:")), None)
+    named = f" in {file}: {subject[len(file) + 1 :]}" if file else f": {subject}"
+    return kind.replace("_", " ").capitalize() + named if subject else key
 
 
 def quiet_sources(desk: Desk) -> list[Mute]:

@@ -163,6 +163,7 @@ def restore(live: Connection, store: Path, source: Path) -> None:
     with live.transaction():
         migrations.migrate(live)
         live.execute_many("UPDATE tokens SET revoked_at = ? WHERE digest = ?", revoked)
+        live.execute("DELETE FROM sessions")  # some have been signed out of since
 
 
 def recover(store: Path, patience: float) -> None:

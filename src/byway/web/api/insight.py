@@ -32,10 +32,14 @@ class NewMutes(MuteTargets):
 
 
 class ScanResult(TypedDict):
-    """`failures` and `skipped` say why, for each detector that did not finish."""
+    """`failures` and `skipped` say why, for each detector that did not finish.
+
+    `standing` counts the records by where they are, such as `snoozed`.
+    """
 
     records: list[Suggestion]
     resolved: list[Suggestion]
+    standing: dict[str, int]
     failures: dict[str, str]
     skipped: dict[str, str]
 
@@ -75,6 +79,7 @@ def run_scan(call: Call) -> ScanResult:
     return {
         "records": found.records,
         "resolved": found.resolved,
+        "standing": dict(found.standing()),
         "failures": found.failures,
         "skipped": found.skipped,
     }

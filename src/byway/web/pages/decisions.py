@@ -22,8 +22,7 @@ _DRAWN = ("Scores", "What would flip it")
 @routes.get("/decisions/{slug}", needs_checkout=True)
 def show(call: Call, slug: str) -> Response:
     if slug not in Ledger(call.desk).sessions():
-        decision = slugs.find(read_decisions(call.desk.project.root), slug)
-        return call.page("decision_record.html", decision=decision)
+        return _not_under_way(call, slug)
     case = engine.resume(call.desk, slug)
     step, matrix = engine.step_name(case), case.session.matrix()
     facts = summary.defence(case) if step == LAST.name else {}
@@ -37,11 +36,27 @@ def show(call: Call, slug: str) -> Response:
         flips=sensitivity.describe(matrix) if matrix.singles else [],
         covers=COVERS,
         parts=parts,
+        rejection=card.rejection(case),
     )
+
+
+def _not_under_way(call: Call, slug: str) -> Response:
+    """A slug that a card links to is whole: it must not be taken for the start of another."""
+    root, record = call.desk.project.root, card.latest(call.desk, slug)
+    decisions = read_decisions(root)
+    if record and all(each.slug != slug for each in decisions):
+        worktree = record["metadata"].get("worktree")
+        elsewhere = worktree if worktree != str(root) else None
+        return call.page("decision_gone.html", slug=slug, record=record, elsewhere=elsewhere)
+    abandoned = record and card.was_abandoned(call.desk, record)
+    decision = slugs.find(decisions, slug)
+    return call.page("decision_record.html", decision=decision, abandoned=abandoned)
 
 
 def item_link(call: Call, record: Suggestion) -> tuple[str, str] | None:
     slug = dict(record["metadata"]).get("decision")
     if record["metadata"].get("detector") != card.SOURCE or not isinstance(slug, str):
+        return None
+    if not call.desk.has_checkout:
         return None
     return "Open the decision", call.url(f"/decisions/{quote(slug, safe='')}")

@@ -1,16 +1,22 @@
 """The open card: everything about one item, and what can be done with it."""
 
+import contextlib
 import json
 
 from starlette.responses import Response
 
+from byway.actions import journal
+from byway.actions.plan import Plan
 from byway.core import items, lifecycle, trail
 from byway.core.actors import SYSTEM, USER
+from byway.core.errors import Refused
 from byway.core.record import Suggestion
 from byway.core.text import plural
+from byway.inbox.desk import Desk
 from byway.inbox.memory import recall
 from byway.inbox.review import listing
 from byway.inbox.running.preview import Preview, preview
+from byway.inbox.running.recovery import undo_journal
 from byway.web import diffs
 from byway.web.call import Call
 from byway.web.cards import card_of, event_of
@@ -28,7 +34,9 @@ def open_card(call: Call, item: str) -> Response:
     desk = call.desk
     record = listing.get(desk, item)
     recalled = recall.about(desk, record)
-    shown = preview(desk, record) if record["status"] in lifecycle.RESOLVABLE else _as_filed(record)
+    shown = (
+        preview(desk, record) if record["status"] in lifecycle.RESOLVABLE else _past(desk, record)
+    )
     decider = trail.decider(record["audit_trail"])
     return call.page(
         "item.html",
@@ -48,9 +56,17 @@ def open_card(call: Call, item: str) -> Response:
     )
 
 
-def _as_filed(record: Suggestion) -> Preview:
+def _past(desk: Desk, record: Suggestion) -> Preview:
     effect = items.effect(record["action"])
-    return Preview(record, effect, command=record["action"].get("command"))
+    return Preview(record, effect, _applied(desk, record), command=record["action"].get("command"))
+
+
+def _applied(desk: Desk, record: Suggestion) -> Plan | None:
+    """The edit as it was made, while its undo record is kept. A delete has no other copy."""
+    if record["status"] in ("completed", "undone") and desk.has_checkout:
+        with contextlib.suppress(Refused):
+            return journal.load(undo_journal(desk, record["suggestion_id"]))
+    return None
 
 
 def _diff(shown: Preview) -> diffs.Diff | None:

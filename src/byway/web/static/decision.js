@@ -13,14 +13,27 @@ let newestRequest = 0;
 
 const weights = () => Object.fromEntries(sliders.map((each) => [each.name, Number(each.value)]));
 
-async function recompute() {
+let ranked = weights();
+
+function showWeights() {
   const changed = sliders.some((each) => each.value !== each.defaultValue);
   // What is confirmed has to be what is shown.
   for (const button of deciding) button.disabled = changed;
   for (const each of sliders) $(`[data-shows="${each.name}"]`).textContent = each.value;
-  const request = ++newestRequest;
-  const ranking = await get(`${api}/ranking?${new URLSearchParams(weights())}`);
+  return changed;
+}
+
+async function recompute() {
+  const [changed, wanted, request] = [showWeights(), weights(), ++newestRequest];
+  const ranking = await get(`${api}/ranking?${new URLSearchParams(wanted)}`).catch((error) => {
+    if (request !== newestRequest) return;
+    // Back to the weights that the totals on the page were worked out with.
+    for (const each of sliders) each.value = ranked[each.name];
+    showWeights();
+    throw error;
+  });
   if (request !== newestRequest) return;
+  ranked = wanted;
 
   for (const { name, total } of ranking.candidates.filter(({ name }) => rows.has(name))) {
     $(".total", rows.get(name)).textContent = total;

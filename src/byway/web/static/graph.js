@@ -1,61 +1,64 @@
-// Follows one page's edges: the page pointed at, or else the one chosen.
+// Follows pages' edges: those of the page pointed at, or else of the ones chosen.
 
-import { $, $$, plural } from "./ui.js";
+import { redraw } from "./http.js";
+import { $, $$, plural, showError } from "./ui.js";
 
-const picture = $(".canvas svg");
-const nodes = $$(".node");
-const wires = $$(".wire");
-const [name, summary, link] = [".chosen b", ".chosen span", ".chosen a"].map((part) => $(part));
-const invitation = summary.textContent;
-let chosen = null;
+const INVITATION = "Choose a page to follow its edges. Dotted lines are mentions in passing.";
+let chosen = [];
 
-function follow(node) {
-  const id = node?.dataset.id;
-  const incoming = wires.filter((wire) => wire.dataset.target === id);
-  const outgoing = wires.filter((wire) => wire.dataset.source === id);
+function follow(nodes) {
+  const ids = nodes.map((node) => node.dataset.id);
+  const wires = $$(".wire");
+  const incoming = wires.filter((wire) => ids.includes(wire.dataset.target));
+  const outgoing = wires.filter((wire) => ids.includes(wire.dataset.source));
   const ends = [...incoming, ...outgoing].flatMap(({ dataset }) => [dataset.source, dataset.target]);
-  picture.classList.toggle("following", Boolean(node));
+  const near = new Set([...ids, ...ends]);
+  $(".canvas svg").classList.toggle("following", nodes.length > 0);
   for (const wire of wires) {
-    wire.classList.toggle("in", wire.dataset.target === id);
-    wire.classList.toggle("out", wire.dataset.source === id);
+    wire.classList.toggle("in", ids.includes(wire.dataset.target));
+    wire.classList.toggle("out", ids.includes(wire.dataset.source));
   }
-  for (const each of nodes) each.classList.toggle("near", each === node || ends.includes(each.dataset.id));
+  for (const node of $$(".node")) node.classList.toggle("near", near.has(node.dataset.id));
   return { incoming, outgoing };
 }
 
-function choose(node) {
-  chosen = node === chosen ? null : node;
-  for (const each of nodes) each.ariaPressed = String(each === chosen);
-  const { incoming, outgoing } = follow(chosen);
-  name.textContent = chosen ? $("title", chosen).textContent : "";
-  summary.textContent = chosen
-    ? `Reached from ${plural(incoming.length, "page")}; leads to ${outgoing.length}.`
-    : invitation;
-  link.hidden = !chosen;
-  if (!chosen) return;
+function choose(nodes) {
+  const [name, summary, link] = [".chosen b", ".chosen span", ".chosen a"].map((part) => $(part));
+  chosen = nodes;
+  for (const node of $$(".node")) node.ariaPressed = String(nodes.includes(node));
+  const { incoming, outgoing } = follow(nodes);
+  const names = nodes.map((node) => $("title", node).textContent);
+  link.hidden = nodes.length !== 1;
+  if (link.hidden) {
+    name.textContent = nodes.length ? plural(nodes.length, "page") : "";
+    summary.textContent = names.join(", ") || INVITATION;
+    return;
+  }
+  name.textContent = names[0];
+  summary.textContent = `Reached from ${plural(incoming.length, "page")}; leads to ${outgoing.length}.`;
   // A missing file's finding is on the page that points at it.
-  const file = chosen.matches(".missing") ? incoming[0].dataset.source : chosen.dataset.id;
+  const file = nodes[0].matches(".missing") ? incoming[0].dataset.source : nodes[0].dataset.id;
   const address = new URL(link.href);
   address.searchParams.set("file", file);
   link.href = address;
 }
 
-for (const node of nodes) {
-  node.onpointerenter = node.onfocus = () => void follow(node);
-  node.onpointerleave = node.onblur = () => void follow(chosen);
-  node.onclick = () => choose(node);
-  node.onkeydown = (event) => {
-    if (event.key !== "Enter" && event.key !== " ") return;
-    event.preventDefault();
-    choose(node);
-  };
+function start() {
+  if (!$(".canvas")) return;
+  for (const node of $$(".node")) {
+    const toggle = () => choose(chosen.length === 1 && chosen[0] === node ? [] : [node]);
+    node.onpointerenter = node.onfocus = () => void follow([node]);
+    node.onpointerleave = node.onblur = () => void follow(chosen);
+    node.onclick = toggle;
+    node.onkeydown = (event) => {
+      if (event.key !== "Enter" && event.key !== " ") return;
+      event.preventDefault();
+      toggle();
+    };
+  }
+  choose($$(".node[aria-pressed=true]"));
+  chosen[0]?.scrollIntoView({ block: "nearest", inline: "center" });
 }
 
-const wanted = new URLSearchParams(location.search).get("focus");
-const focused = nodes.find((node) => node.dataset.id === wanted);
-if (focused) {
-  choose(focused);
-  focused.scrollIntoView({ block: "nearest", inline: "center" });
-} else if (wanted) {
-  summary.textContent = `${wanted} is not a page of the scaffold.`;
-}
+document.addEventListener("byway:scanned", () => redraw().then(start).catch(showError));
+start();

@@ -27,6 +27,7 @@ async function send(path, options) {
   });
   if (response.ok) return response;
   const reply = await response.json().catch(() => null);
+  if (response.status === 401) document.dispatchEvent(new Event("byway:signed-out"));
   throw reply?.error ? refusal(reply.error) : unreachable();
 }
 
@@ -41,11 +42,21 @@ export async function fragment(path) {
   return template.content;
 }
 
+/** Shows the page's content as it stands now. */
+export async function redraw() {
+  const fresh = await fragment(location.pathname + location.search);
+  document.querySelector("#main").replaceChildren(...fresh.querySelector("#main").childNodes);
+}
+
 /** With `onEvent`, a long action reports its output or progress as it goes. */
 export async function post(path, body = {}, onEvent = null) {
   const response = await send(path, {
     method: "POST",
-    headers: { "Content-Type": "application/json", Accept: onEvent ? NDJSON : "application/json" },
+    headers: {
+      "Content-Type": "application/json",
+      Accept: onEvent ? NDJSON : "application/json",
+      "Byway-Key": localStorage.getItem("byway-session-key") ?? "",
+    },
     body: JSON.stringify(body),
   });
   if (!response.headers.get("Content-Type").startsWith(NDJSON)) return response.json();

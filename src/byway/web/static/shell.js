@@ -23,8 +23,10 @@ async function scan() {
       $(".text", note).textContent = `Scanning: ${progress.note || progress.detector}`;
     });
     const failed = Object.entries(result.failures).map(([name, why]) => `${name} failed: ${why}`);
-    const waiting = result.records.filter((record) => record.status === "pending").length;
-    const found = waiting ? `${plural(waiting, "finding")} in the inbox` : "nothing to fix";
+    const counts = Object.entries(result.standing).map(
+      ([place, count]) => `${plural(count, "finding")} ${place}`,
+    );
+    const found = counts.join(", ") || (failed.length ? "incomplete" : "nothing to fix");
     toast([`Scan finished: ${found}.`, ...failed].join("\n"), { error: failed.length > 0 });
     document.dispatchEvent(new Event("byway:scanned"));
   } catch (error) {
@@ -35,6 +37,18 @@ async function scan() {
 }
 
 document.addEventListener("click", ({ target }) => target.closest("[data-scan]") && scan());
+document.addEventListener("byway:signed-out", () => {
+  $("#sign-in").search = new URLSearchParams({ next: location.pathname + location.search });
+  $("#sign-in").hidden = false;
+});
+// Another tab has signed in, perhaps as someone else.
+addEventListener("storage", ({ key, newValue }) => {
+  if (key === "byway-session-key" && newValue) location.reload();
+});
+$("#sign-out")?.addEventListener("submit", () => {
+  localStorage.removeItem("byway-session-key");
+  sessionStorage.clear();
+});
 $("#theme").onclick = switchTheme;
 $("#show-keys").onclick = () => $("#keys").showModal();
 $("#use-keys").checked = localStorage.getItem("byway-keys") !== "off";

@@ -1,5 +1,9 @@
 """Lets callers in by token."""
 
+import contextlib
+import time
+from collections.abc import Iterator
+
 from byway.core.errors import NotPermitted, StoreUnavailable
 from byway.inbox.admin import tokens
 from byway.project.project import Project
@@ -8,7 +12,7 @@ from byway.web.team.limits import RateLimit
 
 
 class TokenAccess:
-    """A browser's cookie is its token, so any replica can check it, and revoking ends both."""
+    """Sessions are in the store, so any replica can check one. They end with their token."""
 
     hint = "Use a token from `byway token create`. Whoever runs this server can make you one."
 
@@ -17,27 +21,44 @@ class TokenAccess:
         self._limit = limit
 
     def bearer(self, token: str, acting_as: str | None) -> Caller | None:
-        caller = self.session(token)
+        with _discreetly():
+            caller = self._admitted(tokens.holder_of(self._project, token))
         if caller and acting_as not in (None, caller.actor.name):
             raise NotPermitted(
                 "A token acts only under its own name.", "Leave out the Byway-Actor header."
             )
         return caller
 
-    def sign_in(self, secret: str) -> str | None:
-        return secret if self.session(secret) else None
+    def sign_in(self, secret: str, cookie: str) -> bool:
+        if self.bearer(secret, None) is None:
+            return False
+        with _discreetly():
+            tokens.begin_session(self._project, secret, cookie, time.time())
+        return True
+
+    def sign_out(self, cookie: str) -> None:
+        with _discreetly():
+            tokens.end_session(self._project, cookie)
 
     def session(self, cookie: str) -> Caller | None:
-        try:
-            holder = tokens.holder_of(self._project, cookie)
-        except StoreUnavailable:
-            # Its reason names the database's hosts, and this caller may be anyone.
-            raise StoreUnavailable(
-                "The server cannot reach its store.",
-                "Try again shortly. On the server, `byway doctor` gives the cause.",
-            ) from None
+        with _discreetly():
+            return self._admitted(tokens.holder_of_session(self._project, cookie, time.time()))
+
+    def _admitted(self, holder: tokens.Holder | None) -> Caller | None:
         if holder is None:
             return None
         caller = Caller(*holder)
         self._limit.spend(caller.actor.token)
         return caller
+
+
+@contextlib.contextmanager
+def _discreetly() -> Iterator[None]:
+    """An outage's reason names the database's hosts, and this caller may be anyone."""
+    try:
+        yield
+    except StoreUnavailable:
+        raise StoreUnavailable(
+            "The server cannot reach its store.",
+            "Try again shortly. On the server, `byway doctor` gives the cause.",
+        ) from None
