@@ -1,11 +1,18 @@
 """What a card, a search and the list of mutes say, on the page and in the terminal."""
 
+import contextlib
 import re
+
+import pytest
+
+from byway.project.project import Project
+from byway.store.migrations import v5_search
+from byway.store.opening import open_driver
 
 
 def test_an_applied_delete_shows_what_was_deleted(served, cli, repo):
     repo.write("old.txt", "the last copy\n")
-    action = {"type": "edit-file", "file_path": "old.txt", "delete": True}
+    action = {"type": "delete-file", "file_path": "old.txt"}
     item = cli.add(action=action)["suggestion_id"]
     cli("accept", item)
     card = served.api.get(f"/parts/items/{item}").text
@@ -44,3 +51,20 @@ def test_each_muted_finding_keeps_its_own_name_when_another_is_lifted(served, cl
     cli("scan")
     titles = sorted(mute["title"] for mute in served.api.get("/api/mutes").json())
     assert titles == [f"Broken link in AGENTS.md: docs/part{n}.md" for n in range(1, 5)]
+
+
+@pytest.mark.parametrize("store", ["sqlite", pytest.param("team_url", marks=pytest.mark.slow)])
+def test_items_from_an_older_store_become_searchable(cli, store, request, monkeypatch):
+    if store != "sqlite":
+        request.getfixturevalue(store)
+    with monkeypatch.context() as older:
+        older.setattr("byway.store.store.searchable", lambda record: record["suggestion_id"])
+        ids = [cli.add(f"Tidy {n}", action={"command": f"make x{n}y"}) for n in range(3)]
+    monkeypatch.setattr(v5_search, "PAGE", 2)
+    driver = open_driver(Project.find(cli.root), "")
+    with contextlib.closing(driver), driver.transaction():
+        v5_search.backfill(driver)
+    for n, item in enumerate(record["suggestion_id"] for record in ids):
+        [found] = cli("list", "--search", f"make x{n}y", "--json").json
+        assert found["suggestion_id"] == item
+        assert cli("list", "--search", item[6:], "--json").json == []

@@ -2,7 +2,7 @@
 
 import pytest
 
-from byway.decisions import engine
+from byway.decisions import engine, stubs
 from byway.documents.decision_records import read_decision
 from tests.decisions import sample
 from tests.decisions.sample import SLUG
@@ -119,9 +119,9 @@ def test_a_rejected_recommendation_says_so_and_confirming_completes_its_card(
     assert cli.show(item)["status"] == "completed"
 
 
-def test_an_abandoned_decision_is_not_taken_for_one_whose_slug_it_begins(driver, served, cli, desk):
+def test_an_abandoned_decision_is_not_taken_for_one_whose_slug_it_begins(driver, served, desk):
     engine.abandon(desk, SLUG)
-    cli("decide", "close", f"{SLUG} at the edge", "--reason", "Not ours to run.")
+    stubs.close(desk, f"{SLUG} at the edge", "Not ours to run.")
     text = served.api.get(f"/decisions/{SLUG}").text
     assert "Abandoned" in text and "Not ours to run." not in text
     assert "Not ours to run." in served.api.get(f"/decisions/{SLUG}-at-the-edge").text
