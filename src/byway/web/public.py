@@ -29,7 +29,8 @@ async def login(request: Request) -> Response:
         if earlier:
             await run_in_threadpool(site.access.sign_out, earlier)
         return _signed_in(request, key)
-    if request.method == "GET" and await run_in_threadpool(site.access.session, earlier):
+    caller = await run_in_threadpool(site.access.session, earlier)
+    if caller and request.method == "GET":
         return RedirectResponse(sessions.destination(request), 303)
     raise not_signed_in(refusal, site)
 
