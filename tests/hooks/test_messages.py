@@ -128,6 +128,21 @@ def test_a_long_silent_session_has_ended(agent, other, cli, monkeypatch):
     assert "Memcached" in other.tool().context
 
 
+def test_a_silent_session_that_returns_hears_its_answer_but_not_work_that_was_taken(
+    agent, other, cli, monkeypatch
+):
+    question, idea = agent.ask(), agent.add()
+    cli("answer", question, "Memcached")
+    cli("accept", idea)
+    let_two_hours_pass(monkeypatch)
+    assert "was accepted" in other.tool().context
+    assert Agent(cli, "session-c").tool().context == other.tool().context == ""
+
+    told = agent.event("UserPromptSubmit").context
+    assert "Memcached" in told and "was accepted" not in told
+    assert agent.tool().context == ""
+
+
 def test_a_session_without_the_hook_passes_its_answer_to_the_next_to_start(agent, cli, monkeypatch):
     asked = cli("ask", "Which port?", "--json", env={"CODEX_SESSION_ID": "unhooked"}).json
     cli("answer", asked["suggestion_id"], "Port 8123")

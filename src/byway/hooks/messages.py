@@ -17,29 +17,31 @@ def take(visit: Visit, outbox: Outbox) -> str:
     with outbox:  # Look again under the lock: hooks run in parallel.
         due = _due(visit, outbox)
         lines: list[str] = []
-        for row, line in due:
+        for row, session, line in due:
             too_long = lines and len("".join([*lines, line]).encode()) > _BATCH_BYTES
             if too_long or len(lines) == _MOST_AT_ONCE:
                 lines.append("More will follow.")
                 break
-            if outbox.deliver(row, event.session_id, event.subagent_id):
+            keep = session != event.session_id and presence.may_return(outbox, session)
+            if outbox.deliver(row, event.session_id, event.subagent_id, keep):
                 lines.append(line)
         outbox.save_receipts()
     return "\n".join([HEADING, *lines]) if lines else ""
 
 
-def _due(visit: Visit, outbox: Outbox) -> list[tuple[int, str]]:
-    """(row, line), most urgent first; nothing if none is worth this event's cost."""
+def _due(visit: Visit, outbox: Outbox) -> list[tuple[int, str, str]]:
+    """(row, session, line), most urgent first; nothing if none is worth this event's cost."""
     due = []
     for session, subagent, inheritable, since in outbox.addressees():
         label = _label(visit, outbox, session, subagent, inheritable, since)
         if label is not None:
             rows = outbox.messages_for(session, subagent, inheritable, _MOST_AT_ONCE + 1)
-            due += [(-urgency, bool(label), row, f"- {label}{text}") for urgency, row, text in rows]
+            for urgency, row, text in rows:
+                due.append((-urgency, bool(label), row, session, f"- {label}{text}"))
     due.sort()  # Of two copies, the agent's own comes first.
     if not due or -due[0][0] < _least_urgency(visit.event.name):
         return []
-    return [(row, line) for _, _, row, line in due]
+    return [message[2:] for message in due]
 
 
 def _least_urgency(event_name: str) -> int:

@@ -72,6 +72,12 @@ def session_is_gone(visit: Visit, outbox: Outbox, session: str, last_filing: flo
     return _is_long_ago(visit, seen)
 
 
+def may_return(outbox: Outbox, session: str) -> bool:
+    """Whether only silence says that a session has ended. Its person may just be away."""
+    known = outbox.agent(session, "")
+    return known is not None and known[0] != ENDED and not (known[1] and os.name == "posix")
+
+
 def _is_long_ago(visit: Visit, moment: float) -> bool:
     return bool(visit.now - moment > visit.settings["hooks.abandoned_after_minutes"] * 60)
 

@@ -151,8 +151,11 @@ class Outbox:
         )
         return self.rows(sql, session, subagent, inheritable, limit)
 
-    def deliver(self, row: int, session: str, subagent: str) -> bool:
-        """Use a message up. False if this agent has had it already, under another address."""
+    def deliver(self, row: int, session: str, subagent: str, keep: bool = False) -> bool:
+        """Use a message up. False if this agent has had it already, under another address.
+
+        With `keep` it still waits for its addressee alone, unless it is work: one agent does that.
+        """
         is_news = self.rows(
             "INSERT INTO messages SELECT item, ?, ?, version, '', urgency, 0, filed, 1 "
             "FROM messages WHERE rowid = ? ON CONFLICT DO UPDATE SET delivered = 1, text = '', "
@@ -160,7 +163,9 @@ class Outbox:
             "RETURNING 1",
             *(session, subagent, row),
         )
-        self.rows("UPDATE messages SET delivered = 1, text = '' WHERE rowid = ?", row)
+        sql = "UPDATE messages SET inheritable = 0 WHERE rowid = ? AND version NOT LIKE ?"
+        if not (keep and self.rows(f"{sql} RETURNING 1", row, "% accepted%")):
+            self.rows("UPDATE messages SET delivered = 1, text = '' WHERE rowid = ?", row)
         return bool(is_news)
 
     def items_for(self, session: str) -> tuple[set[str], set[str]]:
