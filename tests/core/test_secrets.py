@@ -2,7 +2,7 @@
 
 import pytest
 
-from byway.core.secrets import REDACTED, redact
+from byway.core.secrets import REDACTED, redact, redact_known
 
 # Built from parts, so that no secret scanner takes this file for a leak.
 BODY = "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
@@ -96,3 +96,55 @@ def test_a_secret_is_known_by_its_shape(secret: str) -> None:
 )
 def test_ordinary_text_is_unchanged(text: str) -> None:
     assert redact(text) == text
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "for _, token := range tokens {",
+        "pass_repo = click.make_pass_decorator(Repo)",
+        "connect(user=user, password=password, token=self.token2)",
+        "def login(password: str, secret: SecretStr = None) -> Token:",
+        'PASSWORD_FIELD = "password"',
+        'const token = await getToken({ apiKey: process.env.API_KEY, sort_key: "name" });',
+        'req.Header.Set("Authorization", "Bearer "+token)',
+        'if "-----BEGIN PRIVATE KEY-----" in text:\n    load(text)',
+        "import styles from './global-settings-page-layout.css'",
+    ],
+)
+def test_ordinary_code_is_unchanged(code: str) -> None:
+    assert redact(code) == code
+
+
+@pytest.mark.parametrize(
+    "prose",
+    [
+        "Fix token: expiry is never checked",
+        "Authorization: the handler skips the check",
+        "Pass --token twice and the second wins",
+        "Hash the password sha256 no longer; use the key ed25519",
+        "Set MAX_TOKEN=4096 and PASSWORD_FILE=/run/secrets/db",
+        "The digest is " + "0f" * 32,
+        "Use postgres://user:password@localhost/app",
+    ],
+)
+def test_what_is_stored_loses_only_secrets_of_known_forms(prose: str) -> None:
+    assert redact_known(prose) == prose
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        'password = "{}"',
+        "DB_PASSWORD={}",
+        "password: {}",
+        '{{"access_token": "{}"}}',
+        "Authorization: Bearer {}",
+        "host=db password={} dbname=app",
+        "postgres://bob:{}@db/app",
+        "aws_secret_access_key = {}",
+        "form: name=x&token={}",
+    ],
+)
+def test_a_secret_of_a_known_form_is_not_stored(template: str) -> None:
+    assert PLAIN not in redact_known(template.format(PLAIN))

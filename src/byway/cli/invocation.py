@@ -9,7 +9,7 @@ from typing import Any
 from byway.core import jsontext
 from byway.core.errors import BywayError, InvalidInput, from_system
 from byway.core.text import printable_json
-from byway.inbox import event_log
+from byway.inbox import event_log, lookup
 from byway.inbox.desk import Desk
 from byway.runtime import upkeep
 from byway.runtime.desks import open_desk
@@ -71,7 +71,7 @@ class Invocation:
 
 def _show_notices(desk: Desk) -> None:
     folder = desk.project.store_folder
-    waiting = notices.read(folder)
+    waiting = lookup.store_notices(desk)
     for notice in waiting:
         note(notice)
     if waiting and desk.actor.is_person:

@@ -1,23 +1,52 @@
-"""Take tokens, passwords and URL credentials out of text before it is stored or sent."""
+"""Takes tokens, passwords and URL credentials out of text before it is stored or sent."""
 
 import re
+from collections.abc import Callable
+
+from byway.core import secret_values as values
 
 REDACTED = "[redacted]"
 
+#: Words, one of which the lower-cased text must hold, so that most text compiles no pattern;
+#: the pattern; and what its `secret` group must be like.
+_Rule = tuple[str, str, Callable[[re.Match[str]], bool]]
+
 _VALUE = r"""(?P<secret>"[^"\n]*"|'[^'\n]*'|[^\s"'`;|&]+)"""
-_SECRET_NAME = (
+_NAME_WORDS = "pass secret token credential key auth cookie pw pat= sig dsn"
+_NAME = (
     r"(?=[acdeklmpst])"  # only for speed: most positions fail here
     r"(?:passw(?:or)?d|passphrase|secret|token|credentials?"
     r"|(?:api|access|secret|private|signing|license|account|encryption|master|auth)[_-]?key"
     r"|(?<![a-z])(?:pass|auth|cookie|pat|dsn|sig|signature)|(?<=[a-z]_)(?:key|pwd|pw))"
 )
-_ISSUED_TOKENS = (
-    r"gh[pousr]_\w{16,}|github_pat_\w{16,}|gl[a-z]{2,4}-[\w-]{16,}|xox[a-z]-[\w-]{10,}"
-    r"|xapp-[\w-]{10,}|sk-[\w-]{16,}|[sr]k_(?:live|test)_\w{10,}|whsec_\w{16,}"
-    r"|(?:AKIA|ASIA)[A-Z0-9]{16}|AIza[\w-]{30,}|ya29\.[\w-]{20,}|npm_[A-Za-z0-9]{30,}"
-    r"|pypi-[\w-]{30,}|hf_[A-Za-z0-9]{30,}|dop_v1_\w{30,}|dckr_pat_[\w-]{16,}|hvs\.[\w-]{20,}"
-    r"|shp[a-z]{2}_\w{30,}|SG\.[\w-]{16,}\.[\w-]{16,}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*"
+_ASSIGNMENT = (
+    rf"""(?i)(?P<name>{_NAME})(?P<suffix>(?:_[a-z0-9]{{1,12}}){{0,3}})\\?["']?"""
+    rf"""(?P<sign>[ \t]{{0,3}}(?:=>|:=|=(?!=)|:(?!:))[ \t]{{0,3}})\\?(?={_VALUE})"""
 )
+_FLAG = rf"(?i)(?<![\w-])--(?:[a-z]{{1,20}}-){{0,3}}{_NAME}[ \t]+(?!-){_VALUE}"
+_SETTING = (
+    rf"(?i)(?:\b(?:setx?|setenv|config)(?: -[\w-]{{1,20}}){{0,3}} \S{{0,100}}?|\s-[a-z]{{0,12}}?)"
+    rf"{_NAME} +(?![-=]){_VALUE}"
+)
+_SETTING_WORDS = "set config -pass -token -secret key"
+_HEADER = r"""(?i)\b(?:authorization|cookie)["']?:[ \t]*["']?(?:(?:bearer|basic|token) +)?"""
+# A token may follow a colour code or an escape directly.
+_START = r"(?:(?<![A-Za-z0-9])|(?<=[\d\[]m)|(?<=\\[nrt])|(?<=%[0-9A-F]{2}))"
+_ISSUED = {
+    "ghp_ gho_ ghu_ ghs_ ghr_ github_pat_": r"gh[pousr]_[A-Za-z0-9]{16,}|github_pat_\w{22,}",
+    "glpat- gloas- gldt- glrt- glcbt- glptt- glft- glimt- glagent- glsoat- glffct-": (
+        r"gl(?:pat|oas|dt|rt|cbt|ptt|ft|imt|agent|soat|ffct)-[\w-]{16,}(?:\.[\w-]+)*"
+    ),
+    "xox xapp-": r"(?:xox[a-z]|xapp)-\d[\w-]{9,}",
+    "sk-": r"sk-(?:ant|proj|or|svcacct|admin|live|test)-[\w-]{16,}|sk-[A-Za-z0-9]{16}[\w-]*",
+    "k_live_ k_test_ whsec_": r"[sr]k_(?:live|test)_\w{10,}|whsec_\w{16,}",
+    "akia asia": r"(?:AKIA|ASIA)[A-Z0-9]{16}",
+    "aiza ya29. gocspx-": r"AIza[\w-]{30,}|ya29\.[\w.-]{20,}|GOCSPX-[\w-]{20,}",
+    "npm_ hf_ gsk_ xai- lin_api_": r"(?:npm_|hf_|gsk_|xai-|lin_api_)[A-Za-z0-9]{30,}",
+    "pypi-ag dop_v1_ dckr_pat_": r"pypi-Ag[\w-]{28,}|dop_v1_\w{30,}|dckr_pat_[\w-]{16,}",
+    "hvs. shp sg.": r"hvs\.[\w-]{20,}|shp[a-z]{2}_[0-9a-fA-F]{30,}|SG\.[\w-]{16,}\.[\w-]{16,}",
+    "eyj": r"eyJ[\w-]{8,2000}\.[\w-]{8,}\.[\w-]*",
+}
 
 
 def _after(program: str, flag: str) -> str:
@@ -25,89 +54,80 @@ def _after(program: str, flag: str) -> str:
     return rf"\b(?:{program})\b[^\n;|&]{{0,300}}?\s{flag}{_VALUE}"
 
 
-# Each rule has words, one of which the lower-cased text must hold: most text skips every pattern.
-_RULES: list[tuple[tuple[str, ...], str]] = [
-    (
-        ("private key",),
-        r"(?s)(?P<secret>-----BEGIN [A-Z ]*PRIVATE KEY.*?(?:-----END [A-Z ]*-----|\Z))",
-    ),
-    (
-        ("@",),
-        r"://(?!git@)(?P<secret>[^\s/@:]*:[^\s/]*|[^\s/@:]+|[^\s/@:]+:(?!\d+/)[^\s@]{1,200})@",
-    ),
-    (("hooks",), r"(?:hooks\.slack\.com/services|/api/webhooks)/(?P<secret>[\w/-]{16,})"),
-    (
-        ("authorization", "cookie"),
-        r"""(?i)\b(?:authorization|cookie)["']?:[ \t]*["']?(?:(?:bearer|basic|token) +)?"""
-        r"""(?P<secret>[^\n"']+)""",
-    ),
-    (("bearer",), r"(?i)\bbearer +(?P<secret>(?=[\w.~+/=-]*\d)[\w.~+/=-]{8,})"),
-    (
-        ("pass", "secret", "token", "credential", "key", "auth", "cookie", "pw", "pat=", "sig",
-         "dsn"),
-        rf"""(?i){_SECRET_NAME}(?:_[a-z0-9]{{1,12}}){{0,3}}\\?["']?[ \t]{{0,3}}"""
-        rf"""(?:=>|:=|=(?!=)|:(?!:))[ \t]{{0,3}}\\?{_VALUE}""",
-    ),
-    (("--",), rf"(?i)(?<![\w-])--(?:[a-z]{{1,20}}-){{0,3}}{_SECRET_NAME}[ \t]+(?!-){_VALUE}"),
-    (
-        ("password", "passphrase", "secret", "token", "key"),
-        r"(?i)(?:password|passphrase|secret|token|(?:api|access)[ _]key)[ \t]+(?:is[ \t]+)?"
-        r"""["'`]?(?P<secret>(?=[^\s"'`]{0,80}\d)(?=[^\s"'`]{0,80}[a-z])[^\s"'`]{6,})""",
-    ),
-    (("set", "config", "-pass", "-token", "-secret", "key"),
-     rf"(?i)(?:\b(?:setx?|setenv|config)(?: -[\w-]{{1,20}}){{0,3}} \S{{0,100}}?|\s-[a-z]{{0,12}}?)"
-     rf"{_SECRET_NAME} +(?![-=]){_VALUE}"),
-    (("securestring",), rf"(?i)ConvertTo-SecureString +(?:-String +)?(?!-){_VALUE}"),
-    (("htpasswd",), _after("htpasswd", r"-\w*b\w*(?: \S+){1,2} ")),
-    (("zip", "7z"), _after("zip|unzip|7z", "(?:-P ?|-p(?=\\S))")),
-    (("mysql", "mariadb"), _after(r"mysql\w*|mariadb", "-p")),
-    (("sshpass", "login", "mongo"), _after(r"sshpass|login|mongo\w*", "-p ?")),
-    (("redis-cli",), _after("redis-cli", "-a ")),
-    (("curl", "http"), _after("curl|https? ", r"""(?:-u ?|-a |--user[ =])["']?[^\s:]*:""")),
-    (("secret set",), _after("secret set", "(?:-b ?|--body[ =])")),
-    (("-stdin", "--with-token", "sudo -s"),
-     rf"\b(?:echo|printf)(?: -n)? {_VALUE} *\|[^\n;|]{{0,300}}(?:-stdin|--with-token|sudo -S)"),
-    (("age-secret-key-",), r"AGE-SECRET-KEY-(?P<secret>\w+)"),
+_KNOWN: list[_Rule] = [
+    ("private",
+     r"(?s)(?P<secret>-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----"
+     r"(?:(?:(?!-----)[^(){}]){8,20000}-----END [A-Z ]*-----"
+     r"|(?:[^(){}]{1,100}?[A-Za-z0-9+/=]{40,})+))", values.is_given),
+    *((words, rf"{_START}(?P<secret>{form})", values.is_given) for words, form in _ISSUED.items()),
+    ("@", r"://(?P<secret>[^\s/@:]*:[^\s/]*|[^\s/@:]+:(?!\d+/)[^\s@]{1,200})@", values.is_login),
+    ("@", r"://(?P<secret>[^\s/@:]{16,})@", values.is_made_up),
+    ("hooks", r"(?:hooks\.slack\.com/services|/api/webhooks)/(?P<secret>[\w/-]{16,})",
+     values.is_made_up),
+    ("authorization cookie", rf"""{_HEADER}(?P<secret>(?:[^\s"';]+; )*[^\s"'`]+)""",
+     values.is_made_up),
+    ("authorization", r"(?i:authorization\W{1,5}basic) +(?P<secret>(?=\w+[A-Z])[\w+/]{8,}=*)",
+     values.is_given),
+    ("bearer", r"(?i)\bbearer +(?P<secret>[\w.~+/=-]{8,})", values.is_made_up),
+    (_NAME_WORDS, _ASSIGNMENT, values.is_assigned),
+    ("--", _FLAG, values.is_made_up),
+    ("password passphrase secret token key",
+     r"(?i)(?:password|passphrase|secret|token|(?:api|access)[ _]key)[ \t]+(?:is[ \t]+)?"
+     r"""["'`]?(?P<secret>[^\s"'`]{5,}[^\s"'`.,;:)])""", values.is_made_up),
+    (_SETTING_WORDS, _SETTING, values.is_made_up),
+    ("securestring", rf"(?i)ConvertTo-SecureString +(?:-String +)?(?!-){_VALUE}", values.is_given),
+    ("htpasswd", _after("htpasswd", r"-\w*b\w*(?: \S+){1,2} "), values.is_given),
+    ("zip 7z", _after("zip|unzip|7z", "(?:-P ?|-p(?=\\S))"), values.is_given),
+    ("mysql mariadb", _after(r"mysql\w*|mariadb", "-p"), values.is_given),
+    ("sshpass login mongo", _after(r"sshpass|login|mongo(?:sh|dump|restore|export|import)?(?= )",
+                                   "-p ?"), values.is_not_a_port),
+    ("redis-cli", _after("redis-cli", "-a "), values.is_given),
+    ("curl http", _after("curl|https? ", r"""(?:-u ?|-a |--user[ =])["']?[^\s:]*:"""),
+     values.is_given),
+    ("secret", _after("secret set", "(?:-b ?|--body[ =])"), values.is_given),
+    ("-stdin --with-token sudo",
+     rf"\b(?:echo|printf)(?: -n)? {_VALUE} *\|[^\n;|]{{0,300}}(?:-stdin|--with-token|sudo -S)",
+     values.is_given),
+    ("age-secret-key-", r"AGE-SECRET-KEY-(?P<secret>\w+)", values.is_given),
 ]  # fmt: skip
 
-_ANY_WORD = re.compile("|".join(sorted({re.escape(it) for words, _ in _RULES for it in words})))
-_ISSUED_TOKEN = re.compile(rf"(?<![\w-])(?P<secret>{_ISSUED_TOKENS})")
-_LONG_WORD = re.compile(r"(?<![A-Za-z0-9+])[A-Za-z0-9+]{24,}={0,2}")
-_CHANGE_OF_KIND = re.compile(r"[a-z](?=[A-Z0-9])|[A-Z](?=[0-9])|[0-9](?=[A-Za-z])")
-_NOT_A_VALUE = re.compile(
-    r"""["']?(?:\$\{?[A-Za-z_]\w*\}?|\$\(.*|\$\{\{.*|\[redacted\].*|<[\w -]*>|true|false"""
-    r"""|null|none|str|string|int|bool|)["']?[,.)]*""",
-    re.IGNORECASE,
-)
-_HEX_KEY_LENGTHS = (32, 48, 64)  # not 40, which is a commit
-_TEST_VERDICT = "PASS:"
+# In a command line a plain word in these places is a secret. In a sentence it is a word.
+_LIKELY: list[_Rule] = [
+    ("@", r"https?://(?!git@)(?P<secret>[^\s/@:]+)@", values.is_given),
+    ("authorization cookie", r"""(?i)(?:-H|--header)[ =]?["'](?:authorization|cookie): *"""
+     r"""(?:(?:bearer|basic|token) +)?(?P<secret>[^\n"']+)""", values.is_given),
+    (_NAME_WORDS, _ASSIGNMENT, values.is_argument),
+    ("--", _FLAG, values.is_given),
+    (_SETTING_WORDS, rf"(?i)(?:\b(?:setx|setenv|set(?: -[\w-]{{1,20}}){{1,3}}|config(?:ure)? set"
+     rf"|git config(?: -[\w-]{{1,20}}){{0,3}}) \S{{0,100}}?|\s-[a-z]{{0,12}}?)"
+     rf"{_NAME} +(?![-=]){_VALUE}", values.is_given),
+    ("", r"(?<![A-Za-z0-9+])(?P<secret>[A-Za-z0-9+]{24,}={0,2})", values.is_key),
+]  # fmt: skip
+
+_ANY_WORD = "|".join({re.escape(word): "" for rule in _KNOWN for word in rule[0].split()})
+
+
+def redact_known(text: str, found: list[str] | None = None) -> str:
+    """Replace each secret of a known form, adding it to `found`. `$TOKEN` is left as it is."""
+    return _apply(_KNOWN, text, found) if re.search(_ANY_WORD, text.lower()) else text
 
 
 def redact(text: str) -> str:
-    """Replace each secret with `[redacted]`. A reference such as `$TOKEN` is left as it is."""
+    """Also what only looks like a secret. For logs and prompts, where a lost hash costs little."""
+    return _apply(_LIKELY, redact_known(text), None)
+
+
+def _apply(rules: list[_Rule], text: str, found: list[str] | None) -> str:
     lowered = text.lower()
-    if _ANY_WORD.search(lowered):
-        for words, pattern in _RULES:
-            for word in words:
-                if word in lowered:
-                    text = re.sub(pattern, _hide_value, text)
-                    break
-    return _LONG_WORD.sub(_hide_if_random, _ISSUED_TOKEN.sub(_hide_value, text))
-
-
-def _hide_value(match: re.Match[str]) -> str:
-    whole = match[0]
-    if _NOT_A_VALUE.fullmatch(match["secret"]) or whole.startswith(_TEST_VERDICT):
-        return whole
-    start, end = (position - match.start() for position in match.span("secret"))
-    return whole[:start] + REDACTED + whole[end:]
-
-
-def _hide_if_random(match: re.Match[str]) -> str:
-    """Keys switch between cases and digits far more often than identifiers do."""
-    word = match[0]
-    if len(word) in _HEX_KEY_LENGTHS and re.fullmatch(r"[0-9a-fA-F]+", word):
-        return REDACTED
-    if word in (word.lower(), word.upper()) or not any(letter.isdigit() for letter in word):
-        return word
-    return REDACTED if len(_CHANGE_OF_KIND.findall(word)) * 10 >= len(word) * 3 else word
+    for words, pattern, is_secret in rules:
+        if words and not any(word in lowered for word in words.split()):
+            continue
+        kept, done = [], 0
+        for match in re.finditer(pattern, text):
+            if match.start("secret") >= done and is_secret(match):
+                kept.append(text[done : match.start("secret")])
+                done = match.end("secret")
+                if found is not None:
+                    found.append(match["secret"])
+        text = REDACTED.join([*kept, text[done:]])
+    return text

@@ -30,7 +30,14 @@ def write(project: Project, events: list[dict[str, Any]]) -> None:
 
 def error(project: Project, event: str, **details: Any) -> Path | None:
     """Log something that went wrong outside any item. Returns the log, if it was written."""
-    entry = {"timestamp": stamp(time.time()), "level": "error", "event": event, "details": details}
+    from byway.core.redaction import redacted
+
+    entry = {
+        "timestamp": stamp(time.time()),
+        "level": "error",
+        "event": event,
+        "details": redacted(details),
+    }
     path = folder(project) / ERRORS
     return path if not project.is_foreign() and _append(path, [entry]) else None
 

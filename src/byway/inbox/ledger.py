@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from byway.core import items, lifecycle, shown
+from byway.core import items, lifecycle, redaction, shown
 from byway.core.actors import SYSTEM
 from byway.core.clock import parse_time, stamp
+from byway.core.errors import InvalidInput
 from byway.inbox.desk import Desk
 
 if TYPE_CHECKING:
@@ -20,6 +21,9 @@ def write(desk: Desk, record: Suggestion, action: str, /, **details: Any) -> Non
     """Save the record as it now stands. Details that are None or empty text are left out."""
     events = desk.store.uncommitted
     assert events is not None, "a change needs a transaction"
+    if action != "shared":  # its owner has seen all of it, and said yes
+        protect(desk, record)
+    details = redaction.redacted(details)
     actor = desk.actor
     details |= {"host": actor.host, "session_id": actor.session_id}
     details |= {"subagent_id": actor.subagent_id, "token": actor.token}
@@ -60,6 +64,27 @@ def move(
 def resolve(desk: Desk, record: Suggestion, reason: str = "Its cause is gone.") -> None:
     """Close an item in Byway's name. It is nobody's decision."""
     move(desk.acting_as(SYSTEM), record, "resolved", "resolve", reason=reason)
+
+
+def protect(desk: Desk, record: Suggestion, *, is_new: bool = False) -> None:
+    """Redact the record. One that gains a secret in its edit or command becomes private."""
+    redaction.redact_record(record)
+    if record["metadata"].get("private") or not (secrets := redaction.secrets_in_change(record)):
+        return
+    stored = None if is_new else desk.store.get(record["suggestion_id"])
+    if stored and secrets <= redaction.secrets_in_change(stored):
+        return  # it was shared with them in it
+    if not desk.has_checkout or (stored and desk.store.would_publish(_private(record), stored)):
+        raise InvalidInput(
+            "Nothing was saved: the edit or command holds a secret, which the team would see.",
+            "Refer to it by a variable, such as $API_TOKEN. Or file it as a new suggestion with "
+            "`byway add` in a checkout, which keeps it on that machine.",
+        )
+    record["metadata"]["private"] = True
+
+
+def _private(record: Suggestion) -> Suggestion:
+    return {**record, "metadata": {**record["metadata"], "private": True}}
 
 
 def _event(record: Suggestion, entry: AuditEntry) -> dict[str, Any]:

@@ -12,6 +12,7 @@ from byway.inbox.desk import Desk
 from byway.project.options.queue import BLOCKING_TYPES
 from byway.store.local import notices, spool
 from byway.store.query import Query
+from byway.store.sqlite import outside
 
 if TYPE_CHECKING:
     from byway.core.record import Status, Suggestion
@@ -39,7 +40,22 @@ def spooled(desk: Desk) -> int:
 
 def store_notices(desk: Desk) -> list[str]:
     """What Byway has to say about the store itself. Reading them does not clear them."""
-    return notices.read(desk.project.store_folder) if desk.has_checkout else []
+    if not desk.has_checkout:
+        return []
+    project, found = desk.project, notices.read(desk.project.store_folder)
+    if project.unused_inbox:
+        found.append(" ".join(unused_inbox(project.unused_inbox)))
+    elif not desk.store.exists() and (offer := outside.offer(project)):
+        found.append(offer)
+    return found
+
+
+def unused_inbox(folder: str) -> tuple[str, str]:
+    """The cause and the remedy."""
+    return (
+        f"{folder} holds an inbox that is not read: it may have come with the repository.",
+        "If it is yours, add its items with `byway restore FOLDER`. Then remove that folder.",
+    )
 
 
 def last_change(desk: Desk) -> int:

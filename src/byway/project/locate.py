@@ -13,6 +13,7 @@ FOLDER_OUTSIDE_GIT = ".byway"
 STORE_FILE = "byway.db"
 WORKTREE_SPOOL = ".byway-spool"
 SAVED_LOCATION = "store-location"
+STORE_WENT_BACK = "store-went-back"
 _ORIGIN, _SEAL = "origin", "seal"
 
 
@@ -21,11 +22,13 @@ class Location:
 
     `anchor` is the project's own folder, `.git/byway` or `.byway`. `store` is the folder or URL
     of the database, and `home` holds this checkout's local state. By default all three are one.
+    `unused` is a `.byway` folder in the repository that holds an inbox which is not read.
     """
 
-    __slots__ = ("anchor", "home", "in_git", "root", "store")
+    __slots__ = ("anchor", "home", "in_git", "root", "store", "unused")
 
-    def __init__(self, root: str, in_git: bool, anchor: str, store: str) -> None:
+    def __init__(self, root: str, in_git: bool, anchor: str, store: str, unused: str = "") -> None:
+        self.unused = unused
         self.root = root
         self.in_git = in_git
         self.anchor = anchor
@@ -38,11 +41,11 @@ def is_url(store: str) -> bool:
 
 
 def locate(start: str, environ: "Mapping[str, str]") -> Location:
-    root, git_folder = _find_root(os.path.realpath(start))
+    root, git_folder, with_inbox = _find_root(os.path.realpath(start))
     anchor = os.path.join(root, FOLDER_OUTSIDE_GIT)
     if git_folder:
         beside_git = os.path.join(git_folder, "byway")
-        # An inbox begun before `git init` stays in use.
+        # An inbox begun before `git init` stays in use until it has been moved.
         if os.path.isdir(beside_git) or not is_sealed(anchor):
             anchor = beside_git
     store = environ.get("BYWAY_STORE", "").strip()
@@ -50,7 +53,10 @@ def locate(start: str, environ: "Mapping[str, str]") -> Location:
         store = saved_location(anchor)
     if store and not is_url(store):
         store = os.path.realpath(os.path.join(root, os.path.expanduser(store)))
-    return Location(root, git_folder is not None, anchor, store or anchor)
+    early = os.path.join(with_inbox or root, FOLDER_OUTSIDE_GIT)
+    holds = (os.path.isfile(os.path.join(early, name)) for name in (STORE_FILE, SAVED_LOCATION))
+    unused = early if early != anchor and any(holds) else ""
+    return Location(root, git_folder is not None, anchor, store or anchor, unused)
 
 
 def saved_location(anchor: str) -> str:
@@ -58,18 +64,18 @@ def saved_location(anchor: str) -> str:
     return first_line(path) if os.path.isfile(path) else ""
 
 
-def _find_root(start: str) -> tuple[str, str | None]:
-    """The worktree and its common git folder; outside git, the nearest folder with an inbox."""
+def _find_root(start: str) -> tuple[str, str | None, str | None]:
+    """The worktree, its common git folder, and the nearest folder with a `.byway` in it."""
     with_inbox = None
     folder = start
     while True:
-        if git_folder := _common_git_folder(folder):
-            return folder, git_folder
+        if git_folder := common_git_folder(folder):
+            return folder, git_folder, with_inbox
         if with_inbox is None and os.path.isdir(os.path.join(folder, FOLDER_OUTSIDE_GIT)):
             with_inbox = folder
         parent = os.path.dirname(folder)
         if parent == folder:
-            return with_inbox or start, None
+            return with_inbox or start, None, with_inbox
         folder = parent
 
 
@@ -81,7 +87,7 @@ def own_git_folder(worktree: str) -> str:
     return folder
 
 
-def _common_git_folder(worktree: str) -> str | None:
+def common_git_folder(worktree: str) -> str | None:
     folder = own_git_folder(worktree)
     if not os.path.isfile(os.path.join(folder, "HEAD")):
         return None
@@ -92,7 +98,7 @@ def _common_git_folder(worktree: str) -> str | None:
 def worktrees(root: str) -> list[str]:
     """The worktree at `root`, then the repository's others, read from git's own records."""
     found = [root]
-    if common := _common_git_folder(root):
+    if common := common_git_folder(root):
         if os.path.basename(common) == ".git":
             found.append(os.path.dirname(common))
         records = os.path.join(common, "worktrees")

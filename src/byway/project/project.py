@@ -27,6 +27,7 @@ class Project:
         self.anchor = Path(location.anchor)
         self.home = Path(location.home)
         self.store_location = location.store
+        self.unused_inbox = location.unused
         # Settings, backups and logs sit beside the store; with a server, in the local folder.
         self.store_folder = self.home if locate.is_url(location.store) else Path(location.store)
         self._saved_location = locate.saved_location(location.anchor)
@@ -63,7 +64,11 @@ class Project:
         return self.home
 
     def store_has_moved(self) -> bool:
-        """Whether `byway migrate` chose another store while this process was running."""
+        """Whether `byway migrate` or `git init` moved the store while this process was running."""
+        if self.anchor.name == locate.FOLDER_OUTSIDE_GIT:
+            git_folder = locate.common_git_folder(str(self.root))
+            if git_folder and os.path.isdir(os.path.join(git_folder, "byway")):
+                return True
         saved = locate.saved_location(str(self.anchor))
         changed = saved != self._saved_location and not self.environ.get("BYWAY_STORE")
         return changed and (saved or str(self.anchor)) != self.store_location
@@ -97,6 +102,9 @@ class Project:
             with contextlib.suppress(OSError):
                 write_atomic(kept, identity)
         return identity
+
+    def has_kept_id(self) -> bool:
+        return os.path.exists(self.home / "project")
 
     def _first_commit(self) -> str:
         from byway.project.git import try_git  # subprocess is slow to import

@@ -19,19 +19,20 @@ def team_id(project: Project) -> str:
     """Kept once used, so that rewriting history or moving the folder does not change it."""
     if chosen := project.settings.get_or_default(PROJECT_ID):
         return chosen
+    return kept_id(project) or fresh_id(project)
+
+
+def kept_id(project: Project) -> str:
     with contextlib.suppress(InvalidInput):
-        if not project.is_foreign() and (kept := read_text(project.home / _KEPT, 1000).strip()):
-            return kept
-    identity = fresh_id(project)
-    if project.home.is_dir():
-        keep(project, identity)
-    return identity
+        if not project.is_foreign():
+            return read_text(project.home / _KEPT, 1000).strip()
+    return ""
 
 
 def fresh_id(project: Project) -> str:
     """What a new clone would use. Without history there is nothing that clones share."""
     chosen = project.settings.get_or_default(PROJECT_ID)
-    return chosen or _root_commit(project) or _local_id(project)
+    return chosen or root_commit(project) or _local_id(project)
 
 
 def id_to_move_to(project: Project) -> str:
@@ -45,7 +46,7 @@ def keep(project: Project, identity: str) -> None:
             write_atomic(project.home / _KEPT, identity)
 
 
-def _root_commit(project: Project) -> str:
+def root_commit(project: Project) -> str:
     from byway.project.git import try_git  # subprocess is slow to import
 
     if not project.in_git:
@@ -79,7 +80,7 @@ def _local_id(project: Project) -> str:
     return _LOCAL + hashlib.sha256(place.encode()).hexdigest()[:16]
 
 
-def check(project: Project) -> Check:
+def check(project: Project, shown: str) -> Check:
     used = team_id(project)
     with contextlib.suppress(StoreUnavailable):
         fresh = fresh_id(project)
@@ -91,4 +92,4 @@ def check(project: Project) -> Check:
                 "Move its items there with `byway migrate --to URL`, giving the same URL.",
             )
     alone = " (no commits, so no other machine shares it)" if used.startswith(_LOCAL) else ""
-    return Check("team", True, f"project {used}{alone}")
+    return Check("team", True, f"project {shown}{alone}")

@@ -8,6 +8,7 @@ from byway.inbox import event_log
 from byway.inbox.delivery import bell
 from byway.inbox.desk import Desk
 from byway.inbox.identity import identify
+from byway.project.locate import FOLDER_OUTSIDE_GIT
 from byway.project.project import Project
 from byway.store.opening import open_store
 from byway.store.store import Store
@@ -20,6 +21,11 @@ def open_desk(start: str | os.PathLike[str] = ".", actor: str | None = None) -> 
         from byway.inbox.admin.adoption import adopt
 
         adopt(project)
+        project = Project.find(start)
+    if project.in_git and project.anchor.name == FOLDER_OUTSIDE_GIT:
+        from byway.inbox.admin.adoption import move_into_git
+
+        move_into_git(project)
         project = Project.find(start)
     return desk_for(project, identify(project, actor))
 

@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from byway.core.errors import StoreUnavailable
 from byway.inbox.desk import Desk
 from byway.project.files import names_in
+from byway.project.locate import STORE_WENT_BACK
 from byway.store.local import spool
 
 _PATIENCE = 0.5
@@ -39,6 +40,7 @@ def run(desk: Desk) -> None:
 
     with desk.store.impatient(_PATIENCE), contextlib.suppress(StoreUnavailable):
         replay_spool(desk)
+        _recover_applied_edits(desk)
         _recover_crashes(desk)
         expiry.sweep(desk)
         _mirror_atoms(desk)
@@ -60,6 +62,15 @@ def replay_spool(desk: Desk) -> None:
         from byway.inbox.filing.replay import replay
 
         replay(desk, waiting)
+
+
+def _recover_applied_edits(desk: Desk) -> None:
+    if (desk.project.home / "undo").is_dir():
+        desk.store.last_change()  # opening a damaged store is what replaces it
+    if (desk.project.home / STORE_WENT_BACK).exists():
+        from byway.inbox.admin.applied_edits import recover
+
+        recover(desk)
 
 
 def _recover_crashes(desk: Desk) -> None:

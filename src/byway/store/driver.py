@@ -53,8 +53,10 @@ class Driver(Statements, Protocol):
 
     def backup_daily(self, *, only_if_quick: bool) -> None: ...
 
-    def restore(self, source: Path | None) -> Path:
-        """Replace the store with a backup, by default the newest. Returns the one used."""
+    def choose_backup(self, source: Path | None) -> Path:
+        """The file if it is a sound backup; with none named, the newest."""
+
+    def restore(self, source: Path) -> None: ...
 
     def purge(self, delete: Callable[[Statements], None]) -> None:
         """Run `delete` on each backup too, and clear deleted rows from the disk."""

@@ -93,9 +93,12 @@ class Store:
         for part in self.parts:
             part._driver.backup_daily(only_if_quick=only_if_quick)
 
-    def restore(self, source: Path | None) -> Path:
-        """Replace the store with a backup, by default the newest. Returns the one used."""
-        return self._driver.restore(source)
+    def choose_backup(self, source: Path | None) -> Path:
+        """The file if it is a sound backup; with none named, the newest."""
+        return self._driver.choose_backup(source)
+
+    def restore(self, source: Path) -> None:
+        self._driver.restore(source)
 
     def checks(self) -> list[Check]:
         return [check for part in self.parts for check in part._driver.checks()]
@@ -311,8 +314,10 @@ class Store:
         key = (self._driver.project, column_text(kind), column_text(name))
         self._driver.execute("DELETE FROM state WHERE project = ? AND kind = ? AND name = ?", key)
         if value is not None:
+            from byway.core.redaction import redacted  # reading does without it
+
             self._driver.execute(
-                "INSERT INTO state VALUES (?, ?, ?, ?)", (*key, jsontext.dumps(value))
+                "INSERT INTO state VALUES (?, ?, ?, ?)", (*key, jsontext.dumps(redacted(value)))
             )
 
 

@@ -16,14 +16,17 @@ from byway.inbox.desk import Desk
     metavar="URL",
     help="A postgresql:// URL, a folder, or `local` for the project's own store.",
 )
+@click.option(
+    "--join", is_flag=True, help="Enter the inbox of the repository that this one is a fork of."
+)
 @json_option
 @pass_desk
-def command(desk: Desk, location: str, as_json: bool) -> None:
+def command(desk: Desk, location: str, join: bool, as_json: bool) -> None:
     """Move this project's inbox to another store, with its history, and verify the copy.
 
     This checkout uses the new store from then on. The old one is kept.
     """
-    moved = migrate.migrate(desk, location)
+    moved = migrate.migrate(desk, location, join=join)
     if as_json:
         emit_json(moved)
     else:

@@ -21,12 +21,16 @@ def command(desk: Desk, source: Path | None, yes: bool, as_json: bool) -> None:
     """Replace the store with a backup, by default the newest.
 
     What it replaces is kept beside the store as replaced-TIME.db, which can be restored in turn.
+    In a new clone it brings back the inbox of an earlier one. FILE may also be a .byway folder,
+    whose items are added as proposals.
     """
     if is_interactive() and not yes and not confirm("Replace the inbox with the backup?"):
         raise Refused("Not confirmed, so nothing was done.")
     used = backup.restore(desk, source).absolute()
     if as_json:
         emit_json({"path": str(used)})
+    elif used.is_dir():
+        click.echo(printable(f"Added the items in {used}"))
     else:
         kept = desk.project.store_folder / "replaced-TIME.db"
         click.echo(printable(f"Restored {used}\nTo go back, restore the newest {kept}"))

@@ -1,4 +1,4 @@
-"""Takes over a `.byway` folder that was copied or downloaded. Its items become proposals."""
+"""Takes over a `.byway` folder: one that was copied or downloaded, or begun before `git init`."""
 
 import contextlib
 import os
@@ -39,6 +39,18 @@ def adopt(project: Project) -> None:
                 notices.post(folder, _explanation(folder, held_back))
 
 
+def move_into_git(project: Project) -> None:
+    """Out of the reach of `git clean`. While it cannot be moved, it stays in use where it is."""
+    anchor = os.path.join(locate.common_git_folder(str(project.root)) or "", "byway")
+    store = anchor if project.store_location == str(project.anchor) else project.store_location
+    if names_in(project.running_folder):
+        return
+    with contextlib.suppress(OSError):
+        project.anchor.rename(anchor)
+        if project.home != project.anchor:  # in a shared folder, it is named after the anchor
+            project.home.rename(locate.Location(str(project.root), True, anchor, store).home)
+
+
 def _set_aside(folder: Path) -> Path | None:
     """Settings, undo data and backups could all run or write something, and links lead anywhere."""
     names = [n for n in names_in(folder) if n not in _KEPT or (folder / n).is_symlink()]
@@ -52,7 +64,12 @@ def _set_aside(folder: Path) -> Path | None:
 def _return_to_pending(project: Project) -> None:
     location = locate.Location(str(project.root), False, str(project.anchor), str(project.anchor))
     own = Project(location, project.environ)
-    with Desk(own, open_store(own), SYSTEM, after_commit=_log) as desk, desk.transaction():
+    with Desk(own, open_store(own), SYSTEM, after_commit=_log) as desk:
+        void_approvals(desk)
+
+
+def void_approvals(desk: Desk) -> None:
+    with desk.transaction():
         # Every record is read: the indexes and totals came with the folder too.
         for record in desk.store.everything():
             if record["status"] not in ("accepted", "in-progress", "failed"):

@@ -3,12 +3,43 @@
 import re
 from collections.abc import Sequence
 
-from byway.inbox import event_log
+from byway.core import actors
+from byway.core.errors import Refused
+from byway.core.record import Suggestion
+from byway.inbox import event_log, lookup
 from byway.inbox.delivery import dispatch
 from byway.inbox.desk import Desk
 from byway.inbox.running import recovery
 from byway.project.files import write_atomic
+from byway.project.locate import Location
+from byway.project.project import Project
 from byway.store import erasure
+from byway.store.opening import open_store
+
+
+def to_forget(desk: Desk, reference: str) -> Suggestion:
+    actors.require_person(desk.actor, "erase a suggestion")
+    record = lookup.find(desk, reference)
+    if record["status"] == "in-progress":
+        raise Refused(f"{record['suggestion_id']} is running.", "Wait for it to finish.")
+    return record
+
+
+def forget(desk: Desk, reference: str) -> None:
+    record = to_forget(desk, reference)
+    identifiers = [record["suggestion_id"]]
+    for report in (desk.project.home / "ingested").glob("*.json"):
+        if "snooze_key" in record and record["snooze_key"] in report.read_text("utf-8", "replace"):
+            report.unlink()
+    erase(desk, identifiers)
+    if desk.project.store_folder != desk.project.anchor:
+        # `byway migrate` leaves the earlier store, with its backups, in the clone.
+        anchor = str(desk.project.anchor)
+        place = Location(str(desk.project.root), desk.project.in_git, anchor, anchor)
+        before = Project(place, desk.project.environ)
+        with Desk(before, open_store(before), desk.actor) as left:
+            if left.store.exists():
+                erase(left, identifiers)
 
 
 def erase(desk: Desk, identifiers: Sequence[str]) -> None:

@@ -57,7 +57,7 @@ def to_file(desk: Desk, path: Path) -> int:
     if path.exists() and not path.is_file():
         path.write_bytes(lines)  # a pipe or a device, which must not be replaced
     else:
-        write_atomic(path, lines)
+        write_atomic(path, lines, 0o600)
     return sum("suggestion_id" in entry for entry in found)
 
 
@@ -76,8 +76,9 @@ def to_folder(desk: Desk, folder: Path) -> int:
         )
     records = list(_records(desk))
     statuses = {record["suggestion_id"]: record["status"] for record in records}
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     for status in {*_USUAL_FOLDERS, *statuses.values()}:
-        (folder / status).mkdir(parents=True, exist_ok=True)
+        (folder / status).mkdir(mode=0o700, exist_ok=True)
     for record in records:
         _write(folder / record["status"] / f"{record['suggestion_id']}.json", record)
     for status in STATUSES:
@@ -92,6 +93,8 @@ def to_folder(desk: Desk, folder: Path) -> int:
 
 
 def _write(path: Path, value: Any) -> None:
+    path.touch(0o600)
+    path.chmod(0o600)  # an earlier export's file may be open to others
     path.write_bytes(jsontext.dumps(value, indent=2).encode() + b"\n")
 
 

@@ -5,6 +5,7 @@ import shutil
 
 from byway.core.actors import require_reviewer
 from byway.core.record import Suggestion
+from byway.core.redaction import secrets_in_change
 from byway.core.text import plural
 from byway.core.vocabulary import STATUSES
 from byway.inbox.admin.erase import erase
@@ -16,7 +17,9 @@ from byway.transcripts import searches
 def mined_cards(desk: Desk) -> list[Suggestion]:
     """With drift cards that quote the logs as evidence. A scan files those again without it."""
     cards = desk.store.parts[-1].from_any_source(STATUSES)
-    return [card for card in cards if card["metadata"].get("private")]
+    private = (card for card in cards if card["metadata"].get("private"))
+    # What comes from logs is redacted whole, so one with a secret is private for that reason.
+    return [card for card in private if not secrets_in_change(card)]
 
 
 def forget(desk: Desk, cards: list[Suggestion]) -> list[str]:

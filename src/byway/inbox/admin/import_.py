@@ -12,7 +12,7 @@ from byway.core.errors import Fault, InvalidInput
 from byway.core.record import AuditEntry, Suggestion
 from byway.core.text import plural
 from byway.core.vocabulary import STATUSES
-from byway.inbox import event_log
+from byway.inbox import event_log, ledger
 from byway.inbox.admin import named_state
 from byway.inbox.admin.export import STATE_FILE, STATE_KEY
 from byway.inbox.desk import Desk
@@ -79,8 +79,8 @@ def _files_in(export: Path) -> list[Path]:
     ]
 
 
-def import_entries(desk: Desk, entries: Iterable[Labelled]) -> Imported:
-    """All of them, or none if any is invalid."""
+def import_entries(desk: Desk, entries: Iterable[Labelled], *, overrule: bool = False) -> Imported:
+    """All of them, or none if any is invalid. With `overrule`, even where they are older."""
     actors.require_person(desk.actor, "import, since records carry decisions")
     records, state, faults = [], [], []
     for label, entry in entries:
@@ -100,7 +100,7 @@ def import_entries(desk: Desk, entries: Iterable[Labelled]) -> Imported:
     if not (records or state):
         return {"added": 0, "updated": 0, "skipped": 0}
     with desk.transaction(), desk.store.saving_many():
-        outcomes = [_merge(desk, record) for record in records]
+        outcomes = [_merge(desk, record, overrule) for record in records]
         _merge_state(desk, [(p["kind"], p["name"], p.get("value")) for p in state], records)
     counts = {name: outcomes.count(name) for name in ("added", "updated", "skipped")}
     entry = {"timestamp": stamp(desk.now()), "level": "info", "event": "import", "details": counts}
@@ -182,12 +182,16 @@ def _last_decision(trail: list[AuditEntry]) -> float:
     return max(times, default=0)
 
 
-def _merge(desk: Desk, record: Suggestion) -> str:
+def _merge(desk: Desk, record: Suggestion, overrule: bool) -> str:
     identifier = record["suggestion_id"]
     present = desk.store.get(identifier)
     known = desk.store.trail(identifier) if present else []
-    if present and (present["status"] == "in-progress" or not _is_newer(record, present, known)):
+    if present and overrule:
+        if (present["status"], present["updated_at"]) == (record["status"], record["updated_at"]):
+            return "skipped"
+    elif present and (present["status"] == "in-progress" or not _is_newer(record, present, known)):
         return "skipped"
+    ledger.protect(desk, record)
     history = record.get("audit_trail", [])
     if seen := {json.dumps(entry, sort_keys=True) for entry in known}:
         history = [entry for entry in history if json.dumps(entry, sort_keys=True) not in seen]

@@ -8,21 +8,23 @@ from typing import TypedDict
 from byway.core import actors
 from byway.core.errors import InvalidInput, Refused, StoreUnavailable
 from byway.core.record import Suggestion
+from byway.core.redaction import secrets_in
 from byway.inbox.admin import named_state
 from byway.inbox.desk import Desk
 from byway.project import locate, team_identity
 from byway.project.files import names_in
 from byway.project.project import Project
-from byway.store import erasure
+from byway.store import erasure, membership
 from byway.store.local import spool
-from byway.store.opening import open_store
+from byway.store.opening import admit_to, open_store, project_in
 from byway.store.store import Store
 from byway.store.team import transfer
 
 # What belongs to a store, or to its folder. All else there is the checkout's, such as undo data.
 _STAYS = (
-    *("*.db", "*.db-*", "*.lock", "backups", "checkouts", "logs", "private", "untrusted-*"),
+    *("*.db", "*.db-*", "*.lock", "backups*", "checkouts", "logs", "private", "untrusted-*"),
     *(".gitignore", "config.toml", "origin", "seal", "*project", locate.SAVED_LOCATION),
+    membership.NOTE,
 )
 
 
@@ -43,24 +45,47 @@ class _TakeBack(Exception):
     """Ends the source's transaction without a commit."""
 
 
-def migrate(desk: Desk, location: str) -> Migrated:
-    """The checkout uses the new store from then on. The old one keeps all but private items."""
+def migrate(desk: Desk, location: str, *, join: bool = False) -> Migrated:
+    """The checkout uses the new store from then on. The old one keeps all but private items.
+
+    With `join`, a fork or a renamed repository enters the inbox of the original.
+    """
     actors.require_person(desk.actor, "move the inbox to another store")
     moved = _with_store_at(desk.project, location)
     team_id = team_identity.id_to_move_to(moved) if locate.is_url(moved.store_location) else None
-    target = open_store(moved, team_id)
+    if desk.store.exists():
+        desk.store.last_change()  # settles which project is left, before another is chosen
+    root = team_id or (desk.project.id if join else None)
+    target = open_store(moved, root if join or root is None else project_in(moved, root))
     with contextlib.closing(target):
         _require_ready(desk, target)
         shared = desk.store.parts[0]
         # The lock keeps the source still. Whatever is done to it meanwhile is taken back.
-        with contextlib.suppress(_TakeBack), shared.transaction():
-            private = [r for r in desk.store.everything() if r["metadata"].get("private")]
+        one_file = not shared.is_remote and shared.location == target.location  # and so one lock
+        lock = contextlib.nullcontext() if one_file else shared.transaction()
+        with contextlib.suppress(_TakeBack), lock:
+            records = () if one_file else desk.store.everything()
+            private = [record for record in records if _stays_here(desk, target, record)]
+            for record in private:
+                record["metadata"]["private"] = True
             with target.transaction():
                 report = _copy(desk.store, target, private)
             _switch(desk.project, moved, team_id)
+            if join and root:
+                admit_to(moved, root)
             raise _TakeBack
         _erase_left_behind(desk.store, target, [record["suggestion_id"] for record in private])
     return report
+
+
+def _stays_here(desk: Desk, target: Store, record: Suggestion) -> bool:
+    """Early releases stored secrets as they came, and those must not reach a server either."""
+    if record["metadata"].get("private"):
+        return True
+    leaves = target.parts[0].is_remote and not desk.store.parts[0].is_remote
+    if not leaves or "shared_by" in record["metadata"]:
+        return False
+    return bool(secrets_in([record, desk.store.trail(record["suggestion_id"])]))
 
 
 def _with_store_at(project: Project, location: str) -> Project:

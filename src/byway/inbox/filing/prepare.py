@@ -12,7 +12,9 @@ from byway.core.actors import USER
 from byway.core.clock import stamp
 from byway.core.drafts import read_draft
 from byway.core.errors import Fault, InvalidInput
+from byway.core.secrets import redact_known
 from byway.core.text import plural, shorten
+from byway.inbox import ledger
 from byway.inbox.desk import Desk
 from byway.inbox.filing import subfolder
 from byway.project.options.queue import THRESHOLDS, WEIGHTS
@@ -77,6 +79,7 @@ def complete(desk: Desk, body: dict[str, Any], created: float) -> Suggestion:
         },
     )
     make_paths_relative(desk.project, record)
+    ledger.protect(desk, record, is_new=True)  # the spool and the search for repeats come first
     rank(desk.project, record)
     return record
 
@@ -144,7 +147,8 @@ def question_draft(
     question = question.strip()
     if not question:
         raise InvalidInput("The question is empty.", "Say what you need to know.")
-    line = " ".join(question.split())
+    told = redact_known(question)  # before it is cut, since half a secret is not recognised
+    line = " ".join(told.split())
     action: dict[str, Any] = {"type": "ask-question", "question": question}
     if assumption:
         action["assumption"] = assumption
@@ -152,7 +156,7 @@ def question_draft(
         action["options"] = [options] if isinstance(options, str) else list(options)
     return {
         "title": shorten(line if len(line) >= 5 else f"Question: {line}", 100),
-        "description": shorten(question if len(question) >= 10 else f"Question: {question}", 1000),
+        "description": shorten(told if len(told) >= 10 else f"Question: {told}", 1000),
         **fields,
         "action": action,
     }

@@ -79,6 +79,8 @@ def versions(desk: Desk, record: Suggestion) -> Iterator[Suggestion]:
 
 def _agree(other: Suggestion, record: Suggestion) -> bool:
     """Of two filings with the same text: whether they would do the same, in the same place."""
+    if other["metadata"].get("redacted") != record["metadata"].get("redacted"):
+        return False
     if _is_answered(other):
         return True
     if deed(other["action"]) != deed(record["action"]):

@@ -10,6 +10,7 @@ from typing import Any
 from byway.core.checks import Check
 from byway.core.errors import BywayError
 from byway.core.text import did_you_mean, plural
+from byway.inbox import lookup
 from byway.inbox.desk import Desk
 from byway.project import options
 from byway.project.option import Option, key_form
@@ -20,7 +21,10 @@ from byway.store.query import Query
 
 
 def checks(desk: Desk) -> list[Check]:
-    return [_git(desk.project), *_settings(desk.project), *_store(desk), _spool(desk.project)]
+    found = [_git(desk.project), *_settings(desk.project), *_store(desk), _spool(desk.project)]
+    if unused := desk.project.unused_inbox:
+        found.append(Check("inbox", False, *lookup.unused_inbox(unused)))
+    return found
 
 
 def all_options() -> dict[str, Option[Any]]:

@@ -19,6 +19,13 @@ def read(folder: Path) -> list[str]:
         return []
 
 
+def withdraw(folder: Path, start: str) -> None:
+    kept = [message for message in read(folder) if not message.startswith(start)]
+    clear(folder)
+    for message in kept:
+        post(folder, message)
+
+
 def clear(folder: Path) -> None:
     with contextlib.suppress(OSError):
         (folder / _FILE).unlink()

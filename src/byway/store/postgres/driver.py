@@ -14,6 +14,7 @@ from byway.core.errors import Refused, StoreUnavailable, missing_extra_remedy
 from byway.project import team_identity
 from byway.project.options.teams import POOL_SIZE
 from byway.project.project import PROJECT_ID, Project
+from byway.store import membership
 from byway.store.driver import PATIENCE, Row, Statements
 from byway.store.query import column_text
 
@@ -23,6 +24,10 @@ if TYPE_CHECKING:
 _SILENCE_MARKER = "store-silent"
 # After a silence, how long filings skip the server, and how long anything else does.
 _FILING_REST, _REST = 10.0, 1.0
+_RESTORED_ELSEWHERE = (
+    "A team store is restored on its server, not by Byway.",
+    "Use PostgreSQL's own backups, or add an export's items with `byway import`.",
+)
 
 
 class PostgresDriver:
@@ -40,7 +45,12 @@ class PostgresDriver:
     def project(self) -> str:
         if self._identifier is not None:
             return self._identifier
-        return column_text(team_identity.team_id(self._owner))
+        owner = self._owner
+        kept, root = team_identity.kept_id(owner), team_identity.team_id(owner)
+        project = membership.project_of(self, owner, root, used_before=bool(kept))
+        if not kept and owner.home.is_dir():
+            team_identity.keep(owner, root)
+        return column_text(project)
 
     @property
     def location(self) -> str:
@@ -66,8 +76,7 @@ class PostgresDriver:
         if not self._owner.home.is_dir():
             with contextlib.suppress(OSError):
                 self._owner.make_home()
-                if self._identifier is None:  # an earlier read had nowhere to keep it
-                    team_identity.keep(self._owner, self.project)
+                vars(self).pop("project", None)  # an earlier read had nowhere to keep it
         with self._statements() as statements:
             with statements.transaction(self.project, self._name, self.patience):
                 yield
@@ -160,11 +169,11 @@ class PostgresDriver:
     def backup_daily(self, *, only_if_quick: bool) -> None:
         """The server keeps the backups."""
 
-    def restore(self, source: Path | None) -> Path:
-        raise Refused(
-            "A team store is restored on its server, not by Byway.",
-            "Use PostgreSQL's own backups, or add an export's items with `byway import`.",
-        )
+    def choose_backup(self, source: Path | None) -> Path:
+        raise Refused(*_RESTORED_ELSEWHERE)
+
+    def restore(self, source: Path) -> None:
+        raise Refused(*_RESTORED_ELSEWHERE)
 
     def purge(self, delete: Callable[[Statements], None]) -> None:
         """The server's backups and its vacuuming are out of reach."""
@@ -175,7 +184,7 @@ class PostgresDriver:
             "pg_is_in_recovery()"
         )
         place = f"{self.location}, PostgreSQL {version.split()[0]}"
-        found = [Check("store", True, place), team_identity.check(self._owner)]
+        found = [Check("store", True, place), team_identity.check(self._owner, self.project)]
         if replica:
             remedy = "Name the primary in the URL, or every host."
             found.append(Check("store", False, "the server is a read-only replica", remedy))

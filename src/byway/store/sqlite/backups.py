@@ -9,16 +9,18 @@ from pathlib import Path
 
 import apsw
 
-from byway.core.clock import DAY, local_text
+from byway.core.clock import local_text
 from byway.core.errors import InvalidInput, NotFound, StoreUnavailable
-from byway.project.files import MEGABYTE, Busy, locked, names_in, sync_folder
+from byway.project.files import MEGABYTE, Busy, locked, names_in
+from byway.project.locate import STORE_FILE, STORE_WENT_BACK
+from byway.project.project import Project
 from byway.store import migrations
 from byway.store.driver import Statements
 from byway.store.local import notices
+from byway.store.sqlite import backup_files, outside
 from byway.store.sqlite.connection import DAMAGE, READ, WRITE, Connection, name_of
 
 DAILY = "daily"
-KEPT_SECONDS = 7 * DAY
 _QUICK_SIZE = 16 * MEGABYTE
 _SIDE_FILES = ("-wal", "-shm", "-journal")
 _JSON_COLUMNS = {"items": "record", "audit": "entry", "state": "value"}
@@ -29,9 +31,7 @@ def folder(store: Path) -> Path:
 
 
 def newest_first(store: Path) -> list[Path]:
-    """Byway's own backups, whose names start with their time."""
-    names = [name for name in names_in(folder(store)) if name[0].isdigit() and name.endswith(".db")]
-    return [folder(store) / name for name in reversed(names)]
+    return backup_files.newest_first(folder(store))
 
 
 def is_due(store: Path, *, only_if_quick: bool) -> bool:
@@ -41,15 +41,18 @@ def is_due(store: Path, *, only_if_quick: bool) -> bool:
     return not only_if_quick or store.stat().st_size < _QUICK_SIZE
 
 
-def take(source: Connection, store: Path, reason: str, target: Path | None = None) -> Path:
+def take(source: Connection, owner: Project, reason: str, target: Path | None = None) -> Path:
     """Copy through SQLite: a copy of the file alone would miss its write-ahead log."""
     if not _rows_are_readable(source):
         raise apsw.CorruptError("a row cannot be read")  # found while sound backups still exist
+    store = owner.store_folder / STORE_FILE
     saved = target or folder(store) / f"{_moment()}-{reason}.db"
     saved.parent.mkdir(mode=0o700, exist_ok=True)
-    _copy_to_file(source, saved)
+    number = backup_files.next_number([folder(store), *outside.every_folder(owner)])
+    _copy_to_file(source, saved, number)
     if target is None:
-        _prune(store)
+        backup_files.prune(folder(store))
+        outside.keep(owner, saved)
     return saved
 
 
@@ -80,39 +83,36 @@ def _moment() -> str:
     return f"{time.strftime('%Y%m%dT%H%M%S', time.gmtime(now))}.{int(now % 1 * 1e6):06d}Z"
 
 
-def _copy_to_file(source: Connection, target: Path) -> None:
+def _copy_to_file(source: Connection, target: Path, number: int = 0) -> None:
     draft = target.with_name(f".{target.name}.{os.urandom(4).hex()}.tmp")
     try:
         draft.touch(0o600)
         # Unlike a copy of pages, this reads every row, so damage cannot pass into a backup.
         source.execute("VACUUM INTO ?", (name_of(draft),))
-        with draft.open("rb+") as file:
-            os.fsync(file.fileno())
-        draft.replace(target)
-        sync_folder(target.parent)
+        with _opened(draft, WRITE) as copy:
+            copy.execute(f"PRAGMA user_version = {number}")
+        backup_files.publish(draft, target)
     finally:
         draft.unlink(missing_ok=True)
 
 
-def _prune(store: Path) -> None:
-    debris = (*folder(store).glob(".*.tmp"), *folder(store).glob("*.corrupt"))
-    for path in (*newest_first(store), *debris):
-        with contextlib.suppress(OSError):
-            if path.stat().st_mtime < time.time() - KEPT_SECONDS:
-                path.unlink()
-
-
-def purge(store: Path, delete: Callable[[Statements], None]) -> list[Path]:
-    """Run `delete` on every copy of the store. Returns those where it failed."""
+def purge(store: Path, owner: Project, delete: Callable[[Statements], None]) -> list[Path]:
+    """Run `delete` on every copy of the store, whichever clone made it. Returns where it failed."""
     failed = []
     set_aside = (*store.parent.glob("replaced-*.db"), *store.parent.glob("corrupt-*.db"))
-    for path in sorted([*folder(store).glob("*.db"), *set_aside]):
+    folders = [folder(store), *outside.every_folder(owner)]
+    unfinished = (path for each in folders for path in each.glob(".*.tmp"))
+    copies = (
+        path for each in folders for kind in ("*.db", "*.corrupt") for path in each.glob(kind)
+    )
+    for path in sorted([*copies, *unfinished, *set_aside]):
         status = path.stat()
         try:
             with _opened(path, WRITE) as copy:
                 with copy.transaction():
                     delete(copy)
-                copy.execute("VACUUM")
+                if copy.raw.total_changes():
+                    copy.execute("VACUUM")
         except (apsw.Error, ValueError):
             failed.append(path)
         with contextlib.suppress(OSError):  # its modification time says when it was taken
@@ -131,12 +131,19 @@ def _steps_in(path: Path) -> list[str]:
         return []
 
 
-def _newest_sound(store: Path) -> Path | None:
-    return next((path for path in newest_first(store) if _steps_in(path)), None)
+def _first_sound(candidates: list[Path]) -> Path | None:
+    return next((path for path in candidates if _steps_in(path)), None)
 
 
-def choose(store: Path, source: Path | None) -> Path:
-    source = source or _newest_sound(store)
+def own(store: Path, owner: Project) -> list[Path]:
+    """This inbox's backups, newest first, wherever they are."""
+    copies = outside.own_folder(owner)
+    found = newest_first(store) + (backup_files.newest_first(copies) if copies else [])
+    return sorted(found, key=backup_files.order, reverse=True)
+
+
+def choose(store: Path, source: Path | None, candidates: list[Path]) -> Path:
+    source = source or _first_sound(candidates)
     if source is None:
         raise NotFound(f"There is no backup in {folder(store)}.", "Name a backup file.")
     if not source.exists():
@@ -151,13 +158,14 @@ def choose(store: Path, source: Path | None) -> Path:
     return source
 
 
-def restore(live: Connection, store: Path, source: Path) -> None:
+def restore(live: Connection, store: Path, owner: Project, source: Path) -> None:
     """Overwrite the store through SQLite, so that other processes see one clean change."""
     # Kept out of the backups, or a second `restore` would pick it and reverse the first.
     _copy_to_file(live, store.with_name(f"replaced-{_moment()}.db"))
     revoked = []
     with contextlib.suppress(apsw.SQLError):
         revoked = live.execute("SELECT revoked_at, digest FROM tokens WHERE revoked_at IS NOT NULL")
+    _tell_checkouts(store, owner)
     with _opened(source) as copy, live.raw.backup("main", copy.raw, "main") as transfer:
         transfer.step()
     with live.transaction():
@@ -166,24 +174,31 @@ def restore(live: Connection, store: Path, source: Path) -> None:
         live.execute("DELETE FROM sessions")  # some have been signed out of since
 
 
-def recover(store: Path, patience: float) -> None:
+def _tell_checkouts(store: Path, owner: Project) -> None:
+    """Each may have undo data for edits that the store no longer knows of."""
+    for home in (owner.home, *store.parent.glob("checkouts/*")):
+        if (home / "undo").is_dir():
+            (home / STORE_WENT_BACK).touch()
+
+
+def recover(store: Path, owner: Project, patience: float) -> None:
     """Set a damaged store aside, put the newest sound backup in its place, and leave a notice."""
     try:
         with locked(store.parent / "recovery.lock", patience):
             if not _steps_in(store):  # else another process got here first
-                _replace(store)
+                _replace(store, owner)
     except Busy:
         raise StoreUnavailable(
             f"Another process is restoring the store {store}.", "Try again in a moment."
         ) from None
 
 
-def _replace(store: Path) -> None:
+def _replace(store: Path, owner: Project) -> None:
     aside = store.with_name(f"corrupt-{_moment()}.db")
     for suffix in (*_SIDE_FILES, ""):
         with contextlib.suppress(FileNotFoundError):
             os.replace(f"{store}{suffix}", f"{aside}{suffix}")
-    if source := _newest_sound(store):
+    if source := _first_sound(own(store, owner)):
         with _opened(source) as copy:
             _copy_to_file(copy, store)
         taken = local_text(source.stat().st_mtime)
@@ -192,6 +207,7 @@ def _replace(store: Path) -> None:
         for useless in newest_first(store):
             useless.rename(useless.with_suffix(".corrupt"))
         loss = "There was no backup, so it starts empty; all changes until"
+    _tell_checkouts(store, owner)
     notices.post(
         store.parent,
         f"The store was corrupt and has been set aside as {aside}. "

@@ -12,11 +12,11 @@ from byway.core.checks import Check
 from byway.core.errors import StoreCorrupt, StoreUnavailable
 from byway.project.locate import STORE_FILE
 from byway.project.project import Project
-from byway.store import migrations
+from byway.store import membership, migrations
 from byway.store.driver import PATIENCE, Row, Statements
 from byway.store.local import notices
 from byway.store.query import column_text
-from byway.store.sqlite import backups
+from byway.store.sqlite import backups, outside
 from byway.store.sqlite.connection import (
     CREATE,
     DAMAGE,
@@ -46,6 +46,7 @@ class SqliteDriver:
         self._read_only = False
         self._writing = False
         self._project = ""
+        self._just_taken: Path | None = None
 
     @property
     def project(self) -> str:
@@ -105,7 +106,7 @@ class SqliteDriver:
     def _recover(self) -> None:
         self.close()
         try:
-            backups.recover(self.path, self.patience)
+            backups.recover(self.path, self._owner, self.patience)
         except (OSError, apsw.Error) as error:
             reason = f"it is damaged, and restoring it failed ({error})"
             raise unwritable(self.path, reason) from None
@@ -193,12 +194,14 @@ class SqliteDriver:
 
     def _migrate(self, connection: Connection, *, first: bool) -> None:
         if not first:
-            backups.take(connection, self.path, "migration")
+            backups.take(connection, self._owner, "migration")
         owner = self._owner.id  # it may run git, which should not happen under the lock
         with connection.transaction():
             migrations.migrate(connection)
             if first:
                 self._register(connection, owner)
+        if first and (offer := outside.offer(self._owner)):
+            notices.post(self.path.parent, offer)  # an agent's filing must not hide it
 
     def _project_in(self, connection: Connection) -> str:
         if self._identifier is not None:
@@ -207,12 +210,15 @@ class SqliteDriver:
         if len(known) == 1 and self._owner.store_folder == self._owner.anchor:
             # A project's own store is its own whatever became of its history or its path.
             return str(known[0])
-        if not self._read_only:
-            with contextlib.suppress(OSError):
-                self._owner.make_home()  # first, so that the id is kept there as it is worked out
-            if self._owner.id not in known:
-                self._register(connection, self._owner.id)
-        return column_text(self._owner.id)
+        owner, used_before = self._owner, self._owner.has_kept_id()
+        if self._read_only:
+            return column_text(membership.last_known(owner) or owner.id)
+        with contextlib.suppress(OSError):
+            owner.make_home()  # first, so that the id is kept there as it is worked out
+        project = membership.project_of(connection, owner, owner.id, used_before=used_before)
+        if project not in known:
+            self._register(connection, project)
+        return column_text(project)
 
     def _register(self, connection: Connection, project: str) -> None:
         row = (column_text(project), column_text(self._owner.root.name))
@@ -234,24 +240,41 @@ class SqliteDriver:
         if not self.exists():
             return None
         try:
-            return self._guarded(lambda live: backups.take(live, self.path, reason, target))
+            return self._guarded(lambda live: backups.take(live, self._owner, reason, target))
         except OSError as error:
             raise StoreUnavailable(
                 f"Cannot write the backup: {error}.", "Check the folder and the free space."
             ) from None
 
     def backup_daily(self, *, only_if_quick: bool) -> None:
+        self._just_taken = None
         if backups.is_due(self.path, only_if_quick=only_if_quick):
-            self.backup(backups.DAILY)
+            self._just_taken = self.backup(backups.DAILY)
+        elif not only_if_quick:
+            for newest in backups.newest_first(self.path)[:1]:
+                outside.keep(self._owner, newest)
 
-    def restore(self, source: Path | None) -> Path:
-        source = backups.choose(self.path, source)
-        self._guarded(lambda live: backups.restore(live, self.path, source), to_write=True)
+    def choose_backup(self, source: Path | None) -> Path:
+        own = backups.own(self.path, self._owner)
+        # The daily backup that this very call began with holds what is to be replaced.
+        fresh = self._just_taken.name if self._just_taken else ""
+        candidates = sorted(own, key=lambda path: path.name == fresh)
+        # In a new clone, the first filing's backup is not what is being asked for.
+        if all(backups.DAILY in path.name for path in own) and self._is_new(own, fresh):
+            candidates = outside.from_other_clones(self._owner) + candidates
+        return backups.choose(self.path, source, candidates)
+
+    def _is_new(self, own: list[Path], fresh: str) -> bool:
+        restored = any(self.path.parent.glob("replaced-*.db"))
+        return not restored and len({path.name for path in own} - {fresh}) <= 1
+
+    def restore(self, source: Path) -> None:
+        owner = self._owner
+        self._guarded(lambda live: backups.restore(live, self.path, owner, source), to_write=True)
         self.close()
-        return source
 
     def purge(self, delete: Callable[[Statements], None]) -> None:
-        uncleared = backups.purge(self.path, delete)
+        uncleared = backups.purge(self.path, self._owner, delete)
         self.execute("VACUUM")
         # A reader that is still at work blocks this, which SQLite reports in a row.
         if self.execute("PRAGMA wal_checkpoint(TRUNCATE)")[0][0]:
@@ -273,9 +296,11 @@ class SqliteDriver:
         if not all(os.access(path, os.W_OK) for path in (self.path, self.path.parent)):
             raise unwritable(self.path, "it is read-only")
         count = len(backups.newest_first(self.path))
+        copies = outside.own_folder(self._owner)
+        also = f", with copies in {copies}" if copies and copies.is_dir() else ""
         return [
             Check("store", True, f"{self.path}, SQLite {apsw.sqlite_lib_version()}"),
-            Check("backups", True, f"{count} in {backups.folder(self.path)}"),
+            Check("backups", True, f"{count} in {backups.folder(self.path)}{also}"),
         ]
 
     def close(self) -> None:

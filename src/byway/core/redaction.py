@@ -1,0 +1,70 @@
+"""Keeps secrets out of records. An edit or a command must stay exact, so it is left as it is."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, cast
+
+from byway.core import items
+from byway.core.secrets import REDACTED, redact_known
+from byway.core.text import shorten
+
+if TYPE_CHECKING:
+    from byway.core.record import Suggestion
+
+_EXACT = (*items.CHANGE_FIELDS, "file_path")
+_SECRET_FIELDS = ("password", "secret", "api_key", "apikey", "_token")
+_LONGEST = {"title": 100, "description": 1000, "snooze_key": 480}
+_UNGUESSABLE = 16  # the digest of a shorter secret would give it away
+
+
+def redacted(value: Any, found: list[str] | None = None, name: str = "") -> Any:
+    """Any JSON value, with the secrets taken out of its text."""
+    if isinstance(value, str):
+        if name.lower().endswith(_SECRET_FIELDS):  # as in a field of the author's own
+            assignment = f'{name}: "{value}"'
+            if redact_known(assignment, found) == f"{name}: {REDACTED}":
+                return REDACTED
+        return redact_known(value, found)
+    if isinstance(value, dict):
+        return {key: redacted(inner, found, str(key)) for key, inner in value.items()}
+    return [redacted(inner, found) for inner in value] if isinstance(value, list) else value
+
+
+def secrets_in(value: Any) -> set[str]:
+    found: list[str] = []
+    redacted(value, found)
+    return set(found)
+
+
+def secrets_in_change(record: Suggestion) -> set[str]:
+    return secrets_in([record["action"].get(name) for name in items.CHANGE_FIELDS])
+
+
+def redact_record(record: Suggestion) -> None:
+    fields = cast(dict[str, Any], record)
+    wording: list[str] = []
+    for name, value in fields.items():
+        found: list[str] = []
+        if name == "action":
+            clean = value | redacted({k: v for k, v in value.items() if k not in _EXACT}, found)
+        else:
+            clean = redacted(value, found, name)
+        if not found:
+            continue
+        if isinstance(value, dict):
+            value.update(clean)  # a caller may hold this part
+        else:
+            fields[name] = shorten(clean, _LONGEST[name]) if name in _LONGEST else clean
+        if name == "snooze_key":
+            fields[name] += f"#{_digest(found)}"
+        elif name in ("title", "description", "action"):
+            wording += found
+    if wording:
+        # Two filings that differ only in their secret are two findings.
+        fields["metadata"]["redacted"] = _digest(wording)
+
+
+def _digest(secrets: list[str]) -> str:
+    from byway.core.fingerprint import key_digest
+
+    return key_digest(" ".join(sorted({it for it in secrets if len(it) >= _UNGUESSABLE})))[:8]
