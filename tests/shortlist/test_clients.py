@@ -2,11 +2,13 @@
 
 import json
 import re
+import shutil
 import signal
 import threading
 
 import pytest
 
+from byway.hosts.claude import headless
 from tests.support.adviser import Adviser, idea, scores
 from tests.support.clients import Claude, Codex
 from tests.support.model_server import Call, Failure, ModelServer, Silence
@@ -131,27 +133,41 @@ def test_claude_that_is_not_logged_in(cli, connect, monkeypatch):
     assert "claude auth login" in cli("suggest", expect=1).stderr
 
 
-@pytest.mark.parametrize("asked", ["false", "true"])
-def test_an_api_key_overrides_a_subscription_only_when_asked(cli, connect, asked):
-    client = connect(Claude)
-    client.model.play(_no_ideas)
-    cli(
-        "suggest",
-        env={"CLAUDE_CODE_OAUTH_TOKEN": "made-up-token", "BYWAY_MODELS_USE_API_KEY": asked},
-    )
-    headers = client.model.requests[0].headers
-    assert ("x-api-key" in headers) is (asked == "true")
-    assert ("made-up-token" in headers.get("authorization", "")) is (asked == "false")
+def log_in(client, monkeypatch, way):
+    if way == "token":
+        monkeypatch.setenv("CLAUDE_CODE_OAUTH_TOKEN", "made-up-login")
+    else:
+        login = {"accessToken": "made-up-login", "expiresAt": 4e12, "scopes": ["user:inference"]}
+        (client.config / ".credentials.json").write_text(json.dumps({"claudeAiOauth": login}))
 
 
-def test_an_api_key_does_not_override_a_saved_login(cli, connect):
+@pytest.mark.parametrize("way", ["token", "saved"])
+def test_an_api_key_overrides_a_subscription_only_when_asked(connect, monkeypatch, way):
+    log_in(connect(Claude), monkeypatch, way)
+    # Only `claude auth status` runs, and it is told that there is no gateway.
+    monkeypatch.setattr(headless, "_uses_gateway", lambda environ: False)
+    for asked in (False, True):
+        assert ("ANTHROPIC_API_KEY" in headless.environment(shutil.which("claude"), asked)) is asked
+
+
+@pytest.mark.parametrize("way", ["token", "saved"])
+def test_a_gateway_gets_its_key_and_never_the_login(cli, connect, monkeypatch, way):
     client = connect(Claude)
-    login = {"accessToken": "made-up-login", "expiresAt": 4e12, "scopes": ["user:inference"]}
-    (client.config / ".credentials.json").write_text(json.dumps({"claudeAiOauth": login}))
+    log_in(client, monkeypatch, way)
     client.model.play(_no_ideas)
     cli("suggest")
     headers = client.model.requests[0].headers
-    assert "x-api-key" not in headers and "made-up-login" in headers["authorization"]
+    assert "x-api-key" in headers and "made-up-login" not in str(headers)
+
+
+def test_a_gateway_may_be_named_in_the_users_settings(connect, monkeypatch):
+    client = connect(Claude)
+    log_in(client, monkeypatch, "token")  # with which no client is run
+    monkeypatch.delenv("ANTHROPIC_BASE_URL")
+    assert "ANTHROPIC_API_KEY" not in headless.environment("claude", False)
+    gateway = {"ANTHROPIC_BASE_URL": client.env["ANTHROPIC_BASE_URL"]}
+    (client.config / "settings.json").write_text(json.dumps({"env": gateway}))
+    assert "ANTHROPIC_API_KEY" in headless.environment("claude", False)
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])

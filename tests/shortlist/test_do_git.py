@@ -101,6 +101,22 @@ def test_a_commit_hook_that_objects_parks_the_work(do, shop, atom):
     assert "rounded" in shop.git("show", f"{BRANCH}:src/cart.py")
 
 
+def test_work_that_a_hook_refused_lands_only_once_it_passes(do, shop, atom, tmp_path):
+    hook(shop, "pre-commit", "! git diff --cached | grep '^+.*PASSWORD'")
+    do(f"{EDIT}; echo '# PASSWORD' >> src/cart.py", expect=1)
+    before = shop.git("rev-parse", "main")
+    assert "PASSWORD" in do("", "--land", expect=1).stderr
+    assert shop.git("rev-parse", "main") == before
+
+    shop.git("worktree", "add", "-q", str(tmp_path / "mend"), BRANCH)
+    file = tmp_path / "mend/src/cart.py"
+    file.write_text(file.read_text().replace("# PASSWORD\n", ""))
+    shop.git("-C", str(tmp_path / "mend"), "commit", "-qam", "Drop it")
+    assert do("", "--land").json["commit"] == shop.git("rev-parse", "main")
+    landed = shop.git("log", "-p", f"{before}..main")
+    assert "rounded" in landed and "PASSWORD" not in landed and "Refused" not in landed
+
+
 def test_a_failing_checkout_hook_leaves_nothing_behind(do, shop, atom):
     hook(shop, "post-checkout", "echo git-lfs was not found >&2; exit 2")
     assert "git-lfs was not found" in do(EDIT, expect=1).stderr

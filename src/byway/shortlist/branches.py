@@ -14,6 +14,7 @@ from byway.shortlist.atoms.atom_files import digest
 _TEST_NAME = re.compile(r"test[_-](.+)|(.+?)(?:[._-](?:tests?|spec)|Tests?|Spec)")
 _TEST_FOLDER = re.compile(r"(?:^|/)(?:tests?|__tests__|spec)/")
 _BUILDING = "byway-do-"
+_REFUSED = "Byway-Refused: by a hook or by signing"
 _HOOK_SECONDS = 600
 _FALLBACK_IDENTITY = ("-c", "user.name=Byway", "-c", "user.email=byway@localhost")
 
@@ -104,12 +105,30 @@ def commit_all(worktree: Path, message: str) -> str:
         git(worktree, *identity, "commit", *flags, stdin=message, timeout=_HOOK_SECONDS)
     except GitError as objection:
         tree = git(worktree, "write-tree").strip()
-        made = git(
-            worktree, *identity, "commit-tree", "--no-gpg-sign", "-p", "HEAD", tree, stdin=message
-        )
+        flags = ("--no-gpg-sign", "-p", "HEAD")
+        made = git(worktree, *identity, "commit-tree", *flags, tree, stdin=f"{message}{_REFUSED}\n")
         git(worktree, "update-ref", "HEAD", made.strip())
         return objection.cause
     return ""
+
+
+def through_hooks(root: Path, branch: str, base: str, commit: str) -> str:
+    """The commit to land. Work that was kept without hooks or signing has to pass them now.
+
+    It is committed anew with whatever followed it, so what a hook refused stays out of history.
+    """
+    refused = git(root, "rev-list", "-F", f"--grep={_REFUSED}", f"{base}..{commit}", "--").split()
+    if not refused:
+        return commit
+    message = git(root, "cat-file", "commit", refused[-1]).partition("\n\n")[2]
+    with fresh_checkout(root, branch, commit) as worktree:
+        git(worktree, "reset", "--soft", f"{refused[-1]}^", "--")
+        if objection := commit_all(worktree, message.replace(f"{_REFUSED}\n", "")):
+            raise Refused(
+                f"Nothing was landed. {objection}",
+                f"Correct that on {branch} and land it again, or merge it yourself.",
+            )
+        return git(worktree, "rev-parse", "HEAD").strip()
 
 
 def changed_files(root: Path, base: str, commit: str) -> list[str]:

@@ -167,6 +167,7 @@ class _Job:
                 f"Run `git rebase --autostash {base} {work.branch}` and `git switch {base}`, "
                 "then land it again.",
             )
+        commit = branches.through_hooks(self._root, work.branch, self._start, commit)
         fault = self._verify(commit)
         if reasons := [fault] if fault else self._fast_forward(commit):
             raise Refused(f"Nothing was landed. {reasons[0]}", f"{work.branch} is still there.")

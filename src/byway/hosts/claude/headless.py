@@ -1,13 +1,18 @@
 """The `claude` CLI as a builder, or as a plain model with no tools, hooks, memory or log."""
 
+import contextlib
 import json
+from pathlib import Path
 from typing import Any
 
+from byway.core.errors import BywayError
 from byway.llm import process, replies
 from byway.llm.model import ModelError, ModelUnavailable, Prompt, Reply, Usage, failure
 from byway.project import git
+from byway.project.files import read_text
 from byway.project.options import models
 from byway.project.project import Project
+from byway.project.user_folders import user_home
 
 INSTALL_COMMAND = "npm install -g @anthropic-ai/claude-code"
 LOGIN = "Run `claude auth login`, or set CLAUDE_CODE_OAUTH_TOKEN or ANTHROPIC_API_KEY."
@@ -38,12 +43,22 @@ def environment(executable: str, use_api_key: bool) -> dict[str, str]:
     """Given both, the client prefers an API key to a subscription and bills every token."""
     # Without this, `@path` in a prompt sends that file even when there are no tools.
     full = git.environment() | {"CLAUDE_CODE_DISABLE_ATTACHMENTS": "1"}
-    if use_api_key or not full.get("ANTHROPIC_API_KEY"):
+    if use_api_key or not full.get("ANTHROPIC_API_KEY") or _uses_gateway(full):
         return full
     keyless = {name: value for name, value in full.items() if name != "ANTHROPIC_API_KEY"}
     if keyless.get("CLAUDE_CODE_OAUTH_TOKEN") or _is_logged_in(executable, keyless):
         return keyless
     return full
+
+
+def _uses_gateway(environ: dict[str, str]) -> bool:
+    """The key is then the gateway's. Without it, the client would send the login there."""
+    urls = [environ.get("ANTHROPIC_BASE_URL")]
+    folder = environ.get("CLAUDE_CONFIG_DIR") or Path(user_home(environ), ".claude")
+    with contextlib.suppress(BywayError, ValueError, LookupError, TypeError):
+        settings = json.loads(read_text(Path(folder, "settings.json")))
+        urls.append(settings["env"]["ANTHROPIC_BASE_URL"])
+    return any(url and str(url).rstrip("/") != "https://api.anthropic.com" for url in urls)
 
 
 def _is_logged_in(executable: str, environ: dict[str, str]) -> bool:
