@@ -249,3 +249,15 @@ def test_the_exact_text_beats_a_lookalike(tree):
     tree.write({"f": "it\u2019s a\nit's a\n"})
     tree.edit("f", "it's a", "so be it")
     tree.holds({"f": "it\u2019s a\nso be it\n"})
+
+
+def test_a_quoted_line_does_not_match_the_end_of_a_longer_name(tree):
+    tree.write({"f": "NO_DEBUG = True\n"})
+    with pytest.raises(NoMatch, match="longer word"):
+        tree.edit("f", "DEBUG = True\n", "DEBUG = False\n")
+
+
+def test_only_new_words_with_disguised_letters_are_pointed_out(tree):
+    tree.write({"f": "\u043eld = 1\n"})
+    edit = {"old": "= 1", "new": "= p\u0430ss  # \u043c\u0438\u0440, 5 \u03bcs"}
+    assert tree.plan(file_path="f", edits=[edit]).disguised_words() == ["p\u0430ss"]

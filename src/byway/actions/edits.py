@@ -23,14 +23,19 @@ _DISTINCTIVE_LENGTH = 12
 _MAYBE_ONE_CHARACTER = "[\udc80-\udcff][@-~]"
 
 
-def apply_edits(path: str, text: TextFile, edits: Sequence[tuple[str, str]]) -> TextFile:
-    """Apply (old, new) pairs in order, each to the result of the one before."""
+def apply_edits(
+    path: str, text: TextFile, edits: Sequence[tuple[str, str]], *, whole_words: bool = False
+) -> TextFile:
+    """Apply (old, new) pairs in order, each to the result of the one before.
+
+    `whole_words` is for a file that has changed, in which `n = 1` may have become `n = 10`.
+    """
     result = text
     present: list[str] = []
     for number, (old, new) in enumerate(edits, 1):
         what = f"Edit {number} of {path}" if len(edits) > 1 else f"The edit of {path}"
         try:
-            result = _apply_edit(what, result, _split(old), _split(new))
+            result = _apply_edit(what, result, _split(old), _split(new), whole_words)
         except AlreadyApplied:
             present.append(what)
         except NoMatch:
@@ -80,7 +85,9 @@ def _split(quoted: str) -> list[str]:
     return re.split(r"\r?\n" if "\n" in quoted else r"\r", quoted.removeprefix(BOM))
 
 
-def _apply_edit(what: str, text: TextFile, old: list[str], new: list[str]) -> TextFile:
+def _apply_edit(
+    what: str, text: TextFile, old: list[str], new: list[str], whole_words: bool = False
+) -> TextFile:
     if old == [""]:
         return _fill_empty(what, text, new)
     matches = find_text(text.lines, old)
@@ -89,7 +96,9 @@ def _apply_edit(what: str, text: TextFile, old: list[str], new: list[str]) -> Te
         matches = find_text(text.lines, old)
     if text.lines[-1] and not matches and old[-1] == "":
         # The quotation may end with the newline that the file lacks. It stays lacking.
-        result = _apply_edit(what, text.with_lines([*text.pairs(), ("", "\n")]), old, new)
+        result = _apply_edit(
+            what, text.with_lines([*text.pairs(), ("", "\n")]), old, new, whole_words
+        )
         return result.with_lines(result.pairs()[:-1]) if result.lines[1:][-1:] == [""] else result
     if old != new and _is_present(text.lines, old, new, matches):
         results = _find_result(text.lines, old, new)
@@ -100,6 +109,14 @@ def _apply_edit(what: str, text: TextFile, old: list[str], new: list[str]) -> Te
         raise not_found(what, text.lines, old)
     if len(matches) > 1:
         raise ambiguous(what, text.lines, matches)
+    # What is quoted up to the end of its line is not meant to begin inside a word either.
+    ends = [matches[0].start] if whole_words or old[-1] == "" else []
+    ends += [matches[0].end] if whole_words else []
+    if any(_in_a_name(text.lines[line], column) for line, column in ends):
+        raise NoMatch(
+            f"{what} fits only part of a longer word or number, on line {matches[0].line + 1}.",
+            "Quote the file's present text, in whole words.",
+        )
     line, column = matches[0].start
     if not text.is_unicode and re.fullmatch(
         _MAYBE_ONE_CHARACTER, text.lines[line][: column + 1][-2:]
@@ -109,6 +126,11 @@ def _apply_edit(what: str, text: TextFile, old: list[str], new: list[str]) -> Te
             "Convert the file to UTF-8 first, or make this change yourself.",
         )
     return _replace(text, matches[0], old, new)
+
+
+def _in_a_name(line: str, column: int) -> bool:
+    """Only ASCII counts, since some scripts have no spaces between words."""
+    return column > 0 and bool(re.fullmatch(r"\w\w", line[column - 1 : column + 1], re.ASCII))
 
 
 def _as_the_file_spells(

@@ -151,12 +151,17 @@ def _choose(
     placed: list[tuple[Hunk, Match]],
 ) -> Match:
     """Among equal matches, take the one that the patch singles out. Never the merely nearest."""
+    if hunk.outdated and hunk.old_start is not None and not hunk.old and lines:
+        raise NoMatch(
+            f"{what} has only a line number to go by, and the file has changed since.",
+            "Quote the lines around the place where the new ones belong.",
+        )
     if len(matches) == 1:
         return matches[0]
     hints: list[list[Match]] = []
     if hunk.old_lacks_newline or hunk.at_end:
         hints.append([match for match in matches if match.end[0] == len(lines) - 1])
-    if hunk.old_start is not None:
+    if hunk.old_start is not None and not hunk.outdated:
         drifts = (m.line - h.old_start for h, m in reversed(placed) if h.old_start is not None)
         expected = hunk.old_start + next(drifts, 0)
         hints.append([match for match in matches if match.line == expected])

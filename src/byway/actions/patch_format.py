@@ -46,6 +46,7 @@ class Hunk:
     old_lacks_newline: bool = False
     new_lacks_newline: bool = False
     at_end: bool = False
+    outdated: bool = False  # the file has changed since the line numbers were written
 
     @property
     def old(self) -> list[str]:

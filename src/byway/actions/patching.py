@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+from dataclasses import replace
 
 from byway.actions.errors import AlreadyApplied, NoMatch
 from byway.actions.hunks import apply_hunks
@@ -40,7 +41,10 @@ def _patched(tree: StagedFiles, patch: FilePatch, name: str) -> bytes:
     is_old, is_new = (is_content(blob, data) for blob in patch.blobs)
     if is_new and not is_old:
         raise AlreadyApplied(f"The change is already in {name}.")
-    text = apply_hunks(name, _text(tree, patch, name), patch.hunks, pristine=is_old)
+    hunks = patch.hunks
+    if tree.has_changed(name) and not is_old:
+        hunks = [replace(hunk, outdated=True) for hunk in hunks]
+    text = apply_hunks(name, _text(tree, patch, name), hunks, pristine=is_old)
     return encoded(name, text)
 
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 import stat
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -12,6 +13,13 @@ from byway.actions.sensitive import SettingsFiles
 from byway.actions.textfile import BOM, TextFile
 
 SYMLINK = stat.S_IFLNK
+# Cyrillic, then Greek.
+_LIKE_LATIN = (
+    "[\u0405\u0406\u0408\u0410\u0412\u0415\u041a\u041c-\u041e\u0420-\u0422\u0425\u0430\u0435"
+    "\u043e\u0440\u0441\u0443\u0445\u0455\u0456\u0458\u04bb\u0501"
+    "\u0391\u0392\u0395-\u0397\u0399\u039a\u039c\u039d\u039f\u03a1\u03a4\u03a5\u03a7\u03bf]"
+)
+_DISGUISED = f"^(?=.*[A-Za-z])(?=.*{_LIKE_LATIN})(?:[A-Za-z0-9_]|{_LIKE_LATIN})+$"
 
 
 @dataclass(frozen=True)
@@ -71,6 +79,19 @@ class Plan:
             for change in sorted(self.changes, key=lambda change: change.path)
         ]
         return hashlib.sha256(json.dumps(facts).encode()).hexdigest()
+
+    def disguised_words(self) -> list[str]:
+        """New words, in the paths too, that mix Latin letters with others that look like them."""
+        words: dict[str, None] = {}
+        for change in self.changes:
+            before, after = (
+                (data or b"").decode("utf-8", "replace") for data in (change.before, change.after)
+            )
+            if not (change.path + after).isascii():
+                known = set(re.findall(r"\w+", before))
+                written = re.findall(r"\w+", f"{change.path} {after}")
+                words |= {word: None for word in written if word not in known}
+        return [word for word in words if re.search(_DISGUISED, word)]
 
     def sensitive(self, *also: Path) -> list[str]:
         """The paths that hold agent, git-hook or Byway settings, or lie in `also`."""

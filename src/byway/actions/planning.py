@@ -10,6 +10,7 @@ from byway.actions.errors import AlreadyApplied
 from byway.actions.patch_format import parse_patch
 from byway.actions.patching import apply_file_patch
 from byway.actions.plan import Plan
+from byway.actions.removals import made_since_filing
 from byway.actions.staged_files import StagedFiles, encoded
 from byway.actions.textfile import TextFile
 from byway.core.blobs import blob_id
@@ -25,13 +26,11 @@ def plan_change(action: Action, root: Path, as_filed: Mapping[str, str] | None =
 
     `as_filed` gives git's id for each file's content when the action was filed.
     """
-    tree = StagedFiles(root)
-    present: list[AlreadyApplied] = []
-    for step in _steps(action, tree, as_filed or {}):
-        try:
-            step()
-        except AlreadyApplied as error:
-            present.append(error)
+    tree = StagedFiles(root, as_filed)
+    present = _stage(action, tree)
+    for path in list(made_since_filing(tree, partial(_stage, action))):
+        present.append(AlreadyApplied(f"The change is already in {path}."))
+        tree.write(path, tree.file(path).before or b"")
     if present and tree.changes():
         raise partly_applied(f"{present[0].cause} That part")
     if present:
@@ -44,7 +43,18 @@ def plan_change(action: Action, root: Path, as_filed: Mapping[str, str] | None =
     return tree.plan()
 
 
-def _steps(action: Action, tree: StagedFiles, as_filed: Mapping[str, str]) -> list[Step]:
+def _stage(action: Action, tree: StagedFiles) -> list[AlreadyApplied]:
+    """Make the change in `tree`, and return the parts that were there already."""
+    present = []
+    for step in _steps(action, tree):
+        try:
+            step()
+        except AlreadyApplied as error:
+            present.append(error)
+    return present
+
+
+def _steps(action: Action, tree: StagedFiles) -> list[Step]:
     """One step for each file."""
     given = [name for name in ("edits", "patch", "content") if action.get(name)]
     if len(given) > 1:
@@ -60,35 +70,35 @@ def _steps(action: Action, tree: StagedFiles, as_filed: Mapping[str, str]) -> li
             raise Refused(f"The action both deletes a file and has `{given[0]}`.", "Keep one.")
         return [partial(tree.delete, _required(file_path))]
     if given == ["edits"]:
-        return _edit_steps(action, tree, as_filed)
+        return _edit_steps(action, tree)
     if "content" in action:
         name = _required(file_path)
         return [partial(tree.create, name, encoded(name, TextFile([action["content"]], ["\n"])))]
     raise Refused("The action holds no change to make.", "Give it `edits`, a `patch` or `content`.")
 
 
-def _edit_steps(action: Action, tree: StagedFiles, as_filed: Mapping[str, str]) -> list[Step]:
+def _edit_steps(action: Action, tree: StagedFiles) -> list[Step]:
     if len(action["edits"]) > MOST_EDITS:
         raise Refused(f"The action has more than {MOST_EDITS:,} edits.", "Send a `patch` instead.")
     by_file: dict[str, list[tuple[str, str]]] = {}
     for edit in action["edits"]:
         file = tree.file(_required(edit.get("file_path") or action.get("file_path")))
         by_file.setdefault(file.path, []).append((edit["old"], edit["new"]))
-    return [
-        partial(_edit, tree, path, edits, as_filed.get(path)) for path, edits in by_file.items()
-    ]
+    return [partial(_edit, tree, path, edits) for path, edits in by_file.items()]
 
 
-def _edit(tree: StagedFiles, path: str, edits: list[tuple[str, str]], filed_id: str | None) -> None:
+def _edit(tree: StagedFiles, path: str, edits: list[tuple[str, str]]) -> None:
     if edits[0][0] == "" and not tree.exists(path):
         tree.create(path, b"")
     text = tree.read_text(path, (side for edit in edits for side in edit))
-    if filed_id and blob_id(tree.read(path)) != filed_id:
+    changed = tree.has_changed(path)
+    if changed:
         # Text alone cannot always tell, as when one of several identical lines was removed.
         with contextlib.suppress(UnicodeEncodeError):
-            if (earlier := taken_back(text, edits)) and blob_id(earlier.encode()) == filed_id:
+            earlier = taken_back(text, edits)
+            if earlier and blob_id(earlier.encode()) == tree.as_filed[path]:
                 raise AlreadyApplied(f"The change is already in {path}.")
-    tree.write(path, encoded(path, apply_edits(path, text, edits)))
+    tree.write(path, encoded(path, apply_edits(path, text, edits, whole_words=changed)))
 
 
 def _required(file_path: str | None) -> str:

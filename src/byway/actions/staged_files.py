@@ -1,7 +1,7 @@
 """The project's files as a change would leave them, held in memory until they become a plan."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,13 +10,18 @@ from byway.actions.errors import AlreadyApplied, MissingFile
 from byway.actions.paths import as_named, confine, entry
 from byway.actions.plan import FileChange, Plan
 from byway.actions.textfile import TextFile
+from byway.core.blobs import blob_id
 from byway.core.errors import Refused
 
 
 class StagedFiles:
-    """Later steps of a change see what earlier ones wrote."""
+    """Later steps of a change see what earlier ones wrote.
 
-    def __init__(self, root: Path) -> None:
+    `as_filed` gives git's id for each file's content when the change was filed.
+    """
+
+    def __init__(self, root: Path, as_filed: Mapping[str, str] | None = None) -> None:
+        self.as_filed = as_filed or {}
         self.root = Path(os.path.realpath(root))
         self._files: dict[str, FileChange] = {}
 
@@ -38,6 +43,15 @@ class StagedFiles:
             return self.file(name).after is not None
         except Refused:
             return False
+
+    def has_changed(self, name: str) -> bool:
+        """Whether the file is known to have changed since filing, beyond its line endings."""
+        file = self.file(name)
+        filed_id = self.as_filed.get(file.path)
+        if not filed_id or file.before is None or blob_id(file.before) == filed_id:
+            return False
+        plain = file.before.replace(b"\r\n", b"\n")
+        return filed_id not in (blob_id(plain), blob_id(plain.replace(b"\n", b"\r\n")))
 
     def read(self, name: str) -> bytes:
         data = self.file(name).after

@@ -244,3 +244,8 @@ def test_the_settings_of_a_store_inside_the_project_need_confirmation(cli, repo)
     draft = json.dumps({"title": "Tune it", "description": "Add a setting.", "action": action})
     name = cli("add", "-", "--json", input=draft, env=env).json["suggestion_id"]
     assert "settings that run code" in cli("accept", name, env=env, expect=1).stderr
+
+
+def test_an_edit_with_a_disguised_letter_needs_confirmation(cli):
+    name = cli.add(action={"file_path": "r\u0435adme", "content": "x"})["suggestion_id"]
+    assert "r\\u0435adme" in cli("accept", name, expect=1).stderr
