@@ -112,6 +112,7 @@ def test_work_that_a_hook_refused_lands_only_once_it_passes(do, shop, atom, tmp_
     file = tmp_path / "mend/src/cart.py"
     file.write_text(file.read_text().replace("# PASSWORD\n", ""))
     shop.git("-C", str(tmp_path / "mend"), "commit", "-qam", "Drop it")
+    shop.git("worktree", "remove", str(tmp_path / "mend"))
     assert do("", "--land").json["commit"] == shop.git("rev-parse", "main")
     landed = shop.git("log", "-p", f"{before}..main")
     assert "rounded" in landed and "PASSWORD" not in landed and "Refused" not in landed
