@@ -256,7 +256,7 @@ def test_the_keys_move_on_from_one_page_to_the_next(page, served, cli):
 def test_a_selection_offers_only_what_can_be_done_with_it(page, served, cli):
     cli("accept", cli.add("Think it over")["suggestion_id"])
     cli("reject", cli.add("Leave it be")["suggestion_id"])
-    for status, offered in (("accepted", ["Reject"]), ("rejected", ["Reopen"])):
+    for status, offered in (("accepted", ["Reject", "Reopen"]), ("rejected", ["Reopen"])):
         page.goto(f"{served.url}/?status={status}")
         page.locator(".row input").check()
         expect(page.locator("#bulk button:visible")).to_have_text(offered)

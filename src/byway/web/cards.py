@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from byway.core import items, lifecycle, trail
+from byway.core import items, lifecycle, shown, trail
 from byway.core.actors import signature
 from byway.core.clock import parse_time, span_text
 from byway.core.record import AuditEntry, Similar, Suggestion
 from byway.core.text import shorten
 from byway.inbox import lookup
 from byway.inbox.desk import Desk
-from byway.inbox.memory import similar
+from byway.inbox.memory import mutes, similar
 from byway.web.type_styles import Look, look_of
 from byway.web.wording import status_word
 
@@ -23,6 +23,8 @@ class Card(NamedTuple):
     age: str
     blocking: bool
     declined: list[Similar]
+    digest: str
+    last_snooze: bool
 
 
 class Event(NamedTuple):
@@ -42,6 +44,8 @@ def card_of(desk: Desk, record: Suggestion, alike: Sequence[Similar]) -> Card:
         age="just now" if seconds < 60 else f"{span_text(seconds)} ago",
         blocking=lookup.is_blocking(desk, record),
         declined=[other for other in alike if other["status"] == "rejected"],
+        digest=shown.digest(record),
+        last_snooze=mutes.next_snooze_mutes(desk, record),
     )
 
 

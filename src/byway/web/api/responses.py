@@ -5,6 +5,7 @@ from typing import Any, Literal, TypedDict
 
 from msgspec import Struct
 
+from byway.core import shown
 from byway.core.errors import BywayError, InvalidInput
 from byway.core.record import Suggestion
 from byway.inbox.review import respond
@@ -75,27 +76,37 @@ class Refusal(TypedDict):
     error: Problem
 
 
+class Decided(Suggestion):
+    """`digest` binds a further decision that runs nothing, such as taking this one back."""
+
+    digest: str
+
+
 class BulkResult(TypedDict):
-    changed: list[Suggestion]
+    changed: list[Decided]
     refused: list[Refusal]
 
 
+def decided(record: Suggestion) -> Decided:
+    return {**record, "digest": shown.digest(record)}
+
+
 @routes.post(f"{ITEM}/reject")
-def reject(call: Call, item: str, body: Rejection) -> Suggestion:
+def reject(call: Call, item: str, body: Rejection) -> Decided:
     """Reject. The reason goes back to the agent."""
-    return respond.reject(call.desk, item, body.reason, expect=body.expect)
+    return decided(respond.reject(call.desk, item, body.reason, expect=body.expect))
 
 
 @routes.post(f"{ITEM}/defer")
-def defer(call: Call, item: str, body: Deferral) -> Suggestion:
+def defer(call: Call, item: str, body: Deferral) -> Decided:
     """Snooze."""
-    return respond.defer(call.desk, item, body.until, body.notes, expect=body.expect)
+    return decided(respond.defer(call.desk, item, body.until, body.notes, expect=body.expect))
 
 
 @routes.post(f"{ITEM}/answer")
-def answer(call: Call, item: str, body: Answer) -> Suggestion:
+def answer(call: Call, item: str, body: Answer) -> Decided:
     """Answer a question, or amend its answer."""
-    return respond.answer(call.desk, item, body.answer, expect=body.expect)
+    return decided(respond.answer(call.desk, item, body.answer, expect=body.expect))
 
 
 @routes.post(f"{ITEM}/modify")
@@ -125,21 +136,21 @@ def done(call: Call, item: str, body: Notes) -> Suggestion:
 @routes.post("/api/bulk")
 def bulk(call: Call, body: Bulk) -> BulkResult:
     """Make one decision on many suggestions. Each succeeds or is refused by itself."""
-    desk, shown = call.desk, (body.expect or {}).get
+    desk, seen = call.desk, (body.expect or {}).get
     if body.expect is not None and set(body.expect) != set(body.ids):
         raise InvalidInput("`expect` does not name the same ids as `ids`.", "Give each a digest.")
     decisions: dict[str, Callable[[str], Suggestion]] = {
         "accept": lambda name: execute.accept(
-            desk, name, execute.Approval(expect=shown(name)), notes=body.notes, run=False
+            desk, name, execute.Approval(expect=seen(name)), notes=body.notes, run=False
         ),
-        "reject": lambda name: respond.reject(desk, name, body.notes, expect=shown(name)),
-        "defer": lambda name: respond.defer(desk, name, body.until, body.notes, expect=shown(name)),
-        "reopen": lambda name: respond.reopen(desk, name, expect=shown(name)),
+        "reject": lambda name: respond.reject(desk, name, body.notes, expect=seen(name)),
+        "defer": lambda name: respond.defer(desk, name, body.until, body.notes, expect=seen(name)),
+        "reopen": lambda name: respond.reopen(desk, name, expect=seen(name)),
     }
     result: BulkResult = {"changed": [], "refused": []}
     for name in dict.fromkeys(body.ids):
         try:
-            result["changed"].append(decisions[body.decision](name))
+            result["changed"].append(decided(decisions[body.decision](name)))
         except BywayError as error:
             result["refused"].append({"suggestion_id": name, "error": describe(error)[1]})
     return result

@@ -9,7 +9,7 @@ from byway.core.record import Suggestion
 from byway.inbox import lookup
 from byway.inbox.running import execute as running
 from byway.inbox.running import runs
-from byway.web.api.responses import Bound
+from byway.web.api.responses import Bound, Decided, decided
 from byway.web.call import Call
 from byway.web.routing import ITEM, Routes
 from byway.web.wording import terminal_text
@@ -34,16 +34,17 @@ class Acceptance(Approval):
 
 
 @routes.post(f"{ITEM}/accept", streams=True)
-def accept(call: Call, item: str, body: Acceptance) -> Suggestion:
+def accept(call: Call, item: str, body: Acceptance) -> Decided:
     """Accept, and apply an edit or run a command. A run that fails has the status `failed`."""
     approval = running.Approval(body.confirm, body.expect)
-    return _followed(
+    record = _followed(
         call,
         item,
         lambda listen: running.accept(
             call.desk, item, approval, notes=body.notes, run=body.run, on_output=listen
         ),
     )
+    return decided(record)
 
 
 @routes.post(f"{ITEM}/execute", streams=True, needs_checkout=True)

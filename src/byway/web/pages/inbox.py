@@ -1,5 +1,6 @@
 """The inbox page and its ranked list."""
 
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from msgspec.structs import asdict, replace
@@ -9,6 +10,7 @@ from byway.core import lifecycle
 from byway.core.vocabulary import CATEGORIES, PRIORITIES, STATUSES
 from byway.hosts.table import is_connected
 from byway.inbox import lookup
+from byway.inbox.desk import Desk
 from byway.inbox.monitoring import analytics
 from byway.inbox.review import expiry
 from byway.web.api.suggestions import MOST_AT_ONCE, Filters, list_suggestions
@@ -32,7 +34,7 @@ _BULK = (
     ("accept", "Accept", lifecycle.UNDECIDED),
     ("reject", "Reject", lifecycle.RESOLVABLE),
     ("defer", "Snooze", lifecycle.UNDECIDED),
-    ("reopen", "Reopen", (*lifecycle.REOPENABLE, "deferred")),
+    ("reopen", "Reopen", (*lifecycle.REOPENABLE, "deferred", "accepted")),
 )
 
 
@@ -61,7 +63,7 @@ def inbox(call: Call, item: str = "", *, query: PageFilters) -> Response:
         priorities=PRIORITIES,
         bulk=_BULK if call.desk.actor.may_review else (),
         pulse_days=_PULSE_DAYS,
-        notices=lookup.store_notices(call.desk),
+        notices=list(_notices(call.desk)),
         partial=not compare,
         **_list_values(call, query, compare=compare),
     )
@@ -76,6 +78,16 @@ def ranked_list(call: Call, query: PageFilters) -> Response:
 def pulse(call: Call) -> Response:
     """Apart from the page, which must not wait for a report on a long history."""
     return call.page("pulse.html", report=analytics.report(call.desk, _PULSE_DAYS))
+
+
+def _notices(desk: Desk) -> Iterator[tuple[str, str]]:
+    """Each with the item that it is about. Word of a run that was cut off ends with its wait."""
+    for notice in dict.fromkeys(lookup.store_notices(desk)):
+        record = desk.store.get(notice.partition(":")[0])
+        if record is None:
+            yield "", notice
+        elif record["status"] == "accepted":
+            yield record["suggestion_id"], notice
 
 
 def _list_values(call: Call, query: PageFilters, *, compare: bool) -> dict[str, Any]:

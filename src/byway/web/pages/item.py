@@ -7,14 +7,15 @@ from starlette.responses import Response
 
 from byway.actions import journal
 from byway.actions.plan import Plan
-from byway.core import items, lifecycle, trail
+from byway.core import items, lifecycle, runs, trail
 from byway.core.actors import SYSTEM, USER
 from byway.core.errors import Refused
 from byway.core.record import Suggestion
 from byway.core.text import plural
+from byway.inbox import claims, lookup
 from byway.inbox.desk import Desk
 from byway.inbox.memory import recall
-from byway.inbox.review import listing
+from byway.inbox.review import listing, modify
 from byway.inbox.running.preview import Preview, preview
 from byway.inbox.running.recovery import undo_journal
 from byway.web import diffs
@@ -53,7 +54,22 @@ def open_card(call: Call, item: str) -> Response:
         learned=recall.learned_sentences(recalled),
         events=[event_of(entry) for entry in record["audit_trail"][-_MOST_EVENTS:]],
         reopenable=(*lifecycle.REOPENABLE, "deferred"),
+        revocable=_can_take_back(desk, record),
+        repeats=modify.told_by_question(record),
+        all_runs=runs.of(record),
+        run_summary=runs.summary,
     )
+
+
+@routes.get("/parts/items/{id}/output")
+def output_so_far(call: Call, item: str) -> Response:
+    return call.page("item_output.html", run=lookup.find(call.desk, item).get("execution", {}))
+
+
+def _can_take_back(desk: Desk, record: Suggestion) -> bool:
+    if record["status"] == "accepted":
+        return not claims.ran_since_accepted(desk, record["suggestion_id"])
+    return record["status"] == "completed" and items.is_question(record)
 
 
 def _past(desk: Desk, record: Suggestion) -> Preview:

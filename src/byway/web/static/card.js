@@ -3,9 +3,8 @@
 import { fragment } from "./http.js";
 import { $, $$, element } from "./ui.js";
 
-const LONGEST_OUTPUT = 20_000;
+const OUTPUT_POLL_MS = 400;
 const pane = $("#detail");
-const drafts = new Map();
 const unfolded = []; // the score and the history stay as they were left, from card to card
 const localTime = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 let latestRequest = 0;
@@ -13,9 +12,16 @@ let loading = Promise.resolve();
 
 export const current = () => $(".item", pane);
 export const draft = () => $(".answer textarea", pane);
-export const forgetDraft = (id) => drafts.delete(id);
+const draftKey = (id) => `byway-draft-${id}`;
+export const forgetDraft = (id) => sessionStorage.removeItem(draftKey(id));
 
-pane.addEventListener("input", ({ target }) => drafts.set(current().dataset.id, target.value));
+pane.addEventListener("input", ({ target }) => sessionStorage.setItem(draftKey(current().dataset.id), target.value));
+
+/** On an answered question the box is folded away, so that no stray key rewrites the answer. */
+export function revealDraft() {
+  draft()?.closest("details")?.setAttribute("open", "");
+  return draft();
+}
 
 const load = (id) => fragment(`/parts/items/${id}`).then((markup) => $(".item", markup));
 
@@ -44,15 +50,34 @@ function put(item) {
     const moment = new Date(time.dateTime);
     if (!Number.isNaN(moment.getTime())) time.textContent = localTime.format(moment);
   }
-  for (const [place, part] of $$("details", item).entries()) {
+  for (const [place, part] of $$(".background details", item).entries()) {
     part.open = unfolded[place];
     part.ontoggle = () => (unfolded[place] = part.open);
   }
   current()?.remove();
   pane.append(item);
-  if (draft()) draft().value = drafts.get(item.dataset.id) ?? "";
+  if (draft()) draft().value = sessionStorage.getItem(draftKey(item.dataset.id)) ?? "";
+  if (draft()?.value) revealDraft();
+  for (const output of $$(".output pre, .earlier-run pre", item)) output.scrollTop = output.scrollHeight;
+  if (isRunning(item)) followRun(item);
+}
+
+const isRunning = (item) => item.dataset.status === "in-progress";
+
+async function followRun(item) {
   const output = $(".output pre", item);
-  output.scrollTop = output.scrollHeight;
+  output.scrollIntoView({ block: "nearest" });
+  while (item.isConnected) {
+    const seconds = Math.floor((Date.now() - new Date(item.dataset.started)) / 1000);
+    $(".elapsed", item).textContent = seconds >= 0 ? `${seconds} s` : "";
+    await new Promise((resolve) => setTimeout(resolve, OUTPUT_POLL_MS));
+    const fresh = await fragment(`/parts/items/${item.dataset.id}/output`).catch(() => null);
+    const text = fresh && $("pre", fresh).textContent;
+    if (!text || text === output.textContent) continue;
+    const following = output.scrollHeight - output.scrollTop - output.clientHeight < 30;
+    output.textContent = text;
+    if (following) output.scrollTop = output.scrollHeight;
+  }
 }
 
 export function close() {
@@ -65,17 +90,19 @@ export function focus() {
   $(".scroll", pane)?.focus({ preventScroll: true });
 }
 
-/** What could be approved is never swapped behind the reader's back: they are told instead. */
+/** What could be decided on is never swapped behind the reader's back: they are told instead. */
 export async function noticeChange() {
   const old = current();
-  if (!old || old.ariaBusy || pane.inert) return;
+  if (!old || pane.inert) return;
   const item = await load(old.dataset.id);
-  if (old !== current() || old.ariaBusy || pane.inert) return;
-  if (item.dataset.updated === old.dataset.updated) return;
-  const approvable = $("[data-do=accept], [data-do=execute], [data-do=answer]", item);
-  if (draft()?.value || (approvable && item.dataset.digest !== old.dataset.digest)) {
+  if (old !== current() || pane.inert || (old.ariaBusy && !isRunning(item))) return;
+  const differs = item.dataset.digest !== old.dataset.digest;
+  if (!differs && item.dataset.updated === old.dataset.updated) return;
+  const decidable = $("[data-do]:not([data-do=close], [data-do=reload], [data-do=stop], [data-do=reopen])", item);
+  const inUse = draft()?.value || $("dialog[open]") || document.activeElement === draft();
+  if (differs && !isRunning(old) && (inUse || decidable)) {
     $(".outdated", old).hidden = false;
-  } else if (!$("dialog[open]") && document.activeElement !== draft()) {
+  } else if (differs || !inUse) {
     const [hadFocus, position] = [old.contains(document.activeElement), $(".scroll", old).scrollTop];
     put(item);
     $(".scroll", item).scrollTop = position;
@@ -89,32 +116,17 @@ export function showRefusal(text) {
   notice.scrollIntoView({ block: "nearest" });
 }
 
-/** Runs `work` with the card's buttons off. It is given a function that appends output. */
+/** Runs `work` with the card's buttons off. */
 export async function whileBusy(item, work) {
   const buttons = $$(".actions button:enabled:not(.stop), .question button", item);
-  const [section, output] = [$(".output", item), $(".output pre", item)];
-  const started = Date.now();
-  let [text, drawn] = ["", ""];
-  const append = (more) => (text = (text + more).slice(-LONGEST_OUTPUT));
-  // Drawn by the clock, not as it comes, or a flood of output would freeze the page.
-  const timer = setInterval(() => {
-    $(".progress", item).hidden = false;
-    $(".elapsed", item).textContent = `${Math.floor((Date.now() - started) / 1000)} s`;
-    if (text === drawn) return;
-    const following = output.scrollHeight - output.scrollTop - output.clientHeight < 30;
-    output.textContent = text;
-    section.hidden = false;
-    if (following) output.scrollTop = output.scrollHeight;
-    if (!drawn) section.scrollIntoView({ block: "nearest" });
-    drawn = text;
-  }, 300);
+  const timer = setTimeout(() => ($(".progress", item).hidden = !("runs" in item.dataset)), 300);
   if (item.contains(document.activeElement)) focus();
   item.ariaBusy = "true";
   buttons.forEach((button) => (button.disabled = true));
   try {
-    return await work(append);
+    return await work();
   } finally {
-    clearInterval(timer);
+    clearTimeout(timer);
     item.ariaBusy = null;
     $(".progress", item).hidden = true;
     buttons.forEach((button) => (button.disabled = false));

@@ -7,8 +7,13 @@ import { $, showError } from "./ui.js";
 export const narrow = matchMedia("(max-width: 860px)");
 let openId = null;
 let turning = false;
+let undo = null;
 
 export const opened = () => openId;
+
+/** Until the person moves on by hand, `u` means their last decision, whatever card has opened. */
+export const offerUndo = (run) => (undo = run);
+export const offeredUndo = () => undo;
 
 function setAddress() {
   const address = (openId ? `/items/${openId}` : "/") + list.query();
@@ -37,6 +42,7 @@ export function close() {
 
 /** Past the end of a page, on to the next or the previous one. */
 export function step(direction) {
+  undo = null;
   const id = list.neighbour(openId, direction);
   const pager = $(direction > 0 ? "#next" : "#previous");
   if (id) open(id);
@@ -67,6 +73,7 @@ export async function advance() {
 }
 
 export async function filter(values) {
+  undo = null;
   list.setFilters(values);
   await list.refresh({ replace: true });
   $("#list").scrollTo(0, 0);

@@ -1,87 +1,104 @@
-// What the buttons on a card, and on a selection, do.
+// What the buttons on a card do. Each decision carries the digest of the card that was shown.
 
+import { PAST, takingBack } from "./bulk.js";
 import * as card from "./card.js";
 import * as cursor from "./cursor.js";
-import { askChanges, askConfirmation, askReason, askUntil } from "./dialogs.js";
+import { askConfirmation, askReason, askUntil } from "./dialogs.js";
 import { get, post } from "./http.js";
 import * as list from "./list.js";
-import { $, explain, plural, showError, toast, withoutKeys } from "./ui.js";
+import { askChanges } from "./modify.js";
+import { $, explain, showError, toast, withoutKeys } from "./ui.js";
 
-const CHANGED =
-  "This item or its files changed after it was shown, so nothing was done. " +
-  "What follows is how it stands now.";
-const PAST = { accept: "Accepted", reject: "Rejected", defer: "Snoozed", reopen: "Reopened" };
+const CONNECTION_LOST =
+  "The connection to the server was lost. When it is back, this card says what became of the run.";
 
 const path = (item, verb = "") => `/api/suggestions/${item.dataset.id}${verb && `/${verb}`}`;
 const titleOf = (item) => $("h2", item).textContent;
 const isOpen = (item) => cursor.opened() === item.dataset.id;
+const send = (item, verb, body, onEvent) =>
+  card.whileBusy(item, () => post(path(item, verb), { ...body, expect: item.dataset.digest }, onEvent));
 
 /** For results worth reading: the card stays open. */
 async function stay(item, record) {
+  cursor.offerUndo(null);
   list.noteStatus(record.suggestion_id, record.status);
   if (isOpen(item)) await card.show(item.dataset.id);
   else toast(`${titleOf(item)}: ${record.status}`, { error: record.status === "failed" });
   await list.refresh();
 }
 
-async function moveOn(item, record, verb, { undoable = false } = {}) {
-  const action = undoable ? reopening([record.suggestion_id]) : undefined;
+async function moveOn(item, record, verb, { undoable = true } = {}) {
+  const action = undoable ? takingBack([record]) : undefined;
   toast(`${record.metadata.muted ? "Muted" : verb}: ${titleOf(item)}`, { action });
+  // Even so, `u` must not fall on the item that opens next.
+  cursor.offerUndo(action?.run ?? (() => toast("That cannot be taken back.")));
   list.noteStatus(record.suggestion_id, record.status);
   await (isOpen(item) ? cursor.advance() : list.refresh());
-}
-
-function reopening(ids) {
-  const run = async () => {
-    const changed = report(await post("/api/bulk", { decision: "reopen", ids }), "reopen");
-    await list.refresh({ replace: true });
-    if (changed.length) await cursor.open(changed[0]);
-  };
-  return { label: "Undo", run: () => run().catch(showError) };
 }
 
 async function run(item, verb) {
   const confirm = Boolean($(".warning", item));
   if (confirm && !(await askConfirmation(titleOf(item), item))) return;
-  const approval = { expect: item.dataset.digest, confirm };
-  const record = await card.whileBusy(item, (append) =>
-    post(path(item, verb), approval, ({ output }) => append(output)),
-  );
-  await ("runs" in item.dataset ? stay(item, record) : moveOn(item, record, "Accepted"));
+  if (!("runs" in item.dataset)) return moveOn(item, await send(item, verb, { confirm }), PAST.accept);
+  let following; // the card reads the output from the store, as it would in any other tab
+  const follow = () => (following ??= card.noticeChange().catch(() => {}));
+  const record = await send(item, verb, { confirm }, follow).catch((error) => {
+    throw error.code && error.code !== "unreachable" ? error : new Error(CONNECTION_LOST);
+  });
+  await stay(item, record);
 }
 
-const send = (item, verb, body) => card.whileBusy(item, () => post(path(item, verb), body));
+/** Sends a dialog's decision. Once a refusal has told of a change, sending again overrules it. */
+function sender(item, verb) {
+  let expect = item.dataset.digest;
+  return async (body) => {
+    try {
+      return await post(path(item, verb), { ...body, expect });
+    } catch (error) {
+      if (error.code === "content_changed" && isOpen(item)) {
+        await card.show(item.dataset.id);
+        expect = card.current().dataset.digest;
+        error.remedy = "What you typed is kept. Send it again if it still holds.";
+      }
+      throw error;
+    }
+  };
+}
 
 const ACTIONS = {
   accept: (item) => run(item, "accept"),
   execute: (item) => run(item, "execute"),
   undo: async (item) => stay(item, await send(item, "undo")),
   reopen: async (item) => stay(item, await send(item, "reopen")),
-  done: async (item) => moveOn(item, await send(item, "done"), "Done"),
+  done: async (item) => moveOn(item, await send(item, "done"), "Done", { undoable: false }),
   stop: (item) => post(path(item, "stop")),
   reload: (item) => card.show(item.dataset.id),
   close: () => cursor.close(),
 
   async reject(item) {
-    const record = await askReason(titleOf(item), (reason) => post(path(item, "reject"), { reason }));
-    if (record) await moveOn(item, record, PAST.reject, { undoable: true });
+    const submit = sender(item, "reject");
+    const record = await askReason(titleOf(item), (reason) => submit({ reason }));
+    if (record) await moveOn(item, record, PAST.reject);
   },
 
   async defer(item) {
-    const record = await askUntil(titleOf(item), (until) => post(path(item, "defer"), { until }));
-    if (record) await moveOn(item, record, PAST.defer, { undoable: true });
+    const submit = sender(item, "defer");
+    const shown = [{ ...item.dataset, title: titleOf(item) }];
+    const record = await askUntil(titleOf(item), (until) => submit({ until }), shown);
+    if (record) await moveOn(item, record, PAST.defer);
   },
 
   async modify(item) {
-    const submit = (changes) => post(path(item, "modify"), changes);
-    const record = await askChanges(titleOf(item), await withoutKeys(get(path(item))), submit);
+    const load = () => get(path(item));
+    const repeats = item.dataset.repeats.split(" ");
+    const record = await askChanges(await withoutKeys(load()), repeats, sender(item, "modify"), load);
     if (record) await stay(item, record);
   },
 
   async answer(item, answer) {
     const record = await send(item, "answer", { answer });
     card.forgetDraft(item.dataset.id);
-    await moveOn(item, record, "Answered");
+    await moveOn(item, record, "Answered", { undoable: item.dataset.status !== "completed" });
   },
 };
 
@@ -94,33 +111,9 @@ export async function decide(name, argument) {
     // The server knows something that the card does not, so show the card afresh.
     const outdated = ["content_changed", "refused", "needs_confirmation"].includes(error.code);
     if (outdated && isOpen(item) && !item.ariaBusy) await card.show(item.dataset.id).catch(() => {});
-    if (!isOpen(item) || !card.current()) showError(error);
-    else card.showRefusal(error.code === "content_changed" ? CHANGED : explain(error));
+    if (error.code === "content_changed") error.remedy = "This is how it stands now.";
+    if (!isOpen(item) || !card.current()) return showError(error);
+    const homeless = name === "answer" && !card.draft() ? `\nYour answer was: ${argument}` : "";
+    card.showRefusal(explain(error) + homeless);
   }
-}
-
-function report({ changed, refused }, decision) {
-  const ids = changed.map((record) => record.suggestion_id);
-  const lines = [`${PAST[decision]} ${plural(ids.length, "item")}.`];
-  if (decision === "accept") lines.push("Nothing was applied: see the Accepted tab.");
-  if (refused.length) lines.push(`${refused.length} refused. ${refused[0].error.message}`);
-  const undoable = ids.length && ["reject", "defer"].includes(decision);
-  toast(lines.join(" "), { error: refused.length > 0, action: undoable && reopening(ids) });
-  return ids;
-}
-
-export async function decideSelection(decision) {
-  const ids = list.selected().map((row) => row.dataset.id);
-  const subject = plural(ids.length, "item");
-  const submit = (details) => post("/api/bulk", { decision, ids, ...details });
-  const asks = {
-    reject: () => askReason(subject, (notes) => submit({ notes })),
-    defer: () => askUntil(subject, (until) => submit({ until })),
-  };
-  const result = await (asks[decision] ?? submit)();
-  if (!result) return;
-  const changed = report(result, decision);
-  list.selectAll(false);
-  for (const record of result.changed) list.noteStatus(record.suggestion_id, record.status);
-  await (changed.includes(cursor.opened()) ? cursor.advance() : list.refresh({ replace: true }));
 }

@@ -1,25 +1,29 @@
 // Wires the inbox page to the mouse and the keyboard.
 
+import { decideSelection } from "./bulk.js";
 import * as card from "./card.js";
 import * as cursor from "./cursor.js";
-import { decide, decideSelection } from "./decide.js";
+import { decide } from "./decide.js";
 import * as list from "./list.js";
 import { follow } from "./live.js";
+import * as selection from "./selection.js";
 import { $, isTyping, onKeys, showError, withoutKeys } from "./ui.js";
 
 const TYPING_MS = 150;
+const DOUBLE_PRESS_MS = 600;
 const BULK_KEYS = { a: "accept", r: "reject", s: "defer", u: "reopen" };
 // These only open a dialog, so they may wait for a card that is still on its way. Others may not.
 const ASKING_KEYS = ["r", "s", "m"];
 const filters = $("#filters");
 let typing;
+let lastBulk = { key: "", at: 0 };
 
 const filter = (values) => cursor.filter(values).catch(showError);
 const applyFilters = () => filter(Object.fromEntries(new FormData(filters)));
 
 async function sortIn() {
   await list.refresh({ replace: true }).catch(showError);
-  $("#list").scrollTo(0, 0);
+  if (!list.query().includes("offset")) $("#list").scrollTo(0, 0);
   cursor.openFirst();
 }
 
@@ -29,8 +33,9 @@ function onClick(event) {
   if (!control) return;
   event.preventDefault();
   // The second half of a double click would land on the next card's button.
-  if (event.detail > 1 && control.matches("[data-do]")) return;
+  if (event.detail > 1 && control.matches("[data-do], [data-bulk]")) return;
   const { open, set, do: action, answer, bulk } = control.dataset;
+  if (!action && !bulk) cursor.offerUndo(null);
   if (set) filter(JSON.parse(set));
   else if (action) decide(action, answer && JSON.parse(answer));
   else if (bulk) decideSelection(bulk).catch(showError);
@@ -39,7 +44,10 @@ function onClick(event) {
 
 /** A key presses the button that shows it: the selection's, else the open card's. */
 function press(key) {
-  if (list.selected().length) {
+  // The second half of a double press would land on the open card.
+  if (key === lastBulk.key && performance.now() - lastBulk.at < DOUBLE_PRESS_MS) return;
+  if (selection.selected().length) {
+    if (!ASKING_KEYS.includes(key)) lastBulk = { key, at: performance.now() };
     $(`[data-bulk="${BULK_KEYS[key]}"]:not([hidden])`)?.click();
   } else if (!$("#detail").inert) {
     $(`.item [data-key="${key}"]`)?.click();
@@ -50,7 +58,9 @@ function press(key) {
 
 function undo() {
   const offered = $(".toast .action");
-  if (offered && !$('.item [data-key="u"]') && !list.selected().length) offered.click();
+  if (selection.selected().length) press("u");
+  else if (cursor.offeredUndo()) cursor.offeredUndo()();
+  else if (offered && !$('.item [data-key="u"]')) offered.click();
   else press("u");
 }
 
@@ -61,7 +71,7 @@ function toggleSelection() {
 
 function escape() {
   if (isTyping()) document.activeElement.blur();
-  else if (list.selected().length) list.selectAll(false);
+  else if (selection.selected().length) selection.clear();
   else if (cursor.narrow.matches && cursor.opened()) cursor.close();
   list.focusRow(cursor.opened());
 }
@@ -70,8 +80,6 @@ function escape() {
 const arrow = (direction) => (event) => !event.target.closest(".item") && cursor.step(direction);
 
 $("#main").addEventListener("click", onClick);
-$("#list").addEventListener("change", list.showSelection);
-$("#bulk input").onchange = ({ target }) => list.selectAll(target.checked);
 $("#news").onclick = sortIn;
 document.addEventListener("byway:scanned", sortIn);
 filters.oninput = () => {
@@ -89,6 +97,7 @@ $("#detail").addEventListener("submit", (event) => {
   decide("answer", card.draft().value);
 });
 document.addEventListener("keydown", (event) => {
+  if (event.key !== lastBulk.key) lastBulk.key = "";
   if ($("dialog[open]") || event.isComposing) return;
   if (event.key === "Escape") escape();
   if (event.key === "Enter" && !event.shiftKey && event.target === card.draft()) {
@@ -104,10 +113,11 @@ onKeys(
 for (const key of "arsmd123456789") onKeys({ [key]: () => press(key) });
 onKeys({
   u: undo,
+  c: () => $(".progress:not([hidden]) + .stop")?.click(),
   x: toggleSelection,
-  X: () => list.selectAll(!list.selected().length),
+  X: () => selection.selectPage(!selection.coversPage()),
   o: card.focus,
-  t: () => withoutKeys(card.loaded()).then(() => card.draft()?.focus()),
+  t: () => withoutKeys(card.loaded()).then(() => card.revealDraft()?.focus()),
   "/": () => filters.elements.q.focus(),
   ".": () => $("#news").click(),
   "[": () => $("#previous").click(),

@@ -1,9 +1,11 @@
 // The ranked list: its filters, its selection, and keeping it fresh without moving anything.
 
 import { fragment, post } from "./http.js";
+import * as selection from "./selection.js";
 import { $, $$, isTyping } from "./ui.js";
 
 const AT_WORK_MS = 30_000;
+const MOST_PAGES_FOLLOWED = 20;
 const list = $("#list");
 const body = $("ol", list);
 const filters = new URLSearchParams(location.search);
@@ -12,11 +14,11 @@ const arrived = new Set();
 let lastInput = -Infinity;
 let latestRequest = 0;
 let pendingReplacement = false;
+let filtersChanged = false;
 let currentId = null;
 
 export const rows = () => $$(".row", list);
 export const rowOf = (id) => rows().find((row) => row.dataset.id === id);
-export const selected = () => rows().filter((row) => $("input", row).checked);
 export const query = () => (filters.size ? `?${filters}` : "");
 
 for (const name of ["keydown", "pointerdown", "wheel"]) {
@@ -26,10 +28,11 @@ for (const name of ["keydown", "pointerdown", "wheel"]) {
 function isInUse() {
   const recently = performance.now() - lastInput < AT_WORK_MS;
   const held = list.matches(":hover, :focus-within") || isTyping() || $("dialog[open]");
-  return Boolean(recently || held || selected().length);
+  return Boolean(recently || held || selection.selected().length);
 }
 
 export function setFilters(values) {
+  filtersChanged = true;
   filters.delete("offset");
   for (const [name, value] of Object.entries(values)) {
     if (value) filters.set(name, value);
@@ -41,6 +44,7 @@ export function setFilters(values) {
 
 export function setCurrent(id) {
   currentId = id;
+  $$("[data-about]").forEach((notice) => notice.dataset.about === id && notice.remove());
   const current = rowOf(id);
   arrived.delete(id);
   current?.classList.remove("fresh");
@@ -73,26 +77,52 @@ export function noteStatus(id, status) {
   else row.dataset.gone = word.charAt(0).toUpperCase() + word.slice(1);
 }
 
+const pageOf = (wanted) => fragment(`/parts/list?${wanted}`);
+const holds = (page, id) => $$(".row", page).some((row) => row.dataset.id === id);
+
+/** The page to which other items' coming or going has pushed the open one, if there is one. */
+async function pageHolding(id, page) {
+  const { offset, limit, total } = $("#pager", page).dataset;
+  const later = Array.from({ length: MOST_PAGES_FOLLOWED }, (_, n) => n + 1);
+  const offsets = [-1, ...later].map((pages) => Number(offset) + pages * limit);
+  for (const start of offsets.filter((each) => each >= 0 && each < total)) {
+    const wanted = new URLSearchParams(filters);
+    wanted.set("offset", start);
+    const other = await pageOf(wanted);
+    if (holds(other, id)) return { start, page: other };
+  }
+}
+
 /** With `replace` the list is sorted afresh; otherwise only if nobody is using it. */
 export async function refresh({ replace = false } = {}) {
   const request = ++latestRequest;
   pendingReplacement ||= replace;
-  const fresh = await fragment(`/parts/list${query()}`);
+  let fresh = await pageOf(filters);
+  const idle = !isInUse() || !rows().some((row) => !row.dataset.gone);
+  const [id, open] = [currentId, rowOf(currentId)];
+  const pushedOff = open && !open.dataset.gone && !filtersChanged && !holds(fresh, id);
+  const found = pushedOff && (pendingReplacement || idle) && (await pageHolding(id, fresh));
   if (request !== latestRequest) return;
+  if (id !== currentId && !filtersChanged) return refresh();
+  if (found) {
+    fresh = found.page;
+    filters.set("offset", found.start);
+    history.replaceState(null, "", location.pathname + query());
+  }
   const focused = document.activeElement;
   const focusedId = focused.closest(".row")?.dataset.id;
   const freshRows = $$(".row", fresh);
-  const idle = !isInUse() || !rows().some((row) => !row.dataset.gone);
   for (const row of freshRows) row.classList.toggle("fresh", arrived.has(row.dataset.id));
-  if (pendingReplacement || idle) sortAfresh(freshRows);
+  if (pendingReplacement || idle) body.replaceChildren(...freshRows);
   else updateInPlace(freshRows);
-  pendingReplacement = false;
+  pendingReplacement = filtersChanged = false;
   const notes = $$("#list > :not(ol)", fresh);
   $$(":scope > :not(ol)", list).forEach((note) => note.remove());
   list.append(...notes);
   for (const part of ["#tabs", "#expired", "#pager"]) swap($(part), $(part, fresh));
   afterRendering();
   if (focusedId && !focused.isConnected) focusRow(focusedId, { preventScroll: true });
+  if (found) rowOf(id).scrollIntoView({ block: "nearest" });
 }
 
 function swap(old, fresh) {
@@ -100,12 +130,6 @@ function swap(old, fresh) {
   const place = $$("a, button", old).indexOf(document.activeElement);
   old.replaceWith(fresh);
   $$("a, button", fresh)[place]?.focus();
-}
-
-function sortAfresh(freshRows) {
-  const ticked = new Set(selected().map((row) => row.dataset.id));
-  for (const row of freshRows) $("input", row).checked = ticked.has(row.dataset.id);
-  body.replaceChildren(...freshRows);
 }
 
 function updateInPlace(freshRows) {
@@ -119,7 +143,8 @@ function updateInPlace(freshRows) {
       continue;
     }
     delete row.dataset.gone;
-    row.dataset.status = fresh.dataset.status;
+    delete row.dataset.lastSnooze;
+    Object.assign(row.dataset, fresh.dataset);
     for (const part of [".title", ".byline", ".chips"]) swap($(part, row), $(part, fresh));
   }
   if (anchor) list.scrollTop += anchor.getBoundingClientRect().top - top;
@@ -128,23 +153,6 @@ function updateInPlace(freshRows) {
 export function focusRow(id, options) {
   const row = rowOf(id);
   if (row) $("a", row).focus(options);
-}
-
-export function showSelection() {
-  const count = selected().length;
-  const statuses = selected().map((row) => row.dataset.status);
-  $("#bulk").hidden = !count;
-  $("#bulk span").textContent = `${count} selected`;
-  $("#bulk input").checked = count === rows().length;
-  $("#bulk input").indeterminate = count < rows().length;
-  for (const button of $$("[data-bulk]")) {
-    button.hidden = !button.dataset.from.split(" ").some((status) => statuses.includes(status));
-  }
-}
-
-export function selectAll(checked) {
-  for (const row of rows()) $("input", row).checked = checked && !row.dataset.gone;
-  showSelection();
 }
 
 // Expiry counts from when a person saw an item, so only rows that reach the screen are reported.
@@ -162,7 +170,7 @@ function afterRendering() {
   $("#news").hidden = !unsorted;
   $("#news span").textContent = `${unsorted} new: sort in`;
   setCurrent(currentId);
-  showSelection();
+  selection.show();
   watcher.disconnect();
   // A page left open in a window that nobody looks at has shown nothing.
   if (document.hasFocus()) $$("[data-unseen]", list).forEach((row) => watcher.observe(row));
