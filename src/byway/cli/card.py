@@ -7,7 +7,7 @@ from rich.text import Text
 
 from byway.cli.action_view import print_action
 from byway.cli.table import LEVEL_COLOURS
-from byway.core import items, lifecycle, priority, trail
+from byway.core import items, lifecycle, priority, runs, trail
 from byway.core.actors import signature
 from byway.core.clock import local_text, parse_time, span_text
 from byway.core.record import AuditEntry, Suggestion
@@ -22,7 +22,7 @@ _TRAIL_ENTRIES = 20
 def print_card(
     out: Console, shown: Preview, memory: recall.Recollection, now: float, *, full: bool = False
 ) -> None:
-    """`full` adds the score's arithmetic, what was learned, the last output and the history."""
+    """`full` adds the score's arithmetic, what was learned, the runs and the history."""
     record = shown.record
     level = record["priority"]
     heading = (f" {level} ", f"bold reverse {LEVEL_COLOURS[level]}")
@@ -136,9 +136,13 @@ def _grid(rows: list[tuple[str, str]]) -> RenderableType:
 
 
 def _print_history(out: Console, record: Suggestion) -> None:
-    if output := record.get("execution", {}).get("output", "").strip():
-        last = "\n".join(output.splitlines()[-_OUTPUT_LINES:])
-        out.print(Padding(Text(printable(last), "dim"), (1, 0, 0, 2), expand=False))
+    for number, run in enumerate([*record.get("earlier_runs", ()), record.get("execution", {})], 1):
+        if runs.is_run(run):
+            out.print()
+            out.print(Text(one_line(f"Run {number}: {runs.summary(run)}. {run.get('error', '')}")))
+        if output := run.get("output", "").strip():
+            last = "\n".join(output.splitlines()[-_OUTPUT_LINES:])
+            out.print(Padding(Text(printable(last), "dim"), (1, 0, 0, 2), expand=False))
     if history := record.get("audit_trail", [])[-_TRAIL_ENTRIES:]:
         out.print()
         out.print(_grid([(local_text(parse_time(e["timestamp"])), _event(e)) for e in history]))

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from byway.core import jsontext, shown
-from byway.core.errors import BywayError, InvalidInput
+from byway.core.errors import BywayError, ContentChanged, InvalidInput
 from byway.core.record import Suggestion
 from byway.core.text import decode_exactly
 from byway.inbox import binding
@@ -32,8 +32,9 @@ def edit(desk: Desk, reference: str, expect: str | None = None) -> Suggestion:
     except BywayError as error:
         with tempfile.NamedTemporaryFile(prefix="byway-", suffix=".json", delete=False) as kept:
             kept.write(saved)
+        step = f"{error.remedy} Take that in" if isinstance(error, ContentChanged) else "Correct it"
         error.remedy = (
-            f"Your text is in {kept.name}. Correct it, then run "
+            f"Your text is in {kept.name}. {step}, then run "
             f"`byway modify {record['suggestion_id']} --from {kept.name}`."
         )
         raise

@@ -14,7 +14,7 @@ from byway.cli.context import report_error
 from byway.cli.item_commands import failure, outcome, print_result, run_fell_short
 from byway.core import lifecycle
 from byway.core import shown as as_shown
-from byway.core.errors import BywayError
+from byway.core.errors import BywayError, ContentChanged
 from byway.core.record import Suggestion
 from byway.core.text import one_line
 from byway.inbox import lookup
@@ -40,7 +40,7 @@ class Walk:
         self._ids = [record["suggestion_id"] for record in found]
         self._position = 0
         self._decided: dict[int, Suggestion] = {}
-        self._typed: dict[str, str] = {}  # by prompt, until a decision on this card is stored
+        self._typed: dict[str, str] = {}  # by prompt, kept while a changed card is shown again
 
     def run(self) -> None:
         if not self._ids:
@@ -81,11 +81,13 @@ class Walk:
             pass
         try:
             self._act(key, shown)
-            self._typed.clear()
         except BywayError as error:
             report_error(error)
+            if isinstance(error, ContentChanged):
+                return
         except click.ClickException as error:
             error.show()
+        self._typed.clear()
 
     def _keys(self, shown: Preview) -> dict[str, str]:
         action, keys = shown.record["action"], {}
