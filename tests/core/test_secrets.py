@@ -144,6 +144,7 @@ def test_what_is_stored_loses_only_secrets_of_known_forms(prose: str) -> None:
         "postgres://bob:{}@db/app",
         "aws_secret_access_key = {}",
         "form: name=x&token={}",
+        'api_key=load(password="{}")',
     ],
 )
 def test_a_secret_of_a_known_form_is_not_stored(template: str) -> None:

@@ -11,6 +11,7 @@ REDACTED = "[redacted]"
 #: the pattern; and what its `secret` group must be like.
 _Rule = tuple[str, str, Callable[[re.Match[str]], bool]]
 
+_REREAD = 300  # characters; with no bound, one long line would take quadratic time
 _VALUE = r"""(?P<secret>"[^"\n]*"|'[^'\n]*'|[^\s"'`;|&]+)"""
 _NAME_WORDS = "pass secret token credential key auth cookie pw pat= sig dsn"
 _NAME = (
@@ -21,7 +22,7 @@ _NAME = (
 )
 _ASSIGNMENT = (
     rf"""(?i)(?P<name>{_NAME})(?P<suffix>(?:_[a-z0-9]{{1,12}}){{0,3}})\\?["']?"""
-    rf"""(?P<sign>[ \t]{{0,3}}(?:=>|:=|=(?!=)|:(?!:))[ \t]{{0,3}})\\?(?={_VALUE})"""
+    rf"""(?P<sign>[ \t]{{0,3}}(?:=>|:=|=(?!=)|:(?!:))[ \t]{{0,3}})\\?{_VALUE}"""
 )
 _FLAG = rf"(?i)(?<![\w-])--(?:[a-z]{{1,20}}-){{0,3}}{_NAME}[ \t]+(?!-){_VALUE}"
 _SETTING = (
@@ -122,12 +123,15 @@ def _apply(rules: list[_Rule], text: str, found: list[str] | None) -> str:
     for words, pattern, is_secret in rules:
         if words and not any(word in lowered for word in words.split()):
             continue
-        kept, done = [], 0
-        for match in re.finditer(pattern, text):
-            if match.start("secret") >= done and is_secret(match):
-                kept.append(text[done : match.start("secret")])
-                done = match.end("secret")
+        kept, done, position, search = [], 0, 0, re.compile(pattern).search
+        while match := search(text, position):
+            start, end = match.span("secret")
+            if is_secret(match):
+                kept.append(text[done:start])
+                done = position = end
                 if found is not None:
                     found.append(match["secret"])
+            else:  # another may lie inside it, as in `key=f(token="...")`
+                position = max(start, match.start() + 1, end - _REREAD)
         text = REDACTED.join([*kept, text[done:]])
     return text

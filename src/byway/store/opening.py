@@ -1,11 +1,8 @@
 """Chooses the driver for a project's store. Nothing connects until it is used."""
 
-import contextlib
-
 from byway.core.errors import InvalidInput
 from byway.project.locate import is_url
 from byway.project.project import Project
-from byway.store import membership
 from byway.store.driver import Driver
 from byway.store.sqlite.driver import SqliteDriver
 from byway.store.store import Store
@@ -21,17 +18,6 @@ def open_store(project: Project, identifier: str | None = None) -> Store:
     from byway.store.team.split import SplitStore
 
     return SplitStore(store, project)
-
-
-def project_in(checkout: Project, root: str) -> str:
-    """The project that a checkout with this root would be in its store, were it new there."""
-    with contextlib.closing(open_driver(checkout, root)) as driver:
-        return membership.project_of(driver, checkout, root, used_before=False)
-
-
-def admit_to(checkout: Project, root: str) -> None:
-    with contextlib.closing(open_driver(checkout, root)) as driver:
-        membership.admit(driver, checkout, root, root)
 
 
 def open_driver(project: Project, identifier: str | None = None) -> Driver:

@@ -18,6 +18,7 @@ from byway.inbox.admin.export import STATE_FILE, STATE_KEY
 from byway.inbox.desk import Desk
 from byway.inbox.filing import prepare
 from byway.project.files import MEGABYTE, read_text
+from byway.project.locate import first_line
 from byway.store.indexes.outcome_totals import MUTE, SNOOZE_COUNT
 
 SIZE_LIMIT = 1024 * MEGABYTE
@@ -35,8 +36,6 @@ class Imported(TypedDict):
 
 
 def entries_in_text(text: str, name: str) -> Iterator[Labelled]:
-    if text.startswith("SQLite format 3"):
-        raise InvalidInput(f"{name} is a backup, not an export.", "Use `byway restore`.")
     values = jsontext.load_all(text, name)
     flat = [entry for value in values for entry in (value if isinstance(value, list) else [value])]
     return ((f"entry {number}", entry) for number, entry in enumerate(flat, 1))
@@ -45,6 +44,8 @@ def entries_in_text(text: str, name: str) -> Iterator[Labelled]:
 def entries_at(path: Path) -> Iterator[Labelled]:
     """From a file or a folder. The folder's index is not trusted: its files are the record."""
     if not path.is_dir():
+        if path.is_file() and first_line(str(path)).startswith("SQLite format 3"):
+            raise InvalidInput(f"{path} is a backup, not an export.", "Use `byway restore`.")
         yield from entries_in_text(read_text(path, SIZE_LIMIT), str(path))
         return
     files = _files_in(path)

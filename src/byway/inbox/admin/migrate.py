@@ -16,7 +16,7 @@ from byway.project.files import names_in
 from byway.project.project import Project
 from byway.store import erasure, membership
 from byway.store.local import spool
-from byway.store.opening import admit_to, open_store, project_in
+from byway.store.opening import open_store
 from byway.store.store import Store
 from byway.store.team import transfer
 
@@ -56,7 +56,7 @@ def migrate(desk: Desk, location: str, *, join: bool = False) -> Migrated:
     if desk.store.exists():
         desk.store.last_change()  # settles which project is left, before another is chosen
     root = team_id or (desk.project.id if join else None)
-    target = open_store(moved, root if join or root is None else project_in(moved, root))
+    target = open_store(moved, root if join or root is None else transfer.project_in(moved, root))
     with contextlib.closing(target):
         _require_ready(desk, target)
         shared = desk.store.parts[0]
@@ -72,7 +72,7 @@ def migrate(desk: Desk, location: str, *, join: bool = False) -> Migrated:
                 report = _copy(desk.store, target, private)
             _switch(desk.project, moved, team_id)
             if join and root:
-                admit_to(moved, root)
+                transfer.admit_to(moved, root)
             raise _TakeBack
         _erase_left_behind(desk.store, target, [record["suggestion_id"] for record in private])
     return report

@@ -12,7 +12,7 @@ from byway.core.checks import Check
 from byway.core.errors import StoreCorrupt, StoreUnavailable
 from byway.project.locate import STORE_FILE
 from byway.project.project import Project
-from byway.store import membership, migrations
+from byway.store import migrations
 from byway.store.driver import PATIENCE, Row, Statements
 from byway.store.local import notices
 from byway.store.query import column_text
@@ -210,6 +210,8 @@ class SqliteDriver:
         if len(known) == 1 and self._owner.store_folder == self._owner.anchor:
             # A project's own store is its own whatever became of its history or its path.
             return str(known[0])
+        from byway.store import membership  # only a shared folder needs it
+
         owner, used_before = self._owner, self._owner.has_kept_id()
         if self._read_only:
             return column_text(membership.last_known(owner) or owner.id)

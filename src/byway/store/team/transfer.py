@@ -1,5 +1,6 @@
 """Copies a project from one store to another, and proves the copy. The caller holds both locks."""
 
+import contextlib
 import itertools
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -7,7 +8,10 @@ from typing import Any
 from byway.core.errors import Refused
 from byway.core.record import AuditEntry, Suggestion
 from byway.core.text import first_few
+from byway.project.project import Project
+from byway.store import membership
 from byway.store.driver import Driver, Row
+from byway.store.opening import open_driver
 from byway.store.query import marks
 from byway.store.store import Store
 
@@ -25,6 +29,17 @@ def project_tables(driver: Driver) -> dict[str, list[str]]:
 
 def require_reachable(store: Store) -> None:
     store._driver.execute("SELECT 1")
+
+
+def project_in(checkout: Project, root: str) -> str:
+    """The project that a checkout with this root would be in its store, were it new there."""
+    with contextlib.closing(open_driver(checkout, root)) as driver:
+        return membership.project_of(driver, checkout, root, used_before=False)
+
+
+def admit_to(checkout: Project, root: str) -> None:
+    with contextlib.closing(open_driver(checkout, root)) as driver:
+        membership.admit(driver, checkout, root, root)
 
 
 def is_empty(store: Store) -> bool:
