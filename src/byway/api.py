@@ -16,6 +16,7 @@ from byway.inbox.admin import backup, export, import_
 from byway.inbox.admin.cleanup import Cleaned, clean_up
 from byway.inbox.desk import Desk
 from byway.inbox.filing import findings, prepare, submit
+from byway.inbox.filing.scope import Scope
 from byway.inbox.memory import mutes
 from byway.inbox.memory.mutes import Mute
 from byway.inbox.monitoring import analytics
@@ -73,7 +74,7 @@ class Inbox:
     def sync(self, source: str, drafts: Iterable[Mapping[str, Any]]) -> builtins.list[Filed]:
         """Report all that `source` finds now, each with a `snooze_key`. Its others resolve."""
         with self._desk() as desk:
-            return findings.sync(desk, source, list(drafts)).filed
+            return findings.sync(desk, source, list(drafts), scope=Scope(desk)).filed
 
     def resolve(self, snooze_key: str) -> Suggestion:
         """Close the item filed under this key, because its cause is gone."""

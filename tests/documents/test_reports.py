@@ -64,6 +64,8 @@ def test_a_results_rule_level_and_message(read, result, run, title, severity):
     [
         {"uri": "a.py", "uriBaseId": "LIB"},
         {"uri": "file:///C:/build/src/lib/a.py"},
+        {"uri": "file:///home/runner/work/app/src/lib/a.py"},
+        {"uri": "\\home\\runner\\src\\lib\\a.py"},
         {"uri": "C:\\build\\src\\lib\\a.py"},
         {"uri": "src/lib/%61.py", "uriBaseId": "LOOP"},
     ],
@@ -84,7 +86,10 @@ def test_a_path_from_another_machine(read, place):
     [
         ({"startLine": 1, "startColumn": 10}, "unicodeCodePoints", ["x = '😀'; Z\n"]),
         ({"startLine": 1, "startColumn": 11}, "utf16CodeUnits", ["x = '😀'; Z\n"]),
-        ({"charOffset": 9, "charLength": 1}, "", ["x = '😀'; Z\n"]),
+        ({"charOffset": 9, "charLength": 1}, "unicodeCodePoints", ["x = '😀'; Z\n"]),
+        ({"charOffset": 10, "charLength": 1}, "utf16CodeUnits", ["x = '😀'; Z\n"]),
+        ({"charOffset": 9, "charLength": 1}, "", []),
+        ({"startLine": 1, "startColumn": 10}, "", []),
         ({"byteOffset": 12, "byteLength": 1}, "", ["x = '😀'; Z\n"]),
         ({"startLine": 2, "endLine": 3, "endColumn": 1}, "", ["Z"]),
         ({"startLine": 1, "startColumn": 99, "endColumn": 99}, "utf16CodeUnits", []),
@@ -182,3 +187,56 @@ def test_a_test_nested_in_another_is_read(read):
 def test_a_validators_totals_beside_its_errors_are_passed_over(read):
     (problem,) = read(json.dumps({"errors": ["No licence"], "results": {"passed": 3}}))
     assert problem.message == "No licence"
+
+
+def test_a_fix_that_could_mean_something_else_is_no_edit(read, tmp_path, monkeypatch):
+    def edits(region, text="Z", uri="b.py", times=1, **fields):
+        fixes = json.loads(json.dumps(fixing(region, uri)).replace("Z", text))["fixes"]
+        return read(sarif({"fixes": fixes * times, **fields}))[0].edits
+
+    for name in ("b.py", "b.ipynb", "src/b.py"):
+        (tmp_path / name).write_bytes(b"h = md5(x).hex()\r\nend\r\n")
+    call = {"startLine": 1, "startColumn": 5, "endColumn": 11}
+    assert edits(call)[0]["new"] == "h = Z.hex()\n"
+    assert not edits(call, "h = sha(x).hex()")
+    assert not edits(call, uri="b.ipynb")
+    assert not edits(call, times=2)
+    assert not edits(call, uri="/usr/lib/site-packages/other/b.py")
+    offsets = {"charOffset": 18, "charLength": 3}
+    assert not edits(offsets, uri="file:///home/runner/app/b.py")
+    assert edits(offsets, uri=(tmp_path / "b.py").resolve().as_uri())[0]["new"] == "Z\n"
+    region = {"startLine": 1, "snippet": {"text": "other = 1"}}
+    place = {"physicalLocation": {"artifactLocation": {"uri": "b.py"}, "region": region}}
+    assert not edits(call, locations=[place])
+    monkeypatch.chdir(tmp_path / "src")
+    assert not edits(call)
+
+
+ESLINT = """
+/ci/app/src/lib/a.py
+  1:5  warning  's' is never reassigned. Use 'const' instead  prefer-const
+  2:1  error    Parsing error: Unexpected token
+
+✖ 2 problems (1 error, 1 warning)
+  0 errors and 1 warning potentially fixable with the `--fix` option.
+"""
+STYLELINT = """
+src\\lib\\a.py
+  1:5  \x1b[33m⚠\x1b[39m  's' is never reassigned.     prefer-const
+          Use 'const' instead
+  2:1  ✖  Parsing error: Unexpected token
+"""
+NEVER = "'s' is never reassigned. Use 'const' instead"
+ESLINT_MESSAGES = [
+    {"ruleId": "prefer-const", "severity": 1, "message": f"{NEVER}.", "line": 1},
+    {"ruleId": None, "severity": 2, "message": "Parsing error: Unexpected token", "line": 2},
+]
+ESLINT_JSON = json.dumps([{"filePath": "/ci/src/lib/a.py", "messages": ESLINT_MESSAGES}])
+
+
+@pytest.mark.parametrize("text", [ESLINT, ESLINT.replace("\n", "\r\n"), STYLELINT, ESLINT_JSON])
+def test_findings_grouped_by_file(read, text):
+    assert [(p.file, p.line, p.severity, p.title) for p in read(text)] == [
+        ("src/lib/a.py", 1, "warning", f"prefer-const: {NEVER}"),
+        ("src/lib/a.py", 2, "error", "Parsing error: Unexpected token"),
+    ]

@@ -192,6 +192,7 @@ class Metadata(TypedDict, total=False):
     kind: str
     severity: Literal["error", "warning", "info"]
     finding_keys: list[Key]
+    found_in: list[str]
     estimated_saving: Saving
 
 

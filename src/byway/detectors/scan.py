@@ -18,6 +18,7 @@ from byway.detectors.observations import Observations
 from byway.inbox import lookup
 from byway.inbox.desk import Desk
 from byway.inbox.filing import findings, prepare
+from byway.inbox.filing.scope import Scope
 from byway.inbox.memory import mutes
 from byway.project.options.detectors import FILE_INFO
 
@@ -107,10 +108,12 @@ def _file(desk: Desk, name: str, drafts: list[Draft], result: Scan, dry_run: boo
         return
 
     def was_found_here(card: Suggestion) -> bool:
-        # A fix on one worktree's branch does not make another worktree's finding untrue.
+        """The scope answers for the cards that note their branches."""
+        if "found_in" in card["metadata"]:
+            return True
         worktree = card["metadata"].get("worktree", "")
         return worktree == str(desk.project.root) or not os.path.isdir(worktree)
 
-    synced = findings.sync(desk, name, drafts, was_found_here)
+    synced = findings.sync(desk, name, drafts, was_found_here, Scope(desk))
     result.records += synced.filed
     result.resolved += synced.resolved

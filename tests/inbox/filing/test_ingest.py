@@ -246,3 +246,73 @@ def test_a_rejection_outlasts_a_linters_count_and_a_rewording(cli, repo):
         cli("reject", record["suggestion_id"])
     again = cli("ingest", "-", "--json", input=report.replace("12", "13")).json
     assert [record["outcome"] for record in again] == ["suppressed"] * 2
+
+
+def test_a_report_closes_only_its_own_category(cli):
+    def run(name, *results):
+        cli("ingest", "-", input=sarif(*results, automationDetails={"id": name}))
+        return len(pending(cli))
+
+    assert [run("linux/1", result(1)), run("windows/1"), run("mac/1", result(1))] == [1, 1, 1]
+    assert [run("linux/2"), run("mac/2")] == [1, 0]
+
+
+def junit(*cases):
+    each = (f'<testcase classname="t.js" name="{name}">{body}</testcase>' for name, body in cases)
+    return f'<testsuite name="t.js">{"".join(each)}</testsuite>'
+
+
+TIMED_OUT = {"toolExecutionNotifications": [{"message": {"text": "Timeout when running on a.py:"}}]}
+MYPY = "a.py:1: error: Bad type  [misc]\nFound 1 error in 1 file (checked 1 source file)\n"
+ESLINT = "\na.py\n  1:1  error  Missing semicolon  semi\n"
+FAILED = junit(("adds", "<failure/>"))
+
+
+@pytest.mark.parametrize(
+    ("first", "blind", "clean"),
+    [
+        (sarif(result(1)), sarif(result(1, ruleId="invalid-syntax")), sarif()),
+        (sarif(result(1)), sarif(result(1, ruleId="typecheck")), sarif()),
+        (sarif(result(1)), sarif(invocations=[TIMED_OUT]), sarif()),
+        (FAILED, junit(("t.js", "<failure/>")), junit(("adds", ""))),
+        (FAILED, junit(("subtracts", "")), junit(("adds", ""))),
+        (junit(("removed", "<failure/>")), junit(("setUp", "<error/>")), junit(("adds", ""))),
+        (MYPY, "All checks passed!", "Success: no issues found in 1 source file"),
+        ("a.py:1: Bad type", "", "ok"),
+        ("a.py:1: Bad type", "The settings cannot be read", "ok"),
+        ("The manifest is missing", "sh: 1: validate: not found", "ok"),
+        (ESLINT, "ok", '[{"filePath": "a.py", "messages": []}]'),
+        (ESLINT, '[{"filePath": "t.js", "messages": []}]', "\nt.js\n  1:1  error  Other  rule\n"),
+    ],
+    ids=range(12),
+)
+def test_a_run_that_did_not_look_closes_nothing(cli, repo, first, blind, clean):
+    repo.write("a.py", "x = 1\n")
+    repo.write("t.js", "test('adds')\ntest('subtracts')\n")
+    (filed,) = cli("ingest", "-", "--json", input=first).json
+    for report, status in ((blind, "pending"), (clean, "resolved")):
+        cli("ingest", "-", input=report)
+        assert cli.show(filed["suggestion_id"])["status"] == status
+
+
+def test_empty_input_says_how_to_report_a_clean_run(cli):
+    cli("ingest", "-", "--source", "lint", input=ESLINT)
+    advice = cli("ingest", "-", "--source", "lint", input=" \n").stderr
+    assert ("echo ok | byway ingest - --source lint" in advice, len(pending(cli))) == (True, 1)
+    cli("ingest", "-", "--source", "lint", input="ok\n")
+    assert pending(cli) == []
+
+
+@pytest.mark.parametrize(("tool", "tags"), [("Gitleaks", []), ("Trivy", ["secret", "LOW"])])
+def test_a_secret_blocks(cli, tool, tags):
+    cli("ingest", "-", input=sarif(result(1, properties={"tags": tags})).replace("Scan", tool))
+    cli("gate", expect=1)
+
+
+@needs_ruff
+def test_a_report_older_than_the_file_gives_no_edit(cli, repo):
+    repo.write("a.py", "import os\n")
+    report = repo.write("r.sarif", ruff(repo, "--output-format", "sarif").decode())
+    repo.write("a.py", "keep = 1\nimport os\n")
+    os.utime(report, (1, 1))
+    assert "edits" not in cli("ingest", "r.sarif", "--json").json[0]["action"]

@@ -1,5 +1,6 @@
 """`byway ingest`."""
 
+import shlex
 from collections import Counter
 
 import click
@@ -20,7 +21,7 @@ from byway.inbox.filing.ingest import ingest
 def command(
     desk: Desk, files: tuple[str, ...], source: str | None, partial: bool, as_json: bool
 ) -> None:
-    """File the findings in SARIF, JUnit XML or a validator's output.
+    """File the findings in SARIF, JUnit XML or a linter's or validator's output.
 
     A rerun updates its items, and closes those that are gone.
 
@@ -30,8 +31,17 @@ def command(
     texts = [("The input" if name == "-" else name, read_input(name)) for name in files]
     synced = ingest(desk, texts, source, partial=partial)
     outcomes = Counter(record["outcome"] for record in synced.filed)
-    for tool in synced.unfinished:
+    if empty := [name for name, text in texts if not text.strip()]:
+        named = f" --source {shlex.quote(source)}" if source else " [--source TOOL]"
+        warn(
+            f"{empty[0]} is empty, as it would be after a crash, so it closed nothing. To report "
+            f"a clean run of a tool that prints nothing: echo ok | byway ingest -{named}"
+        )
+    for tool in () if len(empty) == len(texts) else synced.unfinished:
         warn(f"The run of {tool} failed, so its report may lack findings. It closed nothing.")
+    if synced.elsewhere:
+        kept = plural(len(synced.elsewhere), "finding")
+        warn(f"Left open: {kept} from another branch, until a report there drops them too.")
     if outcomes["spooled"]:
         spooled = plural(outcomes["spooled"], "finding")
         warn(f"The store is unavailable: {spooled} spooled. Ingest again to close what is gone.")

@@ -10,8 +10,8 @@ from xml.etree.ElementTree import Element, ParseError
 from defusedxml import DefusedXmlException, ElementTree
 
 from byway.core.errors import InvalidInput
-from byway.documents.reports.regions import Sources
 from byway.documents.reports.report import Problem, Report, check_count
+from byway.documents.reports.sources import Sources
 
 _TRACE_LINES = 25
 _MAX_DEPTH = 100
@@ -34,17 +34,25 @@ def read(text: str, name: str, sources: Sources) -> Report:
     }
     check_count(len(failed))
     skipped = {_identity(case) for _, case in cases if _was_skipped(case)}
-    groups = {case.get("classname", "") for _, case in cases}
+    ran = [case for suite, case in cases if _really_ran(suite, case)]
+    groups = {case.get("classname", "") for case in ran}
+    functions = {_identity(case).partition("[")[0] for case in ran}
     listed = {_identity(case) for _, case in cases} | {_identity(suite) for suite, _ in cases}
 
-    def rules_out(identity: str) -> bool:
-        """A run of some tests says nothing about the other classes and modules."""
+    def rules_out(identity: str, file: str) -> bool:
+        """A run of some tests says nothing about the others."""
         group, _, test = identity.partition("::")
-        if identity in skipped:
-            return False
+        if identity in listed:
+            return identity not in skipped
         if not group:  # pytest names a module that failed to load this way
-            return identity in listed or any(f"{found}.".startswith(f"{test}.") for found in groups)
-        return group in groups
+            return any(f"{found}.".startswith(f"{test}.") for found in groups)
+        if group not in groups or test == group:
+            return group in groups
+        if "[" in test and identity.partition("[")[0] in functions:
+            return True  # one of a test's cases was dropped
+        # A test that is still in its file was left out of this run, as by `pytest -k` or `-x`.
+        name = test.partition("[")[0].rpartition(" > ")[2]
+        return not re.search(rf"(?<!\w){re.escape(name)}(?!\w)", sources.text(file).content)
 
     problems = [_problem(*each, sources) for each in failed.values()]
     suites = Counter(identity for _, identity in {(s.get("name"), _identity(c)) for s, c in cases})
@@ -87,6 +95,14 @@ def _cases(suite: Element) -> Iterator[tuple[Element, Element]]:
 
 def _was_skipped(case: Element) -> bool:
     return case.find("skipped") is not None or case.get("status") in ("notrun", "disabled")
+
+
+def _really_ran(suite: Element, case: Element) -> bool:
+    """A file that fails to load, or a class to set up, is reported as one failing test."""
+    if _was_skipped(case) or case.find("error") is not None:
+        return False
+    stand_ins = ("", "TestMain", "initializationError", case.get("classname"), suite.get("name"))
+    return case.find("failure") is None or case.get("name", "") not in stand_ins
 
 
 def _identity(case: Element) -> str:

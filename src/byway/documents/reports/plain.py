@@ -7,8 +7,15 @@ from typing import Any
 
 from byway.core import jsontext
 from byway.core.errors import InvalidInput
-from byway.documents.reports.regions import Sources
-from byway.documents.reports.report import MAX_PROBLEMS, Problem, Report, Severity, check_count
+from byway.documents.reports.report import (
+    MAX_PROBLEMS,
+    Problem,
+    Report,
+    Severity,
+    check_count,
+    parsed_files,
+)
+from byway.documents.reports.sources import Sources
 
 TOOL = "validation"
 _MOST_LOOSE_LINES = 20
@@ -24,13 +31,38 @@ _ALL_WELL = re.compile(
     r"|(found )?(no|0) (errors?|issues?|problems?|failures?)\b.*)\W*",
     re.IGNORECASE,
 )
+_CRASH = re.compile(
+    r"(?m)^Traceback \(most recent|: (?:command )?not found$|is not recognized as|: No module named"
+    r"|^Segmentation fault|^Killed$|^Oops! Something went wrong|^ruff failed$"
+    r"|errors prevented further checking"
+)
+# Tools that show who they are, whether or not they find anything.
+_SIGNATURES = {
+    "mypy": r"(?m)^Found \d+ errors? in \d+ files? \(|^Success: no issues found in \d+ source",
+    "ruff": r"(?m)^Found \d+ errors?(?: \(\d+ fixed.*)?\.$|^All checks passed!$",
+}
 _LISTS = ("failures", "errors", "issues", "problems", "violations")
 
 
-def read_lines(text: str, sources: Sources) -> Report:
+def read_lines(text: str, sources: Sources) -> list[Report]:
     """Where some lines name a place, the others are headings and totals."""
-    plain = _POINTED_AT.sub(r"\2: \1", re.sub(r"\x1b\[[\d;]*m", "", text))
-    lines = [line.strip() for line in plain.splitlines() if line.strip()]
+    lines = [line.strip() for line in _POINTED_AT.sub(r"\2: \1", text).splitlines() if line.strip()]
+    whole, problems = "\n".join(lines), _problems(lines, sources)
+    category = next((tool for tool, sign in _SIGNATURES.items() if re.search(sign, whole)), "")
+    parsed = parsed_files(problems)
+    # Text that names no place and does not say that all is well may be any kind of failure.
+    saw_files = not problems or any(problem.file for problem in problems)
+
+    def rules_out(identity: str, file: str) -> bool:
+        return not file or (saw_files and parsed(file))
+
+    finished = bool(lines) and not _CRASH.search(whole)
+    # Any validator might say "All checks passed!".
+    categories = [category, ""] if whole == "All checks passed!" else [category]
+    return [Report(TOOL, problems, rules_out, finished, each, is_plain=True) for each in categories]
+
+
+def _problems(lines: list[str], sources: Sources) -> list[Problem]:
     if located := [match for match in map(_LOCATED.fullmatch, lines) if match]:
         located = [match for match in located if not match["message"].startswith("note:")]
         check_count(len(located))
@@ -38,20 +70,27 @@ def read_lines(text: str, sources: Sources) -> Report:
             _problem(at["message"], sources.relative(at["file"]), int(at["line"] or at["row"]))
             for at in located
         ]
-        return Report(TOOL, problems)
+        return [_with_code(problem, sources) for problem in problems]
     lines = [line for line in lines if not _ALL_WELL.fullmatch(line)]
     if len(lines) <= _MOST_LOOSE_LINES:
-        return Report(TOOL, [_problem(line) for line in lines])
+        return [_problem(line) for line in lines]
     whole = _problem("Validation failed")
     whole.evidence = ["\n".join(lines[-_MOST_LOOSE_LINES:])]
-    return Report(TOOL, [whole])
+    return [whole]
+
+
+def _with_code(problem: Problem, sources: Sources) -> Problem:
+    problem.code = sources.code(problem.file, problem.line)
+    return problem
 
 
 def read_json(values: list[Any], name: str, sources: Sources) -> Report:
     if jsontext.too_deep(values):
         raise jsontext.nested_too_deeply(name)
     problems = list(islice(_failures(values, name, sources), MAX_PROBLEMS + 1))
-    return Report(TOOL, problems)
+    check_count(len(problems))
+    problems, parsed = [_with_code(each, sources) for each in problems], parsed_files(problems)
+    return Report(TOOL, problems, lambda identity, file: parsed(file), is_plain=True)
 
 
 def _failures(value: Any, name: str, sources: Sources) -> Iterator[Problem]:

@@ -1,98 +1,40 @@
 """Turns replacements by line and column into an edit by text, which survives other edits."""
 
-import contextlib
-import os
-import re
-from functools import cache, lru_cache
-from itertools import accumulate
-from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import NamedTuple
 
-from byway.core.drafts import LONGEST_PATH
 from byway.core.record import Edit
 from byway.core.text import decode
 from byway.documents.reports.sarif_format import Region, Replacement
-from byway.project.files import TEXT_LIMIT
+from byway.documents.reports.sources import Sources, Text
 
 _MOST_CONTEXT = 30  # lines on each side of a fix
 _LONGEST_EDIT = 100_000
 
 
-class Text(NamedTuple):
-    """A file's text with plain newlines. `starts` has each line's offset, and then the length."""
+class Conventions(NamedTuple):
+    """How a tool counts columns, if that is known, and whether it is known to keep to SARIF."""
 
-    content: str
-    starts: list[int]
-
-    def line(self, number: int) -> str:
-        inside = 0 < number < len(self.starts)
-        return self.content[self.starts[number - 1] : self.starts[number]] if inside else ""
-
-
-class Sources:
-    """The project's files, as a report names them. Nothing outside the project is read."""
-
-    def __init__(self, root: Path) -> None:
-        self._root = root
-        self.relative = cache(self._relative)
-        self.has = cache(self._has)
-        # Reports go file by file, so a few are enough to keep.
-        self.text = lru_cache(64)(self._text)
-
-    def _relative(self, path: str) -> str:
-        if not _can_be_path(path):
-            return ""
-        # A relative path is from where the tool ran: here, or else the root.
-        for full in (Path(os.path.realpath(start / path)) for start in (Path(), self._root)):
-            if full.is_relative_to(self._root) and os.path.exists(full):
-                return full.relative_to(self._root).as_posix()
-        parts = PurePosixPath(path.replace("\\", "/")).parts
-        if is_absolute(path):
-            # Reported on another machine: the longest ending that exists here.
-            endings = ("/".join(parts[start:]) for start in range(1, len(parts)))
-            return next(filter(self.has, endings), path)
-        return "/".join(parts)
-
-    def _has(self, path: str) -> bool:
-        if not (_can_be_path(path) and os.path.isfile(self._root / path)):
-            return False
-        return Path(os.path.realpath(self._root / path)).is_relative_to(self._root)
-
-    def data(self, path: str) -> bytes:
-        """Empty if the file is missing, unreadable or too large."""
-        with contextlib.suppress(OSError):
-            if self.has(path) and (self._root / path).stat().st_size <= TEXT_LIMIT:
-                return (self._root / path).read_bytes()
-        return b""
-
-    def _text(self, path: str) -> Text:
-        content = decode(self.data(path))
-        return Text(content, [0, *accumulate(map(len, re.findall(r".*\n|.+", content)))])
-
-
-def is_absolute(path: str) -> bool:
-    """On any system, since a report may come from another."""
-    return path.startswith("/") or PureWindowsPath(path).is_absolute()
-
-
-def _can_be_path(path: str) -> bool:
-    return 0 < len(path) <= LONGEST_PATH and not re.search("[\0\ud800-\udfff]", path)
+    column_kind: str
+    is_exact: bool
 
 
 def edit_for(
-    sources: Sources, path: str, replacements: list[Replacement], utf16_columns: bool
+    sources: Sources, path: str, replacements: list[Replacement], conventions: Conventions
 ) -> Edit | None:
-    """None if the replacements do not fit the file."""
+    """None if the replacements do not fit the file, or could be read in two ways."""
     before = sources.text(path).content
-    if not (before and replacements):
+    if not (before and replacements and sources.may_be_edited(path)):
         return None
     spans = []
     for replacement in replacements:
         region, content = replacement.deleted_region, replacement.inserted_content
-        span = _span(sources, path, region, utf16_columns)
+        span = _span(sources, path, region, conventions.column_kind)
         if span is None or (content and content.binary) or not _fits(region, before[slice(*span)]):
             return None
-        spans.append((*span, ((content and content.text) or "").replace("\r\n", "\n")))
+        inserted = ((content and content.text) or "").replace("\r\n", "\n")
+        if not conventions.is_exact and _may_be_whole_lines(before, *span, inserted):
+            return None
+        spans.append((*span, inserted))
     spans.sort(key=lambda span: span[:2])
     first = done = spans[0][0]
     pieces = []
@@ -110,36 +52,63 @@ def _fits(region: Region, deleted: str) -> bool:
     return not quoted or deleted.strip() in quoted.replace("\r\n", "\n")
 
 
-def _span(sources: Sources, path: str, region: Region, utf16: bool) -> tuple[int, int] | None:
+def is_as_quoted(sources: Sources, path: str, region: Region) -> bool:
+    """Whether the lines still hold what the report quotes from them, if it quotes."""
+    quoted = "".join(((region.snippet and region.snippet.text) or "").split())
+    if not quoted or region.start_line <= 0:
+        return True
+    lines = sources.text(path)
+    numbers = range(region.start_line, min(region.end_line, len(lines.starts)) + 1)
+    found = "".join("".join(map(lines.line, numbers or [region.start_line])).split())
+    return bool(found) and (quoted in found or found in quoted)
+
+
+def _may_be_whole_lines(text: str, start: int, end: int, inserted: str) -> bool:
+    """Semgrep deletes only its match, but gives the whole fixed line to insert."""
+    head = text[text.rfind("\n", 0, start) + 1 : start]
+    tail = text[end : text.find("\n", end) + 1 or None].rstrip()
+    if end > start and text[end - 1] == "\n":
+        tail = ""
+    return bool(head or tail) and inserted.startswith(head) and inserted.rstrip().endswith(tail)
+
+
+def _span(sources: Sources, path: str, region: Region, kind: str) -> tuple[int, int] | None:
     if region.start_line > 0:
         lines = sources.text(path)
-        start = _offset(lines, region.start_line, region.start_column, utf16)
-        end = _offset(lines, region.end_line or region.start_line, region.end_column, utf16)
+        start = _offset(lines, region.start_line, region.start_column, kind)
+        end = _offset(lines, region.end_line or region.start_line, region.end_column, kind)
         return None if start is None or end is None else (start, end)
     data = sources.data(path)
+    if b"\r\n" in data and path not in sources.read_here:
+        return None  # offsets count line endings, which another checkout may not share
     if region.byte_offset >= 0:
         start, end = region.byte_offset, region.byte_offset + region.byte_length
         return (len(decode(data[:start])), len(decode(data[:end]))) if end <= len(data) else None
-    if region.char_offset >= 0:
-        # These offsets count a Windows line ending as two characters.
-        text = data.decode("utf-8-sig", "replace")
-        start, end = region.char_offset, region.char_offset + region.char_length
-        return start - text.count("\r\n", 0, start), end - text.count("\r\n", 0, end)
-    return None
+    text = data.decode("utf-8-sig", "replace")
+    start = _index(text, region.char_offset, kind)
+    end = _index(text, region.char_offset + region.char_length, kind)
+    if start is None or end is None:
+        return None
+    return start - text.count("\r\n", 0, start), end - text.count("\r\n", 0, end)
 
 
-def _offset(lines: Text, number: int, column: int, utf16: bool) -> int | None:
+def _offset(lines: Text, number: int, column: int, kind: str) -> int | None:
     """Column 0 is the end of the line's text."""
-    if not 0 < number <= len(lines.starts) or column < 0:
+    if not 0 < number <= len(lines.starts):
         return None
     line = lines.line(number)
-    within = column - 1 if column else len(line.rstrip("\n"))
-    if utf16 and column:
-        units = line.encode("utf-16-le")
-        if 2 * within > len(units):
-            return None
-        within = len(units[: 2 * within].decode("utf-16-le", "ignore"))
-    return lines.starts[number - 1] + within if within <= len(line) else None
+    within = _index(line, column - 1, kind) if column else len(line.rstrip("\n"))
+    return None if within is None else lines.starts[number - 1] + within
+
+
+def _index(text: str, count: int, kind: str) -> int | None:
+    """Where `count` columns end. Of an unknown kind they may be bytes, so only ASCII is sure."""
+    if kind == "utf16CodeUnits":
+        units = text.encode("utf-16-le")
+        inside = 0 <= 2 * count <= len(units)
+        return len(units[: 2 * count].decode("utf-16-le", "ignore")) if inside else None
+    is_sure = kind == "unicodeCodePoints" or text[:count].isascii()
+    return count if is_sure and 0 <= count <= len(text) else None
 
 
 def _unique_edit(path: str, text: str, first: int, last: int, new: str) -> Edit | None:

@@ -1,5 +1,6 @@
 """What every report comes down to."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal
@@ -9,6 +10,12 @@ from byway.core.record import Edit
 
 MAX_PROBLEMS = 10_000
 Severity = Literal["error", "warning", "info"]
+# How tools say that they could not read a file, by rule and by message.
+_UNREAD_RULES = (
+    *("invalid-syntax", "syntax-error", "io-error", "parse-error", "CssSyntaxError"),
+    *("E999", "E902", "E0001", "F0001"),
+)
+_UNREAD = re.compile(r"(?:E999|E902|E0001|F0001|invalid-syntax|Parsing error|SyntaxError)\b")
 
 
 @dataclass
@@ -33,12 +40,24 @@ class Problem:
 
 @dataclass
 class Report:
-    """One tool's run. `rules_out` says if the run shows an earlier identity to be gone."""
+    """One tool's run. `rules_out` says if it shows an earlier identity, in a file, to be gone.
+
+    Runs of one tool that look at different things have different categories. A plain report
+    says nothing of what SARIF or JUnit reported.
+    """
 
     tool: str
     problems: list[Problem]
-    rules_out: Callable[[str], bool] = lambda identity: True
+    rules_out: Callable[[str, str], bool] = lambda identity, file: True
     finished: bool = True
+    category: str = ""
+    is_plain: bool = False
+
+
+def parsed_files(problems: list[Problem]) -> Callable[[str], bool]:
+    """Tells whether the tool could read a file. If not, its rules never ran there."""
+    unread = {p.file for p in problems if p.rule in _UNREAD_RULES or _UNREAD.match(p.message)}
+    return lambda file: file not in unread
 
 
 def check_count(problems: int) -> None:

@@ -1,9 +1,9 @@
 """Reads SARIF 2.1: results, their rules and places, and fixes as edits."""
 
 import re
+from collections.abc import Iterator
 from typing import Any
-from urllib.parse import urljoin, urlsplit
-from urllib.request import url2pathname
+from urllib.parse import unquote, urljoin, urlsplit
 
 import msgspec
 from msgspec.structs import replace
@@ -11,15 +11,19 @@ from msgspec.structs import replace
 from byway.core.errors import InvalidInput
 from byway.core.record import Edit
 from byway.documents.reports import sarif_format as form
-from byway.documents.reports.regions import Sources, edit_for, is_absolute
-from byway.documents.reports.report import Problem, Report, Severity, check_count
+from byway.documents.reports.regions import Conventions, edit_for, is_as_quoted
+from byway.documents.reports.report import Problem, Report, Severity, check_count, parsed_files
+from byway.documents.reports.sources import Sources, is_absolute
 
 _LEVELS: dict[str, Severity] = {"error": "error", "note": "info", "none": "info", "info": "info"}
-_SCANNERS = ("bandit", "gitleaks", "trivy", "grype", "gosec", "snyk", "osv", "checkov", "zizmor")
+_SCANNERS = ("bandit", "trivy", "grype", "gosec", "snyk", "osv", "checkov", "zizmor")
+_SECRET_SCANNERS = "(git|better)leaks|trufflehog|secret|ggshield|gitguardian|nosey|kingfisher"
+# SARIF requires a run to say how it counts columns, and these do not.
+_COLUMN_KINDS = {"ruff": "unicodeCodePoints", "eslint": "utf16CodeUnits"}
+_NO_EDIT = "The tool offers a fix, which could not be placed in the file with certainty."
 _MAX_DEPTH = 100
 _MOST_BASES = 10
 _LONGEST_MESSAGE = 100_000
-_LONGEST_CODE = 10_000
 
 
 def read(data: Any, name: str, sources: Sources) -> list[Report]:
@@ -58,7 +62,28 @@ class _Run:
         results = list(filter(_stands, self._run.results or ()))
         check_count(len(results))
         finished = self._run.results is not None and all(map(_succeeded, self._run.invocations))
-        return Report(self._tool, list(map(self._problem, results)), finished=finished)
+        problems = list(map(self._problem, results))
+        # Where a package does not compile, golangci-lint reports that and runs no linter.
+        finished = finished and all(problem.rule != "typecheck" for problem in problems)
+        parsed, trouble = parsed_files(problems), "\n".join(self._warnings())
+
+        def rules_out(identity: str, file: str) -> bool:
+            named = rf"(?<![\w.-]){re.escape(file)}(?![\w-])"
+            return parsed(file) and not (file and file in trouble and re.search(named, trouble))
+
+        # The last part of the id names the one run, and the rest its series.
+        details = self._run.automation_details
+        category = details.id.rpartition("/")[0] or details.correlation_guid
+        return Report(self._tool, problems, rules_out, finished, category)
+
+    def _warnings(self) -> Iterator[str]:
+        """These name the files that the tool skipped, or gave up on."""
+        for invocation in self._run.invocations:
+            for note in invocation.tool_execution_notifications:
+                if note.level == "warning":
+                    places = filter(None, (place.physical_location for place in note.locations))
+                    yield note.message.text.replace("\\", "/")
+                    yield from (self._path(place.artifact_location) for place in places)
 
     def _problem(self, result: form.Result) -> Problem:
         index = max(result.rule_index, result.rule.index)
@@ -72,6 +97,11 @@ class _Run:
         file, line = self._path(place.artifact_location), place.region.start_line
         security, severity = self._severity(result, rule)
         label = code.rpartition(".")[2] if len(code) > 30 else code
+        # Several fixes are alternatives, and choosing one is a decision.
+        is_sure = len(result.fixes) == 1 and is_as_quoted(self._sources, file, place.region)
+        edits = self._edits(result.fixes[0]) if is_sure else []
+        evidence = [rule.short_description.text, rule.help_uri]
+        evidence += [_NO_EDIT] if result.fixes and not edits else []
         return Problem(
             identity=f"{code}:{file}:{written}",
             title=f"{label}: {message}" if label else message,
@@ -80,10 +110,10 @@ class _Run:
             severity=severity,
             file=file,
             line=line,
-            code=self._sources.text(file).line(line)[:_LONGEST_CODE].strip(),
+            code=self._sources.code(file, line),
             rule=code,
-            evidence=[text for text in (rule.short_description.text, rule.help_uri) if text],
-            edits=self._edits(result.fixes[0]) if result.fixes else [],
+            evidence=[text for text in evidence if text],
+            edits=edits,
         )
 
     def _rule(self, reference: form.RuleReference) -> form.Rule:
@@ -111,13 +141,16 @@ class _Run:
 
     def _severity(self, result: form.Result, rule: form.Rule) -> tuple[bool, Severity]:
         properties = rule.properties | result.properties
+        tags = str(properties.get("tags", "")).lower()
+        if re.search(_SECRET_SCANNERS, self._tool.lower()) or re.search("'secrets?'", tags):
+            return True, "error"
         configured = self._levels.get(rule.id) or rule.default_configuration.level or "warning"
         level = result.level or (configured if result.kind == "fail" else "none")
         severity = _LEVELS.get(level.strip().lower(), "warning")
         try:
             rating = float(properties["security-severity"])
         except (KeyError, TypeError, ValueError, OverflowError):
-            tagged = "security" in str(properties.get("tags", "")).lower()
+            tagged = "security" in tags
             return tagged or self._tool.lower().startswith(_SCANNERS), severity
         return True, "error" if rating >= 7 else "warning" if rating >= 4 else "info"
 
@@ -133,15 +166,19 @@ class _Run:
         return next((path for path in paths if not is_absolute(path)), paths[-1])
 
     def _local(self, uri: str) -> str:
+        """Read the same on every system, since the report may come from another."""
         if uri.startswith("file:"):
-            return self._sources.relative(url2pathname(urlsplit(uri).path))
-        return uri if "://" in uri else self._sources.relative(url2pathname(uri))
+            return self._sources.relative(
+                re.sub("^/(?=[A-Za-z]:)", "", unquote(urlsplit(uri).path))
+            )
+        return uri if "://" in uri else self._sources.relative(unquote(uri))
 
     def _edits(self, fix: form.Fix) -> list[Edit]:
         """All of a fix, or none of it."""
-        wide = self._run.column_kind == "utf16CodeUnits"
+        known = _COLUMN_KINDS.get(self._tool.lower(), "")
+        ways = Conventions(self._run.column_kind or known, is_exact=bool(known))
         edits = [
-            edit_for(self._sources, self._path(change.artifact_location), change.replacements, wide)
+            edit_for(self._sources, self._path(change.artifact_location), change.replacements, ways)
             for change in fix.artifact_changes
         ]
         return [edit for edit in edits if edit] if all(edits) else []

@@ -125,6 +125,8 @@ class Override(_Part):
 
 class Notification(_Part):
     level: str = "warning"
+    message: Message = field(default_factory=Message)
+    locations: list[Location] = []
 
 
 class Invocation(_Part):
@@ -134,7 +136,13 @@ class Invocation(_Part):
     tool_configuration_notifications: list[Notification] = []
 
 
+class AutomationDetails(_Part):
+    id: str = ""
+    correlation_guid: str = ""
+
+
 class Run(_Part):
+    automation_details: AutomationDetails = field(default_factory=AutomationDetails)
     tool: Tool = field(default_factory=Tool)
     results: list[Result] | None = None
     artifacts: list[Artifact] = []

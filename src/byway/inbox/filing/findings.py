@@ -1,21 +1,30 @@
 """For sources that run again and again: their items update, close and come back by key."""
 
+from collections import deque
 from collections.abc import Callable, Sequence
+from time import monotonic, sleep
 from typing import Any, NamedTuple
 
 from byway.core.actors import LONGEST_NAME, SYSTEM, require_author
 from byway.core.errors import InvalidInput, NotFound
-from byway.core.lifecycle import RESOLVABLE
+from byway.core.lifecycle import OPEN, RESOLVABLE
 from byway.core.record import Filed, Suggestion
 from byway.inbox import ledger, lookup
 from byway.inbox.desk import Desk
 from byway.inbox.filing import merge, prepare, submit
+from byway.inbox.filing.scope import Scope
 from byway.inbox.staleness import anchors
+
+_TURN_SECONDS = 0.5
+_PAUSE_SECONDS = 0.11  # a writer that waits for SQLite tries again every 0.1 s
 
 
 class Synced(NamedTuple):
+    """`elsewhere` holds the items that are gone here, and stay open for another branch."""
+
     filed: list[Filed]
     resolved: list[Suggestion]
+    elsewhere: list[Suggestion]
 
 
 def sync(
@@ -23,36 +32,86 @@ def sync(
     source: str,
     drafts: Sequence[Any],
     covers: Callable[[Suggestion], bool] = lambda record: True,
+    scope: Scope | None = None,
 ) -> Synced:
     """Make the source's items match one run of it. Each draft needs a `snooze_key`.
 
-    Open items that the run `covers` and did not find are resolved. A finding that is unchanged
-    writes nothing. The author is the source, unless a draft names one.
+    Open items that the run `covers` and did not find are resolved, unless they were also found
+    outside its `scope`. A finding that is unchanged writes nothing. The author is the source,
+    unless a draft names one.
     """
     if not 0 < len(source) <= LONGEST_NAME:
         raise InvalidInput("The source has no valid name.", f"Use 1 to {LONGEST_NAME} characters.")
     records = prepare.prepare(desk, drafts)
     for record in records:
         _sign(desk, record, source)
+        if here := _scope_of(record, scope):
+            record["metadata"]["found_in"] = [here.name]
+    synced = Synced([], [], [])
     if not records and not desk.store.exists():
-        return Synced([], [])
-    with desk.transaction():
-        placed = [merge.place(desk, record, rerun=True) for record in records]
-        found = {record["suggestion_id"] for record, _ in placed}
-        gone = [
-            record
-            for record in desk.store.from_source(source, RESOLVABLE)
-            if record["suggestion_id"] not in found
-            and covers(record)
-            # A shared card came from one person's logs, which no other machine's run has read.
-            and "shared_by" not in record["metadata"]
-        ]
-        if source.startswith("ingest:"):  # a detector's evidence may lie outside the files
-            anchors.note_closing(desk, *gone)
-        for record in gone:
-            ledger.resolve(desk, record)
-    filed = [submit.reply_to(desk, record, outcome) for record, outcome in placed]
-    return Synced(filed, [lookup.scored(desk, record) for record in gone])
+        return synced
+    anchors.remember(desk, *records)
+    _in_turns(desk, records, lambda record: synced.filed.append(_place(desk, record, scope)))
+    found = {record["suggestion_id"] for record in synced.filed}
+    gone = [
+        record
+        for record in desk.store.from_source(source, RESOLVABLE)
+        if record["suggestion_id"] not in found
+        and covers(record)
+        # A shared card came from one person's logs, which no other machine's run has read.
+        and "shared_by" not in record["metadata"]
+    ]
+    if source.startswith("ingest:"):  # a detector's evidence may lie outside the files
+        anchors.note_closing(desk, *gone)
+    _in_turns(desk, gone, lambda record: _close(desk, record, scope, synced))
+    return synced
+
+
+def _place(desk: Desk, record: Suggestion, scope: Scope | None) -> Filed:
+    item, outcome = merge.place(desk, record, rerun=True)
+    if (here := _scope_of(item, scope)) and item["status"] in OPEN:
+        _note(desk, item, here.with_this(item))
+    return submit.reply_to(desk, item, outcome)
+
+
+def _close(desk: Desk, seen: Suggestion, scope: Scope | None, synced: Synced) -> None:
+    record = desk.store.get(seen["suggestion_id"])  # someone may have decided on it meanwhile
+    if record is None or record["status"] not in RESOLVABLE:
+        return
+    if (here := _scope_of(record, scope)) and (others := here.without_this(record)):
+        _note(desk, record, others)
+        if any(map(here.has_category_of, others)):
+            synced.elsewhere.append(record)
+        return
+    if "anchor" in seen["metadata"]:
+        record["metadata"]["anchor"] = seen["metadata"]["anchor"]
+    ledger.resolve(desk, record)
+    synced.resolved.append(lookup.scored(desk, record))
+
+
+def _scope_of(record: Suggestion, scope: Scope | None) -> Scope | None:
+    """A private card rests on logs or shell history, which belong to no branch."""
+    from_logs = record["metadata"].get("private") and "finding_keys" in record["metadata"]
+    return None if from_logs else scope
+
+
+def _note(desk: Desk, record: Suggestion, found_in: list[str]) -> None:
+    if record["metadata"].get("found_in") != found_in:
+        record["metadata"]["found_in"] = found_in
+        ledger.write(desk, record, "updated")
+
+
+def _in_turns(desk: Desk, records: list[Suggestion], work: Callable[[Suggestion], None]) -> None:
+    """Commit a long run in parts, and let other writers in between. A rerun finishes it."""
+    waiting = deque(records)
+    while waiting:
+        with desk.transaction(), desk.store.saving_many():
+            deadline = monotonic() + _TURN_SECONDS
+            work(waiting.popleft())
+            while waiting and monotonic() < deadline:
+                work(waiting.popleft())
+        if waiting:
+            sleep(_PAUSE_SECONDS)
 
 
 def _sign(desk: Desk, record: Suggestion, source: str) -> None:

@@ -2,6 +2,8 @@
 
 import contextlib
 import json
+import math
+import os
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
@@ -17,12 +19,12 @@ from byway.core.record import Filed, Suggestion
 from byway.core.secrets import redact
 from byway.core.text import shorten
 from byway.core.vocabulary import STATUSES
-from byway.documents.reports import plain
 from byway.documents.reports.reading import read_reports
 from byway.documents.reports.report import Problem, Report, check_count
 from byway.inbox.desk import Desk
 from byway.inbox.filing import findings, report_keys, submit
 from byway.inbox.filing.report_keys import short_hash
+from byway.inbox.filing.scope import Scope
 from byway.inbox.memory import repeats
 from byway.inbox.staleness.checkout import Checkout
 from byway.project.files import write_atomic
@@ -39,6 +41,7 @@ class Ingested(NamedTuple):
 
     filed: list[Filed]
     resolved: list[Suggestion]
+    elsewhere: list[Suggestion]
     unfinished: list[str]
 
 
@@ -49,32 +52,35 @@ def ingest(
     *,
     partial: bool = False,
 ) -> Ingested:
-    """Each text comes with its name. The reports of one tool count as one run of it."""
-    by_tool: dict[str, list[Report]] = defaultdict(list)
+    """Each text comes with its file's name. Reports of one tool and category count as one run."""
+    runs: dict[tuple[str, str], list[Report]] = defaultdict(list)
     for name, text in texts:
-        for report in read_reports(text, name, desk.project.root):
+        written_at = os.path.getmtime(name) if os.path.isfile(name) else math.inf
+        for report in read_reports(text, name, desk.project.root, written_at):
             tool = shorten((source or report.tool).strip().lower() or "report", 100)
-            by_tool[tool].append(report)
-    check_count(sum(len(report.problems) for each in by_tool.values() for report in each))
+            category = "" if source and report.is_plain else shorten(report.category, 200)
+            runs[tool, category].append(report)
+    check_count(sum(len(report.problems) for each in runs.values() for report in each))
     digest = short_hash(json.dumps([text for _, text in texts]))
-    result = Ingested([], [], [])
-    for tool, reports in by_tool.items():
+    result = Ingested([], [], [], [])
+    for (tool, category), reports in runs.items():
         finished = all(report.finished for report in reports)
         if not finished:
             result.unfinished.append(tool)
         with desk.store.impatient(_PATIENCE):
-            synced = _sync(desk, tool, reports, digest, closes=finished and not partial)
+            synced = _sync(desk, tool, category, reports, digest, closes=finished and not partial)
         result.filed.extend(synced.filed)
         result.resolved.extend(synced.resolved)
+        result.elsewhere.extend(synced.elsewhere)
     return result
 
 
 def _sync(
-    desk: Desk, tool: str, reports: list[Report], digest: str, *, closes: bool
+    desk: Desk, tool: str, category: str, reports: list[Report], digest: str, *, closes: bool
 ) -> findings.Synced:
     source = f"ingest:{tool}"
     # Lines and columns hold only for the files as they were, so a report is read against them once.
-    kept = desk.project.home / "ingested" / f"{short_hash(source)}.json"
+    kept = desk.project.home / "ingested" / f"{short_hash(f'{source}:{category}')}.json"
     last = _last_report(kept)
     try:
         known = [_as_reported(desk, r) for r in desk.store.from_source(source, STATUSES)]
@@ -90,8 +96,10 @@ def _sync(
     checkout = Checkout(desk.project.root)
     fixed = {r.get("snooze_key") for r in known if _fixed_since(r, digest, checkout)}
     fixed -= {r.get("snooze_key") for r in known if r["status"] in lifecycle.OPEN}
+    scope = Scope(desk, category)
+    noted = {"report": digest, "detector": source, "found_in": [scope.name]}
     current = [
-        {**draft, "metadata": {**draft["metadata"], "report": digest, "detector": source}}
+        {**draft, "metadata": draft["metadata"] | noted}
         for draft in drafts
         if draft["snooze_key"] not in fixed
     ]
@@ -99,17 +107,18 @@ def _sync(
     def covers(record: Suggestion) -> bool:
         # A scanner or a test run that crashes leaves plain text, or nothing.
         is_plain = _noted(record, "kind") == "validation"
-        proofs = [report for report in reports if is_plain or report.tool != plain.TOOL]
-        return closes and any(report.rules_out(_noted(record, "identity")) for report in proofs)
+        proofs = [report for report in reports if is_plain or not report.is_plain]
+        identity, file = _noted(record, "identity"), next(iter(items.files(record)), "")
+        return closes and any(report.rules_out(identity, file) for report in proofs)
 
     try:
-        synced = findings.sync(desk, source, current, covers)
+        synced = findings.sync(desk, source, current, covers, scope)
     except (StoreUnavailable, OSError):
         if not current:
             raise
         # Filing spools. A spool can only propose, so closing waits for the next report.
         filer = Actor(tool if desk.actor.is_person else desk.actor.name)
-        synced = findings.Synced(submit.file(desk.acting_as(filer), current), [])
+        synced = findings.Synced(submit.file(desk.acting_as(filer), current), [], [])
     if drafts and desk.project.home.is_dir():
         with contextlib.suppress(OSError):
             write_atomic(kept, jsontext.dumps({digest: drafts}), 0o600)

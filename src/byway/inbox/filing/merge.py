@@ -21,7 +21,7 @@ Placed = tuple["Suggestion", "Outcome"]
 # The rest of a record is what its source says.
 _HISTORY = (*OWN_FIELDS, "metadata", "snooze_key")
 _ORIGIN = (
-    *("host", "session_id", "subagent_id", "worktree", "anchor"),
+    *("host", "session_id", "subagent_id", "worktree", "anchor", "found_in"),
     *("batch_id", "position_in_batch"),
 )
 
@@ -150,11 +150,17 @@ def _anchor_anew(desk: Desk, earlier: Suggestion, record: Suggestion) -> None:
     if "worktree" in record["metadata"]:
         earlier["metadata"]["worktree"] = record["metadata"]["worktree"]
     earlier["metadata"].pop("stale", None)
-    anchors.remember(desk, earlier)
+    anchor = record["metadata"].get("anchor")
+    if anchor and anchor is not earlier["metadata"].get("anchor"):
+        earlier["metadata"]["anchor"] = anchor  # a long report would read a file once a finding
+    else:
+        anchors.remember(desk, earlier)
 
 
 def reopen_with(desk: Desk, earlier: Suggestion, record: Suggestion) -> None:
     """A finding has come back after it was closed without being turned down."""
+    if earlier["status"] == "resolved" and "found_in" in record["metadata"]:
+        earlier["metadata"]["found_in"] = record["metadata"]["found_in"]
     forget_decision(earlier)
     _take_content(earlier, record)
     _anchor_anew(desk, earlier, record)

@@ -1,0 +1,89 @@
+"""Where a source's run looked. An item closes once it is gone from everywhere it was found."""
+
+import os
+import re
+from functools import cached_property
+from pathlib import Path
+
+from byway.core.record import Suggestion
+from byway.inbox.desk import Desk
+from byway.inbox.staleness.checkout import Checkout
+
+_TRUNKS = {"main", "master", "trunk"}
+
+
+class Scope:
+    """A branch, and a category of run. `metadata.found_in` lists each as `branch:category`."""
+
+    def __init__(self, desk: Desk, category: str = "") -> None:
+        self._project = desk.project
+        self._checkout = Checkout(desk.project.root)
+        self._category = category
+        self.name = f"{self._checkout.branch}:{category}"
+
+    def with_this(self, record: Suggestion) -> list[str]:
+        """Where the item is, now that this run has found it."""
+        found_in = self._found_in(record, self._category)
+        return sorted(self._others(record, found_in | {self.name}) | {self.name})
+
+    def without_this(self, record: Suggestion) -> list[str]:
+        """Where the item may still be, now that this run has not found it."""
+        return sorted(self._others(record, self._found_in(record, "")))
+
+    def has_category_of(self, name: str) -> bool:
+        return name.partition(":")[2] == self._category
+
+    def _found_in(self, record: Suggestion, category: str) -> set[str]:
+        """An item that does not say is where it was filed."""
+        metadata = record["metadata"]
+        if found_in := metadata.get("found_in"):
+            return set(found_in)
+        branch, worktree = metadata.get("anchor", {}).get("branch"), metadata.get("worktree", "")
+        if not branch and worktree != str(self._project.root) and os.path.isdir(worktree):
+            branch = Checkout(Path(worktree)).branch
+        return {f"{branch or ''}:{category}"}
+
+    def _others(self, record: Suggestion, found_in: set[str]) -> set[str]:
+        return {name for name in found_in if not self._speaks_for(name, record, found_in)}
+
+    def _speaks_for(self, name: str, record: Suggestion, found_in: set[str]) -> bool:
+        branch = name.partition(":")[0]
+        if not self.has_category_of(name):
+            return False
+        if branch in ("", self._checkout.branch):
+            return True
+        if branch in self._checked_out:
+            return False
+        if branch in self._branches:
+            # The finding came to the trunk with its branch, which has nothing of its own left.
+            is_merged = self._is_trunk and self._has_commits_of(f"refs/heads/{branch}")
+            return is_merged and self.name in found_in
+        # A detached commit, a deleted branch, or a branch that only a teammate has.
+        if re.fullmatch("[0-9a-f]{40,64}", branch) and self._has_commits_of(branch):
+            return True
+        is_mine = self._project.store_location == str(self._project.anchor)
+        return self._is_trunk and (is_mine or record["metadata"].get("worktree") in self._worktrees)
+
+    def _has_commits_of(self, revision: str) -> bool:
+        return self._git("rev-list", "--count", f"HEAD..{revision}", "--") == ["0"]
+
+    @cached_property
+    def _branches(self) -> list[str]:
+        return self._git("for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads")
+
+    @cached_property
+    def _worktrees(self) -> list[str]:
+        return list(map(str, self._project.worktrees()))
+
+    @cached_property
+    def _checked_out(self) -> set[str]:
+        return {Checkout(Path(root)).branch for root in self._worktrees}
+
+    @cached_property
+    def _is_trunk(self) -> bool:
+        default = self._git("symbolic-ref", "-q", "refs/remotes/origin/HEAD")
+        trunks = _TRUNKS | {ref.removeprefix("refs/remotes/origin/") for ref in default}
+        return self._checkout.branch in (trunks.intersection(self._branches) or self._branches)
+
+    def _git(self, *arguments: str) -> list[str]:
+        return (self._checkout.git(*arguments) or "").split()
