@@ -73,6 +73,24 @@ APPLIES = {
         "all:\n\tcc a\n\tstrip a\n",
     ),
     "spaces for an inner tab": ("size\t= 1\n", "size    = 1", "size    = 2", "size\t= 2\n"),
+    "spaces for tabs, in parts of lines": (
+        "\tif a {\n\t\tb(1)\n",
+        "if a {\n        b(",
+        "if a {\n        x\n        c(",
+        "\tif a {\n\t\tx\n\t\tc(1)\n",
+    ),
+    "spaces for tabs, then alignment": (
+        "\tf(a,\n\t    b)\n",
+        "    f(a,\n        b)",
+        "    f(a,\n        c)",
+        "\tf(a,\n\t    c)\n",
+    ),
+    "a quotation added": (
+        "Say \u201ca\u201d\n",
+        'Say "a"',
+        'Say "b" or "c"',
+        'Say \u201cb\u201d or "c"\n',
+    ),
     "straight quotes": ("Say \u201cyes\u201d.\n", 'Say "yes"', 'Say "no"', "Say \u201cno\u201d.\n"),
     "dashes and spaces": (
         "5\xa0km \u2014 far\u2026 1\u20132\n",

@@ -109,6 +109,11 @@ FILES = {
         "--- /dev/null\n+++ n\n@@ -0,0 +1,2 @@\n+a\nb\n",
         {"n": "a\nb\n"},
     ),
+    "an unmarked backslash": (
+        {},
+        "*** Begin Patch\n*** Add File: n\n+a\n\\ b\n*** End Patch",
+        {"n": "a\n\\ b\n"},
+    ),
     "create, then prose": ({}, "--- /dev/null\n+++ n\n@@ -0,0 +1 @@\n+a\n\nDone.\n", {"n": "a\n"}),
     "create, named twice": ({}, "--- a/n\n+++ b/n\n@@ -0,0 +1 @@\n+a\n", {"n": "a\n"}),
     "delete": ({"f": "a\n"}, "--- a/f\n+++ /dev/null\n@@ -1 +0,0 @@\n-a\n", {}),
@@ -160,6 +165,16 @@ REFUSES = {
     "unmarked end of a new file": ("--- /dev/null\n+++ n\n@@\n+a\nb\n", Refused, "has no `+`"),
     "unmarked end of an addition": (f"{HEAD}@@\n def a():\n+  v\nw\n", NoMatch, "does not match"),
     "a hunk with no plus": (f"{HEAD}@@\n-def a():\n@@\n def b():\n  new\n", NoMatch, "Hunk 2"),
+    "a fence in a new file": (
+        "```\n--- /dev/null\n+++ n\n@@\n+a\n```\nb\n```\n```\n",
+        Refused,
+        "may end the patch",
+    ),
+    "a command in a new file": (
+        "--- /dev/null\n+++ n\n@@\n+a\ndiff -u a b\n",
+        Refused,
+        "has no `+`",
+    ),
     "a new file with no plus": ("*** Add File: n\n  a\n", NoMatch, "does not match"),
     "above its heading": (f"{HEAD}@@ def b():\n-def a():\n+c\n", NoMatch, "only elsewhere"),
     "above git's heading": (

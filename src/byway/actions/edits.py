@@ -14,6 +14,7 @@ from byway.actions.matching import (
     find_text,
     nearest,
     not_found,
+    retabbed,
     splits_word,
 )
 from byway.actions.textfile import BOM, TextFile
@@ -137,12 +138,13 @@ def _as_the_file_spells(
     what: str, lines: list[str], old: list[str], new: list[str]
 ) -> tuple[list[str], list[str]]:
     """Spelled after the file's `old`, or after its `new` if the edit has been made."""
-    spellings = respelled(lines, old, new)
+    spellings = respelled(lines, old, new) or retabbed(lines, old, new)
     if len(spellings) > 1:
         matches = {match for spelled, _ in spellings for match in find_text(lines, spelled)}
         raise ambiguous(what, lines, sorted(matches))
     if not spellings and not find_text(lines, new):
-        spellings = [(before, after) for after, before in respelled(lines, new, old)]
+        applied = respelled(lines, new, old) or retabbed(lines, new, old)
+        spellings = [(before, after) for after, before in applied]
     changing = (pair for pair in spellings if pair[0] != pair[1])
     return next(changing, (old, new))
 

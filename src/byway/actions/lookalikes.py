@@ -31,6 +31,8 @@ def respelled(
     text = "\n".join(lines)
     if (text.isascii() and "\t" not in text) or not any(line.strip() for line in old):
         return []
+    if _letters("".join(old)) not in _letters(text):
+        return []  # the pattern for a long quotation is slow to build
     pattern = rf"{_MARGIN}\n{_MARGIN}".join(_pattern(_TOKEN.findall(line.strip())) for line in old)
     if whole_lines:
         pattern = rf"(?m)^{_MARGIN}{pattern}{_MARGIN}$"
@@ -42,6 +44,10 @@ def respelled(
         if spelled != before:
             result.append(("".join(spelled).split("\n"), _carried_over(before, spelled, new)))
     return result
+
+
+def _letters(text: str) -> str:
+    return re.sub("[^A-Za-z0-9]+", "", text)
 
 
 def _tokens(lines: Lines) -> list[str]:
@@ -76,4 +82,12 @@ def _carried_over(typed: list[str], spelled: list[str], new: Lines) -> Lines:
         # A lone mark amid rewritten text is the same one only by chance.
         if tag == "equal" and (old_to - old_from > 1 or at_an_end):
             result[new_from:new_to] = spelled[old_from:old_to]
+    quotes = [mark for token, mark in zip(typed, spelled, strict=True) if token == '"']
+    places = [at for at, token in enumerate(tokens) if token == '"']
+    if len(quotes) % 2 == len(places) % 2 == 0:
+        # A quotation must not open with the file's mark and close with a typed one, or the reverse.
+        closing = dict(zip(quotes[::2], quotes[1::2], strict=True)) | {'"': '"'}
+        for opens, closes in zip(places[::2], places[1::2], strict=True):
+            if '"' in (result[opens], result[closes]) and len(places) != len(quotes):
+                result[closes] = closing.get(result[opens], result[closes])
     return "".join(result).split("\n")

@@ -28,16 +28,20 @@ class Fit(IntEnum):
 class Shift(NamedTuple):
     """The indentation to take from, or give to, each quoted line to get the file's.
 
-    `tab` is how many spaces were typed for each of the file's tabs, if any were.
+    `tab` is how many spaces were typed for each of the file's tabs, if any were. `indents`
+    pairs each typed indentation with the file's, which may be tabs and then spaces.
     """
 
     remove: str = ""
     add: str = ""
     tab: int = 0
+    indents: tuple[tuple[str, str], ...] = ()
 
     def applied_to(self, line: str) -> str:
         if not line.strip():
             return line
+        if known := dict(self.indents).get(_indent(line)):
+            return known + line.lstrip(" \t")
         if self.tab:
             line = _with_tabs(line, self.tab)
         if not line.startswith(self.remove):
@@ -220,13 +224,30 @@ def _tab_shift(pairs: list[tuple[str, str]]) -> Shift | None:
         if shift and not shifts and not (shift.add + shift.remove).strip("\t"):
             fits.append(shift._replace(tab=width))
     fits = [shift for shift in fits if not (shift.add or shift.remove)] or fits
-    return fits[0] if len(fits) == 1 else None
+    indents = tuple((_indent(old), _indent(line)) for old, line in pairs)
+    return fits[0]._replace(indents=indents) if len(fits) == 1 else None
+
+
+def retabbed(
+    lines: Sequence[str], old: list[str], new: list[str]
+) -> list[tuple[list[str], list[str]]]:
+    """`old` and `new` with tabs, at each width that fits, for a quotation of parts of lines."""
+    result = []
+    for width in _TAB_WIDTHS if any(line.startswith("\t") for line in lines) else ():
+        before, after = ([_with_tabs(line, width) for line in side] for side in (old, new))
+        matches = _search("\n".join(lines), "\n".join(before), Fit.EXACT) if before != old else []
+        if any(not (_indent(before[0]) and match.start[1]) for match in matches):
+            result.append((before, after))
+    return result
+
+
+def _indent(line: str) -> str:
+    return line.removesuffix(line.lstrip(" \t"))
 
 
 def _with_tabs(line: str, width: int) -> str:
-    text = line.lstrip(" \t")
-    tabs, spaces = divmod(len(line.removesuffix(text).expandtabs(width)), width)
-    return "\t" * tabs + " " * spaces + text
+    tabs, spaces = divmod(len(_indent(line).expandtabs(width)), width)
+    return "\t" * tabs + " " * spaces + line.lstrip(" \t")
 
 
 def _shift(quoted: str, line: str) -> Shift | None:

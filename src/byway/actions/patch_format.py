@@ -2,12 +2,12 @@
 
 import re
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from itertools import takewhile
 
+from byway.actions.hunk_format import Hunk, add_line, open_hunk, size
 from byway.core.errors import Refused
 from byway.core.patch_paths import unquoted
 
-_RANGES = re.compile(r"@@+ *-(\d{1,9})(?:,(\d{1,9}))? +\+(\d{1,9})(?:,(\d{1,9}))? *(?:@@+)?")
 _FENCE = re.compile(r"(```+|~~~+)[\w-]*\s*$")
 _CODEX = re.compile(r"\*\*\* (Add File|Update File|Delete File|Move to):(.+)")
 _CODEX_MARKS = ("*** Begin Patch", "*** End Patch", "*** End of File")
@@ -15,46 +15,16 @@ _GIT_FIELD = re.compile(
     r"(rename from|rename to|copy from|copy to|new file mode|deleted file mode|new mode|index) (.+)"
 )
 _START = re.compile(r"(\s*)(?:@@|--- |diff |\*\*\* )")
-_NEXT_PART = re.compile(r"@@|diff -|Index: |Only in .*: |(commit|From) [0-9a-f]{40}")
+_NEXT_PART = re.compile(
+    r"diff --(git|cc|combined) |diff -.*\n(--- |Binary )|Index: .*\n(===|--- |diff )"
+    r"|Only in .*: |(commit|From) [0-9a-f]{40}"
+)
 _CHANGE = re.compile(r"\+|-(?!-| \S|\s*$)")  # but not a rule, or an entry of a list
 _NO_FILE = re.compile(r"([ab]/)?/?dev/null")
 # `diff -N` dates a missing file at the start of the epoch, in local time.
 _EPOCH = re.compile(r"(1970-01-01 \d\d:\d\d:00(\.0+)? \+|1969-12-31 \d\d:\d\d:00(\.0+)? -)\d{4}")
 _QUOTED = r'"(?:[^"\\]|\\.)*"'
 _REMEDY = "Send a unified diff, as `git diff` prints it, or use `edits`."
-
-
-class HunkLine(NamedTuple):
-    mark: str  # "+", "-" or " "
-    text: str
-    ending: str
-    marked: bool = True
-
-
-@dataclass
-class Hunk:
-    """`old_start` and `new_start` count from zero. They are only hints.
-
-    `headings` name the places that hold the hunk, outermost first. A `remark` may be one too.
-    """
-
-    lines: list[HunkLine] = field(default_factory=list)
-    old_start: int | None = None
-    new_start: int | None = None
-    headings: list[str] = field(default_factory=list)
-    remark: str = ""
-    old_lacks_newline: bool = False
-    new_lacks_newline: bool = False
-    at_end: bool = False
-    outdated: bool = False  # the file has changed since the line numbers were written
-
-    @property
-    def old(self) -> list[str]:
-        return [line.text for line in self.lines if line.mark != "+"]
-
-    @property
-    def new(self) -> list[str]:
-        return [line.text for line in self.lines if line.mark != "-"]
 
 
 @dataclass
@@ -167,10 +137,15 @@ class _Reader:
         self._read_hunk("")
 
     def _read_hunk(self, header: str) -> None:
-        hunk, counts = _open_hunk(header)
+        hunk, counts = open_hunk(header)
         file = self.files[-1] if self.files else FilePatch()
         creates = file.creates or (counts is not None and (counts[0], hunk.old_start) == (0, 0))
         body = self._without_prose(self._take_body(counts), counts, creates)
+        if creates and size(body) != counts and self._fence_may_be_content():
+            raise Refused(
+                f"The fence on line {self.at + 1} may end the patch, or be a line of the new file.",
+                "Begin each of the file's lines with `+`, and leave other text out.",
+            )
         self.headings += hunk.headings
         if not body and self.headings and self._next_line().startswith("@@"):
             return
@@ -178,7 +153,7 @@ class _Reader:
             raise Refused(f"The patch has no lines under `@@ {self.headings[-1]}`.", _REMEDY)
         hunk.headings, self.headings = self.headings, []
         for line in body:
-            _add_line(hunk, line)
+            add_line(hunk, line)
         hunk.at_end = self._next_line() == "*** End of File"
         if creates:
             # A new file has no context, so a line with no mark has lost its plus.
@@ -186,6 +161,15 @@ class _Reader:
         if hunk.lines:
             file.hunks.append(hunk)
             self.files = self.files or [file]
+
+    def _fence_may_be_content(self) -> bool:
+        """Whether a later fence could close the patch instead of the one that ended this hunk."""
+        if self._next_line().rstrip() != self.fence:
+            return False
+        rest = list(takewhile(lambda line: not _START.match(line), self.lines[self.at + 1 :]))
+        if self.at + 1 + len(rest) < len(self.lines):
+            rest = rest[:-1]  # it may open the next patch
+        return self.fence in map(str.rstrip, rest)
 
     def _next_line(self) -> str:
         return self.lines[self.at] if self.at < len(self.lines) else ""
@@ -200,12 +184,12 @@ class _Reader:
         marked = end
         while marked and not body[marked - 1].startswith(("+", "-", " ", "\\ ")):
             marked -= 1
-        old_size, new_size = _size(body[:end])
+        old_size, new_size = size(body[:end])
         all_counted = (0 if creates else old_size, new_size) == counts
         if marked == end or self.fence or self.in_codex or all_counted:
             return body[:end]
         set_apart = not body[marked].strip("\r")
-        counted = _size(body[:marked]) == counts
+        counted = size(body[:marked]) == counts
         if creates or (marked and body[marked - 1].startswith(("+", "-"))):
             is_prose = set_apart and counted
         else:
@@ -231,52 +215,17 @@ class _Reader:
         return self.lines[start : self.at]
 
     def _ends_hunk(self, line: str, old_left: int, new_left: int) -> bool:
-        if _NEXT_PART.match(line) or line.startswith(_CODEX_MARKS) or _CODEX.match(line):
+        if line.startswith(("@@", *_CODEX_MARKS)) or _CODEX.match(line):
             return True
         if self.in_codex:
             return False
+        if _NEXT_PART.match("\n".join(self.lines[self.at : self.at + 2])):
+            return True
         if line.rstrip() == self.fence or (line == "-- " and old_left == new_left == 0):
             return True  # "-- " begins the signature that `git format-patch` adds
         # Removing "-- a" and adding "++ b" looks just like the next file's header.
         counted = old_left > 0 and new_left > 0 and bool(self.files) and self.files[-1].from_git
         return self._is_file_header(self.at) and not counted
-
-
-def _size(body: list[str]) -> tuple[int, int]:
-    """How many old and new lines a hunk has."""
-    marks = [line[:1] for line in body if not line.startswith("\\ ")]
-    return len(marks) - marks.count("+"), len(marks) - marks.count("-")
-
-
-def _open_hunk(header: str) -> tuple[Hunk, tuple[int, int] | None]:
-    ranges = _RANGES.match(header)
-    if ranges is None:
-        parts = re.fullmatch(r"@*(?:(.*) @@+(?= |$))?(.*)", header, re.DOTALL)
-        remark, heading = (part.strip() for part in parts.groups("")) if parts else ("", "")
-        is_named = heading.strip(".…+-, 0123456789")
-        return Hunk(headings=[heading] if is_named else [], remark=remark.strip(". ")), None
-    old_start, old_count, new_start, new_count = (int(n or 1) for n in ranges.groups())
-    # An empty range names the line before it, a full one its own first line.
-    hunk = Hunk(
-        old_start=max(0, old_start - bool(old_count)),
-        new_start=max(0, new_start - bool(new_count)),
-        remark=header[ranges.end() :].strip(),
-    )
-    return hunk, (old_count, new_count)
-
-
-def _add_line(hunk: Hunk, line: str) -> None:
-    if line.startswith("\\ "):
-        mark = hunk.lines[-1].mark if hunk.lines else ""
-        hunk.old_lacks_newline |= mark in ("-", " ")
-        hunk.new_lacks_newline |= mark in ("+", " ")
-        return
-    ending = "\r\n" if line.endswith("\r") else "\n"
-    line = line.removesuffix("\r")
-    if line.startswith(("+", "-", " ")):
-        hunk.lines.append(HunkLine(line[0], line[1:], ending))
-    else:
-        hunk.lines.append(HunkLine(" ", line, ending, marked=False))
 
 
 def _set_git_field(file: FilePatch, name: str, value: str) -> None:

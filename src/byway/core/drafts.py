@@ -155,7 +155,7 @@ def _action_faults(action: dict[str, Any]) -> Iterator[Fault]:
 def _unused_changes(action: dict[str, Any]) -> Iterator[Fault]:
     """Accepting would report success without having made them."""
     usable = {"edit-file": _FILE_CHANGES, "create-file": _FILE_CHANGES, "delete-file": ("patch",)}
-    for field in _FILE_CHANGES:
+    for field in (*_FILE_CHANGES, *(["command"] if action["type"] in usable else [])):
         if field in action and field not in usable.get(action["type"], ()):
             yield Fault(f"action.{field}", f"has no effect when the type is {action['type']}")
 

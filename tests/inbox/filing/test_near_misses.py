@@ -78,6 +78,7 @@ def test_an_exact_change_is_never_filed_as_a_mere_note(cli, repo, fields):
         (FILE | {"old_str": "Sample"}, "old"),
         (FILE | {"edits": [EDIT], "hunks": ["@@"]}, "hunks"),
         ({"changes": [FILE | EDIT]}, "changes"),
+        (FILE | {"edits": [EDIT], "command": "make"}, "command"),
         (FILE | {"type": "manual", "edits": [EDIT]}, "edits"),
         (FILE | {"type": "delete-file", "edits": [EDIT]}, "edits"),
     ],
