@@ -1,6 +1,6 @@
 """A project with earlier decisions and research, and the answers for one more decision."""
 
-from byway.decisions import library
+from byway.decisions import knowledge_base
 from byway.decisions.answers import DIMENSIONS
 from tests.decisions import sample
 
@@ -12,7 +12,7 @@ MARKS = {"ACORN": (5, 4, 4, 4, 4, 5), "SIEVE": (4, 3, 3, 4, 3, 3), "Compass": (3
 def stock(desk, repo):
     for name in MARKS:
         text = sample.entry(name).replace("cache eviction", "filtered vector search")
-        library.add(desk, f"algorithms/vector-indexing/{name}", text)
+        knowledge_base.add(desk, f"algorithms/vector-indexing/{name}", text)
     sample.write_record(repo, "vector-index-storage", "confirmed")
     sample.write_record(repo, "connection-pooling", "accepted")
     sample.write_record(repo, "group-commit", "deferred")

@@ -3,7 +3,7 @@
 import pytest
 
 from byway.core.errors import InvalidInput
-from byway.decisions import engine, library
+from byway.decisions import engine, knowledge_base
 from byway.decisions.answers import DIMENSIONS
 
 PROBLEM = "Cache eviction for the tile server"
@@ -23,7 +23,7 @@ def source(name):
 
 def stock(desk, names=MARKS):
     for name in names:
-        library.add(desk, f"systems/caching/{name}", entry(name))
+        knowledge_base.add(desk, f"systems/caching/{name}", entry(name))
 
 
 def constraints(weights=WEIGHTS, unknown=()):

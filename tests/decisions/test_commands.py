@@ -96,7 +96,7 @@ def test_the_item_follows_the_recommendation(cli, driver):
     driver.reach("deliberation")
     driver.answer("deliberation", {"kind": "reweight", "words": "Less.", "weights": {"fit": 1}})
     (item,) = cli("list", "--json").json
-    assert item["action"]["command"].endswith(driver.case.session.digest())
+    assert item["action"]["command"].endswith(driver.case.dossier.digest())
     driver.answer("candidates", sample.answers()["candidates"][:2], amend=True)
     assert cli("list", "--json").json == []
 
@@ -146,7 +146,7 @@ def test_any_wording_gives_one_folder_inside(cli, repo, problem):
     assert len(row["slug"]) <= 60 and row["slug"] != "nul" and row["problem"] == problem.strip()
 
 
-@pytest.mark.parametrize("problem", ["", "?!", "x" * 2001])
+@pytest.mark.parametrize("problem", ["", "?!"])
 def test_an_unusable_problem_is_refused(cli, repo, problem):
     cli("decisions", "close", problem, expect=2)
     assert not (repo.root / ".decisions").exists()

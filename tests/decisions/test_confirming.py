@@ -169,7 +169,7 @@ def test_the_index_keeps_to_its_budget_or_says_why_not(
     kept = [each.slug for each in index.rows("confirmed")]
     assert kept == [SLUG, *(f"old-{n}" for n in range(8 - recent, 7))]
     assert length in (None, index.length) and bool(result.warnings) == warns
-    assert set(rows) <= {*index.page.outline.lines, *index.history.outline.lines}
+    assert set(rows) <= {*index.page.outline.lines, *index.archive.outline.lines}
     assert "> A note of ours." in index.page.text and "(history.md)" in index.page.text
 
 
@@ -210,7 +210,7 @@ def test_a_crash_at_any_write_loses_no_row_and_a_rerun_finishes(driver, repo, tm
             except Refused as error:
                 assert "Cannot write" in str(error)
         index = MasterIndex(driver.root)
-        assert set(rows) <= {*index.page.outline.lines, *index.history.outline.lines}
+        assert set(rows) <= {*index.page.outline.lines, *index.archive.outline.lines}
         confirm(driver)
         found = sample.snapshot(folder)
         # A checklist counts the rows that its own run archived.

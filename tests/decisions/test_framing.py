@@ -3,7 +3,7 @@
 import pytest
 
 from byway.core.errors import Refused
-from byway.decisions import engine, library, opening, stubs
+from byway.decisions import engine, knowledge_base, opening, stubs
 from byway.decisions.answers import DIMENSIONS
 from byway.documents.decision_records import read_decision
 from tests.decisions import sample
@@ -19,7 +19,7 @@ def test_a_recorded_problem_is_a_revision_or_a_new_one(driver):
     stubs.close(driver.desk, PROBLEM, "Too early.")
     with pytest.raises(opening.AlreadyRecorded, match="Too early"):
         engine.start(driver.desk, PROBLEM)
-    assert engine.start(driver.desk, PROBLEM, "new").session.slug == f"{SLUG}-2"
+    assert engine.start(driver.desk, PROBLEM, "new").dossier.slug == f"{SLUG}-2"
     assert "It was closed" in engine.start(driver.desk, PROBLEM, "revision").notes[0]
 
 
@@ -38,7 +38,7 @@ def test_an_open_dependency_is_put_to_the_person(driver, choice, step, under_way
     with pytest.raises(Refused, match="`dependencies` comes first"):
         driver.answer("constraints", sample.constraints())
     assert driver.answer("dependencies", {"choice": choice}).step == step
-    assert [case.session.slug for case in engine.under_way(driver.desk)] == under_way
+    assert [case.dossier.slug for case in engine.under_way(driver.desk)] == under_way
 
 
 def test_the_scope_check_shows_specs_and_logs_a_narrowed_scope(driver, repo):
@@ -59,7 +59,9 @@ def test_the_scope_check_shows_specs_and_logs_a_narrowed_scope(driver, repo):
 
 def test_a_widened_scope_reaches_the_papers_and_the_survey(driver, repo):
     repo.write(".spec/domains/tiles.md", "R1. Cached tiles are never stale.\n")
-    library.add(driver.desk, "web/http/etags", "# Invalidation by ETag\n\n## summary\nTags.\n")
+    knowledge_base.add(
+        driver.desk, "web/http/etags", "# Invalidation by ETag\n\n## summary\nTags.\n"
+    )
     need = driver.reach("candidates", scope={"choice": "widen", "addition": "invalidation"})
     assert "Also in scope: invalidation" in driver.read("constraints.md")
     assert 'etags.md: Invalidation by ETag (keyword "invalidation")' in str(need.facts)

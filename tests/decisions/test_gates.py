@@ -33,7 +33,7 @@ def test_amending_is_no_way_round_the_order(driver):
         driver.answer("falsification", sample.falsification(), amend=True)
 
 
-def test_cutting_a_step_out_of_the_session_file_reopens_it(driver):
+def test_cutting_a_step_out_of_the_dossier_file_reopens_it(driver):
     driver.reach("deliberation")
     file = driver.root / ".decisions" / SLUG / "session.json"
     file.write_text(json.dumps({**json.loads(file.read_bytes()), "attacks": []}))
@@ -41,7 +41,7 @@ def test_cutting_a_step_out_of_the_session_file_reopens_it(driver):
         confirmation.confirm(driver.desk, SLUG)
 
 
-def test_a_damaged_session_file_is_named(driver):
+def test_a_damaged_dossier_file_is_named(driver):
     driver.reach("constraints")
     (driver.root / ".decisions" / SLUG / "session.json").write_text("<<<<<<< HEAD")
     with pytest.raises(Refused, match=r"session\.json is damaged"):

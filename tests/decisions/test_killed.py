@@ -37,7 +37,7 @@ def test_a_kill_loses_no_row_and_a_rerun_finishes(driver, repo, cli, file):
 
     def kept():
         index = MasterIndex(repo.root)
-        return {*index.page.outline.lines, *index.history.outline.lines}
+        return {*index.page.outline.lines, *index.archive.outline.lines}
 
     assert set(rows) <= kept()
     cli(*confirm)

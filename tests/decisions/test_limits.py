@@ -34,6 +34,13 @@ def test_a_worksheet_past_a_limit_is_refused(cli, driver, text, complaint):
     assert complaint in cli("decide", "answer", SLUG, input=text, expect=2).stderr
 
 
+def test_a_long_problem_and_reason_are_kept_whole(cli, repo):
+    problem, reason = "Shard the " + "big " * 3000 + "table", "Not " + "very " * 3000 + "soon"
+    (record,) = cli("decisions", "defer", problem, "--reason", reason, "--json").json
+    text = repo.read(f".decisions/{record['slug']}/adr.md")
+    assert problem in text and reason in text
+
+
 def test_an_entry_past_the_limit_is_refused(cli):
     assert "limit of 1 MB" in cli("kb", "add", "a/b/c", input=HUGE, expect=2).stderr
 
@@ -56,7 +63,7 @@ def test_an_index_too_large_to_edit_is_refused(cli, repo):
     assert "limit of 16 MB" in cli("decisions", "defer", "Sharding", expect=2).stderr
 
 
-def test_a_session_past_a_limit_is_named(cli, repo):
+def test_a_dossier_past_a_limit_is_named(cli, repo):
     repo.write(".decisions/a/session.json", '{"x": ' + "[" * 100_000)
     assert "session.json is damaged" in cli("decide", expect=1).stderr
     repo.write(".decisions/a/session.json", HUGE * 9)

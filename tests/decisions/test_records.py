@@ -143,9 +143,9 @@ def test_a_row_that_leaves_the_index_goes_to_the_history_whole(desk, repo):
         ("disks", "deferred"),
         ("queue", "closed"),
     ]
-    assert index.history.text.startswith("# Ours\n\n| Slug | Accepted |\n|-|-|\n| old | 2020 |\n")
-    assert "| Slug | Problem | Deferred | Parent ADR |" in index.history.text
-    assert INDEX.splitlines()[-2] in index.history.outline.lines
+    assert index.archive.text.startswith("# Ours\n\n| Slug | Accepted |\n|-|-|\n| old | 2020 |\n")
+    assert "| Slug | Problem | Deferred | Parent ADR |" in index.archive.text
+    assert INDEX.splitlines()[-2] in index.archive.outline.lines
 
 
 def test_nothing_is_written_through_a_link_out_of_the_project(desk, repo, tmp_path):

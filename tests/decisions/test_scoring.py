@@ -65,7 +65,7 @@ def test_bad_scores_are_refused(driver):
     del answer["LFU"]["fit"]
     message = driver.faults("scores", answer)
     assert "LRU.total: is computed" in message and "LFU.fit: is missing" in message
-    assert driver.case.session.scores == {}
+    assert driver.case.dossier.scores == {}
 
 
 def test_every_candidate_has_to_be_scored(driver):
@@ -106,7 +106,7 @@ def test_a_composite_needs_a_boundary_and_takes_its_components_scores(driver):
         defence=sample.defence(MARKS),
         **{"thin-coverage": CONTINUE},
     )
-    assert driver.case.session.scores["LRU"]["scale"].score == 4
+    assert driver.case.dossier.scores["LRU"]["scale"].score == 4
     confirmation.confirm(driver.desk, SLUG)
     assert "LRU for zoom levels above 12." in driver.read("adr.md")
 

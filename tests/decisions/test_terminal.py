@@ -140,7 +140,7 @@ def test_research_and_a_field_of_disqualified_candidates_have_a_way_out(driver, 
         ("scenario", None),
     ]
     talk(repo, ["decide", sample.SLUG], exchanges, status=130)
-    assert [(row.name, row.total) for row in driver.case.session.matrix().ranking] == [
+    assert [(row.name, row.total) for row in driver.case.dossier.matrix().ranking] == [
         ("LRU", 36),
         ("LFU", 30),
     ]

@@ -83,7 +83,7 @@ def test_a_decision_is_accessible_in_the_dark_at_phone_width(driver, page, serve
 
 
 def test_the_routes_keep_the_gates(driver, served):
-    api, shown = f"/api/decisions/{SLUG}", {"expect": driver.case.session.digest()}
+    api, shown = f"/api/decisions/{SLUG}", {"expect": driver.case.dossier.digest()}
     assert served.api.get(f"{api}/ranking?scale=4").is_client_error
     assert served.api.post(f"{api}/confirm", json={"expect": ""}).is_client_error
     assert served.api.post(f"{api}/confirm", json={**shown, "override": "LFU"}).is_client_error

@@ -1,7 +1,6 @@
-"""What commands share: the desk, `--json`, and how errors and notices are printed."""
+"""What commands share: the desk and `--json`."""
 
 import functools
-import os
 from collections.abc import Callable
 from typing import Concatenate, ParamSpec, TypeVar
 
@@ -9,8 +8,6 @@ import click
 
 from byway.cli.invocation import Invocation
 from byway.cli.invocation import emit_json as emit_json
-from byway.core.errors import BywayError
-from byway.core.text import printable
 from byway.inbox.desk import Desk
 from byway.project.project import Project
 
@@ -50,19 +47,3 @@ def pass_project(command: Callable[Concatenate[Project, P], R]) -> Callable[P, R
         return command(Project.find("."), *args, **kwargs)
 
     return with_project
-
-
-def warn(message: str) -> None:
-    click.echo(
-        f"{click.style('Note:', fg='yellow')} {printable(message)}", err=True, color=colour()
-    )
-
-
-def report_error(error: BywayError) -> None:
-    label = click.style("Error:", fg="red", bold=True)
-    click.echo(f"{label} {printable(str(error))}", err=True, color=colour())
-
-
-def colour() -> bool | None:
-    """For `click.echo`: None leaves it to whether the stream is a terminal."""
-    return False if os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb" else None

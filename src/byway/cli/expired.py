@@ -2,7 +2,7 @@
 
 import click
 
-from byway.cli.context import warn
+from byway.cli.messages import warn
 from byway.core.text import plural, printable, shorten
 from byway.inbox.desk import Desk
 from byway.inbox.review import expiry, listing

@@ -56,7 +56,7 @@ class Invocation:
 
     def report(self, error: Exception) -> int:
         """Print any error as a cause and a remedy, and return the exit status."""
-        from byway.cli.context import report_error
+        from byway.cli.messages import report_error
 
         known = error if isinstance(error, BywayError) else _explained(self._desk, error)
         report_error(known)
@@ -81,7 +81,7 @@ def _show_notices(desk: Desk) -> None:
 
 
 def note(message: str) -> None:
-    from byway.cli.context import warn
+    from byway.cli.messages import warn
 
     warn(message)
 

@@ -5,7 +5,8 @@ from collections.abc import Callable, Sequence
 import click
 from click.shell_completion import CompletionItem
 
-from byway.cli.context import colour, emit_json, invocation, report_error
+from byway.cli.context import emit_json, invocation
+from byway.cli.messages import colour, report_error
 from byway.core import items, lifecycle
 from byway.core.clock import local_text
 from byway.core.errors import BywayError, InvalidInput, NotFound

@@ -10,8 +10,8 @@ from byway.cli import editor
 from byway.cli.approving import show_output
 from byway.cli.card import print_card
 from byway.cli.console import console
-from byway.cli.context import report_error
 from byway.cli.item_commands import failure, outcome, print_result, run_fell_short
+from byway.cli.messages import report_error
 from byway.core import lifecycle
 from byway.core import shown as as_shown
 from byway.core.errors import BywayError, ContentChanged

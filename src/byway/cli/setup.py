@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from byway.cli.console import confirm, is_interactive
-from byway.cli.context import colour
+from byway.cli.messages import colour
 from byway.core.errors import NeedsConfirmation
 from byway.core.text import printable
 from byway.hosts.install.plan import Step

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from byway.cli.context import colour
+from byway.cli.messages import colour
 from byway.core import items
 from byway.core.clock import parse_time, span_text
 from byway.core.text import one_line

@@ -19,10 +19,10 @@ from byway.decisions.files.decision_index import (
     MasterIndex,
 )
 from byway.decisions.files.evaluations import Evaluation
+from byway.decisions.files.folder import DecisionFolder, entry_for
 from byway.decisions.files.knowledge import read_categories, researched_on, unread_indexes
-from byway.decisions.files.writing import Ledger, entry_for
 from byway.documents import frontmatter, markdown
-from byway.documents.decision_files import FOLDER, SESSION_FILE
+from byway.documents.decision_files import DOSSIER_FILE, FOLDER
 from byway.documents.decision_records import UNREADABLE, Decision, read_decisions, standing_of
 from byway.documents.tree import NOT_UNICODE, FileTree, join
 from byway.inbox.desk import Desk
@@ -79,27 +79,27 @@ def check(root: Path) -> Report:
 
 
 def rebuild(desk: Desk) -> list[str]:
-    """Make the indexes agree with the folders. Rows that go are kept in the history."""
-    ledger = Ledger(desk)
-    tree, warnings = FileTree(ledger.root), []
-    with ledger.lock():
-        decisions = read_decisions(ledger.root)
-        if (ledger.root / FOLDER).is_dir():
-            index = MasterIndex(ledger.root)
-            index.retire([row for row, _ in _wrong_rows(ledger.root, index, decisions)])
+    """Make the indexes agree with the folders. Rows that go are kept in the archive."""
+    folder = DecisionFolder(desk)
+    tree, warnings = FileTree(folder.root), []
+    with folder.lock():
+        decisions = read_decisions(folder.root)
+        if (folder.root / FOLDER).is_dir():
+            index = MasterIndex(folder.root)
+            index.retire([row for row, _ in _wrong_rows(folder.root, index, decisions)])
             for decision in sorted(_unlisted(index, decisions), key=lambda each: each.date):
                 index.put(entry_for(decision))
             warnings.append(index.trim())
             index.save()
         for decision in decisions:
             if _folder_index_is_stale(tree, decision):
-                problem_index.update(ledger.root, decision, ledger.today, "index rebuilt")
-        for category in read_categories(ledger.root):
+                problem_index.update(folder.root, decision, folder.today, "index rebuilt")
+        for category in read_categories(folder.root):
             for subject in (each for each in category.subjects if not each.line):
                 title = frontmatter.read(tree.read(subject.path) or "").data.get("title")
-                dated = researched_on(tree, subject) or ledger.today
+                dated = researched_on(tree, subject) or folder.today
                 entry = replace(subject, title=str(title or subject.title), added=dated)
-                warnings.append(knowledge_index.list_subject(ledger.root, entry))
+                warnings.append(knowledge_index.list_subject(folder.root, entry))
     return [warning for warning in dict.fromkeys(warnings) if warning]
 
 
@@ -160,7 +160,7 @@ def _wrong_rows(
         decision = by_slug.get(listed.slug)
         if decision is None:
             yield listed, f"{listed.slug} has no record"
-        elif listed.standing == "draft" and (root / FOLDER / listed.slug / SESSION_FILE).exists():
+        elif listed.standing == "draft" and (root / FOLDER / listed.slug / DOSSIER_FILE).exists():
             continue
         elif decision.standing != listed.standing:
             yield listed, f"{listed.slug} is listed as {listed.standing} but is {decision.status}"
@@ -168,7 +168,7 @@ def _wrong_rows(
 
 def _unlisted(index: MasterIndex, decisions: list[Decision]) -> list[Decision]:
     listed = {(each.slug, each.standing) for each in index.rows()}
-    listed |= {(slug, "confirmed") for slug in index.slugs_in_history("accepted")}
+    listed |= {(slug, "confirmed") for slug in index.archived_slugs("accepted")}
     own = (each for each in decisions if each.in_own_folder and each.standing != "superseded")
     return [each for each in own if (each.slug, each.standing) not in listed]
 

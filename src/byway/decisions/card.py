@@ -25,13 +25,13 @@ _CONFIDENCE = {"High": 0.9, "Medium": 0.7, "Low": 0.5}
 
 def offer(case: Case) -> None:
     """File the recommendation, or bring its item up to date."""
-    desk, draft = case.ledger.desk, _draft(case)
+    desk, draft = case.folder.desk, _draft(case)
     try:
-        for old in _cards(desk, case.session.slug, ("accepted", "failed")):
+        for old in _cards(desk, case.dossier.slug, ("accepted", "failed")):
             if old["action"] != draft["action"]:  # it was accepted for an earlier state
                 with desk.transaction():
                     ledger.resolve(desk, old, "The recommendation has changed.")
-        filed = findings.sync(desk, SOURCE, [draft], lambda r: _is_for(desk, r, case.session.slug))
+        filed = findings.sync(desk, SOURCE, [draft], lambda r: _is_for(desk, r, case.dossier.slug))
         record = filed.filed[0]
     except StoreUnavailable:
         record = submit.file(desk, [draft])[0]
@@ -43,7 +43,7 @@ def offer(case: Case) -> None:
 
 def rejection(case: Case) -> str:
     """Who turned the present recommendation down in the inbox, and why. Else nothing."""
-    desk = case.ledger.desk
+    desk = case.folder.desk
     for record in _turned_down(case, ("rejected",)):
         name = trail.decider(desk.store.trail(record["suggestion_id"]))
         by = f" by {name}" if name not in ("", USER) else ""
@@ -85,7 +85,7 @@ def require_personal_accept(desk: Desk, slug: str) -> None:
 
 def settle(case: Case, record_path: str, override: str) -> None:
     """Close the item of a decision that was confirmed elsewhere. An override rejects it."""
-    desk, slug = case.ledger.desk, case.session.slug
+    desk, slug = case.folder.desk, case.dossier.slug
     with contextlib.suppress(StoreUnavailable):
         for record in () if override else _turned_down(case, ("rejected", "expired")):
             respond.reopen(desk, record["suggestion_id"])  # the person has changed their mind
@@ -106,13 +106,13 @@ def _cards(desk: Desk, slug: str, statuses: tuple[Status, ...]) -> list[Suggesti
 
 
 def _turned_down(case: Case, statuses: tuple[Status, ...]) -> list[Suggestion]:
-    found = _cards(case.ledger.desk, case.session.slug, statuses)
+    found = _cards(case.folder.desk, case.dossier.slug, statuses)
     return [record for record in found if record.get("snooze_key") == _key(case)]
 
 
 def _key(case: Case) -> str:
-    session = case.session
-    return f"decide:{session.slug}{session.suffix}:{session.started}:{session.defended}"
+    dossier = case.dossier
+    return f"decide:{dossier.slug}{dossier.suffix}:{dossier.started}:{dossier.defended}"
 
 
 def _is_for(desk: Desk, record: Suggestion, slug: str) -> bool:
@@ -121,18 +121,18 @@ def _is_for(desk: Desk, record: Suggestion, slug: str) -> bool:
 
 
 def _draft(case: Case) -> dict[str, Any]:
-    session, matrix = case.session, case.session.matrix()
-    defence = session.defence
+    dossier, matrix = case.dossier, case.dossier.matrix()
+    defence = dossier.defence
     assert defence is not None
     level, doubts = case.confidence()
-    closing = f"Accepting confirms it. `byway decide {session.slug}` shows the whole case."
-    pitch = shorten(f"{session.defended}: {defence.summary} {defence.why}", 800)
+    closing = f"Accepting confirms it. `byway decide {dossier.slug}` shows the whole case."
+    pitch = shorten(f"{dossier.defended}: {defence.summary} {defence.why}", 800)
     return {
         "type": "architecture",
-        "title": shorten(f"Confirm {shorten(session.defended, 40)} for: {case.title}", 100),
+        "title": shorten(f"Confirm {shorten(dossier.defended, 40)} for: {case.title}", 100),
         "description": f"{pitch}\n{closing}",
         "snooze_key": _key(case),
-        "context": {"related_files": [f"{FOLDER}/{session.slug}/{case.paper('evaluation')}"]},
+        "context": {"related_files": [f"{FOLDER}/{dossier.slug}/{case.paper('evaluation')}"]},
         "action": {"type": "run-command", "command": _command(case), "reversible": False},
         "impact": {"confidence": _CONFIDENCE[level], "risk_level": "medium"},
         "effort": {"complexity": "simple"},
@@ -150,17 +150,17 @@ def _draft(case: Case) -> dict[str, Any]:
                 {"description": name, "cons": [reason]} for name, reason in defence.why_not.items()
             ],
         },
-        # The session is in this worktree, so nobody on another machine could confirm it.
+        # The dossier is in this worktree, so nobody on another machine could confirm it.
         "metadata": {
             "detector": SOURCE,
-            "decision": session.slug,
-            "worktree": str(case.ledger.root),
+            "decision": dossier.slug,
+            "worktree": str(case.folder.root),
             "private": True,
         },
     }
 
 
 def _command(case: Case) -> str:
-    session = case.session
-    confirm = ("decide", "confirm", session.slug, "--yes", "--expect", session.digest())
-    return own_command("-C", str(case.ledger.root), *confirm)
+    dossier = case.dossier
+    confirm = ("decide", "confirm", dossier.slug, "--yes", "--expect", dossier.digest())
+    return own_command("-C", str(case.folder.root), *confirm)

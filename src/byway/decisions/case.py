@@ -6,13 +6,13 @@ from byway.core.errors import ContentChanged, Fault, InvalidInput, NotFound
 from byway.core.text import did_you_mean, shorten
 from byway.decisions import evidence, sensitivity
 from byway.decisions.answers import GENERAL_KNOWLEDGE, Score
+from byway.decisions.dossier import RESEARCH_ROUNDS, Dossier
 from byway.decisions.earlier_scores import EarlierEvaluations
+from byway.decisions.files.folder import DecisionFolder
 from byway.decisions.files.templating import render
-from byway.decisions.files.writing import Ledger
 from byway.decisions.matrix import Row
 from byway.decisions.slugs import slugify
 from byway.decisions.survey import Survey
-from byway.decisions.unfinished import RESEARCH_ROUNDS, Session
 from byway.documents.decision_records import Decision, read_decision
 from byway.documents.tree import FileTree
 
@@ -26,19 +26,19 @@ PAPERS = {
 class Case:
     """`notes` collects what the caller should be told about the last command."""
 
-    def __init__(self, ledger: Ledger, session: Session) -> None:
-        self.ledger = ledger
-        self.session = session
-        self.tree = FileTree(ledger.root)
+    def __init__(self, folder: DecisionFolder, dossier: Dossier) -> None:
+        self.folder = folder
+        self.dossier = dossier
+        self.tree = FileTree(folder.root)
         self.notes: list[str] = []
         self.ended = False
 
     @classmethod
-    def open(cls, ledger: Ledger, name: str) -> "Case":
+    def open(cls, folder: DecisionFolder, name: str) -> "Case":
         """By slug, or by the start of one."""
-        slugs = ledger.sessions()
+        slugs = folder.under_way()
         matches = [slug for slug in slugs if slug in (name, slugify(name))]
-        if not matches and (done := read_decision(ledger.root, slugify(name))):
+        if not matches and (done := read_decision(folder.root, slugify(name))):
             raise NotFound(
                 f"{done.slug} is {done.status}, and not under way.",
                 f"`byway decisions show {done.slug}` prints it; `byway decide` lists the others.",
@@ -53,11 +53,11 @@ class Case:
                 f"No decision {name!r} is under way.{did_you_mean(name, slugs)}",
                 "`byway decide` lists those that are; `byway decide PROBLEM` starts one.",
             )
-        return cls(ledger, ledger.load(matches[0]))
+        return cls(folder, folder.load(matches[0]))
 
     @cached_property
     def survey(self) -> Survey:
-        return Survey(self.tree, self.session)
+        return Survey(self.tree, self.dossier)
 
     @cached_property
     def earlier(self) -> EarlierEvaluations:
@@ -66,16 +66,16 @@ class Case:
     @cached_property
     def record(self) -> Decision | None:
         """The record that this decision would replace."""
-        found = read_decision(self.ledger.root, self.session.slug)
+        found = read_decision(self.folder.root, self.dossier.slug)
         return found if found and found.is_recorded else None
 
     @property
     def title(self) -> str:
-        return self.record.title if self.record else shorten(self.session.problem, 100)
+        return self.record.title if self.record else shorten(self.dossier.problem, 100)
 
     @property
     def leader(self) -> Row:
-        leader = self.session.matrix().leader
+        leader = self.dossier.matrix().leader
         assert leader is not None, "steps after scoring are reached only with a leader"
         return leader
 
@@ -86,25 +86,25 @@ class Case:
 
     def become(self, other: "Case") -> None:
         """Carry on with another decision."""
-        self.session, self.ended = other.session, False
+        self.dossier, self.ended = other.dossier, False
         vars(self).pop("record", None)
         self.look_again()
 
     def require_digest(self, expected: str) -> None:
-        if expected and expected != self.session.digest():
+        if expected and expected != self.dossier.digest():
             raise ContentChanged(
-                f"{self.session.slug} has changed since it was shown.", "Read it again first."
+                f"{self.dossier.slug} has changed since it was shown.", "Read it again first."
             )
 
     def log(self, event: str, summary: str, fields: dict[str, str] | None = None) -> None:
-        self.ledger.log(self.session.slug, event, summary, fields)
+        self.folder.log(self.dossier.slug, event, summary, fields)
 
     def paper(self, kind: str) -> str:
-        return f"{kind}{self.session.suffix}.md"
+        return f"{kind}{self.dossier.suffix}.md"
 
     def check_evidence(self, candidate: str, score: Score, field: str) -> list[Fault]:
         """Verify a score's evidence, and rewrite it in full."""
-        source, general = self.session.source_of(candidate), "coverage" in self.session.waived
+        source, general = self.dossier.source_of(candidate), "coverage" in self.dossier.waived
         try:
             score.evidence = evidence.verified(self.tree, score, source, allow_general=general)
         except ValueError as error:
@@ -113,29 +113,29 @@ class Case:
 
     def confidence(self) -> tuple[str, list[str]]:
         """High with no doubts, Medium with one or two, otherwise Low."""
-        session = self.session
-        doubts = [f"The {name} constraint is unknown." for name in session.unknowns]
-        scores = [score for row in session.scores.values() for score in row.values()]
+        dossier = self.dossier
+        doubts = [f"The {name} constraint is unknown." for name in dossier.unknowns]
+        scores = [score for row in dossier.scores.values() for score in row.values()]
         if general := sum(score.evidence == GENERAL_KNOWLEDGE for score in scores):
             doubts.append(f"{general} of {len(scores)} scores rest on general knowledge.")
-        if signals := session.matrix().thin_signals():
-            spent = "" if session.may_research else f" after {RESEARCH_ROUNDS} rounds of research"
+        if signals := dossier.matrix().thin_signals():
+            spent = "" if dossier.may_research else f" after {RESEARCH_ROUNDS} rounds of research"
             doubts.append(f"Coverage is thin{spent}. {' '.join(signals)}")
-        if unscored := session.unscored():
+        if unscored := dossier.unscored():
             doubts.append(f"Not scored: {', '.join(unscored)}.")
         level = "Low" if len(doubts) > 2 else "Medium" if doubts else "High"
         return level, doubts or ["All six constraints are known and every score cites a file."]
 
     def write_papers(self) -> dict[str, str]:
         """Bring the working papers up to date. Returns each one's name and purpose."""
-        session = self.session
+        dossier = self.dossier
         due = {
-            "constraints": session.profile is not None,
-            "research-brief": bool(session.rounds),
-            "evaluation": bool(session.scores),
+            "constraints": dossier.profile is not None,
+            "research-brief": bool(dossier.rounds),
+            "evaluation": bool(dossier.scores),
         }
         kinds = [kind for kind in PAPERS if due[kind]]
         for kind in kinds:
-            text = render(kind, case=self, session=session, flips=sensitivity.describe)
-            self.ledger.write(session.slug, self.paper(kind), text)
+            text = render(kind, case=self, dossier=dossier, flips=sensitivity.describe)
+            self.folder.write(dossier.slug, self.paper(kind), text)
         return {self.paper(kind): PAPERS[kind] for kind in kinds}

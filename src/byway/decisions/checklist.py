@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from byway.core.text import plural
 from byway.decisions.answers import DIMENSIONS, GENERAL_KNOWLEDGE
 from byway.decisions.case import Case
+from byway.decisions.dossier import Dossier
 from byway.decisions.files.decision_index import LINE_BUDGET, MasterIndex
-from byway.decisions.unfinished import Session
 from byway.documents import markdown
 from byway.documents.decision_records import Decision
 from byway.documents.tree import join
@@ -14,10 +14,10 @@ from byway.documents.tree import join
 Item = tuple[str, str]
 
 
-def thinnest_score(session: Session, name: str) -> str:
+def thinnest_score(dossier: Dossier, name: str) -> str:
     """A candidate's score with no file behind it, else its most briefly argued one."""
-    matrix = session.matrix()
-    scores = [(d, session.scores[owner][d]) for d in DIMENSIONS for owner in matrix.owners(name, d)]
+    matrix = dossier.matrix()
+    scores = [(d, dossier.scores[owner][d]) for d in DIMENSIONS for owner in matrix.owners(name, d)]
     dimension, score = min(
         scores, key=lambda pair: (pair[1].evidence != GENERAL_KNOWLEDGE, len(pair[1].note))
     )
@@ -40,15 +40,15 @@ def answers(case: Case, record: Decision, index: MasterIndex, stubs: dict[str, b
 
 
 def _evaluation(case: Case) -> Iterator[Item]:
-    session, leader = case.session, case.leader
-    assert session.profile and session.defence
-    ranking, reflection = session.matrix().ranking, session.defence.reflection
-    unknown = f"Unknown: {', '.join(session.unknowns) or 'none'}."
+    dossier, leader = case.dossier, case.leader
+    assert dossier.profile and dossier.defence
+    ranking, reflection = dossier.matrix().ranking, dossier.defence.reflection
+    unknown = f"Unknown: {', '.join(dossier.unknowns) or 'none'}."
     yield "Constraint completeness", f"{unknown} {reflection.weakest_constraint}"
-    late = [name for name in session.profile.binding if name in _changed(session)]
+    late = [name for name in dossier.profile.binding if name in _changed(dossier)]
     when = f"{', '.join(late)} changed during deliberation" if late else "all set before scoring"
-    yield "Binding constraints", f"{', '.join(session.profile.binding)}; {when}."
-    thinnest = thinnest_score(session, leader.name)
+    yield "Binding constraints", f"{', '.join(dossier.profile.binding)}; {when}."
+    thinnest = thinnest_score(dossier, leader.name)
     yield "Weakest evidence", f"{thinnest}. {reflection.thinnest_evidence}"
     yield "Candidate coverage", f"{ranking[-1].name} came last. {reflection.least_useful_candidate}"
     reasons = (
@@ -61,8 +61,8 @@ def _evaluation(case: Case) -> Iterator[Item]:
 
 
 def _falsification(case: Case) -> Iterator[Item]:
-    session, leader = case.session, case.leader
-    attack = session.attack_on(leader.name)
+    dossier, leader = case.dossier, case.leader
+    attack = dossier.attack_on(leader.name)
     assert attack is not None
     report = attack.report
     yield (
@@ -71,7 +71,7 @@ def _falsification(case: Case) -> Iterator[Item]:
         f"challenged. Missing candidates: {', '.join(report.missing_candidates.names) or 'none'}.",
     )
     best = max(DIMENSIONS, key=lambda name: leader.marks[name])
-    score = session.scores[session.matrix().owners(leader.name, best)[0]][best]
+    score = dossier.scores[dossier.matrix().owners(leader.name, best)[0]][best]
     challenge = report.challenged_scores.get(best)
     outcome = f"{best} scored {leader.marks[best]}."
     if challenge:
@@ -86,11 +86,11 @@ def _falsification(case: Case) -> Iterator[Item]:
 
 
 def _deliberation(case: Case) -> Iterator[Item]:
-    session, consent = case.session, case.session.confirmation
+    dossier, consent = case.dossier, case.dossier.confirmation
     assert consent is not None
-    first = session.turns[0].move.kind if session.turns else "confirmation"
+    first = dossier.turns[0].move.kind if dossier.turns else "confirmation"
     yield "Sequence", f"The summary came before the record. First response: {first}."
-    changed = ", ".join(_changed(session))
+    changed = ", ".join(_changed(dossier))
     drift = f"{changed} changed, and {case.paper('constraints')} says so." if changed else "None."
     yield "Constraint drift", drift
     reason = consent.override_reason
@@ -98,7 +98,7 @@ def _deliberation(case: Case) -> Iterator[Item]:
 
 
 def _record(case: Case, record: Decision, stubs: dict[str, bool]) -> Iterator[Item]:
-    defence = case.session.defence
+    defence = case.dossier.defence
     assert defence is not None
     links = markdown.parse("\n".join(record.outline.lines)).spans("link")
     targets = (markdown.local_target(link.text) or "" for link in links)
@@ -115,8 +115,8 @@ def _record(case: Case, record: Decision, stubs: dict[str, bool]) -> Iterator[It
     yield "Revision triggers", defence.reflection.likeliest_revision
 
 
-def _changed(session: Session) -> list[str]:
-    moves = [turn.move for turn in session.turns]
+def _changed(dossier: Dossier) -> list[str]:
+    moves = [turn.move for turn in dossier.turns]
     return [
         d for d in DIMENSIONS if any(d == move.dimension or d in move.weights for move in moves)
     ]

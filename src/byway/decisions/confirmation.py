@@ -7,16 +7,16 @@ from dataclasses import dataclass
 
 from byway.core.actors import require_person
 from byway.core.errors import Fault, InvalidInput, Refused
-from byway.core.text import did_you_mean, shorten
+from byway.core.text import did_you_mean, one_line, shorten
 from byway.decisions import card, checklist, slugs, stubs
 from byway.decisions.case import Case
+from byway.decisions.dossier import Confirmation, Dossier
 from byway.decisions.files import planned_work, problem_index
 from byway.decisions.files.decision_index import Entry, MasterIndex
+from byway.decisions.files.folder import DecisionFolder, entry_for, next_version
 from byway.decisions.files.templating import link, render
-from byway.decisions.files.writing import Ledger, entry_for, next_version
 from byway.decisions.steps import LAST, next_step
-from byway.decisions.unfinished import Confirmation, Session
-from byway.documents.decision_files import SESSION_FILE
+from byway.documents.decision_files import DOSSIER_FILE
 from byway.documents.decision_records import Decision
 from byway.documents.outline import as_line
 from byway.inbox.desk import Desk
@@ -49,46 +49,46 @@ def confirm(
 ) -> Confirmed:
     """Write the record. After a crash, calling it again finishes what was confirmed then."""
     require_person(desk.actor, "confirm a decision")
-    ledger = Ledger(desk)
-    with ledger.lock():
-        case = Case.open(ledger, name)
-        session = case.session
+    folder = DecisionFolder(desk)
+    with folder.lock():
+        case = Case.open(folder, name)
+        dossier = case.dossier
         require_ready(case)
-        card.require_personal_accept(desk, session.slug)
-        if session.confirmation is None:
+        card.require_personal_accept(desk, dossier.slug)
+        if dossier.confirmation is None:
             case.require_digest(expect)
             chosen = choice(case, override, reason)
             version, file = next_version(case.record)
             overridden = chosen != case.leader.name
-            session.confirmation = Confirmation(
-                date=ledger.today,
-                actor=ledger.actor,
-                words=slugs.statement(words or ("" if overridden else reason), "confirmation"),
+            dossier.confirmation = Confirmation(
+                date=folder.today,
+                actor=folder.actor,
+                words=one_line(words or ("" if overridden else reason)),
                 chosen=chosen,
                 number=_next_number(case),
                 version=version,
                 file=file,
                 override_reason=reason.strip() if overridden else "",
             )
-            ledger.save(session)
-        ledger.today = session.confirmation.date
-        result = _publish(case, session.confirmation)
-        overruled = session.confirmation.override_reason
+            folder.save(dossier)
+        folder.today = dossier.confirmation.date
+        result = _publish(case, dossier.confirmation)
+        overruled = dossier.confirmation.override_reason
         card.settle(case, result.path, overruled and f"Chose {result.chosen}: {overruled}")
-        ledger.remove(session.slug, SESSION_FILE)
+        folder.remove(dossier.slug, DOSSIER_FILE)
     return result
 
 
 def require_ready(case: Case) -> None:
     """Every step is answered, and the evidence is still where it was."""
-    slug, step = case.session.slug, next_step(case)
+    slug, step = case.dossier.slug, next_step(case)
     if step is not LAST:
         raise Refused(
             f"{slug} cannot be confirmed, since `{step.name}` is still open.",
             f"`byway decide next {slug}` says what that step needs.",
         )
     faults: list[Fault] = []
-    for name, row in ({} if case.session.confirmation else case.session.scores).items():
+    for name, row in ({} if case.dossier.confirmation else case.dossier.scores).items():
         for dimension, score in row.items():
             faults += case.check_evidence(name, score, f"{name}.{dimension}")
     if faults:
@@ -100,9 +100,8 @@ def require_ready(case: Case) -> None:
 
 def choice(case: Case, override: str, reason: str) -> str:
     """The leader, or the approach that the person prefers, scored or not."""
-    override = slugs.statement(override, "override")
-    slugs.statement(reason, "reason")
-    names = [row.name for row in case.session.matrix().ranking]
+    override = one_line(override)
+    names = [row.name for row in case.dossier.matrix().ranking]
     chosen = next((n for n in names if n.casefold() == override.casefold()), override) or names[0]
     if chosen not in names and (hint := did_you_mean(chosen, names)):
         raise InvalidInput(
@@ -115,30 +114,30 @@ def choice(case: Case, override: str, reason: str) -> str:
 
 
 def _publish(case: Case, consent: Confirmation) -> Confirmed:
-    ledger, session, old = case.ledger, case.session, case.record
-    assert session.defence is not None
+    folder, dossier, old = case.folder, case.dossier, case.record
+    assert dossier.defence is not None
     papers = case.write_papers()
     replaces = old if old and old.version < consent.version else None
     if replaces and replaces.standing == "confirmed":
-        index = MasterIndex(ledger.root)
+        index = MasterIndex(folder.root)
         why = f"Replaced by {consent.chosen}"
-        index.note_superseded(entry_for(replaces), f"{session.slug}/{consent.file}", why)
+        index.note_superseded(entry_for(replaces), f"{dossier.slug}/{consent.file}", why)
         index.save()
     if old is None or replaces:
         text = render(
-            "adr", case=case, session=session, consent=consent, old=_kept_as(old, consent)
+            "adr", case=case, dossier=dossier, consent=consent, old=_kept_as(old, consent)
         )
-        record = ledger.publish(session.slug, consent.file, consent.version, text)
+        record = folder.publish(dossier.slug, consent.file, consent.version, text)
     else:
-        record = ledger.mark_earlier(old)
+        record = folder.mark_earlier(old)
 
     event = "revision-confirmed" if consent.file != "adr.md" else "decision-confirmed"
-    entry = render("log-confirmed", case=case, session=session, consent=consent, event=event)
-    ledger.log_once(session.slug, entry)
+    entry = render("log-confirmed", case=case, dossier=dossier, consent=consent, event=event)
+    folder.log_once(dossier.slug, entry)
     made = _defer_unsolved(case)
 
-    index = MasterIndex(ledger.root)
-    gist = consent.override_reason or session.defence.summary
+    index = MasterIndex(folder.root)
+    gist = consent.override_reason or dossier.defence.summary
     index.put(
         Entry(record.slug, record.title, record.date, "confirmed", f"{consent.chosen}: {gist}")
     )
@@ -147,10 +146,10 @@ def _publish(case: Case, consent: Confirmation) -> Confirmed:
 
     items = checklist.answers(case, record, index, made)
     checks = case.paper("checklist")
-    ledger.write(session.slug, checks, render("checklist", session=session, items=items))
+    folder.write(dossier.slug, checks, render("checklist", dossier=dossier, items=items))
     papers[checks] = "Quality checks"
-    sources, tangents = _source_rows(session, consent.chosen), _tangent_rows(session)
-    problem_index.update(ledger.root, record, record.date, event, papers.items(), sources, tangents)
+    sources, tangents = _source_rows(dossier, consent.chosen), _tangent_rows(dossier)
+    problem_index.update(folder.root, record, record.date, event, papers.items(), sources, tangents)
     return Confirmed(
         slug=record.slug,
         path=record.path,
@@ -164,7 +163,7 @@ def _publish(case: Case, consent: Confirmation) -> Confirmed:
 
 
 def _defer_unsolved(case: Case) -> dict[str, bool]:
-    parent, defence = case.session.slug, case.session.defence
+    parent, defence = case.dossier.slug, case.dossier.defence
     made: dict[str, bool] = {}
     for each in defence.does_not_solve if defence else []:
         slug = slugs.slugify(each.concern, STUB_SLUG_WORDS)
@@ -180,20 +179,20 @@ def _defer_unsolved(case: Case) -> dict[str, bool]:
             parent=parent,
             log_fields={"Parent ADR": parent},
         )
-        made[slug] = stubs.write_unless_known(case.ledger, stub)
+        made[slug] = stubs.write_unless_known(case.folder, stub)
     if created := [slug for slug in made if made[slug]]:
         case.log("out-of-scope-promoted", f"Deferred: {', '.join(created)}.")
     return made
 
 
-def _source_rows(session: Session, chosen: str) -> Iterator[list[str]]:
-    for each in session.candidates:
+def _source_rows(dossier: Dossier, chosen: str) -> Iterator[list[str]]:
+    for each in dossier.candidates:
         if each.source:
-            yield [as_line(each.name), session.role_of(each.name, chosen), link(each.source)]
+            yield [as_line(each.name), dossier.role_of(each.name, chosen), link(each.source)]
 
 
-def _tangent_rows(session: Session) -> Iterator[list[str]]:
-    for turn in session.turns:
+def _tangent_rows(dossier: Dossier) -> Iterator[list[str]]:
+    for turn in dossier.turns:
         if (move := turn.move).kind == "tangent":
             topic = as_line(shorten(move.topic, 100))
             yield [topic, turn.tangent_slug, str(move.disposition), as_line(move.until)]
@@ -217,4 +216,4 @@ def _next_number(case: Case) -> int:
         if found := re.match(r"A?DR-(\d{1,6})", next(titles, "")):
             numbers[decision.slug] = int(found[1])
     confirmed = sum(each.standing == "confirmed" for each in case.survey.decisions)
-    return numbers.get(case.session.slug) or max([confirmed, *numbers.values()]) + 1
+    return numbers.get(case.dossier.slug) or max([confirmed, *numbers.values()]) + 1

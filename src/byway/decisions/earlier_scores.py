@@ -17,21 +17,21 @@ FIRST, UNRANKED, LAST = range(3)
 class EarlierEvaluations:
     def __init__(self, survey: Survey) -> None:
         self.survey = survey
-        self.session = survey.session
+        self.dossier = survey.dossier
 
     def load_order(self) -> dict[str, str]:
         """Each name, and why: proven on this problem's priorities first, repeatedly poor last."""
         scores = {each.slug: paper.scores_by_source() for each, paper in self._related}
-        priorities = self.session.matrix().priorities
+        priorities = self.dossier.matrix().priorities
         placed = {}
-        for candidate in self.session.candidates:
-            history = [
+        for candidate in self.dossier.candidates:
+            marks = [
                 (mark, dimension, slug)
                 for slug, by_source in scores.items()
                 for dimension, mark in by_source.get(candidate.source, {}).items()
                 if dimension in priorities
             ]
-            placed[candidate.name] = _tier(history)
+            placed[candidate.name] = _tier(marks)
         order = sorted(placed, key=lambda name: (placed[name][0], name.casefold()))
         return {name: placed[name][1] for name in order}
 
@@ -59,13 +59,13 @@ class EarlierEvaluations:
 
     @cached_property
     def _places(self) -> set[str]:
-        return {place_of(each.source) for each in self.session.candidates if each.source}
+        return {place_of(each.source) for each in self.dossier.candidates if each.source}
 
     @cached_property
     def _related(self) -> list[tuple[Decision, Evaluation]]:
         found = []
         for decision in self.survey.decisions if self._places else ():
-            if decision.standing != "confirmed" or decision.slug == self.session.slug:
+            if decision.standing != "confirmed" or decision.slug == self.dossier.slug:
                 continue
             folder = posixpath.dirname(decision.path)
             names = [
@@ -78,13 +78,13 @@ class EarlierEvaluations:
         return found
 
 
-def _tier(history: Sequence[tuple[int, str, str]]) -> tuple[int, str]:
-    if not history:
+def _tier(marks: Sequence[tuple[int, str, str]]) -> tuple[int, str]:
+    if not marks:
         return UNRANKED, "not scored before"
-    poor = {slug for mark, _, slug in history if mark <= 2}
+    poor = {slug for mark, _, slug in marks if mark <= 2}
     if len(poor) > 1:
-        tier, (mark, dimension, slug) = LAST, min(history)
+        tier, (mark, dimension, slug) = LAST, min(marks)
     else:
-        mark, dimension, slug = max(history)
+        mark, dimension, slug = max(marks)
         tier = FIRST if mark >= 4 else UNRANKED
     return tier, f"{mark} on {dimension} in {slug}"

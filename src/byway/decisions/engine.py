@@ -8,7 +8,7 @@ from byway.core.errors import InvalidInput, Refused
 from byway.core.text import did_you_mean
 from byway.decisions import card, forms, opening, worksheet
 from byway.decisions.case import Case
-from byway.decisions.files.writing import Ledger
+from byway.decisions.files.folder import DecisionFolder
 from byway.decisions.steps import AMENDABLE, LAST, STEPS, next_step
 from byway.decisions.steps.step import Facts, Step
 from byway.inbox.desk import Desk
@@ -34,46 +34,46 @@ class Need:
 
 
 def start(desk: Desk, problem: str, relation: opening.Relation | None = None) -> Case:
-    ledger = Ledger(desk)
-    with ledger.lock():
-        case = opening.begin(ledger, problem, relation)
-        if case.session.defence and not case.session.confirmation:
-            _update_inbox(case, case.session.slug)
+    folder = DecisionFolder(desk)
+    with folder.lock():
+        case = opening.begin(folder, problem, relation)
+        if case.dossier.defence and not case.dossier.confirmation:
+            _update_inbox(case, case.dossier.slug)
     return case
 
 
 def resume(desk: Desk, name: str) -> Case:
-    """Read a session. This writes nothing."""
-    return Case.open(Ledger(desk), name)
+    """Read a dossier. This writes nothing."""
+    return Case.open(DecisionFolder(desk), name)
 
 
 def slugs_under_way(desk: Desk) -> list[str]:
-    return Ledger(desk).sessions()
+    return DecisionFolder(desk).under_way()
 
 
 def under_way(desk: Desk) -> list[Case]:
-    ledger = Ledger(desk)
-    return [Case(ledger, ledger.load(slug)) for slug in ledger.sessions()]
+    folder = DecisionFolder(desk)
+    return [Case(folder, folder.load(slug)) for slug in folder.under_way()]
 
 
 def step_name(case: Case) -> str:
     if case.ended:
         return STOPPED
-    return PUBLISHING if case.session.confirmation else next_step(case).name
+    return PUBLISHING if case.dossier.confirmation else next_step(case).name
 
 
 def need(case: Case, amend: str = "") -> Need:
     """The next step, or with `amend` an earlier one, filled in with what was said then."""
-    session = case.session
-    about = (session.slug, session.statement)
+    dossier = case.dossier
+    about = (dossier.slug, dossier.statement)
     if case.ended:
         return Need(*about, STOPPED, "Nothing more is needed now.", notes=case.notes)
-    if session.confirmation:
+    if dossier.confirmation:
         return Need(*about, PUBLISHING, str(_interrupted(case)))
     step = _amendable(case, amend) if amend else next_step(case)
     facts = {title: lines for title, lines in step.facts(case).items() if lines}
     sheet = worksheet.render(step.name, step.form, step.start(case))
-    return Need(*about, step.name, step.instruction, facts, sheet, case.notes, session.digest())
+    return Need(*about, step.name, step.instruction, facts, sheet, case.notes, dossier.digest())
 
 
 def answer(
@@ -81,13 +81,13 @@ def answer(
 ) -> Case:
     """Take answers, by step name, for as long as each is the one needed next."""
     waiting = {_step_called(key): value for key, value in answers.items()}
-    ledger = Ledger(desk)
-    with ledger.lock():
-        case = Case.open(ledger, name)
-        if case.session.confirmation:
+    folder = DecisionFolder(desk)
+    with folder.lock():
+        case = Case.open(folder, name)
+        if case.dossier.confirmation:
             raise _interrupted(case)
         case.require_digest(expect)
-        slug = case.session.slug
+        slug = case.dossier.slug
         try:
             if amend:
                 _amend(case, waiting)
@@ -100,32 +100,32 @@ def answer(
 
 def abandon(desk: Desk, name: str) -> str:
     require_person(desk.actor, "abandon a decision")
-    ledger = Ledger(desk)
-    with ledger.lock():
-        case = Case.open(ledger, name)
-        if case.session.confirmation:
+    folder = DecisionFolder(desk)
+    with folder.lock():
+        case = Case.open(folder, name)
+        if case.dossier.confirmation:
             raise _interrupted(case)
         opening.discard(case)
-    card.withdraw(desk, case.session.slug, card.ABANDONED)
-    return case.session.slug
+    card.withdraw(desk, case.dossier.slug, card.ABANDONED)
+    return case.dossier.slug
 
 
 def _update_inbox(case: Case, slug: str) -> None:
     """Also after a refusal, since the answers before it were taken."""
-    if case.ended or case.session.slug != slug or next_step(case) is not LAST:
-        card.withdraw(case.ledger.desk, slug)
+    if case.ended or case.dossier.slug != slug or next_step(case) is not LAST:
+        card.withdraw(case.folder.desk, slug)
     else:
         card.offer(case)
 
 
 def _advance(case: Case, waiting: dict[str, Any]) -> None:
-    taken, slug = [], case.session.slug
+    taken, slug = [], case.dossier.slug
     while (
-        not case.ended and case.session.slug == slug and (step := next_step(case)).name in waiting
+        not case.ended and case.dossier.slug == slug and (step := next_step(case)).name in waiting
     ):
         _take(case, step, waiting.pop(step.name))
         taken.append(step.name)
-    if not waiting or case.ended or case.session.slug != slug:
+    if not waiting or case.ended or case.dossier.slug != slug:
         return
     step = next_step(case)
     if early := [name for name in waiting if _NAMES.index(name) > STEPS.index(step)]:
@@ -135,7 +135,7 @@ def _advance(case: Case, waiting: dict[str, Any]) -> None:
             f"`byway decide next {slug}` says what that step needs.",
         )
     if not taken:
-        spent = "" if case.session.may_research else " All three research rounds are used."
+        spent = "" if case.dossier.may_research else " All three research rounds are used."
         raise Refused(
             f"`{next(iter(waiting))}` is not open; the next step is `{step.name}`.{spent}",
             "Answer that one. --amend changes constraints, candidates, scores or defence.",
@@ -151,13 +151,13 @@ def _amend(case: Case, waiting: dict[str, Any]) -> None:
 def _take(case: Case, step: Step[Any], data: Any, *, amending: bool = False) -> None:
     given = forms.read(step.form, data, step.name)
     forms.refuse(step.name, list(step.faults(case, given)))
-    if amending and case.session.defence:
-        case.session.mark = "REVISED"
+    if amending and case.dossier.defence:
+        case.dossier.mark = "REVISED"
     step.apply(case, given)
     if not case.ended:
-        # The session goes last: after a crash the step is simply asked again.
+        # The dossier goes last: after a crash the step is simply asked again.
         case.write_papers()
-        case.ledger.save(case.session)
+        case.folder.save(case.dossier)
 
 
 def _amendable(case: Case, name: str) -> Step[Any]:
@@ -182,5 +182,5 @@ def _step_called(key: object) -> str:
 def _interrupted(case: Case) -> Refused:
     return Refused(
         "It was confirmed, but writing its files was interrupted.",
-        f"`byway decide confirm {case.session.slug}` finishes the job.",
+        f"`byway decide confirm {case.dossier.slug}` finishes the job.",
     )

@@ -6,13 +6,14 @@ from typing import Literal
 
 from byway.core.errors import Refused
 from byway.core.keywords import topic_words
+from byway.core.text import one_line
 from byway.decisions import slugs
 from byway.decisions.case import PAPERS, Case
+from byway.decisions.dossier import Dossier
 from byway.decisions.files import knowledge_index
 from byway.decisions.files.decision_index import IN_PROGRESS, Entry, MasterIndex
-from byway.decisions.files.writing import Ledger, next_version
-from byway.decisions.unfinished import Session
-from byway.documents.decision_files import FOLDER, SESSION_FILE, record_files
+from byway.decisions.files.folder import DecisionFolder, next_version
+from byway.documents.decision_files import DOSSIER_FILE, FOLDER, record_files
 from byway.documents.decision_records import Decision, read_decisions
 
 Relation = Literal["revision", "new"]
@@ -29,22 +30,22 @@ class AlreadyRecorded(Refused):
         )
 
 
-def begin(ledger: Ledger, problem: str, relation: Relation | None = None) -> Case:
-    """Open a session, or resume the one that this problem has. The caller holds the lock."""
-    problem = slugs.statement(problem)
+def begin(folder: DecisionFolder, problem: str, relation: Relation | None = None) -> Case:
+    """Open a dossier, or resume the one that this problem has. The caller holds the lock."""
+    problem = one_line(problem)
     slug = slugs.slugify(problem)
-    old = slugs.same_problem(read_decisions(ledger.root), problem)
+    old = slugs.same_problem(read_decisions(folder.root), problem)
     if old and relation == "new":
-        taken = record_files(ledger.root)
+        taken = record_files(folder.root)
         slug = next(name for n in count(2) if (name := f"{slug}-{n}") not in taken)
         old = None
     elif old:
         slug = old.slug
     elif relation is None and problem == slug:  # the start of a slug, rather than a problem
-        begun = [name for name in ledger.sessions() if name.startswith(slug)]
+        begun = [name for name in folder.under_way() if name.startswith(slug)]
         slug = begun[0] if len(begun) == 1 else slug
-    if slug in ledger.sessions():
-        return _listed(Case(ledger, ledger.load(slug)))
+    if slug in folder.under_way():
+        return _listed(Case(folder, folder.load(slug)))
     if old is None and relation == "revision":
         raise Refused(f"There is no decision {slug} to revise.", "Leave out --revise to start one.")
     if old and old.is_recorded and relation is None and not _is_taken_up(old, problem):
@@ -52,38 +53,38 @@ def begin(ledger: Ledger, problem: str, relation: Relation | None = None) -> Cas
 
     named_by_slug = old is not None and slugs.slugify(problem) == slugs.slugify(old.slug)
     topic = f"{old.slug} {old.title} {old.problem}" if old else problem
-    session = Session(
+    dossier = Dossier(
         slug=slug,
         problem=old.problem if old and named_by_slug else problem,
-        started=ledger.today,
-        suffix=_free_suffix(ledger, slug, old),
+        started=folder.today,
+        suffix=_free_suffix(folder, slug, old),
         keywords=topic_words(topic, MOST_KEYWORDS),
     )
-    case = Case(ledger, session)
-    knowledge_index.set_up(ledger.root)
+    case = Case(folder, dossier)
+    knowledge_index.set_up(folder.root)
     if old and old.is_settled:
         case.notes.append(f"It was {old.status} on {old.date}. That stands until you confirm anew.")
         case.log("revision-started", f"Version {old.version} ({old.status}) is being reconsidered.")
-    ledger.save(session)
+    folder.save(dossier)
     return _listed(case)
 
 
 def discard(case: Case) -> None:
-    """Drop a session and the papers that it wrote. A record and its log stay."""
-    ledger, slug = case.ledger, case.session.slug
-    index = MasterIndex(ledger.root)
+    """Drop a dossier and the papers that it wrote. A record and its log stay."""
+    folder, slug = case.folder, case.dossier.slug
+    index = MasterIndex(folder.root)
     rows = (each for each in index.rows("draft") if each.slug == slug)
     index.retire([each for each in rows if each.table.cell(each.row, "status") == IN_PROGRESS])
     index.save()
     for kind in PAPERS:
-        ledger.remove(slug, case.paper(kind))
-    if case.record or case.session.suffix:
+        folder.remove(slug, case.paper(kind))
+    if case.record or case.dossier.suffix:
         case.log("evaluation-abandoned", "Nothing was decided.")
     else:
-        ledger.remove(slug, "log.md")
-    ledger.remove(slug, SESSION_FILE)
+        folder.remove(slug, "log.md")
+    folder.remove(slug, DOSSIER_FILE)
     with contextlib.suppress(OSError):
-        (ledger.root / FOLDER / slug).rmdir()
+        (folder.root / FOLDER / slug).rmdir()
     case.ended = True
 
 
@@ -92,17 +93,17 @@ def _is_taken_up(old: Decision, problem: str) -> bool:
     return old.standing in ("deferred", "draft") and problem == old.slug
 
 
-def _free_suffix(ledger: Ledger, slug: str, old: Decision | None) -> str:
+def _free_suffix(folder: DecisionFolder, slug: str, old: Decision | None) -> str:
     """Papers that are there already belong to an earlier version, and are not overwritten."""
     suffixes = (f"-v{number}" for number in count(max(next_version(old)[0], 2)))
     suffix = next(suffixes) if old and old.standing == "confirmed" else ""
-    while any(ledger.exists(slug, f"{kind}{suffix}.md") for kind in PAPERS):
+    while any(folder.exists(slug, f"{kind}{suffix}.md") for kind in PAPERS):
         suffix = next(suffixes)
     return suffix
 
 
 def _listed(case: Case) -> Case:
-    session = case.session
-    if session.confirmation is None:
-        case.ledger.list_in_index(Entry(session.slug, case.title, session.started, "draft"))
+    dossier = case.dossier
+    if dossier.confirmation is None:
+        case.folder.list_in_index(Entry(dossier.slug, case.title, dossier.started, "draft"))
     return case

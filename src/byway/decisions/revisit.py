@@ -5,10 +5,11 @@ from typing import Literal
 
 from byway.core.actors import require_person
 from byway.core.errors import InvalidInput, Refused
-from byway.decisions import opening, slugs
+from byway.core.text import one_line
+from byway.decisions import opening
 from byway.decisions.case import Case
 from byway.decisions.files import problem_index
-from byway.decisions.files.writing import Ledger
+from byway.decisions.files.folder import DecisionFolder
 from byway.documents.decision_records import Decision
 from byway.documents.page import Page
 from byway.inbox.desk import Desk
@@ -31,26 +32,26 @@ def uphold(desk: Desk, decision: Decision, motive: str, ratings: Mapping[int, Ra
         raise Refused(
             f"{decision.path} is in another tool's layout.", "Note the review in it by hand."
         )
-    ledger = Ledger(desk)
-    with ledger.lock():
-        page = Page(ledger.root, decision.path)
-        page.set_fields(last_reviewed=ledger.today)
-        _log_request(ledger, decision, motive, ratings)
-        ledger.log(decision.slug, "revisit-confirmed", f"Version {decision.version} still holds.")
+    folder = DecisionFolder(desk)
+    with folder.lock():
+        page = Page(folder.root, decision.path)
+        page.set_fields(last_reviewed=folder.today)
+        _log_request(folder, decision, motive, ratings)
+        folder.log(decision.slug, "revisit-confirmed", f"Version {decision.version} still holds.")
         page.save()
-        problem_index.update(ledger.root, decision, ledger.today, "revisit-confirmed")
+        problem_index.update(folder.root, decision, folder.today, "revisit-confirmed")
 
 
 def revise(desk: Desk, decision: Decision, motive: str, ratings: Mapping[int, Rating]) -> Case:
     """Start the full procedure. The old version stands until the new one is confirmed."""
-    ledger = Ledger(desk)
-    with ledger.lock():
-        _log_request(ledger, decision, motive, ratings)
-        return opening.begin(ledger, decision.slug, "revision")
+    folder = DecisionFolder(desk)
+    with folder.lock():
+        _log_request(folder, decision, motive, ratings)
+        return opening.begin(folder, decision.slug, "revision")
 
 
 def _log_request(
-    ledger: Ledger, decision: Decision, motive: str, ratings: Mapping[int, Rating]
+    folder: DecisionFolder, decision: Decision, motive: str, ratings: Mapping[int, Rating]
 ) -> None:
     require_settled(decision)
     conditions = dict(enumerate(decision.revision_conditions, 1))
@@ -62,4 +63,4 @@ def _log_request(
             f"`byway decisions revisit {decision.slug}` numbers them.",
         )
     fields = {f"Condition {n}, {ratings.get(n, 'unknown')}": text for n, text in conditions.items()}
-    ledger.log(decision.slug, "revisit-requested", slugs.statement(motive, "motive"), fields)
+    folder.log(decision.slug, "revisit-requested", one_line(motive), fields)

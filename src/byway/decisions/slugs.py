@@ -5,23 +5,12 @@ import re
 
 from byway.core.errors import InvalidInput, NotFound
 from byway.core.keywords import fold, keywords
-from byway.core.text import did_you_mean, one_line
+from byway.core.text import did_you_mean
 from byway.documents.decision_records import Decision
 from byway.documents.outline import as_block, plain
 
 SLUG_LIMIT = 60
-STATEMENT_LIMIT = 2000
 _WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|com\d|lpt\d")
-
-
-def statement(text: str, what: str = "problem") -> str:
-    """A problem or a reason on one line, within the limit."""
-    if len(text) > STATEMENT_LIMIT:
-        raise InvalidInput(
-            f"The {what} has {len(text):,} characters; the limit is {STATEMENT_LIMIT:,}.",
-            "State it in a few sentences.",
-        )
-    return one_line(text)
 
 
 def slugify(text: str, most_words: int | None = None) -> str:

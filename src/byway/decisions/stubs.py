@@ -9,13 +9,13 @@ from datetime import date
 from byway.core.actors import require_person
 from byway.core.clock import parse_when
 from byway.core.errors import InvalidInput, Refused
-from byway.core.text import shorten
+from byway.core.text import one_line, shorten
 from byway.decisions import card, slugs
 from byway.decisions.files import problem_index
 from byway.decisions.files.decision_index import MasterIndex
+from byway.decisions.files.folder import DecisionFolder, entry_for, next_version
 from byway.decisions.files.templating import render
-from byway.decisions.files.writing import Ledger, entry_for, next_version
-from byway.documents.decision_files import FOLDER, SESSION_FILE
+from byway.documents.decision_files import DOSSIER_FILE, FOLDER
 from byway.documents.decision_records import Decision, Standing, read_decision, read_decisions
 from byway.documents.outline import as_block
 from byway.documents.page import Page, confined
@@ -44,11 +44,11 @@ def defer(
     desk: Desk, problem: str, until: str = "", reason: str = "", depends_on: Sequence[str] = ()
 ) -> Decision:
     """Park a problem, or give one that is parked a new condition."""
-    ledger = Ledger(desk)
-    problem, reason = slugs.statement(problem), slugs.statement(reason, "reason")
+    folder = DecisionFolder(desk)
+    problem, reason = one_line(problem), one_line(reason)
     until = resume_condition(until, desk.now())
-    with ledger.lock():
-        decisions = read_decisions(ledger.root)
+    with folder.lock():
+        decisions = read_decisions(folder.root)
         needs = [slugs.find(decisions, name).slug for name in depends_on]
         old = slugs.same_problem(decisions, problem)
         _refuse_if_confirmed(old, "deferred")
@@ -59,25 +59,25 @@ def defer(
         if old:
             card.withdraw(desk, old.slug)
         if old and old.standing == "deferred" and old.in_own_folder:
-            return update_deferral(ledger, old, until, reason, needs)
+            return update_deferral(folder, old, until, reason, needs)
         slug, problem = (old.slug, old.problem) if old else (slugs.slugify(problem), problem)
-        return write(ledger, Stub(slug, problem, "deferred", reason, until, depends_on=needs))
+        return write(folder, Stub(slug, problem, "deferred", reason, until, depends_on=needs))
 
 
 def close(desk: Desk, problem: str, reason: str = "", reopen_if: str = "") -> Decision:
     """Rule a topic out, so that it is not raised again."""
     require_person(desk.actor, "rule a topic out")
-    ledger = Ledger(desk)
-    problem, reason = slugs.statement(problem), slugs.statement(reason, "reason")
-    condition = slugs.statement(reopen_if, "condition")
-    with ledger.lock():
-        old = slugs.same_problem(read_decisions(ledger.root), problem)
+    folder = DecisionFolder(desk)
+    problem, reason = one_line(problem), one_line(reason)
+    condition = one_line(reopen_if)
+    with folder.lock():
+        old = slugs.same_problem(read_decisions(folder.root), problem)
         _refuse_if_confirmed(old, "closed")
         if old and old.standing == "closed" and reason in ("", old.outcome) and not condition:
-            return _announce(ledger, old, "closed") if old.in_own_folder else old
+            return _announce(folder, old, "closed") if old.in_own_folder else old
         slug, problem = (old.slug, old.problem) if old else (slugs.slugify(problem), problem)
-        closed = write(ledger, Stub(slug, problem, "closed", reason, condition))
-        ledger.remove(slug, SESSION_FILE)
+        closed = write(folder, Stub(slug, problem, "closed", reason, condition))
+        folder.remove(slug, DOSSIER_FILE)
     card.withdraw(desk, slug)
     return closed
 
@@ -85,50 +85,50 @@ def close(desk: Desk, problem: str, reason: str = "", reopen_if: str = "") -> De
 def delete(desk: Desk, slug: str) -> None:
     """Remove a deferred topic's folder and its row."""
     require_person(desk.actor, "delete a deferred topic")
-    ledger = Ledger(desk)
-    with ledger.lock():
-        decision = read_decision(ledger.root, slug)  # it may have been decided since it was shown
+    folder = DecisionFolder(desk)
+    with folder.lock():
+        decision = read_decision(folder.root, slug)  # it may have been decided since it was shown
         if decision is None or decision.standing != "deferred" or not decision.in_own_folder:
             raise Refused(f"{slug} is not a deferred stub.", "Only those can be deleted.")
-        index = MasterIndex(ledger.root)
+        index = MasterIndex(folder.root)
         index.page.remove([each.row for each in index.rows() if each.slug == slug])
         index.save()
-        shutil.rmtree(confined(ledger.root, f"{FOLDER}/{slug}"))
+        shutil.rmtree(confined(folder.root, f"{FOLDER}/{slug}"))
     card.withdraw(desk, slug)
 
 
-def write(ledger: Ledger, stub: Stub) -> Decision:
+def write(folder: DecisionFolder, stub: Stub) -> Decision:
     """The log, the record, then its indexes. The caller holds the lock."""
-    old = read_decision(ledger.root, stub.slug)
+    old = read_decision(folder.root, stub.slug)
     version, name = next_version(old)
     title = old.title if old and old.is_recorded else shorten(stub.problem, 100)
-    text = render(stub.status, stub=stub, title=title, date=ledger.today, version=version)
+    text = render(stub.status, stub=stub, title=title, date=folder.today, version=version)
     if stub.status == "deferred":
         summary = f"Set aside. Resume when: {stub.condition or UNSPECIFIED}"
     else:
         summary = f"Ruled out. Reason: {stub.reason or UNSPECIFIED}"
-    ledger.log(stub.slug, stub.status, summary, stub.log_fields)
-    decision = ledger.publish(stub.slug, name, version, text)
-    return _announce(ledger, decision, stub.status, stub.parent)
+    folder.log(stub.slug, stub.status, summary, stub.log_fields)
+    decision = folder.publish(stub.slug, name, version, text)
+    return _announce(folder, decision, stub.status, stub.parent)
 
 
-def write_unless_known(ledger: Ledger, stub: Stub) -> bool:
+def write_unless_known(folder: DecisionFolder, stub: Stub) -> bool:
     """Record a by-product of another decision. False if the slug is someone else's already."""
-    old = read_decision(ledger.root, stub.slug)
+    old = read_decision(folder.root, stub.slug)
     if old is None:
-        write(ledger, stub)
+        write(folder, stub)
     elif stub.context and as_block(stub.context) in "\n".join(old.outline.lines):
-        _announce(ledger, old, stub.status, stub.parent)  # ours, from a run that was cut short
+        _announce(folder, old, stub.status, stub.parent)  # ours, from a run that was cut short
     else:
         return False
     return True
 
 
 def update_deferral(
-    ledger: Ledger, old: Decision, until: str, reason: str = "", needs: Sequence[str] = ()
+    folder: DecisionFolder, old: Decision, until: str, reason: str = "", needs: Sequence[str] = ()
 ) -> Decision:
     """Edit a deferral in place. The log keeps what it said before."""
-    page = Page(ledger.root, old.path)
+    page = Page(folder.root, old.path)
     changes = {"Resume When": until, "Why Deferred": reason}
     before = {f"{title} was": old.outline.text(title) for title in changes if changes[title]}
     for title, text in changes.items():
@@ -140,20 +140,20 @@ def update_deferral(
     if needs:
         page.set_fields(depends_on=list(dict.fromkeys([*old.depends_on, *needs])))
     if page.text == "\n".join(old.outline.lines):
-        return _announce(ledger, old, "deferred")
-    ledger.log(old.slug, "deferred-updated", f"Resume when: {until or old.outcome}", before)
+        return _announce(folder, old, "deferred")
+    folder.log(old.slug, "deferred-updated", f"Resume when: {until or old.outcome}", before)
     page.save()
-    updated = read_decision(ledger.root, old.slug) or old
-    index = MasterIndex(ledger.root)
+    updated = read_decision(folder.root, old.slug) or old
+    index = MasterIndex(folder.root)
     if any("resume when" in each.table.columns for each in index.rows() if each.slug == old.slug):
         index.put(entry_for(updated))
         index.save()
-    return _announce(ledger, updated, "deferred-updated")
+    return _announce(folder, updated, "deferred-updated")
 
 
 def resume_condition(until: str, now: float) -> str:
     """`2w` becomes a date, which `scan` can watch. Anything else is kept as it was said."""
-    until = slugs.statement(until, "condition")
+    until = one_line(until)
     if span := re.fullmatch(r"(?i)(?:in )?(\d{1,4}) ?(day|week|month|year)s?", until):
         until = f"{int(span[1]) * _DAYS_IN[span[2].casefold()]}d"
     if re.fullmatch(r"(?i)tomorrow|\+?\d+ ?(d|days?|w|weeks?)|\d{4}-\d\d-\d\d", until):
@@ -161,11 +161,11 @@ def resume_condition(until: str, now: float) -> str:
     return until
 
 
-def _announce(ledger: Ledger, decision: Decision, event: str, parent: str = "") -> Decision:
-    problem_index.update(ledger.root, decision, ledger.today, event)
-    index = MasterIndex(ledger.root)
+def _announce(folder: DecisionFolder, decision: Decision, event: str, parent: str = "") -> Decision:
+    problem_index.update(folder.root, decision, folder.today, event)
+    index = MasterIndex(folder.root)
     listed = {each.standing for each in index.rows() if each.slug == decision.slug}
-    if listed != {decision.standing} or decision.date == ledger.today:
+    if listed != {decision.standing} or decision.date == folder.today:
         index.put(entry_for(decision, parent))
         index.save()
     return decision

@@ -2,14 +2,14 @@
 
 from byway.decisions import sensitivity
 from byway.decisions.case import Case
+from byway.decisions.dossier import Dossier
 from byway.decisions.matrix import Matrix
-from byway.decisions.unfinished import Session
 
 
-def constraint_lines(session: Session) -> list[str]:
-    implied = session.check.implied if session.check else []
+def constraint_lines(dossier: Dossier) -> list[str]:
+    implied = dossier.check.implied if dossier.check else []
     lines = []
-    for name, constraint in session.constraints.items():
+    for name, constraint in dossier.constraints.items():
         added = (e.constraint for e in implied if e.dimension == name and e.outcome == "added")
         lines.append(f"{name} (weight {constraint.weight}): {'; '.join([constraint.text, *added])}")
     return lines
@@ -25,7 +25,7 @@ def score_lines(matrix: Matrix) -> list[str]:
 
 
 def falsification_lines(case: Case) -> list[str]:
-    attack = case.session.attack_on(case.leader.name)
+    attack = case.dossier.attack_on(case.leader.name)
     if attack is None:
         return []
     report = attack.report
@@ -45,18 +45,18 @@ def falsification_lines(case: Case) -> list[str]:
 
 
 def defence(case: Case) -> dict[str, list[str]]:
-    session, matrix = case.session, case.session.matrix()
-    argued = session.defence
+    dossier, matrix = case.dossier, case.dossier.matrix()
+    argued = dossier.defence
     assert argued is not None
-    composite = matrix.composite(session.defended)
+    composite = matrix.composite(dossier.defended)
     boundary = [f"Boundary: {composite.boundary}"] if composite else []
     level, reasons = case.confidence()
-    heading = f"Recommendation [{session.mark}]" if session.mark else "Recommendation"
+    heading = f"Recommendation [{dossier.mark}]" if dossier.mark else "Recommendation"
     return {
-        heading: [f"{session.defended}: {argued.summary}", *boundary],
+        heading: [f"{dossier.defended}: {argued.summary}", *boundary],
         "Why": [argued.why],
         "Why not the others": [f"{name}: {reason}" for name, reason in argued.why_not.items()],
-        "Constraints": constraint_lines(session),
+        "Constraints": constraint_lines(dossier),
         "Scores": score_lines(matrix),
         "What would flip it": sensitivity.describe(matrix),
         "Falsification": falsification_lines(case),
@@ -67,7 +67,7 @@ def defence(case: Case) -> dict[str, list[str]]:
         "Files that it constrains": argued.files,
         "Deliberation so far": [
             f'{turn.move.kind}: "{turn.move.words}" {turn.move.response} {turn.effect}'
-            for turn in session.turns
+            for turn in dossier.turns
         ],
         f"Confidence: {level}": reasons,
     }

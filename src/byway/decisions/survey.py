@@ -7,9 +7,9 @@ from functools import cached_property
 
 from byway.core.keywords import GENERIC, keywords, topic_words
 from byway.core.text import plural, shorten
+from byway.decisions.dossier import Dossier
 from byway.decisions.files import planned_work
 from byway.decisions.files.knowledge import Category, Subject, read_categories, unread_indexes
-from byway.decisions.unfinished import Session
 from byway.documents.decision_records import Decision, read_decisions
 from byway.documents.outline import plain
 from byway.documents.tree import FileTree
@@ -46,11 +46,11 @@ class Lead:
 class Survey:
     """Reads indexes only. Subjects are opened when they are scored."""
 
-    def __init__(self, tree: FileTree, session: Session) -> None:
+    def __init__(self, tree: FileTree, dossier: Dossier) -> None:
         self.tree = tree
-        self.session = session
-        widened = topic_words(session.scope.addition, 3) if session.scope else []
-        self.words = keywords(" ".join([*session.keywords, *widened]))
+        self.dossier = dossier
+        widened = topic_words(dossier.scope.addition, 3) if dossier.scope else []
+        self.words = keywords(" ".join([*dossier.keywords, *widened]))
 
     @cached_property
     def decisions(self) -> list[Decision]:
@@ -67,7 +67,7 @@ class Survey:
         decisions = [
             Reference(each.path, f"{each.title} ({each.status}). {each.outcome}")
             for each in self.decisions
-            if each.slug != self.session.slug
+            if each.slug != self.dossier.slug
             and each.standing in ("confirmed", "deferred", "closed")
         ]
         return [*self._closest(specs), *self._closest(decisions)]
@@ -90,7 +90,7 @@ class Survey:
     @cached_property
     def leads(self) -> list[Lead]:
         """Entries by index, then by keyword across topics; in path order, so none is favoured."""
-        filed = {each.path for each in self.session.requests if each.outcome == "filed"}
+        filed = {each.path for each in self.dossier.requests if each.outcome == "filed"}
         found = {s.path: "" for category in self.relevant_categories for s in category.subjects}
         found |= dict.fromkeys(filed, "")
         subjects = {s.path: s for category in self.categories for s in category.subjects}
@@ -114,7 +114,7 @@ class Survey:
 
     def work_context(self) -> list[str]:
         """Planned work that this decision would constrain, wait for or unblock."""
-        slug = self.session.slug
+        slug = self.dossier.slug
         planned = list(planned_work.open_work(self.tree))
         record = next((each for each in self.decisions if each.slug == slug), None)
         needs = set(record.depends_on if record else ())
@@ -142,7 +142,7 @@ class Survey:
         return len(hits) >= self._enough and bool(hits - GENERIC or len(hits) == len(self.words))
 
     def _constraint_words(self) -> dict[str, str]:
-        profile = self.session.profile
+        profile = self.dossier.profile
         binding = (profile.dimensions[name] for name in profile.binding) if profile else ()
         return keywords(
             " ".join(w for each in binding if each.known for w in topic_words(each.text, 1))

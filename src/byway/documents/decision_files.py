@@ -7,11 +7,11 @@ from pathlib import Path
 from byway.project.files import names_in
 
 FOLDER = ".decisions"
-SESSION_FILE = "session.json"
+DOSSIER_FILE = "session.json"
 
 _VERSION = re.compile(r"adr(?:-v\d+)?\.md", re.I)
 _NUMBERED = re.compile(r"(?:[a-z]{1,8}[-_]?)?\d+[-_. ].*\.md|(?:adr[-_]?)?\d+\.md", re.I)
-_WORKING_PAPERS = {"constraints.md", "evaluation.md", SESSION_FILE}
+_WORKING_PAPERS = {"constraints.md", "evaluation.md", DOSSIER_FILE}
 
 
 def record_files(root: Path) -> dict[str, list[str]]:

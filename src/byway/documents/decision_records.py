@@ -10,7 +10,7 @@ from typing import Any, Literal
 
 from byway.core.text import one_line, shorten
 from byway.documents import frontmatter
-from byway.documents.decision_files import FOLDER, SESSION_FILE, record_files
+from byway.documents.decision_files import DOSSIER_FILE, FOLDER, record_files
 from byway.documents.outline import Outline, bare, first_paragraph, items, plain
 from byway.documents.tree import FileTree
 
@@ -145,25 +145,25 @@ def _unfinished(tree: FileTree, slug: str) -> Decision:
     if text is None:
         path = f"{FOLDER}/{slug}/log.md"
         text = tree.read(path) or ""
-    outline, session = Outline(text), _session(tree, slug)
+    outline, dossier = Outline(text), _dossier(tree, slug)
     stated = first_paragraph(outline.text("problem statement"))
     return Decision(
         slug=slug,
         title=slug,
-        problem=stated or one_line(str(session.get("problem") or slug)),
+        problem=stated or one_line(str(dossier.get("problem") or slug)),
         status="draft",
         standing="draft",
         path=path,
-        date=date_in(session.get("started")) or date_in(text),
+        date=date_in(dossier.get("started")) or date_in(text),
         version=0,
         outline=outline,
     )
 
 
-def _session(tree: FileTree, slug: str) -> dict[str, Any]:
-    """Until the first step is answered, only the session knows the problem and the date."""
+def _dossier(tree: FileTree, slug: str) -> dict[str, Any]:
+    """Until the first step is answered, only the dossier knows the problem and the date."""
     with contextlib.suppress(ValueError, TypeError, RecursionError):
-        return dict(json.loads(tree.read(f"{FOLDER}/{slug}/{SESSION_FILE}") or ""))
+        return dict(json.loads(tree.read(f"{FOLDER}/{slug}/{DOSSIER_FILE}") or ""))
     return {}
 
 

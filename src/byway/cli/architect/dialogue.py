@@ -7,7 +7,7 @@ import click
 
 from byway.cli.architect import prompts, report
 from byway.cli.architect.interview import Interview
-from byway.cli.context import report_error
+from byway.cli.messages import report_error
 from byway.core.errors import Fault, InvalidInput
 from byway.core.shapes import shape_of
 from byway.decisions import confirmation, engine
@@ -47,8 +47,8 @@ def _converse(desk: Desk, case: Case) -> None:
     shown = None
     while (need := engine.need(case)).worksheet:
         step = next_step(case)
-        session = case.session
-        summary = (session.matrix(), session.profile, session.defence) if step is LAST else None
+        dossier = case.dossier
+        summary = (dossier.matrix(), dossier.profile, dossier.defence) if step is LAST else None
         screen = (need.slug, step, summary)
         if screen == shown:  # only what the last answer did is new
             report.paragraph(" ".join(need.notes))
@@ -84,14 +84,14 @@ def _menu(step: Step[Any]) -> str:
 
 
 def _answer(desk: Desk, case: Case, step: Step[Any], move: str) -> Case:
-    session = case.session
+    dossier = case.dossier
     interview, given = _prepare(case, step, move)
     faults: list[Fault] = []
     while True:
         given = interview.fill(shape_of(step.form), step.name, given, faults)
         try:
             answers, amend = {step.name: given}, move == "amend"
-            return engine.answer(desk, session.slug, answers, amend=amend, expect=session.digest())
+            return engine.answer(desk, dossier.slug, answers, amend=amend, expect=dossier.digest())
         except InvalidInput as error:
             if not error.faults:
                 raise
@@ -101,8 +101,8 @@ def _answer(desk: Desk, case: Case, step: Step[Any], move: str) -> Case:
 
 def _prepare(case: Case, step: Step[Any], move: str) -> tuple[Interview, Any]:
     """What need not be asked, and the defaults. A worksheet has none, so an agent must judge."""
-    session, start = case.session, step.start(case)
-    stated: dict[str, str] = {name: each.text for name, each in session.constraints.items()}
+    dossier, start = case.dossier, step.start(case)
+    stated: dict[str, str] = {name: each.text for name, each in dossier.constraints.items()}
     match step.name:
         case "constraints":
             for each in start["dimensions"].values():
@@ -115,9 +115,9 @@ def _prepare(case: Case, step: Step[Any], move: str) -> tuple[Interview, Any]:
         case "scores":
             return _prepare_scores(case, start, stated, amending=move == "amend")
         case "falsification":
-            matrix, notes = session.matrix(), {}
+            matrix, notes = dossier.matrix(), {}
             for name in (each for each in DIMENSIONS if each in start["challenged_scores"]):
-                note = session.scores[matrix.owners(case.leader.name, name)[0]][name].note
+                note = dossier.scores[matrix.owners(case.leader.name, name)[0]][name].note
                 start["challenged_scores"][name] = {"evidence_for": note}
                 notes[str(name)] = f"{case.leader.marks[name]}, because: {note}"
             return Interview({"evidence_for"}, notes), start
@@ -134,7 +134,7 @@ def _prepare_scores(
     """One candidate at a time, so that each is saved."""
     names = {name.casefold(): name for name in start}
     name = names[prompts.choose("Whose", [*names])] if amending else next(iter(start))
-    if amending or case.session.source_of(name):
+    if amending or case.dossier.source_of(name):
         return Interview((), stated), {name: start[name]}
     evidence = prompts.ask(f"Evidence for {name} (file#heading or file#L12)", GENERAL_KNOWLEDGE)
     return Interview({"evidence"}, stated), {name: {d: {"evidence": evidence} for d in DIMENSIONS}}

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from byway.cli.context import colour, emit_json, warn
+from byway.cli.context import emit_json
+from byway.cli.messages import colour, warn
 from byway.cli.table import fit, terminal_width, width_of
 from byway.core.text import one_line, printable
 

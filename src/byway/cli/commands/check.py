@@ -4,7 +4,8 @@ from itertools import groupby
 
 import click
 
-from byway.cli.context import colour, emit_json, json_option, pass_project
+from byway.cli.context import emit_json, json_option, pass_project
+from byway.cli.messages import colour
 from byway.core.text import one_line, plural, shorten
 from byway.detectors.check import Report, check
 from byway.detectors.finding import Finding

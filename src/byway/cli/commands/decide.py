@@ -76,7 +76,7 @@ def start(
 def list_(desk: Desk, as_json: bool) -> None:
     """Show the decisions that are under way."""
     rows = [
-        {"slug": case.session.slug, "step": engine.step_name(case), "problem": case.session.problem}
+        {"slug": case.dossier.slug, "step": engine.step_name(case), "problem": case.dossier.problem}
         for case in engine.under_way(desk)
     ]
     if as_json:
@@ -141,7 +141,7 @@ def confirm(
     """Confirm the recommendation and write the record. Only the person may."""
     require_person(desk.actor, "confirm a decision")
     case = engine.resume(desk, slug)
-    if not (yes or expect or case.session.confirmation):
+    if not (yes or expect or case.dossier.confirmation):
         confirmation.require_ready(case)
         chosen, need = confirmation.choice(case, override, reason), engine.need(case)
         if not as_json:
@@ -165,7 +165,7 @@ def confirm(
 @pass_desk
 def abandon(desk: Desk, slug: str, yes: bool, as_json: bool) -> None:
     """Drop an unfinished decision and its working papers."""
-    slug = engine.resume(desk, slug).session.slug
+    slug = engine.resume(desk, slug).dossier.slug
     if not (yes or ask_to_confirm(f"Delete the answers given for {slug}?")):
         raise NeedsConfirmation(
             f"This deletes the answers given for {slug}.", "Confirm with --yes."

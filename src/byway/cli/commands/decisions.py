@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 import click
 
 from byway.cli.architect import report
-from byway.cli.context import emit_json, invocation, json_option, pass_desk, pass_project, warn
+from byway.cli.context import emit_json, invocation, json_option, pass_desk, pass_project
+from byway.cli.messages import warn
 from byway.core.errors import InvalidInput
 from byway.core.text import one_line, plural, printable
 from byway.decisions import lookup, slugs

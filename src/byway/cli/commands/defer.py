@@ -4,8 +4,9 @@ import contextlib
 
 import click
 
-from byway.cli.context import json_option, pass_desk, warn
+from byway.cli.context import json_option, pass_desk
 from byway.cli.item_commands import expect_option, for_each, ids_argument
+from byway.cli.messages import warn
 from byway.core.clock import parse_when
 from byway.core.errors import InvalidInput
 from byway.core.record import Suggestion

@@ -6,7 +6,8 @@ from collections import Counter
 import click
 
 from byway.cli.adding import read_input
-from byway.cli.context import emit_json, json_option, pass_desk, warn
+from byway.cli.context import emit_json, json_option, pass_desk
+from byway.cli.messages import warn
 from byway.core.text import plural
 from byway.inbox.desk import Desk
 from byway.inbox.filing.ingest import ingest

@@ -5,9 +5,10 @@ from dataclasses import asdict
 import click
 
 from byway.cli.architect.prompts import read_file
-from byway.cli.context import emit_json, json_option, pass_desk, pass_project, warn
+from byway.cli.context import emit_json, json_option, pass_desk, pass_project
+from byway.cli.messages import warn
 from byway.core.text import one_line
-from byway.decisions import library
+from byway.decisions import knowledge_base
 from byway.inbox.desk import Desk
 from byway.project.project import Project
 
@@ -25,7 +26,9 @@ def command() -> None:
 @pass_desk
 def add(desk: Desk, location: str, file: str, replace: bool, as_json: bool) -> None:
     """File a Markdown entry and list it in the indexes."""
-    added = library.add(desk, location, read_file(file, library.ENTRY_LIMIT), replace=replace)
+    added = knowledge_base.add(
+        desk, location, read_file(file, knowledge_base.ENTRY_LIMIT), replace=replace
+    )
     for warning in added.warnings:
         warn(warning)
     if as_json:
@@ -40,7 +43,7 @@ def add(desk: Desk, location: str, file: str, replace: bool, as_json: bool) -> N
 @pass_project
 def search(project: Project, words: tuple[str, ...], as_json: bool) -> None:
     """Find the entries that have all of these words; with none, list every entry."""
-    found = library.search(project.root, " ".join(words))
+    found = knowledge_base.search(project.root, " ".join(words))
     if as_json:
         emit_json([{"path": s.path, "title": s.title, "description": s.description} for s in found])
     else:

@@ -4,9 +4,10 @@ from typing import Any
 
 import click
 
-from byway.cli.context import colour, emit_json, json_option, pass_desk, warn
+from byway.cli.context import emit_json, json_option, pass_desk
 from byway.cli.expired import tell_of_expired
 from byway.cli.filters import filter_options, query_from
+from byway.cli.messages import colour, warn
 from byway.cli.table import print_table
 from byway.core.text import plural
 from byway.inbox import lookup

@@ -2,7 +2,8 @@
 
 import click
 
-from byway.cli.context import emit_json, json_option, pass_desk, warn
+from byway.cli.context import emit_json, json_option, pass_desk
+from byway.cli.messages import warn
 from byway.core.text import plural, printable
 from byway.inbox.admin import migrate
 from byway.inbox.desk import Desk

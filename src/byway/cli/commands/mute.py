@@ -2,7 +2,8 @@
 
 import click
 
-from byway.cli.context import colour, emit_json, json_option, pass_desk
+from byway.cli.context import emit_json, json_option, pass_desk
+from byway.cli.messages import colour
 from byway.core.text import one_line
 from byway.inbox.desk import Desk
 from byway.inbox.memory import mutes

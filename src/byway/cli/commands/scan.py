@@ -9,7 +9,8 @@ from pathlib import Path
 
 import click
 
-from byway.cli.context import emit_json, json_option, pass_desk, warn
+from byway.cli.context import emit_json, json_option, pass_desk
+from byway.cli.messages import warn
 from byway.cli.table import print_table
 from byway.core.text import one_line, plural
 from byway.detectors.scan import Progress, Scan, scan

@@ -4,7 +4,8 @@ import sys
 
 import click
 
-from byway.cli.context import emit_json, json_option, pass_desk, warn
+from byway.cli.context import emit_json, json_option, pass_desk
+from byway.cli.messages import warn
 from byway.core.text import plural, printable
 from byway.inbox.desk import Desk
 from byway.inbox.memory import model_files

@@ -6,7 +6,8 @@ from typing import Any
 
 import click
 
-from byway.cli.context import emit_json, json_option, pass_project, warn
+from byway.cli.context import emit_json, json_option, pass_project
+from byway.cli.messages import warn
 from byway.core.clock import local_text, stamp
 from byway.core.text import one_line, plural, shorten
 from byway.project.project import Project

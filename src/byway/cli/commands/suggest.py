@@ -7,7 +7,8 @@ import click
 
 from byway.actions.process_group import exit_on_signals
 from byway.cli import shortlist_view as view
-from byway.cli.context import emit_json, json_option, pass_desk, warn
+from byway.cli.context import emit_json, json_option, pass_desk
+from byway.cli.messages import warn
 from byway.inbox.desk import Desk
 from byway.llm.exchange import RepliesNeeded
 from byway.runtime import upkeep

@@ -1,6 +1,6 @@
-"""The master index of decisions and its history.
+"""The master index of decisions and its archive, `history.md`.
 
-Columns are read by header, and a row leaves the index only after it is safe in the history.
+Columns are read by header, and a row leaves the index only after it is safe in the archive.
 """
 
 import re
@@ -15,7 +15,7 @@ from byway.documents.outline import Row, Table, as_line, bare, table_head
 from byway.documents.page import Page
 
 INDEX = f"{FOLDER}/CLAUDE.md"
-HISTORY = f"{FOLDER}/history.md"
+ARCHIVE = f"{FOLDER}/history.md"
 RECENT_ROWS = 5
 LINE_BUDGET = 80
 IN_PROGRESS = "being evaluated"
@@ -48,7 +48,7 @@ _NEW_INDEX = "\n".join(
         "",
     ]
 )
-_NEW_HISTORY = """\
+_NEW_ARCHIVE = """\
 # Architecture Decisions — Full History
 
 > Rows that have left [the index](CLAUDE.md). Nothing is ever taken out of this file.
@@ -103,7 +103,7 @@ class MasterIndex:
 
     def __init__(self, root: Path) -> None:
         self.page = Page(root, INDEX, _NEW_INDEX)
-        self.history = Page(root, HISTORY, _NEW_HISTORY)
+        self.archive = Page(root, ARCHIVE, _NEW_ARCHIVE)
         self.archived = 0
 
     @property
@@ -118,9 +118,9 @@ class MasterIndex:
             if standing in (None, kind)
         ]
 
-    def slugs_in_history(self, column: str) -> set[str]:
-        """The slugs in those of the history's tables that have this column."""
-        tables = (each for each in self.history.outline.tables if column in each.columns)
+    def archived_slugs(self, column: str) -> set[str]:
+        """The slugs in those of the archive's tables that have this column."""
+        tables = (each for each in self.archive.outline.tables if column in each.columns)
         return {_slug(table, row) for table in tables for row in table.rows}
 
     def put(self, entry: Entry) -> None:
@@ -138,7 +138,7 @@ class MasterIndex:
             self.page.splice(position, position, [line])
 
     def retire(self, rows: list[Listed]) -> None:
-        """Move rows to the history. Byway's own work-in-progress rows just go."""
+        """Move rows to the archive. Byway's own work-in-progress rows just go."""
         kept = (each for each in rows if each.table.cell(each.row, "status") != IN_PROGRESS)
         for _, same_table in groupby(kept, lambda each: each.table.line):
             self._keep(list(same_table))
@@ -146,14 +146,14 @@ class MasterIndex:
 
     def note_superseded(self, old: Entry, successor: str, reason: str) -> None:
         cells = {**old.cells(), "superseded by": successor, "reason": as_line(reason)}
-        table = self._history_table("Superseded Decisions", _SUPERSEDED)
-        self._add_to_history(table, [table.compose(cells)])
+        table = self._archive_table("Superseded Decisions", _SUPERSEDED)
+        self._add_to_archive(table, [table.compose(cells)])
 
     def trim(self) -> str:
         """Archive the oldest accepted rows. Returns a warning if the index stays too long."""
         self.retire(self._oldest_first()[:-RECENT_ROWS])
         if self.archived or self.length > LINE_BUDGET:
-            self._point_to_history()
+            self._point_to_archive()
         excess = self.length - LINE_BUDGET
         spare = self._oldest_first()[:-1]
         if excess > len(spare):
@@ -165,18 +165,18 @@ class MasterIndex:
         return ""
 
     def save(self) -> None:
-        """The history goes first: a crash in between repeats a row, and never loses one."""
-        if self.history.text != _NEW_HISTORY:
-            self._point_to_history()
-            self.history.save()
+        """The archive goes first: a crash in between repeats a row, and never loses one."""
+        if self.archive.text != _NEW_ARCHIVE:
+            self._point_to_archive()
+            self.archive.save()
         self.page.save()
 
     def _oldest_first(self) -> list[Listed]:
         return sorted(self.rows("confirmed"), key=lambda each: (each.date, -each.row.line))
 
-    def _point_to_history(self) -> None:
-        has_history = self.archived or self.history.text != _NEW_HISTORY
-        if has_history and "(history.md)" not in self.page.text:
+    def _point_to_archive(self) -> None:
+        has_archive = self.archived or self.archive.text != _NEW_ARCHIVE
+        if has_archive and "(history.md)" not in self.page.text:
             self.page.append(f"## Archived\n\n{_POINTER}")
 
     def _tables(self) -> list[tuple[Standing, Table]]:
@@ -198,7 +198,7 @@ class MasterIndex:
     def _keep(self, rows: list[Listed]) -> None:
         source, standing = rows[0].table, rows[0].standing
         title = f"Formerly {_SECTION_WORDS[standing].title()}"
-        table = self._history_table(
+        table = self._archive_table(
             "Accepted Decisions" if standing == "confirmed" else title, source.header
         )
 
@@ -209,22 +209,22 @@ class MasterIndex:
             cells = [*row.cells[:last], " \\| ".join(row.cells[last:])]
             return table.compose(dict(zip(source.columns, cells, strict=False)))
 
-        self._add_to_history(table, [moved(each.row) for each in rows])
+        self._add_to_archive(table, [moved(each.row) for each in rows])
         self.archived += len(rows)
 
-    def _history_table(self, title: str, header: list[str]) -> Table:
+    def _archive_table(self, title: str, header: list[str]) -> Table:
         """A table with all of these columns, so that no cell is dropped."""
         wanted = [bare(name).casefold() for name in header]
         distinct = len(set(wanted)) == len(wanted)
-        for table in self.history.outline.tables:
+        for table in self.archive.outline.tables:
             if table.columns == wanted or (distinct and set(wanted) <= set(table.columns)):
                 return table
-        return self.history.add_table(title, header)
+        return self.archive.add_table(title, header)
 
-    def _add_to_history(self, table: Table, lines: list[str]) -> None:
-        there = {self.history.outline.lines[row.line] for row in table.rows}
+    def _add_to_archive(self, table: Table, lines: list[str]) -> None:
+        there = {self.archive.outline.lines[row.line] for row in table.rows}
         new = [line for line in dict.fromkeys(lines) if line not in there]
-        self.history.splice(table.end, table.end, new)
+        self.archive.splice(table.end, table.end, new)
 
 
 def _slug(table: Table, row: Row) -> str:

@@ -23,7 +23,7 @@ class Listing(Step[Candidates]):
     )
 
     def needed(self, case: Case) -> bool:
-        return not case.session.candidates or case.session.surveyed_after < len(case.session.rounds)
+        return not case.dossier.candidates or case.dossier.surveyed_after < len(case.dossier.rounds)
 
     def facts(self, case: Case) -> Facts:
         return {
@@ -33,9 +33,9 @@ class Listing(Step[Candidates]):
 
     def start(self, case: Case) -> list[Any]:
         """Those listed so far, joined by what research has filed since."""
-        session = case.session
-        listed = {each.name.casefold(): msgspec.to_builtins(each) for each in session.candidates}
-        for round_ in session.rounds[session.surveyed_after :]:
+        dossier = case.dossier
+        listed = {each.name.casefold(): msgspec.to_builtins(each) for each in dossier.candidates}
+        for round_ in dossier.rounds[dossier.surveyed_after :]:
             for each in (request for request in round_.requests if request.outcome == "filed"):
                 name = each.subject.name
                 listed.setdefault(name.casefold(), {"name": name})["source"] = each.path
@@ -65,25 +65,25 @@ class Listing(Step[Candidates]):
         return faults
 
     def apply(self, case: Case, answer: Candidates) -> None:
-        session = case.session
-        before, now = session.candidates, answer
+        dossier = case.dossier
+        before, now = dossier.candidates, answer
         kept = {each.name for each in now if each in before}
-        session.candidates = now
-        session.surveyed_after = len(session.rounds)
+        dossier.candidates = now
+        dossier.surveyed_after = len(dossier.rounds)
         case.look_again()
         if len(kept) == len(before) == len(now):
             return
-        session.scores = {name: row for name, row in session.scores.items() if name in kept}
-        session.composites = [c for c in session.composites if kept.issuperset(c.components)]
+        dossier.scores = {name: row for name, row in dossier.scores.items() if name in kept}
+        dossier.composites = [c for c in dossier.composites if kept.issuperset(c.components)]
         # With other candidates, the falsification and the declined offers no longer apply.
-        session.attacks = []
-        session.waived = [name for name in session.waived if name in ("dependencies", "coverage")]
+        dossier.attacks = []
+        dossier.waived = [name for name in dossier.waived if name in ("dependencies", "coverage")]
         if before:
-            session.loaded = [e.name for e in now if e.name not in kept or e.name in session.loaded]
+            dossier.loaded = [e.name for e in now if e.name not in kept or e.name in dossier.loaded]
         elif len(now) > BATCH:
-            session.loaded = list(case.earlier.load_order())[:BATCH]
+            dossier.loaded = list(case.earlier.load_order())[:BATCH]
         else:
-            session.loaded = [each.name for each in now]
+            dossier.loaded = [each.name for each in now]
         case.log("candidates-listed", f"{', '.join(each.name for each in now)}.")
 
 
@@ -95,7 +95,7 @@ class AllDisqualified(Listing):
     )
 
     def needed(self, case: Case) -> bool:
-        return case.session.matrix().leader is None or len(case.session.scores) < 2
+        return case.dossier.matrix().leader is None or len(case.dossier.scores) < 2
 
 
 class LoadOrder(Step[LoadChoice]):
@@ -107,21 +107,21 @@ class LoadOrder(Step[LoadChoice]):
     )
 
     def needed(self, case: Case) -> bool:
-        session = case.session
-        return self.name not in session.waived and len(session.loaded) < len(session.candidates)
+        dossier = case.dossier
+        return self.name not in dossier.waived and len(dossier.loaded) < len(dossier.candidates)
 
     def facts(self, case: Case) -> Facts:
-        order, loaded = case.earlier.load_order().items(), case.session.loaded
+        order, loaded = case.earlier.load_order().items(), case.dossier.loaded
         return {
             "Loaded": [f"{name}: {why}" for name, why in order if name in loaded],
             "Waiting": [f"{name}: {why}" for name, why in order if name not in loaded],
         }
 
     def apply(self, case: Case, answer: LoadChoice) -> None:
-        session = case.session
-        waiting = [name for name in case.earlier.load_order() if name not in session.loaded]
+        dossier = case.dossier
+        waiting = [name for name in case.earlier.load_order() if name not in dossier.loaded]
         if answer.choice == "more":
-            session.loaded += waiting[:BATCH]
+            dossier.loaded += waiting[:BATCH]
         else:
-            session.waived.append(self.name)
+            dossier.waived.append(self.name)
             case.log("candidates-left-out", f"Not scored: {', '.join(waiting)}.")

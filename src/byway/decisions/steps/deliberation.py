@@ -10,10 +10,10 @@ from byway.decisions import stubs, summary
 from byway.decisions.answers import DIMENSIONS, Defence, Move
 from byway.decisions.case import Case
 from byway.decisions.checklist import thinnest_score
+from byway.decisions.dossier import Turn
 from byway.decisions.evidence import project_path
 from byway.decisions.slugs import slugify
 from byway.decisions.steps.step import Facts, Step, by_name, one_of
-from byway.decisions.unfinished import Turn
 
 
 class Defending(Step[Defence]):
@@ -26,27 +26,27 @@ class Defending(Step[Defence]):
     )
 
     def needed(self, case: Case) -> bool:
-        defence = case.session.defence
-        if defence is None or case.session.defended != case.leader.name:
+        defence = case.dossier.defence
+        if defence is None or case.dossier.defended != case.leader.name:
             return True
         return set(defence.why_not) != set(_others(case))
 
     def facts(self, case: Case) -> Facts:
-        matrix = case.session.matrix()
+        matrix = case.dossier.matrix()
         return {
-            "Constraints": summary.constraint_lines(case.session),
+            "Constraints": summary.constraint_lines(case.dossier),
             "Scores": summary.score_lines(matrix),
             "Falsification": summary.falsification_lines(case),
             "For the reflection": [
-                f"Least supported score: {thinnest_score(case.session, case.leader.name)}",
+                f"Least supported score: {thinnest_score(case.dossier, case.leader.name)}",
                 f"Last candidate: {matrix.ranking[-1].name}",
             ],
         }
 
     def start(self, case: Case) -> dict[str, Any]:
-        session = case.session
-        same = session.defence and session.defended == case.leader.name
-        before = msgspec.to_builtins(session.defence) if same else {}
+        dossier = case.dossier
+        same = dossier.defence and dossier.defended == case.leader.name
+        before = msgspec.to_builtins(dossier.defence) if same else {}
         reasons = before.get("why_not", {})
         return {**before, "why_not": {name: reasons.get(name, "") for name in _others(case)}}
 
@@ -66,12 +66,12 @@ class Defending(Step[Defence]):
         return faults
 
     def apply(self, case: Case, answer: Defence) -> None:
-        session = case.session
-        if session.defence and not session.mark:
-            session.mark = "REVISED"
-        session.defence, session.defended = answer, case.leader.name
-        session.first_presented = session.first_presented or session.defended
-        case.log("recommended", f"{session.defended} awaits the person's confirmation.")
+        dossier = case.dossier
+        if dossier.defence and not dossier.mark:
+            dossier.mark = "REVISED"
+        dossier.defence, dossier.defended = answer, case.leader.name
+        dossier.first_presented = dossier.first_presented or dossier.defended
+        case.log("recommended", f"{dossier.defended} awaits the person's confirmation.")
 
 
 class Deliberating(Step[Move]):
@@ -89,12 +89,12 @@ class Deliberating(Step[Move]):
         return summary.defence(case)
 
     def start(self, case: Case) -> dict[str, Any]:
-        return {"weights": dict(case.session.matrix().weights)}
+        return {"weights": dict(case.dossier.matrix().weights)}
 
     def faults(self, case: Case, answer: Move) -> list[Fault]:
         faults: list[Fault] = []
         given = by_name(answer.weights, DIMENSIONS, f"{self.name}.weights", faults)
-        before: dict[Any, int] = dict(case.session.matrix().weights)
+        before: dict[Any, int] = dict(case.dossier.matrix().weights)
         answer.weights = {d: weight for d, weight in given.items() if weight != before.get(d)}
         if answer.kind == "reweight" and not answer.weights:
             faults.append(Fault(f"{self.name}.weights", "no weight differs from what it is now"))
@@ -103,25 +103,25 @@ class Deliberating(Step[Move]):
         for number, each in enumerate(answer.rescore, 1):
             field = f"{self.name}.rescore.{number}"
             each.candidate = one_of(
-                each.candidate, case.session.scores, f"{field}.candidate", faults
+                each.candidate, case.dossier.scores, f"{field}.candidate", faults
             )
             faults += case.check_evidence(each.candidate, each.to, f"{field}.to")
         return faults
 
     def apply(self, case: Case, answer: Move) -> None:
-        turn = Turn(answer, case.ledger.today, case.ledger.actor, "")
+        turn = Turn(answer, case.folder.today, case.folder.actor, "")
         if answer.kind == "tangent":
             _capture(case, turn)
         else:
             _reconsider(case, turn)
-        case.session.turns.append(turn)
+        case.dossier.turns.append(turn)
         case.notes.append(turn.effect)
 
 
 def _reconsider(case: Case, turn: Turn) -> None:
-    session, move, before = case.session, turn.move, case.leader.name
+    dossier, move, before = case.dossier, turn.move, case.leader.name
     changes = []
-    for name, constraint in session.constraints.items():
+    for name, constraint in dossier.constraints.items():
         if move.weights.get(name, constraint.weight) != constraint.weight:
             changes.append(
                 f"The weight of {name} went from {constraint.weight} to {move.weights[name]}."
@@ -131,13 +131,13 @@ def _reconsider(case: Case, turn: Turn) -> None:
             changes.append(f"The {name} constraint was: {constraint.text.rstrip('.')}.")
             constraint.text = move.constraint
     for each in move.rescore:
-        row = session.scores[each.candidate]
+        row = dossier.scores[each.candidate]
         old = row[each.dimension].score
         changes.append(f"{each.candidate} on {each.dimension} went from {old} to {each.to.score}.")
         row[each.dimension] = copy.copy(each.to)
-    after = session.matrix().leader
+    after = dossier.matrix().leader
     if changes:
-        session.mark = "REWEIGHTED" if move.kind == "reweight" else "REVISED"
+        dossier.mark = "REWEIGHTED" if move.kind == "reweight" else "REVISED"
     if after is None:
         changes.append("No candidate is left.")
     else:
@@ -146,14 +146,14 @@ def _reconsider(case: Case, turn: Turn) -> None:
 
 
 def _capture(case: Case, turn: Turn) -> None:
-    move, parent = turn.move, case.session.slug
+    move, parent = turn.move, case.dossier.slug
     status = move.disposition or "deferred"
-    until = stubs.resume_condition(move.until, case.ledger.desk.now())
+    until = stubs.resume_condition(move.until, case.folder.desk.now())
     turn.tangent_slug = slugify(move.topic)
     context = f"It came up while deciding {parent}."
     reason = f'The person said: "{move.words}"'
     stub = stubs.Stub(turn.tangent_slug, move.topic, status, reason, until, context, parent=parent)
-    if stubs.write_unless_known(case.ledger, stub):
+    if stubs.write_unless_known(case.folder, stub):
         turn.effect = f"Recorded as {status}: {turn.tangent_slug}."
     else:
         turn.effect = f"{turn.tangent_slug} has a record already, which is unchanged."
@@ -168,7 +168,7 @@ def _capture(case: Case, turn: Turn) -> None:
 
 
 def _others(case: Case) -> list[str]:
-    return [row.name for row in case.session.matrix().ranking[1:]]
+    return [row.name for row in case.dossier.matrix().ranking[1:]]
 
 
 def _needs_words(text: str, field: str) -> list[Fault]:

@@ -6,9 +6,9 @@ from byway.core.errors import Fault
 from byway.decisions import sensitivity
 from byway.decisions.answers import DIMENSIONS, HIGH_MARKS, Dimension, Falsification
 from byway.decisions.case import Case
+from byway.decisions.dossier import Attack
 from byway.decisions.steps.step import Facts, Step, by_name
 from byway.decisions.summary import constraint_lines, score_lines
-from byway.decisions.unfinished import Attack
 
 _NOBODY = {"none", "none identified", "n/a"}
 
@@ -23,20 +23,20 @@ class Falsifying(Step[Falsification]):
 
     def needed(self, case: Case) -> bool:
         leader = case.leader
-        attack = case.session.attack_on(leader.name)
+        attack = case.dossier.attack_on(leader.name)
         return attack is None or any(leader.marks[d] > attack.left_at(d) for d in _high(case))
 
     def facts(self, case: Case) -> Facts:
-        session, matrix = case.session, case.session.matrix()
+        dossier, matrix = case.dossier, case.dossier.matrix()
         claims = [
             f"{dimension} {score.score} ({owner}): {score.note} [{score.evidence}] "
             f"Would be a 2 if: {score.would_be_2_if}"
             for dimension in _high(case)
             for owner in matrix.owners(case.leader.name, dimension)
-            for score in [session.scores[owner][dimension]]
+            for score in [dossier.scores[owner][dimension]]
         ]
         return {
-            "Constraints": constraint_lines(session),
+            "Constraints": constraint_lines(dossier),
             "Scores": score_lines(matrix),
             "Leader and runner-up": [f"{case.leader.name}, then {matrix.ranking[1].name}"],
             "The leader's high scores": claims,
@@ -63,8 +63,8 @@ class Falsifying(Step[Falsification]):
         return faults
 
     def apply(self, case: Case, answer: Falsification) -> None:
-        session, matrix, leader = case.session, case.session.matrix(), case.leader
-        session.attacks.append(
+        dossier, matrix, leader = case.dossier, case.dossier.matrix(), case.leader
+        dossier.attacks.append(
             Attack(leader.name, matrix.ranking[1].name, dict(leader.marks), answer)
         )
         weakened = []
@@ -73,17 +73,17 @@ class Falsifying(Step[Falsification]):
             if challenge and challenge.new_score:
                 weakened.append(f"{dimension} {leader.marks[dimension]} to {challenge.new_score}")
                 for owner in matrix.owners(leader.name, dimension):
-                    score = session.scores[owner][dimension]
+                    score = dossier.scores[owner][dimension]
                     score.score = min(score.score, challenge.new_score)
                     score.note += f" Weakened by falsification: {challenge.evidence_against}"
         # From here on, a changed score or weight does not reopen the earlier offers.
-        session.waived = sorted(
-            {*session.waived, "composites", "thin-coverage"} - {"missing-candidates"}
+        dossier.waived = sorted(
+            {*dossier.waived, "composites", "thin-coverage"} - {"missing-candidates"}
         )
-        after = session.matrix().leader
+        after = dossier.matrix().leader
         outcome = "It still leads."
         if after is None or after.name != leader.name:
-            session.mark = "REVISED"
+            dossier.mark = "REVISED"
             outcome = f"{after.name} now leads." if after else "No candidate is left."
         summary = (
             f"{leader.name} was challenged. Weakened: {', '.join(weakened) or 'nothing'}. {outcome}"

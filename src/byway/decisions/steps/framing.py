@@ -30,8 +30,8 @@ class Dependencies(Step[DependencyChoice]):
     instruction = "This rests on decisions that are still open, and could clash with them later."
 
     def needed(self, case: Case) -> bool:
-        session = case.session
-        return not (session.profile or self.name in session.waived) and bool(self._open(case))
+        dossier = case.dossier
+        return not (dossier.profile or self.name in dossier.waived) and bool(self._open(case))
 
     def facts(self, case: Case) -> Facts:
         return {"Still open": self._open(case)}
@@ -39,14 +39,14 @@ class Dependencies(Step[DependencyChoice]):
     def apply(self, case: Case, answer: DependencyChoice) -> None:
         waiting = self._open(case)
         if answer.choice == "proceed":
-            case.session.waived.append(self.name)
+            case.dossier.waived.append(self.name)
             case.log("dependency-waived", f"Evaluated ahead of {', '.join(waiting)}.")
             return
         discard(case)
-        case.notes.append(f"Left {case.session.slug} as it was.")
+        case.notes.append(f"Left {case.dossier.slug} as it was.")
         if answer.choice == "switch":
             known = {each.slug: each for each in case.survey.decisions}.get(waiting[0])
-            case.become(begin(case.ledger, waiting[0], "revision" if known else None))
+            case.become(begin(case.folder, waiting[0], "revision" if known else None))
 
     def _open(self, case: Case) -> list[str]:
         record = case.record
@@ -59,11 +59,11 @@ class Scope(Step[ScopeChoice]):
     instruction = "These specs and decisions touch the same concepts. Do they belong in the scope?"
 
     def needed(self, case: Case) -> bool:
-        return not (case.session.scope or case.session.profile) and bool(case.survey.references)
+        return not (case.dossier.scope or case.dossier.profile) and bool(case.survey.references)
 
     def facts(self, case: Case) -> Facts:
         return {
-            "Keywords": [", ".join(case.session.keywords)],
+            "Keywords": [", ".join(case.dossier.keywords)],
             "Cross-references": [str(each) for each in case.survey.references],
         }
 
@@ -73,7 +73,7 @@ class Scope(Step[ScopeChoice]):
             case.log("scope-widened", f"Added to the problem: {answer.addition}", found)
         else:
             case.log("scope-narrowed", f"Kept narrow on purpose: {answer.reason}", found)
-        case.session.scope = answer
+        case.dossier.scope = answer
         case.look_again()
 
 
@@ -88,17 +88,17 @@ class Constraints(Step[Profile]):
     )
 
     def needed(self, case: Case) -> bool:
-        return case.session.profile is None
+        return case.dossier.profile is None
 
     def facts(self, case: Case) -> Facts:
         return {"Dimensions": [f"{name}: {covers}" for name, covers in COVERS.items()]}
 
     def start(self, case: Case) -> dict[str, Any]:
-        if case.session.profile:
-            return dict(msgspec.to_builtins(case.session.profile))
+        if case.dossier.profile:
+            return dict(msgspec.to_builtins(case.dossier.profile))
         version = case.record.version if case.record else 1
         names = (f"constraints-v{version}.md", "constraints.md")
-        texts = (case.tree.read(f"{FOLDER}/{case.session.slug}/{name}") for name in names)
+        texts = (case.tree.read(f"{FOLDER}/{case.dossier.slug}/{name}") for name in names)
         before = Outline(next(filter(None, texts), ""))
         stated = {d: {"text": plain(before.text(CONSTRAINT_HEADINGS[d], d))} for d in DIMENSIONS}
         return {"dimensions": stated}
@@ -109,10 +109,10 @@ class Constraints(Step[Profile]):
         return []
 
     def apply(self, case: Case, answer: Profile) -> None:
-        event = "constraints-amended" if case.session.profile else "created"
-        case.session.profile = answer
+        event = "constraints-amended" if case.dossier.profile else "created"
+        case.dossier.profile = answer
         weights = ", ".join(f"{name} {each.weight}" for name, each in answer.dimensions.items())
-        fields = {"Weights": weights, "Unknown": ", ".join(case.session.unknowns) or "none"}
+        fields = {"Weights": weights, "Unknown": ", ".join(case.dossier.unknowns) or "none"}
         case.log(event, f"Constraints recorded. Binding: {', '.join(answer.binding)}.", fields)
         case.look_again()
 
@@ -126,10 +126,10 @@ class ConstraintFalsification(Step[ConstraintCheck]):
     )
 
     def needed(self, case: Case) -> bool:
-        return case.session.check is None
+        return case.dossier.check is None
 
     def facts(self, case: Case) -> Facts:
-        stated = [f"{name}: {each.text}" for name, each in case.session.constraints.items()]
+        stated = [f"{name}: {each.text}" for name, each in case.dossier.constraints.items()]
         sources = self._sources(case) or ["None found; check the code that the decision touches."]
         return {
             "Stated so far": stated,
@@ -157,8 +157,8 @@ class ConstraintFalsification(Step[ConstraintCheck]):
         return faults
 
     def apply(self, case: Case, answer: ConstraintCheck) -> None:
-        case.session.check = answer
-        case.session.checked_on = case.ledger.today
+        case.dossier.check = answer
+        case.dossier.checked_on = case.folder.today
         added = sum(each.outcome == "added" for each in answer.implied)
         case.log(
             "constraints-falsified",

@@ -4,11 +4,11 @@ from abc import abstractmethod
 from typing import Any
 
 from byway.core.errors import Fault, InvalidInput
-from byway.decisions import library, stubs
+from byway.decisions import knowledge_base, stubs
 from byway.decisions.answers import ResearchChoice, ResearchReport
 from byway.decisions.case import Case
+from byway.decisions.dossier import RESEARCH_ROUNDS, Dossier, Request, Round
 from byway.decisions.steps.step import Facts, Step, one_of
-from byway.decisions.unfinished import RESEARCH_ROUNDS, Request, Round, Session
 
 
 class Offer(Step[ResearchChoice]):
@@ -21,51 +21,51 @@ class Offer(Step[ResearchChoice]):
         """Why research might help; nothing if it is not called for."""
 
     def needed(self, case: Case) -> bool:
-        session = case.session
-        return session.may_research and self.name not in session.waived and bool(self.gaps(case))
+        dossier = case.dossier
+        return dossier.may_research and self.name not in dossier.waived and bool(self.gaps(case))
 
     def facts(self, case: Case) -> Facts:
-        used = f"{len(case.session.rounds)} of {RESEARCH_ROUNDS} used"
+        used = f"{len(case.dossier.rounds)} of {RESEARCH_ROUNDS} used"
         return {"Gaps": self.gaps(case), "Research rounds": [used]}
 
     def faults(self, case: Case, answer: ResearchChoice) -> list[Fault]:
         faults = []
         for number, subject in enumerate(answer.subjects, 1):
             try:
-                library.entry_path(case.tree.root, subject.place, subject.name)
+                knowledge_base.entry_path(case.tree.root, subject.place, subject.name)
             except InvalidInput as error:
                 faults.append(Fault(f"{self.name}.subjects.{number}.place", error.cause))
         return faults
 
     def apply(self, case: Case, answer: ResearchChoice) -> None:
-        session, gaps = case.session, " ".join(self.gaps(case))
+        dossier, gaps = case.dossier, " ".join(self.gaps(case))
         if answer.choice == "continue":
-            session.waived.append(self.name)
+            dossier.waived.append(self.name)
             case.log("research-declined", f"Went on without research ({self.name}). {gaps}")
         elif answer.choice == "defer":
             self._park(case, answer.until, gaps)
         else:
             root = case.tree.root
-            wanted = {library.entry_path(root, e.place, e.name): e for e in answer.subjects}
+            wanted = {knowledge_base.entry_path(root, e.place, e.name): e for e in answer.subjects}
             requests = [Request(subject, path) for path, subject in wanted.items()]
-            session.rounds.append(Round(case.ledger.today, requests))
+            dossier.rounds.append(Round(case.folder.today, requests))
             names = ", ".join(each.name for each in wanted.values())
-            summary = f"Round {len(session.rounds)} of {RESEARCH_ROUNDS}: {names}."
+            summary = f"Round {len(dossier.rounds)} of {RESEARCH_ROUNDS}: {names}."
             case.log("research-commissioned", summary, {"Because": gaps})
 
     def _park(self, case: Case, until: str, gaps: str) -> None:
-        session, record = case.session, case.record
-        until = stubs.resume_condition(until, case.ledger.desk.now())
+        dossier, record = case.dossier, case.record
+        until = stubs.resume_condition(until, case.folder.desk.now())
         if record and record.is_settled:
             case.log("revision-deferred", f"The record stands for now. Resume when: {until}")
         elif record and record.standing == "deferred" and record.in_own_folder:
-            stubs.update_deferral(case.ledger, record, until, f"Research is missing. {gaps}")
+            stubs.update_deferral(case.folder, record, until, f"Research is missing. {gaps}")
         else:
             reason = "Research has to come first."
-            stub = stubs.Stub(session.slug, session.statement, "deferred", reason, until, gaps)
-            stubs.write(case.ledger, stub)
-        case.notes.append(f"Deferred. `byway decide {session.slug}` takes it up at this step.")
-        case.ledger.save(session)
+            stub = stubs.Stub(dossier.slug, dossier.statement, "deferred", reason, until, gaps)
+            stubs.write(case.folder, stub)
+        case.notes.append(f"Deferred. `byway decide {dossier.slug}` takes it up at this step.")
+        case.folder.save(dossier)
         case.ended = True
 
 
@@ -77,11 +77,11 @@ class Coverage(Offer):
     )
 
     def gaps(self, case: Case) -> list[str]:
-        if case.session.candidates or any(lead.direct for lead in case.survey.leads):
+        if case.dossier.candidates or any(lead.direct for lead in case.survey.leads):
             return []
         if not case.survey.categories:
             return ["The knowledge base is empty."]
-        return [f"No entry is about {', '.join(case.session.keywords)}."]
+        return [f"No entry is about {', '.join(case.dossier.keywords)}."]
 
     def facts(self, case: Case) -> Facts:
         nearby = [str(lead) for lead in case.survey.leads]
@@ -94,14 +94,14 @@ class NamedOffer(Offer):
     lack: str
 
     @abstractmethod
-    def approaches(self, session: Session) -> list[str]: ...
+    def approaches(self, dossier: Dossier) -> list[str]: ...
 
     def gaps(self, case: Case) -> list[str]:
         return [f"{each['name']} {self.lack}." for each in self.start(case)["subjects"]]
 
     def start(self, case: Case) -> dict[str, Any]:
-        requested = {each.subject.name.casefold() for each in case.session.requests}
-        names = self.approaches(case.session)
+        requested = {each.subject.name.casefold() for each in case.dossier.requests}
+        names = self.approaches(case.dossier)
         return {"subjects": [{"name": n} for n in names if n.casefold() not in requested]}
 
 
@@ -110,9 +110,9 @@ class Unresearched(NamedOffer):
     instruction = "Some candidates have no entry. Going on scores them from general knowledge."
     lack = "is not in the knowledge base"
 
-    def approaches(self, session: Session) -> list[str]:
-        bare = [each.name for each in session.candidates if not each.source]
-        return [] if "coverage" in session.waived else [n for n in bare if n not in session.scores]
+    def approaches(self, dossier: Dossier) -> list[str]:
+        bare = [each.name for each in dossier.candidates if not each.source]
+        return [] if "coverage" in dossier.waived else [n for n in bare if n not in dossier.scores]
 
 
 class Overlooked(NamedOffer):
@@ -120,9 +120,9 @@ class Overlooked(NamedOffer):
     instruction = "The falsification named approaches that nobody has scored."
     lack = "was not considered"
 
-    def approaches(self, session: Session) -> list[str]:
-        listed = {each.name for each in session.candidates}
-        return [name for name in session.unscored() if name not in listed]
+    def approaches(self, dossier: Dossier) -> list[str]:
+        listed = {each.name for each in dossier.candidates}
+        return [name for name in dossier.unscored() if name not in listed]
 
 
 class ThinCoverage(Offer):
@@ -130,7 +130,7 @@ class ThinCoverage(Offer):
     instruction = "The scores suggest that a better approach may be missing."
 
     def gaps(self, case: Case) -> list[str]:
-        return case.session.matrix().thin_signals()
+        return case.dossier.matrix().thin_signals()
 
 
 class Research(Step[ResearchReport]):
@@ -142,14 +142,14 @@ class Research(Step[ResearchReport]):
     )
 
     def needed(self, case: Case) -> bool:
-        return any(not each.received for each in case.session.rounds)
+        return any(not each.received for each in case.dossier.rounds)
 
     def facts(self, case: Case) -> Facts:
-        slug = case.session.slug
+        slug = case.dossier.slug
         commands = [
             f"{each.subject.name} ({each.subject.why}): "
             + ("filed" if self._is_filed(case, each) else f"byway kb add {each.location} FILE")
-            for each in case.session.rounds[-1].requests
+            for each in case.dossier.rounds[-1].requests
         ]
         return {
             "Brief": [f".decisions/{slug}/{case.paper('research-brief')}"],
@@ -158,7 +158,7 @@ class Research(Step[ResearchReport]):
 
     def faults(self, case: Case, answer: ResearchReport) -> list[Fault]:
         faults: list[Fault] = []
-        requests, field = case.session.rounds[-1].requests, f"{self.name}.abandoned"
+        requests, field = case.dossier.rounds[-1].requests, f"{self.name}.abandoned"
         names = [each.subject.name for each in requests]
         answer.abandoned = [one_of(name, names, field, faults) for name in answer.abandoned]
         for each in requests:
@@ -170,13 +170,13 @@ class Research(Step[ResearchReport]):
         return faults
 
     def apply(self, case: Case, answer: ResearchReport) -> None:
-        latest = case.session.rounds[-1]
+        latest = case.dossier.rounds[-1]
         for each in latest.requests:
             each.outcome = "filed" if self._is_filed(case, each) else "abandoned"
-        for round_ in case.session.rounds:
+        for round_ in case.dossier.rounds:
             round_.received = True
         outcomes = (f"{each.path} {each.outcome}" for each in latest.requests)
-        case.log("research-received", f"Round {len(case.session.rounds)}: {'; '.join(outcomes)}.")
+        case.log("research-received", f"Round {len(case.dossier.rounds)}: {'; '.join(outcomes)}.")
         case.look_again()
 
     def _is_filed(self, case: Case, request: Request) -> bool:

@@ -28,41 +28,41 @@ class Scoring(Step[Scores]):
 
     def facts(self, case: Case) -> Facts:
         sources = []
-        for name in self._waiting(case) or case.session.scores:
-            if source := case.session.source_of(name):
+        for name in self._waiting(case) or case.dossier.scores:
+            if source := case.dossier.source_of(name):
                 anchors = evidence.anchors(case.tree.read(source) or "")
                 sources.append(f"{name}: {source} has {' '.join(f'#{each}' for each in anchors)}")
             else:
                 sources.append(f"{name}: no entry; cite a project file or '{GENERAL_KNOWLEDGE}'")
         return {
-            "Constraints": constraint_lines(case.session),
+            "Constraints": constraint_lines(case.dossier),
             "Evidence (#heading alone means the candidate's entry)": sources,
             "Decisions that predate newer entries": case.earlier.outdated(),
         }
 
     def start(self, case: Case) -> dict[str, Any]:
         waiting = self._waiting(case)
-        return {name: {} for name in waiting} or dict(msgspec.to_builtins(case.session.scores))
+        return {name: {} for name in waiting} or dict(msgspec.to_builtins(case.dossier.scores))
 
     def faults(self, case: Case, answer: Scores) -> list[Fault]:
         faults = [] if answer else [Fault(self.name, "no candidate is scored")]
         for given in list(answer):
             field = f"{self.name}.{given}"
-            name = one_of(given, case.session.loaded, field, faults)
+            name = one_of(given, case.dossier.loaded, field, faults)
             answer[name] = answer.pop(given)
             for dimension, score in answer[name].items():
                 faults += case.check_evidence(name, score, f"{field}.{dimension}")
         return faults
 
     def apply(self, case: Case, answer: Scores) -> None:
-        if again := [name for name in answer if name in case.session.scores]:
+        if again := [name for name in answer if name in case.dossier.scores]:
             case.log("scores-amended", f"Scored again: {', '.join(again)}.")
-        case.session.scores.update(answer)
+        case.dossier.scores.update(answer)
 
     def _waiting(self, case: Case) -> list[str]:
-        session = case.session
+        dossier = case.dossier
         return sorted(
-            (name for name in session.loaded if name not in session.scores), key=str.casefold
+            (name for name in dossier.loaded if name not in dossier.scores), key=str.casefold
         )
 
 
@@ -75,22 +75,22 @@ class Combining(Step[Composites]):
     )
 
     def needed(self, case: Case) -> bool:
-        session = case.session
-        return self.name not in session.waived and bool(session.matrix().complementary_pairs())
+        dossier = case.dossier
+        return self.name not in dossier.waived and bool(dossier.matrix().complementary_pairs())
 
     def facts(self, case: Case) -> Facts:
-        pairs = case.session.matrix().complementary_pairs()[:MOST_PAIRS]
+        pairs = case.dossier.matrix().complementary_pairs()[:MOST_PAIRS]
         return {
-            "Scores": sorted(score_lines(case.session.matrix())),
+            "Scores": sorted(score_lines(case.dossier.matrix())),
             "Pairs with different strengths": [" + ".join(pair) for pair in pairs],
         }
 
     def faults(self, case: Case, answer: Composites) -> list[Fault]:
         faults: list[Fault] = []
-        taken = {each.name for each in case.session.candidates}
+        taken = {each.name for each in case.dossier.candidates}
         for number, each in enumerate(answer, 1):
             field = f"{self.name}.{number}"
-            scored = case.session.scores
+            scored = case.dossier.scores
             each.components = [
                 one_of(n, scored, f"{field}.components", faults) for n in each.components
             ]
@@ -108,7 +108,7 @@ class Combining(Step[Composites]):
         return faults
 
     def apply(self, case: Case, answer: Composites) -> None:
-        session = case.session
+        dossier = case.dossier
         fresh = {each.name for each in answer}
-        session.composites = [c for c in session.composites if c.name not in fresh] + answer
-        session.waived.append(self.name)
+        dossier.composites = [c for c in dossier.composites if c.name not in fresh] + answer
+        dossier.waived.append(self.name)

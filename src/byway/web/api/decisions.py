@@ -56,7 +56,7 @@ class DecisionConsent(Struct, forbid_unknown_fields=True):
 @routes.get("/api/decisions/{slug}/ranking", needs_checkout=True)
 def ranking(call: Call, slug: str, query: TrialWeights) -> CandidateRanking:
     """Rank a decision's candidates under trial weights. Nothing is saved."""
-    matrix = engine.resume(call.desk, slug).session.matrix()
+    matrix = engine.resume(call.desk, slug).dossier.matrix()
     if not matrix.singles:
         raise Refused("No candidate is scored yet.", "`byway decide` says what is needed next.")
     matrix = replace(

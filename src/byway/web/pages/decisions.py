@@ -7,7 +7,7 @@ from starlette.responses import Response
 from byway.core.record import Suggestion
 from byway.decisions import card, engine, sensitivity, slugs, summary
 from byway.decisions.answers import COVERS
-from byway.decisions.files.writing import Ledger
+from byway.decisions.files.folder import DecisionFolder
 from byway.decisions.steps import LAST
 from byway.documents.decision_records import read_decisions
 from byway.web.call import Call
@@ -21,15 +21,15 @@ _DRAWN = ("Scores", "What would flip it")
 
 @routes.get("/decisions/{slug}", needs_checkout=True)
 def show(call: Call, slug: str) -> Response:
-    if slug not in Ledger(call.desk).sessions():
+    if slug not in DecisionFolder(call.desk).under_way():
         return _not_under_way(call, slug)
     case = engine.resume(call.desk, slug)
-    step, matrix = engine.step_name(case), case.session.matrix()
+    step, matrix = engine.step_name(case), case.dossier.matrix()
     facts = summary.defence(case) if step == LAST.name else {}
     parts = [(title, lines) for title, lines in facts.items() if lines and title not in _DRAWN]
     return call.page(
         "decision.html",
-        session=case.session,
+        dossier=case.dossier,
         step=step,
         ready=step == LAST.name,
         matrix=matrix,

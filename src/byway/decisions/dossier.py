@@ -88,7 +88,7 @@ class Confirmation(Struct):
     override_reason: str = ""
 
 
-class Session(Struct):
+class Dossier(Struct):
     """Everything said about one problem so far."""
 
     slug: str

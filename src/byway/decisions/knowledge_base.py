@@ -8,8 +8,8 @@ from byway.core.keywords import keywords
 from byway.core.text import shorten
 from byway.decisions.evidence import anchors
 from byway.decisions.files import knowledge_index
+from byway.decisions.files.folder import DecisionFolder
 from byway.decisions.files.knowledge import FOLDER, INDEX_NAME, Subject, read_categories
-from byway.decisions.files.writing import Ledger
 from byway.decisions.slugs import slugify
 from byway.documents import frontmatter
 from byway.documents.decision_records import date_in
@@ -55,8 +55,8 @@ def _spelling(folder: Path, slug: str, suffix: str) -> str:
 def add(desk: Desk, location: str, text: str, *, replace: bool = False) -> Added:
     """File an entry, complete its frontmatter, and list it in all three indexes."""
     place, _, name = location.replace("\\", "/").removesuffix(".md").rpartition("/")
-    ledger = Ledger(desk)
-    path = entry_path(ledger.root, place, name)
+    folder = DecisionFolder(desk)
+    path = entry_path(folder.root, place, name)
     header = frontmatter.read(text)
     if header.error:
         raise InvalidInput(
@@ -71,18 +71,18 @@ def add(desk: Desk, location: str, text: str, *, replace: bool = False) -> Added
         )
     heading = next((plain(each.title) for each in outline.sections if each.level == 1), name)
     _, topic, category, _ = path.split("/")
-    defaults = {"title": heading, "research_status": "active", "last_researched": ledger.today}
+    defaults = {"title": heading, "research_status": "active", "last_researched": folder.today}
     data = {**defaults, **header.data, "topic": topic, "category": category}
     content = frontmatter.render(data, header.body.rstrip("\n") + "\n")
     summary = shorten(first_paragraph(outline.text("summary")), 160)
-    added = date_in(data["last_researched"]) or ledger.today
-    with ledger.lock():
-        file = confined(ledger.root, path)
+    added = date_in(data["last_researched"]) or folder.today
+    with folder.lock():
+        file = confined(folder.root, path)
         if file.exists() and not replace and read_text(file) not in (text, content):
             raise Refused(f"{path} exists already.", "Pass --replace, or choose another name.")
-        write_file(ledger.root, path, content)
+        write_file(folder.root, path, content)
         subject = Subject(path, str(data["title"]), summary, added)
-        warning = knowledge_index.list_subject(ledger.root, subject, str(data["research_status"]))
+        warning = knowledge_index.list_subject(folder.root, subject, str(data["research_status"]))
     return Added(path, anchors(content), [warning] if warning else [])
 
 

@@ -12,19 +12,19 @@ from pathlib import Path
 import msgspec
 
 from byway.core.errors import Refused
+from byway.decisions.dossier import Dossier
 from byway.decisions.files import knowledge
 from byway.decisions.files.decision_index import Entry, MasterIndex
 from byway.decisions.files.templating import render
-from byway.decisions.unfinished import Session
 from byway.documents import frontmatter
-from byway.documents.decision_files import FOLDER, SESSION_FILE
+from byway.documents.decision_files import DOSSIER_FILE, FOLDER
 from byway.documents.decision_records import Decision, read_decision
 from byway.documents.page import Page, confined, write_file
 from byway.inbox.desk import Desk
 from byway.project.files import locked, names_in, read_text, remove_leftovers
 
 
-class Ledger:
+class DecisionFolder:
     """The files of `.decisions/`. What it writes is signed by the desk's actor and dated today."""
 
     def __init__(self, desk: Desk) -> None:
@@ -108,27 +108,27 @@ class Ledger:
                 page.save()
         return new
 
-    def sessions(self) -> list[str]:
+    def under_way(self) -> list[str]:
         """The slugs that are being decided."""
         top = self.root / FOLDER
-        return [name for name in names_in(top) if (top / name / SESSION_FILE).is_file()]
+        return [name for name in names_in(top) if (top / name / DOSSIER_FILE).is_file()]
 
-    def load(self, slug: str) -> Session:
-        path = f"{FOLDER}/{slug}/{SESSION_FILE}"
+    def load(self, slug: str) -> Dossier:
+        path = f"{FOLDER}/{slug}/{DOSSIER_FILE}"
         try:
-            session = msgspec.json.decode(read_text(confined(self.root, path)), type=Session)
-            session.slug = slug
-            session.verify()
+            dossier = msgspec.json.decode(read_text(confined(self.root, path)), type=Dossier)
+            dossier.slug = slug
+            dossier.verify()
         except (msgspec.DecodeError, ValueError, RecursionError) as error:
             raise Refused(
                 f"{path} is damaged: {error}.",
                 f"Restore it from git, or delete it and run `byway decide {slug}` again.",
             ) from None
-        return session
+        return dossier
 
-    def save(self, session: Session) -> None:
-        text = msgspec.json.format(msgspec.json.encode(session), indent=2).decode()
-        self.write(session.slug, SESSION_FILE, text + "\n")
+    def save(self, dossier: Dossier) -> None:
+        text = msgspec.json.format(msgspec.json.encode(dossier), indent=2).decode()
+        self.write(dossier.slug, DOSSIER_FILE, text + "\n")
 
 
 def next_version(old: Decision | None) -> tuple[int, str]:
