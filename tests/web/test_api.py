@@ -203,6 +203,23 @@ def test_metrics_count_what_other_processes_did(either_store, served, cli):
     assert figures()["suggestions_rejected_total"] == 1
 
 
+def test_modifying_an_item_moves_its_gauges_and_no_counter(either_store, served, cli):
+    def figures():
+        families = text_string_to_metric_families(served.api.get("/metrics").text)
+        samples = [sample for family in families for sample in family.samples]
+        return {(s.name, s.labels["type"]): s.value for s in samples if s.value}
+
+    item = cli.add()["suggestion_id"]
+    cli("accept", item)
+    before = figures()
+    change = {"changes": {"type": "testing", "priority": "P0"}}
+    served.api.post(f"/api/suggestions/{item}/modify", json=change).raise_for_status()
+    before["suggestions_queue_depth", "testing"] = before.pop(
+        ("suggestions_queue_depth", "next-step")
+    )
+    assert figures() == before
+
+
 def test_a_scan_reports_progress_then_its_findings(served, repo):
     repo.write("AGENTS.md", "Read [the guide](docs/guide.md) first.\n")
     repo.commit()

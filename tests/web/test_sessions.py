@@ -125,6 +125,9 @@ def test_a_worker_is_named_on_its_card_and_offered_only_what_it_may_do(cli):
         assert (buttons(bot, own), buttons(bot, others)) == ({"modify"}, set())
         assert buttons(ada, others) == {"answer", "reject", "defer", "modify"}
         assert "data-bulk" in ada.get("/").text and "data-bulk" not in bot.get("/").text
+        ada.post("/api/mutes", json={"targets": ["style:imports"]}).raise_for_status()
+        assert "data-lift" in ada.get("/analytics").text
+        assert "data-lift" not in bot.get("/analytics").text
         for text in (ada.get("/").text, ada.get(f"/parts/items/{own}").text):
             assert "ada (filed by bot)" in text
     assert "ada (filed by bot)" in cli("show", own).stdout

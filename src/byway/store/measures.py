@@ -10,6 +10,8 @@ from byway.store.store import Store
 
 Labels = tuple[str, ...]
 _LABELS = "agent, type, level"
+# A counter must never fall, so an item stays in the series in which it began.
+_FIRST_LABELS = "first_agent, first_type, first_level"
 
 
 def active_since(store: Store, since: float) -> list[Row]:
@@ -21,12 +23,12 @@ def active_since(store: Store, since: float) -> list[Row]:
     return _rows(store, sql, since)
 
 
-def runs_since(store: Store, since: float) -> list[tuple[Labels, EndedRun]]:
+def runs_since(store: Store, since: float, columns: str = _LABELS) -> list[tuple[Labels, EndedRun]]:
     """Every run that has ended since then. Only an item with several has its record read."""
     where = "FROM items WHERE project = ? AND active >= ? AND run_result"
-    sql = f"SELECT {_LABELS}, run_result, run_ended, run_seconds {where} <> ?"
+    sql = f"SELECT {columns}, run_result, run_ended, run_seconds {where} <> ?"
     found = [(row[:3], EndedRun(*row[3:])) for row in _rows(store, sql, since, SEVERAL)]
-    rows = _rows(store, f"SELECT {_LABELS}, id {where} = ?", since, SEVERAL)
+    rows = _rows(store, f"SELECT {columns}, id {where} = ?", since, SEVERAL)
     labels = {row[3]: row[:3] for row in rows}
     for record in store.get_many(list(labels)):
         found += [(labels[record["suggestion_id"]], run) for run in ended_runs(record)]
@@ -40,6 +42,14 @@ def sightings_since(store: Store, since: float) -> Counter[str]:
         "AND action IN ('repeat', 'suppressed') GROUP BY action"
     )
     return sum((Counter({action: int(n)}) for action, n in _rows(store, sql, since)), Counter())
+
+
+def items_filed(store: Store) -> Counter[Labels]:
+    sql = f"SELECT {_FIRST_LABELS}, count(*) FROM items WHERE project = ? GROUP BY {_FIRST_LABELS}"
+    found: Counter[Labels] = Counter()
+    for row in _rows(store, sql):
+        found[row[:3]] += int(row[3])
+    return found
 
 
 def items_by_status(store: Store) -> dict[Status, Counter[Labels]]:
@@ -57,7 +67,7 @@ def moves_to(store: Store, statuses: Sequence[Status]) -> dict[Status, Counter[L
     cases = "".join(f"""WHEN entry LIKE '%"to":"{to}"%' THEN '{to}' """ for to in statuses)
     # With `seq > 0` SQLite reads the trail in the order of its pages, which is much quicker.
     sql = (
-        f"SELECT {_LABELS}, CASE {cases}END, count(*) FROM audit CROSS JOIN items "
+        f"SELECT {_FIRST_LABELS}, CASE {cases}END, count(*) FROM audit CROSS JOIN items "
         "WHERE audit.project = ? AND items.project = audit.project AND items.id = audit.id "
         "AND seq > 0 AND action = 'status_change' AND entry NOT LIKE ? GROUP BY 1, 2, 3, 4"
     )
@@ -71,7 +81,7 @@ def moves_to(store: Store, statuses: Sequence[Status]) -> dict[Status, Counter[L
 def run_histogram(store: Store, bounds: Sequence[float]) -> dict[Labels, list[float]]:
     """In the form of `response_histogram`."""
     times: dict[Labels, list[float]] = {}
-    for labels, run in runs_since(store, 0):
+    for labels, run in runs_since(store, 0, _FIRST_LABELS):
         if run.seconds is not None:
             times.setdefault(labels, []).append(run.seconds)
     return {
@@ -91,8 +101,8 @@ def response_histogram(store: Store, bounds: Sequence[float]) -> dict[Labels, li
         f"sum(CASE WHEN {seconds} <= {bound:f} THEN 1 ELSE 0 END), " for bound in bounds
     )
     sql = (
-        f"SELECT {_LABELS}, {within} count(*), sum({seconds}) FROM items "
-        f"WHERE project = ? AND active >= 0 AND {seconds} >= 0 GROUP BY {_LABELS}"
+        f"SELECT {_FIRST_LABELS}, {within} count(*), sum({seconds}) FROM items "
+        f"WHERE project = ? AND {seconds} >= 0 GROUP BY {_FIRST_LABELS}"
     )
     found: dict[Labels, list[float]] = {}
     for row in _rows(store, sql):

@@ -130,6 +130,7 @@ class Store:
                 "vector": None,
             }
         if before is None:
+            row |= {f"first_{label}": row[label] for label in ("agent", "type", "level")}
             columns = (*row, "project", "id")
             sql = f"INSERT INTO items ({', '.join(columns)}) VALUES ({marks(len(columns))})"
         else:

@@ -37,7 +37,7 @@ def totals(desk: Desk) -> Totals:
     response = measures.response_histogram(store, _RESPONSE_BOUNDS)
     execution = measures.run_histogram(store, _EXECUTION_BOUNDS)
     return Totals(
-        created=sum(held.values(), Counts()),
+        created=measures.items_filed(store),
         moves=measures.moves_to(store, ("accepted", "rejected", "expired")),
         pending=held["pending"],
         unfinished=sum((held[status] for status in lifecycle.OPEN), Counts()),

@@ -17,6 +17,7 @@ from byway.actions.plan import Plan
 from byway.actions.undo import plan_undo
 from byway.core.actors import SYSTEM
 from byway.core.errors import BywayError, Refused
+from byway.core.record import Suggestion
 from byway.inbox import claims, event_log
 from byway.inbox.desk import Desk
 from byway.project.files import Busy, locked, names_in, sync_folder, write_atomic
@@ -28,6 +29,14 @@ Kind = Literal["apply", "undo", "command"]
 
 def undo_journal(desk: Desk, identifier: str) -> Path:
     return desk.project.home / "undo" / f"{identifier}.json"
+
+
+def applied(desk: Desk, record: Suggestion) -> Plan | None:
+    """The edit as it was made, while its undo record is kept. A delete has no other copy."""
+    if record["status"] in ("completed", "undone") and desk.has_checkout:
+        with contextlib.suppress(Refused):
+            return journal.load(undo_journal(desk, record["suggestion_id"]))
+    return None
 
 
 def _lock(desk: Desk, identifier: str) -> Path:

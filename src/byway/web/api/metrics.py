@@ -51,7 +51,7 @@ class _Families(Collector):
     ) -> Metric:
         made = kind(f"suggestions_{name}", meaning, labels=_LABELS)
         # Zeros too, or a rate would miss each series' first event.
-        for labels in sorted(self._found.created):
+        for labels in sorted({*self._found.created, *counts}):
             made.add_metric(labels, counts[labels])
         return made
 
