@@ -18,6 +18,7 @@ def test_an_applied_delete_shows_what_was_deleted(served, cli, repo):
     card = served.api.get(f"/parts/items/{item}").text
     assert not (repo.root / "old.txt").exists()
     assert "the last copy" in card and "−1" in card
+    assert "-the last copy" in cli("show", item).stdout
 
 
 def test_the_history_says_who_refiled_and_why_it_was_absorbed(served, cli):

@@ -9,6 +9,7 @@ from byway.inbox.desk import Desk
 from byway.inbox.memory import recall
 from byway.inbox.review import listing
 from byway.inbox.running.preview import Preview, preview
+from byway.inbox.running.recovery import applied
 
 
 @click.command()
@@ -32,7 +33,7 @@ def _report(desk: Desk, shown: Preview) -> dict[str, object]:
 
 
 def _print(desk: Desk, previews: list[Preview]) -> None:
-    from byway.cli.card import print_card
+    from byway.cli.card import print_action, print_card
     from byway.cli.console import console
 
     out = console()
@@ -40,6 +41,9 @@ def _print(desk: Desk, previews: list[Preview]) -> None:
         if position:
             out.rule(style="dim")
         print_card(out, shown, recall.about(desk, shown.record), desk.now(), full=True)
+        if plan := applied(desk, shown.record):
+            out.print("\nThe change that was made:", style="dim")
+            print_action(out, Preview(shown.record, "files", plan))
         if shown.runs and not shown.problem and shown.record["status"] in lifecycle.OPEN:
             verb = "accept" if shown.record["status"] in lifecycle.UNDECIDED else "execute"
             hint = f"byway {verb} {shown.record['suggestion_id']} --expect {shown.digest}"
