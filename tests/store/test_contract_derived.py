@@ -67,7 +67,7 @@ def test_history_and_measures(desk, store, put):
         == measures.moves_to(store, ["accepted", "rejected"])["rejected"]
         == {labels: 2}
     )
-    assert measures.histogram(store, "response", [60, 120]) == {labels: [0, 2, 2, 180]}
+    assert measures.response_histogram(store, [60, 120]) == {labels: [0, 2, 2, 180]}
 
 
 def test_erasing_leaves_only_blank_numbers_in_the_feed(desk, store, put):

@@ -104,10 +104,10 @@ def test_lift_a_source_that_went_quiet(page, served, cli):
     filed = cli("--as", "nag", "add", "-", "--json", input=json.dumps(drafts)).json
     cli("reject", *(item["suggestion_id"] for item in filed))
     page.goto(f"{served.url}/analytics")
-    expect(page.get_by_text("Quiet", exact=True).first).to_be_visible()
+    expect(page.get_by_text("Quiet", exact=True)).to_have_count(2)  # the agent and its type
     page.get_by_role("button", name="Lift: agent:nag").dblclick()
     expect(page.get_by_text("Lifted.")).to_be_visible()
-    expect(page.get_by_text("Quiet", exact=True)).to_have_count(0)
+    expect(page.get_by_text("Quiet", exact=True)).to_have_count(1)
     assert [group["quiet"] for group in cli("analytics", "--json").json["by_agent"]] == [False]
 
 

@@ -7,7 +7,6 @@ from starlette.datastructures import MutableHeaders
 from starlette.requests import ClientDisconnect, Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from byway.core.text import decode
 from byway.web import sessions
 from byway.web.problems import HttpError, error_response
 from byway.web.site import Caller, Site
@@ -118,7 +117,10 @@ def not_signed_in(cause: str, site: Site) -> HttpError:
 def _actor_named(request: Request) -> str | None:
     """Headers are read as Latin-1, but most programs send UTF-8."""
     name = request.headers.get("byway-actor")
-    return name and decode(name.encode("latin-1"))
+    try:
+        return name and name.encode("latin-1").decode()
+    except UnicodeDecodeError:
+        return name
 
 
 def _cross_origin() -> HttpError:

@@ -33,7 +33,8 @@ def _report(desk: Desk, shown: Preview) -> dict[str, object]:
 
 
 def _print(desk: Desk, previews: list[Preview]) -> None:
-    from byway.cli.card import print_action, print_card
+    from byway.cli.action_view import print_action
+    from byway.cli.card import print_card
     from byway.cli.console import console
 
     out = console()
