@@ -27,7 +27,7 @@ def test_the_history_says_who_refiled_and_why_it_was_absorbed(served, cli):
     cli.add("Sort the imports", by="claude")
     card = re.sub("<.*?>", "", served.api.get(f"/parts/items/{item}").text)
     for text in (card, cli("show", item).stdout):
-        assert re.search(r"(?s)iled again by claude.*Absorbed, because it was\s+rejected", text)
+        assert re.search(r"(?s)iled again by claude.*Absorbed, because it was\s+rejected\.", text)
 
 
 def test_search_finds_commands_and_reasons_and_ids_only_by_their_start(served, cli):

@@ -115,7 +115,7 @@ def test_markup_and_direction_marks_stay_text_in_every_field(served, cli):
         {"command": text},
         {"file_path": "<x-tag>.html", "content": text},
         {"file_path": "README.md", "edits": [{"old": "Sample", "new": text}]},
-        {"patch": text},
+        {"patch": f"--- a/README.md\n+++ b/README.md\n@@ -1 +1 @@\n-{text}\n+{text}!\n"},
         {"question": text + "?", "options": [text], "assumption": text},
         {"agent": text, "task_template": {text: text}},
     ]

@@ -45,7 +45,7 @@ def place(desk: Desk, record: Suggestion, *, rerun: bool = False) -> Placed:
     known = repeats.Known(desk, record)
     earlier = known.earlier
     if earlier and earlier["status"] == "rejected" and not known.is_new_evidence:
-        return _sighted(desk, earlier, "suppressed", rerun)
+        return _sighted(desk, earlier, "suppressed", rerun, because="rejected")
     if known.is_new_evidence:
         mutes.lift_for(desk, earlier or record)
     muted = None if known.is_new_evidence else mutes.reason_for(desk, record, known.declined)
@@ -90,13 +90,14 @@ def _fold(
     if "muted" in earlier["metadata"]:
         regrouped = same_key and "finding_keys" in record["metadata"] and not muted
         if not (regrouped or known.is_new_evidence or mutes.is_exempt(desk, record)):
-            return _sighted(desk, earlier, "suppressed", rerun, updated=updated or None)
+            details = {"because": "muted", "updated": updated or None}
+            return _sighted(desk, earlier, "suppressed", rerun, **details)
         if known.is_new_evidence:
             earlier["metadata"]["what_changed"] = record["metadata"]["what_changed"]
         mutes.wake(desk, earlier, "There is something new in it.")
     elif muted and earlier["status"] in lifecycle.UNDECIDED and not mutes.is_exempt(desk, earlier):
         mutes.set_aside(desk, earlier, muted)
-        return _sighted(desk, earlier, "suppressed", rerun)
+        return _sighted(desk, earlier, "suppressed", rerun, because="muted")
     proposed = record["action"] if record["action"] != earlier["action"] else None
     return _sighted(desk, earlier, "repeat", rerun, updated=updated or None, proposed=proposed)
 
@@ -117,7 +118,7 @@ def _muted_if(desk: Desk, record: Suggestion, reason: str | None, outcome: Outco
     if reason is None:
         return record, outcome
     mutes.set_aside(desk.acting_as(SYSTEM), record, reason)
-    ledger.write(desk, record, "suppressed")
+    ledger.write(desk, record, "suppressed", because="muted")
     return record, "suppressed"
 
 

@@ -1,15 +1,11 @@
 """The open card: everything about one item, and what can be done with it."""
 
-import contextlib
 import json
 
 from starlette.responses import Response
 
-from byway.actions import journal
-from byway.actions.plan import Plan
 from byway.core import items, lifecycle, runs, trail
 from byway.core.actors import SYSTEM, USER
-from byway.core.errors import Refused
 from byway.core.record import Suggestion
 from byway.core.text import plural
 from byway.inbox import claims, lookup
@@ -17,7 +13,7 @@ from byway.inbox.desk import Desk
 from byway.inbox.memory import recall
 from byway.inbox.review import listing, modify
 from byway.inbox.running.preview import Preview, preview
-from byway.inbox.running.recovery import undo_journal
+from byway.inbox.running.recovery import applied
 from byway.web import diffs
 from byway.web.call import Call
 from byway.web.cards import card_of, event_of
@@ -74,15 +70,7 @@ def _can_take_back(desk: Desk, record: Suggestion) -> bool:
 
 def _past(desk: Desk, record: Suggestion) -> Preview:
     effect = items.effect(record["action"])
-    return Preview(record, effect, _applied(desk, record), command=record["action"].get("command"))
-
-
-def _applied(desk: Desk, record: Suggestion) -> Plan | None:
-    """The edit as it was made, while its undo record is kept. A delete has no other copy."""
-    if record["status"] in ("completed", "undone") and desk.has_checkout:
-        with contextlib.suppress(Refused):
-            return journal.load(undo_journal(desk, record["suggestion_id"]))
-    return None
+    return Preview(record, effect, applied(desk, record), command=record["action"].get("command"))
 
 
 def _diff(shown: Preview) -> diffs.Diff | None:
