@@ -148,7 +148,8 @@ class Anchor(TypedDict, total=False):
     """The checkout at filing. `files` has git's id for the content of each that existed then.
 
     `in_git` gives such an id with LF line endings. `inodes` and `beside`, the files that were like
-    these already, tell a move from a copy. `fixed_in_files`: they had changed when it was closed.
+    these already, tell a move from a copy. When it was closed, `fixed_in_files` says that they had
+    changed, and `line_removed` that they lacked the line which a report had flagged.
     """
 
     branch: str
@@ -160,6 +161,7 @@ class Anchor(TypedDict, total=False):
     former_paths: dict[str, list[str]]
     keep_open: bool
     fixed_in_files: bool
+    line_removed: bool
 
 
 class Metadata(TypedDict, total=False):

@@ -110,23 +110,47 @@ def test_done_holds_as_long_as_the_change_that_came_with_it(repo, cli, leak, fix
     cli("gate", expect=int(fixed))
 
 
-@pytest.mark.parametrize("fixed", [True, False])
-def test_a_finding_that_a_report_closed_comes_back_with_its_file(repo, cli, fixed):
-    def ingest(*results):
-        run = {"tool": {"driver": {"name": "bandit"}}, "results": results}
-        cli("ingest", "-", input=json.dumps({"version": "2.1.0", "runs": [run]}))
-
-    place = {"artifactLocation": {"uri": "app.py"}, "region": {"startLine": 3}}
+def report(cli, *paths):
+    places = [{"artifactLocation": {"uri": path}, "region": {"startLine": 3}} for path in paths]
     found = {"ruleId": "B1", "level": "error", "message": {"text": "A password is printed"}}
+    results = [{**found, "locations": [{"physicalLocation": place}]} for place in places]
+    run = {"tool": {"driver": {"name": "bandit"}}, "results": results}
+    cli("ingest", "-", input=json.dumps({"version": "2.1.0", "runs": [run]}))
+
+
+@pytest.mark.parametrize("again", [LEAKY, f"import os\n{LEAKY}"])
+@pytest.mark.parametrize("fixed", [True, False])
+def test_a_finding_that_a_report_closed_comes_back_with_its_line(repo, cli, fixed, again):
     repo.write("app.py", LEAKY)
     repo.commit()
-    ingest({**found, "locations": [{"physicalLocation": place}]})
+    report(cli, "app.py")
     repo.write("app.py", CLEAN if fixed else LEAKY)
-    ingest()
+    report(cli)
     cli("gate")
-    repo.git("checkout", "app.py")
+    repo.write("app.py", again)
     cli("gate", expect=int(fixed))
     assert len(listed(cli)) == int(fixed)
+
+
+def test_a_finding_that_moved_with_its_file_is_listed_once(repo, cli):
+    repo.write("app.py", LEAKY)
+    repo.commit()
+    report(cli, "app.py")
+    repo.git("mv", "app.py", "auth.py")
+    report(cli, "auth.py")
+    (identifier,) = listed(cli)
+    cli("reject", identifier)
+    cli("gate")
+
+
+def test_the_gate_finds_a_cause_under_the_name_that_its_file_had_before(repo, cli):
+    repo.write("auth.py", LEAKY)
+    repo.commit()
+    repo.git("mv", "auth.py", "app.py")
+    cli("accept", cli.add(action=REMOVAL, **BLOCKING)["suggestion_id"])
+    cli("gate")
+    repo.git("stash")
+    cli("gate", expect=1)
 
 
 @pytest.mark.parametrize("changed", [LEAKY.replace(LEAK, f"{LEAK[:-1]}  # debug\n"), LEAKY + LEAK])
@@ -175,6 +199,21 @@ def test_no_limit_and_no_busy_store_opens_a_gate_or_a_checkpoint(
     with open_desk(repo.root) as writer, writer.transaction():
         for found in (gates.blocking(desk), gates.awaiting_review(desk, ["P0"])):
             assert [record["suggestion_id"] for record in found] == [leak]
+
+
+def test_a_fix_in_the_moved_file_does_not_cover_the_one_that_a_stash_put_back(repo, cli, leak):
+    (repo.root / "app.py").rename(repo.root / "auth.py")
+    cli("accept", leak)
+    cli("gate")
+    repo.git("stash")
+    cli("gate", expect=1)
+
+
+def test_the_gate_stays_shut_when_git_cannot_search(repo, cli, leak):
+    cli("accept", leak)
+    by_stash_and_move(repo)
+    repo.write(".git/index", "damaged")
+    cli("gate", expect=1)
 
 
 def test_a_blocking_item_that_expires_still_holds_the_gate(cli, leak):

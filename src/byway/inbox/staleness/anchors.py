@@ -49,8 +49,24 @@ def note_closing(desk: Desk, *records: Suggestion) -> None:
     checkout = Checkout(desk.project.root)
     for record in records if desk.has_checkout else ():
         if files := items.as_filed(record):
-            changed = any(old and not checkout.holds(path, old) for path, old in files.items())
-            record["metadata"]["anchor"]["fixed_in_files"] = changed
+            anchor = record["metadata"]["anchor"]
+            changed = (old and not checkout.holds(path, old) for path, old in files.items())
+            anchor["fixed_in_files"] = any(changed)
+            anchor["line_removed"] = not _has_its_line(record, checkout)
+
+
+def is_as_found(record: Suggestion, checkout: Checkout) -> bool:
+    """Whether the files are as the closed item found them, or have the line that it lost."""
+    files = items.as_filed(record)
+    if files and all(checkout.holds(path, content) for path, content in files.items()):
+        return True
+    was_removed = record["metadata"].get("anchor", {}).get("line_removed", False)
+    return was_removed and _has_its_line(record, checkout)
+
+
+def _has_its_line(record: Suggestion, checkout: Checkout) -> bool:
+    code = str(record["metadata"].get("code", ""))
+    return bool(code) and any(checkout.has_line(path, code) for path in items.as_filed(record))
 
 
 def _root(project: Project, filed_in: str) -> Path:

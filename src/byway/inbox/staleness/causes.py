@@ -6,17 +6,18 @@ from byway.actions.planning import plan_change
 from byway.core import items
 from byway.core.errors import BywayError
 from byway.core.record import Action, Suggestion
+from byway.inbox.staleness import anchors
 from byway.inbox.staleness.checkout import Checkout
 from byway.inbox.staleness.lineage import edited_files
 
+_LONGEST_SEARCHED = 500
+
 
 def is_present(record: Suggestion, checkout: Checkout) -> bool:
-    """An item with no change in it has its cause in the files while they are as it found them."""
-    filed = items.as_filed(record)
     if items.effect(record["action"]) != "files":
-        return bool(filed) and all(checkout.holds(*each) for each in filed.items())
+        return anchors.is_as_found(record, checkout)
     try:
-        plan_change(record["action"], checkout.root, filed)
+        plan_change(record["action"], checkout.root, items.as_filed(record))
     except AlreadyApplied:
         return lingers(record, checkout)
     except NoMatch:
@@ -27,6 +28,14 @@ def is_present(record: Suggestion, checkout: Checkout) -> bool:
     except BywayError:
         return False
     return True
+
+
+def files_with_its_text(record: Suggestion, checkout: Checkout) -> list[str]:
+    """Every file that has the longest of the lines which the change removes."""
+    lines = sorted(set[str]().union(*_removed_lines(record["action"])))
+    line = max(lines, key=len, default="").partition("\0")[0][:_LONGEST_SEARCHED]
+    found = line and checkout.git("grep", "-lIzF", "--untracked", "-e", line)
+    return list(filter(None, (found or "").split("\0")))
 
 
 def lingers(record: Suggestion, checkout: Checkout) -> bool:

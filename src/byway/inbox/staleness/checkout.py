@@ -7,23 +7,26 @@ from collections import defaultdict
 from functools import cached_property
 from pathlib import Path
 
-from byway.core.blobs import blob_id
+from byway.core.blobs import blob_id, short_hash
 from byway.project.files import MEGABYTE, names_in
 from byway.project.locate import first_line, own_git_folder
 
 _LARGEST_HASHED = 2 * MEGABYTE
 _BRANCHES = "ref: refs/heads/"
 _GIT_SECONDS = 5
+_PATIENT_SECONDS = 3600
 _MOST_LOOKALIKES = 20
 
 
 class Checkout:
     """It remembers what it read, so make a new one for each look."""
 
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, *, patient: bool = False) -> None:
         self.root = root
+        self._git_seconds = _PATIENT_SECONDS if patient else _GIT_SECONDS
         self._statuses: dict[str, os.stat_result | None] = {}
         self._content_ids: dict[str, str] = {}
+        self._lines: dict[str, set[str]] = {}
         self._answers: dict[tuple[str, ...], str | None] = {}
         self._folders: dict[str, dict[str | int, list[str]]] = {}
 
@@ -32,7 +35,7 @@ class Checkout:
         from byway.project.git import try_git  # subprocess is slow to import
 
         if arguments not in self._answers:
-            self._answers[arguments] = try_git(self.root, *arguments, timeout=_GIT_SECONDS)
+            self._answers[arguments] = try_git(self.root, *arguments, timeout=self._git_seconds)
         return self._answers[arguments]
 
     @cached_property
@@ -111,6 +114,13 @@ class Checkout:
             return True
         data = self.read(path) or b""
         return content == blob_id(data.replace(b"\r\n", b"\n").replace(b"\n", b"\r\n"))
+
+    def has_line(self, path: str, code: str) -> bool:
+        """`code` is the hash by which a report's finding knows its line."""
+        if path not in self._lines:
+            lines = (self.read(path) or b"").decode("utf-8-sig", "replace").splitlines()
+            self._lines[path] = {short_hash(line) for line in map(str.strip, lines) if line}
+        return code in self._lines[path]
 
     def lookalikes(self, path: str) -> list[str]:
         """What may be a copy of the file: others in its folder with its size or its stem."""

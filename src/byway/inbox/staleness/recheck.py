@@ -17,6 +17,7 @@ from typing import TYPE_CHECKING
 from byway.core import items, lifecycle
 from byway.core.errors import BywayError, StoreUnavailable
 from byway.inbox.desk import Desk
+from byway.inbox.staleness import anchors
 from byway.inbox.staleness.checkout import Checkout
 from byway.project.files import names_in
 
@@ -68,12 +69,13 @@ def check(
 
 
 def with_cause_back(desk: Desk, closed: Sequence[Suggestion]) -> list[Suggestion]:
-    """The closed items whose fix is not in these files. It takes no lock and no short cut."""
+    """The closed items whose fix is not in these files, or may not be. It takes no lock."""
     if not (closed and desk.has_checkout):
         return []
     from byway.inbox.staleness.verdict import Examiner
 
-    return list(filter(Examiner(desk, Checkout(desk.project.root)).cause_is_back, closed))
+    examiner = Examiner(desk, Checkout(desk.project.root, patient=True))
+    return [r for r in closed if examiner.cause_is_back(r) or examiner.cannot_search_for(r)]
 
 
 def warn_of_misfits(desk: Desk, replies: Sequence[Suggestion]) -> None:
@@ -111,8 +113,8 @@ def _may_be_back(record: Suggestion, checkout: Checkout) -> bool:
     action, files = record["action"], items.as_filed(record)
     fixed = record["metadata"].get("anchor", {}).get("fixed_in_files")
     if items.effect(action) != "files":
-        there = {path: content for path, content in files.items() if checkout.has(path)}
-        return bool(fixed) and all(checkout.holds(*each) for each in there.items())
+        may_have_moved = not all(map(checkout.has, files))
+        return bool(fixed) and (may_have_moved or anchors.is_as_found(record, checkout))
     if action["type"] == "delete-file" and not action.get("patch"):
         return checkout.has(action["file_path"])
     return True

@@ -33,6 +33,16 @@ class RenameFinder:
         except _CannotTell:
             return None
 
+    def added_since(self, record: Suggestion) -> list[str]:
+        """The files that the checkout did not have, or had not committed, at the filing."""
+        commit = record["metadata"]["anchor"].get("commit", "")
+        options = ("--no-renames", "--name-only", "--diff-filter=A", "-z")
+        added = commit.isalnum() and self._checkout.git("diff", *options, commit, "--")
+        try:
+            return [*filter(None, (added or "").split("\0")), *self._unknown_files]
+        except _CannotTell:
+            return []
+
     def _moved_back(self, record: Suggestion, path: str) -> list[str]:
         """This branch never saw the move that the item followed, or it was stashed."""
         former = _former_paths(record, path)

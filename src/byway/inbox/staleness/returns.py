@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from byway.core import items, lifecycle
 from byway.inbox import ledger
 from byway.inbox.desk import Desk
+from byway.store.query import Query
 
 if TYPE_CHECKING:
     from byway.core.record import Status, Suggestion
@@ -27,20 +29,33 @@ def rests_on_files(desk: Desk, record: Suggestion) -> bool:
 
 def is_superseded(desk: Desk, record: Suggestion) -> bool:
     """Whether the same thing was filed again, and that item is open or was turned down."""
-    from byway.core.fingerprint import fingerprint  # a listing seldom needs it
+    rank = (record["priority"], record["type"])
+    return any(
+        other["status"] == "rejected"
+        or (other["status"] in lifecycle.OPEN and (other["priority"], other["type"]) == rank)
+        for other in _same_as(desk, record)
+        if other["suggestion_id"] != record["suggestion_id"]
+    )
+
+
+def _same_as(desk: Desk, record: Suggestion) -> Iterator[Suggestion]:
+    from byway.core.fingerprint import deed, fingerprint  # a listing seldom needs them
 
     if key := record.get("snooze_key"):
         others = desk.store.with_key(key)
     else:
         others = desk.store.with_fingerprint(fingerprint(record))
-        others = [other for other in others if other["action"] == record["action"]]
-    rank = (record["priority"], record["type"])
-    return any(
-        other["status"] == "rejected"
-        or (other["status"] in lifecycle.OPEN and (other["priority"], other["type"]) == rank)
-        for other in others
-        if other["created_at"] > record["created_at"]
-    )
+        others = [other for other in others if deed(other["action"]) == deed(record["action"])]
+    yield from (other for other in others if other["created_at"] > record["created_at"])
+    if "code" in record["metadata"] and (paths := tuple(items.files(record))):
+        # Once a file has moved, a report gives the same finding another key.
+        on_file = Query((*lifecycle.OPEN, "rejected"), files=paths, limit=0)
+        there = desk.store.search(on_file, desk.now())
+        yield from (other for other in there if _finding(other) == _finding(record))
+
+
+def _finding(record: Suggestion) -> tuple[object, ...]:
+    return record["metadata"].get("code"), record["description"]
 
 
 def status_before(desk: Desk, record: Suggestion) -> Status:

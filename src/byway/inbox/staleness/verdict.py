@@ -1,6 +1,8 @@
 """Decides what the files now mean for an item: done, back, stale, moved, or nothing at all."""
 
 import copy
+from collections.abc import Iterator
+from posixpath import splitext
 
 from byway.actions.errors import AlreadyApplied, MissingFile, NoMatch
 from byway.actions.planning import plan_change
@@ -64,10 +66,41 @@ class Examiner:
         """Whether these files lack the fix for which the item was closed. It writes nothing."""
         if not returns.rests_on_files(self._desk, closed):
             return False
+        return any(
+            causes.is_present(each, self._checkout) and not returns.is_superseded(self._desk, each)
+            for each in self._readings(closed)
+        )
+
+    def cannot_search_for(self, closed: Suggestion) -> bool:
+        """Whether git failed to say where a file with its cause may have gone."""
+        if not (self._desk.project.in_git and returns.rests_on_files(self._desk, closed)):
+            return False
+        return any(self._places(closed, path) is None for path in self._gone(closed))
+
+    def _readings(self, closed: Suggestion) -> Iterator[Suggestion]:
+        """The item in each place where its file may now be.
+
+        A guess is enough here, as it can only show an item or shut the gate.
+        """
         record = copy.deepcopy(closed)
         relocate(record, self._moves(record))
-        found = causes.is_present(record, self._checkout)
-        return found and not returns.is_superseded(self._desk, record)
+        yield record
+        for path, place in self._other_places(record):
+            relocate(guess := copy.deepcopy(record), {path: place})
+            yield guess
+
+    def _other_places(self, record: Suggestion) -> Iterator[tuple[str, str]]:
+        # After a move that git has not seen, a stash or a switch leaves the file under both names.
+        for path, former in record["metadata"].get("anchor", {}).get("former_paths", {}).items():
+            yield from ((path, old) for old in former if self._checkout.has(old))
+        for path in self._gone(record):
+            others = [] if causes.deletes(record, path) else self._may_hold_its_cause(record)
+            alike = [other for other in others if splitext(other)[1] == splitext(path)[1]]
+            yield from ((path, place) for place in [*(self._places(record, path) or ()), *alike])
+
+    def _may_hold_its_cause(self, record: Suggestion) -> list[str]:
+        added = self._renames.added_since(record) if "code" in record["metadata"] else []
+        return [*causes.files_with_its_text(record, self._checkout), *added]
 
     def _bring_back(self, stored: Suggestion) -> Suggestion | None:
         # A teammate who has not pulled the fix yet must not reopen the item for everyone.
