@@ -44,7 +44,7 @@ class Observations:
         self.cards = cards
         self.report: Callable[[str], None] = lambda note: None
         self.remarks: list[str] = []
-        self.notices: list[str] = []
+        self.warnings: list[str] = []
         self._loaded: dict[object, Any] = {}
         self._failed: dict[object, Exception] = {}
 

@@ -37,7 +37,7 @@ class Scan:
     failures: dict[str, str] = field(default_factory=dict)
     skipped: dict[str, str] = field(default_factory=dict)
     remarks: list[str] = field(default_factory=list)
-    notices: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
 
     def standing(self) -> dict[str, int]:
         """How many of the records are in each place that has any."""
@@ -70,7 +70,7 @@ def scan(
         seen.report = lambda note: progress(Progress(0, len(names), "logs", note))
     run = run_detectors(seen, names, progress)
     result = Scan(
-        failures=run.failures, skipped=run.skipped, remarks=seen.remarks, notices=seen.notices
+        failures=run.failures, skipped=run.skipped, remarks=seen.remarks, warnings=seen.warnings
     )
     for name, found in run.findings.items():
         if name.startswith(registry.DRIFT_PREFIX) and not file_info:

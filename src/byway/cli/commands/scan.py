@@ -41,8 +41,8 @@ def command(
     """Run every detector, file what they find, and close what is fixed."""
     with _progress() as progress:
         result = scan(desk, logs=logs, shell_history=history, dry_run=dry_run, progress=progress)
-    for notice in result.notices:
-        warn(notice)
+    for warning in result.warnings:
+        warn(warning)
     for name, problem in result.failures.items():
         warn(f"The detector {name} failed, and its cards were left as they are: {problem}")
     if as_json:

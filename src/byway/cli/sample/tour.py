@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from byway.cli.sample import files, suggestions
+from byway.cli.sample import tally
 from byway.core.actors import PERSON, Actor
 from byway.core.record import Filed
 from byway.detectors.scan import scan
@@ -28,11 +28,11 @@ _GIT_SETTINGS = ("user.name=Byway demo", "user.email=demo@example.com", "commit.
 def open_sample() -> Desk:
     folder = Path(tempfile.mkdtemp(prefix="byway-demo-")).resolve()
     root = folder / "tally"
-    for name, text in files.FIRST_COMMIT.items():
+    for name, text in tally.FIRST_COMMIT.items():
         write_atomic(root / name, text)
     git(root, "init", "--quiet", "--template=")
     _commit(root, "Split bills")
-    git(root, "mv", *files.MOVED)
+    git(root, "mv", *tally.MOVED)
     _commit(root, "Rename db to storage")
     # None of the person's own store, settings or agent logs may reach the sample.
     project = Project.find(root, {"HOME": str(folder), "PATH": os.environ.get("PATH", "")})
@@ -53,7 +53,7 @@ def take_tour(desk: Desk, tell: Narrator) -> None:
     def changed() -> str:
         return git(desk.project.root, "diff", "--shortstat").strip() or "no file changed"
 
-    tidy = file_as("developer", suggestions.TIDY_UP)
+    tidy = file_as("developer", tally.TIDY_UP)
     diff = preview(desk, tidy).report()["diff"]
     tell(f"An agent files “{tidy['title']}” and carries on.", diff or "")
     status = execute.accept(desk, tidy["suggestion_id"])["status"]
@@ -61,22 +61,22 @@ def take_tour(desk: Desk, tell: Narrator) -> None:
     status = execute.undo(desk, tidy["suggestion_id"])["status"]
     tell("You undo it.", f"{status}; git says: {changed()}")
 
-    unwanted = file_as("architect", suggestions.UNWANTED)
+    unwanted = file_as("architect", tally.UNWANTED)
     respond.reject(desk, unwanted["suggestion_id"], "One target does not need a new tool.")
-    again = file_as("developer", suggestions.UNWANTED)
+    again = file_as("developer", tally.UNWANTED)
     tell(
         f"You reject “{unwanted['title']}”. Another agent files it again.",
         f"{again['outcome']}: {again['user_response']['notes']}",
     )
 
-    asked = file_as("developer", suggestions.ANSWERED)
+    asked = file_as("developer", tally.ANSWERED)
     answer = respond.answer(desk, asked["suggestion_id"], "Rounded, half to even")["user_response"]
     tell(
         f"An agent asks “{asked['title']}” and works on.",
         f"it assumed: {asked['action']['assumption']}; you answer: {answer['answer']}",
     )
 
-    for agent, draft in suggestions.WAITING:
+    for agent, draft in tally.WAITING:
         file_as(agent, draft)
     found = scan(desk).records
     tell("Byway scans the project itself.", f"{len(found)} findings in its instruction files")

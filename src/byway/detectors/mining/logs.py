@@ -14,5 +14,5 @@ def log_index(seen: Observations) -> LogIndex:
         keep=not seen.dry_run,
         report=lambda note: seen.report(note),
     )
-    seen.notices += found.warnings
+    seen.warnings += found.warnings
     return found
