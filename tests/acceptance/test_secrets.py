@@ -37,11 +37,29 @@ def test_no_way_in_stores_a_secret(cli, repo, home):
     run = cli.add("Print it", action={"command": f'"{sys.executable}" {script.name}'})
     cli("accept", run["suggestion_id"], "--yes")
     assert "[redacted]" in cli.show(run["suggestion_id"])["execution"]["output"]
+    report = f"<testsuite><testcase classname='t' name='test_in[{TOKEN}]'><failure/></testcase>"
+    cli("ingest", "-", input=f"{report}</testsuite>")
     old = cli.exported()[0] | {"suggestion_id": "sug-imported", "description": said}
     old["audit_trail"][0]["details"]["reason"] = said
     cli("import", "-", input=json.dumps(old))
     cli("backup")
     assert holders(TOKEN[:16], repo.root / ".git", home) == []
+
+
+def test_a_test_with_a_secret_in_its_name_closes_only_when_it_passes(cli):
+    def ingest(inside):
+        case = f"<testcase classname='t' name='test_in[{TOKEN}]'>{inside}</testcase>"
+        cli("ingest", "-", input=f"<testsuite>{case}</testsuite>")
+        return [record["status"] for record in cli.everything()]
+
+    assert ingest("<failure/>") == ingest("<failure/>") == ingest("<skipped/>") == ["pending"]
+    assert ingest("") == ["resolved"]
+
+
+def test_tests_that_differ_only_in_a_secret_are_two_items(cli):
+    cases = (f"<testcase name='test_in[{TOKEN}{end}]'><failure/></testcase>" for end in "ab")
+    cli("ingest", "-", input=f"<testsuite>{''.join(cases)}</testsuite>")
+    assert len(cli.everything()) == 2
 
 
 def test_rejecting_one_secret_does_not_hide_another(cli):

@@ -30,6 +30,13 @@ def redacted(value: Any, found: list[str] | None = None, name: str = "") -> Any:
     return [redacted(inner, found) for inner in value] if isinstance(value, list) else value
 
 
+def redacted_name(name: str) -> str:
+    """Names that differ only in a secret stay different."""
+    found: list[str] = []
+    clean = redact_known(name, found)
+    return f"{clean}#{_digest(found)}" if found else name
+
+
 def secrets_in(value: Any) -> set[str]:
     found: list[str] = []
     redacted(value, found)

@@ -90,7 +90,7 @@ def is_argument(match: re.Match[str]) -> bool:
     if not is_given(match) or re.match(r"[\w.]*[(\[{]", match["secret"]):
         return False
     if match["sign"] != "=":
-        return bool(re.search(r"""(?:-H|--header)[ =]?["'][\w-]*$""", before))
+        return bool(re.search(r"""(?:(?:-H|--header)[ =]?["']|["']\w+-)[\w-]*$""", before))
     is_variable = match["name"].isupper() and match["secret"][-1] not in ",)"
     return is_variable or bool(re.search(r"(?:(?<![\w-])--|[?&]|:_)[\w-]*$", before))
 

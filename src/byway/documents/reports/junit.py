@@ -10,6 +10,7 @@ from xml.etree.ElementTree import Element, ParseError
 from defusedxml import DefusedXmlException, ElementTree
 
 from byway.core.errors import InvalidInput
+from byway.core.redaction import redacted_name
 from byway.documents.reports.report import Problem, Report, check_count
 from byway.documents.reports.sources import Sources
 
@@ -106,7 +107,8 @@ def _really_ran(suite: Element, case: Element) -> bool:
 
 
 def _identity(case: Element) -> str:
-    return f"{case.get('classname', '')}::{case.get('name', '')}"
+    """Redacted, as it is stored: a test's name can hold the values that it was run with."""
+    return redacted_name(f"{case.get('classname', '')}::{case.get('name', '')}")
 
 
 def _problem(suite: Element, case: Element, failure: Element, sources: Sources) -> Problem:
