@@ -127,6 +127,7 @@ def test_every_key_but_the_catalogue_leads_with_the_project(cli, postgres, datab
     )
     assert {table for table, text in indexes if "btree (project" not in text} == {
         "migrations",
+        "sessions",
         "tokens",
     }
 
