@@ -316,3 +316,11 @@ def test_a_report_older_than_the_file_gives_no_edit(cli, repo):
     repo.write("a.py", "keep = 1\nimport os\n")
     os.utime(report, (1, 1))
     assert "edits" not in cli("ingest", "r.sarif", "--json").json[0]["action"]
+
+
+def test_a_like_finding_on_another_branch_gets_its_own_item(cli, repo):
+    for name in ("a", "b"):
+        repo.git("checkout", "-qb", name)
+        repo.write("a.py", f"eval({name})\n")
+        repo.commit()
+        assert cli("ingest", "-", "--json", input=sarif(result(1))).json[0]["outcome"] == "created"

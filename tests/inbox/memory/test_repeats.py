@@ -88,6 +88,15 @@ def test_another_line_is_another_place_until_the_file_changes(repo, desk, file):
     assert file(action=patch("two", 4))["outcome"] == "suppressed"
 
 
+def test_a_moved_line_is_told_from_another_line(repo, desk, file):
+    repo.write("a.py", "one\ntwo\n")
+    repo.commit()
+    respond.reject(desk, file("Unsafe call at a.py:1", files=["a.py"])["suggestion_id"])
+    repo.write("a.py", "\n\none\ntwo\n")
+    outcomes = [file(f"Unsafe call at a.py:{n}", files=["a.py"])["outcome"] for n in (3, 4)]
+    assert outcomes == ["suppressed", "created"]
+
+
 def test_an_action_that_a_reviewer_changed_is_still_known(cli):
     identifier = cli.add(action={"command": "make all"})["suggestion_id"]
     cli("modify", identifier, "--command", "make lint")

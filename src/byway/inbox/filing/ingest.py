@@ -79,9 +79,9 @@ def _sync(
     desk: Desk, tool: str, category: str, reports: list[Report], digest: str, *, closes: bool
 ) -> findings.Synced:
     source = f"ingest:{tool}"
-    # Lines and columns hold only for the files as they were, so a report is read against them once.
+    # Lines and columns hold only for the files as they were, so fixes are read against them once.
     kept = desk.project.home / "ingested" / f"{short_hash(f'{source}:{category}')}.json"
-    last = _last_report(kept)
+    last, scope = _last_report(kept), Scope(desk, category)
     try:
         known = [_as_reported(desk, r) for r in desk.store.from_source(source, STATUSES)]
     except StoreUnavailable:
@@ -89,14 +89,15 @@ def _sync(
         known = [
             cast(Suggestion, {**draft, **_AS_OPEN}) for each in last.values() for draft in each
         ]
-    if (drafts := last.get(digest)) is None:
+    drafts = last.get(digest, [])
+    # Without a fix, the same report may well be a new run, on other code at the same lines.
+    if not any("edits" in draft["action"] for draft in drafts):
         problems = [problem for report in reports for problem in report.problems]
         drafts = [_draft(tool, each, report_keys.stem_of(source, each)) for each in problems]
-        report_keys.complete(drafts, known)
+        report_keys.complete(drafts, known, scope.name)
     checkout = Checkout(desk.project.root)
     fixed = {r.get("snooze_key") for r in known if _fixed_since(r, digest, checkout)}
     fixed -= {r.get("snooze_key") for r in known if r["status"] in lifecycle.OPEN}
-    scope = Scope(desk, category)
     noted = {"report": digest, "detector": source, "found_in": [scope.name]}
     current = [
         {**draft, "metadata": draft["metadata"] | noted}

@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections import defaultdict, deque
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from byway.core.fingerprint import without_lines
@@ -23,14 +23,20 @@ class _Marks(NamedTuple):
     rule: str
 
 
-# In order: the marks that may differ, and for which earlier items.
-_LIKENESSES: tuple[tuple[dict[str, str], Callable[[Suggestion, _Marks], bool]], ...] = (
-    ({}, lambda record, marks: True),
+def _likenesses(
+    scope: str,
+) -> Iterator[tuple[dict[str, str], Callable[[Suggestion, _Marks], bool]]]:
+    """In order: the marks that may differ, and for which earlier items."""
+    yield {}, lambda record, marks: True
     # "Too complex (12 > 10)" became "(13 > 10)" on the same line. To a scanner, 22 may be a port.
-    ({"counts": ""}, lambda record, marks: bool(marks.code) and record["type"] == "cleanup"),
-    # Its line was edited. A decision holds only for the line that was shown, if one was noted.
-    ({"code": ""}, lambda record, marks: record["status"] == "pending" or not marks.code),
-)
+    yield {"counts": ""}, lambda record, marks: bool(marks.code) and record["type"] == "cleanup"
+
+    def may_be_edited(record: Suggestion, marks: _Marks) -> bool:
+        """Not a line that someone decided on, or that another branch may still have."""
+        is_only_here = record["metadata"].get("found_in", [scope]) == [scope]
+        return not marks.code or (record["status"] == "pending" and is_only_here)
+
+    yield {"code": ""}, may_be_edited
 
 
 def short_hash(text: str) -> str:
@@ -44,7 +50,7 @@ def stem_of(source: str, problem: Problem) -> str:
     return f"{source}:{short_hash(words)}"
 
 
-def complete(drafts: Sequence[dict[str, Any]], known: Sequence[Suggestion]) -> None:
+def complete(drafts: Sequence[dict[str, Any]], known: Sequence[Suggestion], scope: str) -> None:
     """Turn each draft's stem into the key of its earlier item, or into a new key."""
     free = {r.get("snooze_key", ""): r for r in sorted(known, key=lambda r: r["created_at"])}
     earlier: dict[str, _Marks] = {}
@@ -54,7 +60,7 @@ def complete(drafts: Sequence[dict[str, Any]], known: Sequence[Suggestion]) -> N
         highest[stem] = max(highest[stem], int(number) if number.isdecimal() else 0)
         earlier[key] = _marks(stem, record)
     waiting = [(draft, _marks(draft["snooze_key"], draft)) for draft in drafts]
-    for ignored, applies in _LIKENESSES:
+    for ignored, applies in _likenesses(scope):
         alike: dict[_Marks, deque[str]] = defaultdict(deque)
         for key, record in free.items():
             if applies(record, earlier[key]):

@@ -7,8 +7,10 @@ from typing import TYPE_CHECKING, cast
 
 from byway.core import items, lifecycle
 from byway.core.fingerprint import TEXT_PART, deed, fingerprint, lines
+from byway.core.text import decode
 from byway.inbox.desk import Desk
 from byway.inbox.staleness import recheck
+from byway.inbox.staleness.checkout import Checkout
 
 if TYPE_CHECKING:
     from byway.core.record import Suggestion
@@ -61,7 +63,7 @@ def _same_as(desk: Desk, record: Suggestion) -> Iterable[Suggestion]:
         if key and key == other.get("snooze_key"):
             continue
         stands = other["status"] in (*lifecycle.OPEN, "rejected") or _is_answered(other)
-        if stands and any(_agree(version, record) for version in versions(desk, other)):
+        if stands and any(_agree(desk, version, record) for version in versions(desk, other)):
             yield other
 
 
@@ -77,7 +79,7 @@ def versions(desk: Desk, record: Suggestion) -> Iterator[Suggestion]:
             yield record
 
 
-def _agree(other: Suggestion, record: Suggestion) -> bool:
+def _agree(desk: Desk, other: Suggestion, record: Suggestion) -> bool:
     """Of two filings with the same text: whether they would do the same, in the same place."""
     if other["metadata"].get("redacted") != record["metadata"].get("redacted"):
         return False
@@ -85,12 +87,28 @@ def _agree(other: Suggestion, record: Suggestion) -> bool:
         return True
     if deed(other["action"]) != deed(record["action"]):
         return False
-    # An edit finds its own place. Otherwise, a line cannot have moved in files that did not change.
-    files = items.as_filed(other)
-    if record["action"].get("edits") or not files or files != items.as_filed(record):
+    files, old, new = items.as_filed(other), lines(other), lines(record)
+    # An edit finds its own place.
+    if record["action"].get("edits") or not files or old <= new or new <= old:
         return True
-    old, new = lines(other), lines(record)
-    return old <= new or new <= old
+    # A line cannot have moved in files that did not change.
+    return files != items.as_filed(record) and not _is_elsewhere(desk, files, old, new)
+
+
+def _is_elsewhere(desk: Desk, files: dict[str, str], old: set[str], new: set[str]) -> bool:
+    """Whether git shows that the lines once meant are still there, and are not those meant now."""
+    (path, content), *more = files.items()
+    if more or not (desk.has_checkout and content.isalnum()):
+        return False
+    checkout = Checkout(desk.project.root)
+    before = _numbered(checkout.git("cat-file", "blob", content) or "")
+    now = _numbered(decode(checkout.read(path) or b""))
+    meant = {before.get(number) for number in old}
+    return all(meant) and meant <= set(now.values()) and meant.isdisjoint(map(now.get, new))
+
+
+def _numbered(text: str) -> dict[str, str]:
+    return {str(number): line.strip() for number, line in enumerate(text.split("\n"), 1)}
 
 
 def _reruns(record: Suggestion) -> bool:
