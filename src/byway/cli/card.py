@@ -39,6 +39,7 @@ def print_card(
             out.print(Text(f"  {other['suggestion_id']}  {one_line(other['title'])}", "dim"))
     facts = _case(record) | _decision(record) | _remembered(record, memory)
     if full:
+        del facts["Last run"]  # every run follows
         facts["Score"] = _arithmetic(record, now)
         facts["Learned"] = "\n".join(recall.learned_sentences(memory))
     if rows := [(label, text) for label, text in facts.items() if text]:

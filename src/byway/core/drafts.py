@@ -120,8 +120,10 @@ def _resolve_action_alias(body: dict[str, Any]) -> None:
 
 
 def _read_times(body: dict[str, Any], reported: set[str]) -> Iterator[Fault]:
-    for section, fields in _TIMES.items():
-        holder = body.get(section) if section else body
+    places = [(name, body.get(name) if name else body, fields) for name, fields in _TIMES.items()]
+    if isinstance(runs := body.get("earlier_runs"), list):
+        places += [(f"earlier_runs[{n}]", run, _TIMES["execution"]) for n, run in enumerate(runs)]
+    for section, holder, fields in places:
         for field in fields:
             path = f"{section}.{field}".lstrip(".")
             if not isinstance(holder, dict) or field not in holder or path in reported:

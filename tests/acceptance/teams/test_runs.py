@@ -42,7 +42,7 @@ def test_the_loser_of_a_race_leaves_the_winners_run_alone(cli, clone, running):
     with open_desk(clone().root) as theirs, recovery.claim(theirs, identifier, edits_files=False):
         shown = preview(theirs, lookup.find(theirs, identifier))
         winner = start()
-        with pytest.raises(Refused, match="in-progress"):
+        with pytest.raises(Refused, match="started it"):
             execute.carry_out(theirs, shown, lambda record: None)
     assert cli.show(identifier)["status"] == "in-progress"
     go.touch()

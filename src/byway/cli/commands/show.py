@@ -49,5 +49,5 @@ def _print(desk: Desk, previews: list[Preview]) -> None:
             verb = "accept" if shown.record["status"] in lifecycle.UNDECIDED else "execute"
             hint = f"byway {verb} {shown.record['suggestion_id']} --expect {shown.digest}"
             out.print(f"\nTo run exactly this: {hint}", style="dim", soft_wrap=True)
-        else:
+        elif shown.record["status"] in lifecycle.RESOLVABLE:
             out.print(f"\nTo decide on exactly this: --expect {shown.digest}", style="dim")
