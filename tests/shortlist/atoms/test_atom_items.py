@@ -140,3 +140,10 @@ def test_an_atom_that_is_too_large_is_named(cli, path):
 def test_a_damaged_record_of_atoms_is_rebuilt(cli, repo, item, seen):
     repo.write(".git/byway/atoms.json", f'{{"folders": {{}}, "seen": {seen}}}')
     assert [record["suggestion_id"] for record in cli.everything()] == [item]
+
+
+def test_an_acceptance_that_is_taken_back_leaves_the_atom_proposed(cli, path, item):
+    cli("accept", item)
+    assert atom_files.read(path).status == "accepted"
+    cli("reopen", item)
+    assert (atom_files.read(path).status, cli.show(item)["status"]) == ("proposed", "pending")
