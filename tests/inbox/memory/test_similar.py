@@ -165,6 +165,14 @@ def test_earlier_items_are_indexed_and_only_filing_loads_the_model(model, cli, r
     assert "onnxruntime" not in shown.stderr
 
 
+@pytest.mark.slow
+def test_the_model_runtime_keeps_no_telemetry(model, cli, home):
+    process = cli.start("add", "--title", RETRY["title"], "--description", RETRY["description"])
+    process.communicate()
+    assert (process.returncode, cli("semantic", "--json").json["indexed"]) == (0, 0)
+    assert not (home / ".cache").exists()
+
+
 def test_detectors_cards_are_not_similar_to_each_other_but_an_agents_filing_is(cli):
     def card(kind):
         return cli.add(

@@ -1,11 +1,11 @@
-"""Turns text into unit vectors with all-MiniLM-L6-v2. Importing this loads ONNX Runtime."""
+"""Turns text into unit vectors with all-MiniLM-L6-v2. An `Embedder` loads ONNX Runtime."""
 
 import functools
+import os
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
-import onnxruntime  # type: ignore[import-untyped]
 from numpy.typing import NDArray
 from tokenizers import Tokenizer, Truncation
 
@@ -16,10 +16,14 @@ _MOST_TOKENS = 128
 
 class Embedder:
     def __init__(self, folder: Path) -> None:
+        # Read as the runtime loads. Without it, a device id and usage events are kept for upload.
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+        import onnxruntime  # type: ignore[import-untyped]
+
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # the texts are short, and the machine is the agent's
         options.log_severity_level = 4
-        onnxruntime.disable_telemetry_events()
+        onnxruntime.disable_telemetry_events()  # Windows has a second channel
         try:
             tokenizer = Tokenizer.from_file(str(folder / TOKENIZER))
             tokenizer.padding, tokenizer.truncation = None, Truncation(max_length=_MOST_TOKENS)
