@@ -6,7 +6,7 @@ import os
 import pytest
 
 from byway.hosts import checks
-from byway.hosts.codex import trust
+from byway.hosts.codex.install import own_hooks
 from byway.hosts.table import is_connected
 from byway.project.project import Project
 from tests.hosts.test_install import put
@@ -41,7 +41,7 @@ def test_codexs_trust_is_read_from_its_files(cli, repo, home):
     config = home / ".codex/config.toml"
     trusted = config.read_text() + "".join(
         f'[hooks.state.{json.dumps(hook.key)}]\ntrusted_hash = "{hook.digest}"\n'
-        for hook in trust.own_hooks(config.parent, {})
+        for hook in own_hooks(config.parent, {})
     )
     for text, detail in [
         (config.read_text(), "skips 9 of 9"),

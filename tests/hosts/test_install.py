@@ -173,7 +173,7 @@ def test_nothing_changes_without_consent(cli, repo, home):
 
 def test_only_the_hosts_found_are_set_up(cli, home, monkeypatch):
     monkeypatch.setattr("byway.hosts.install.installer.shutil.which", lambda name, path=None: None)
-    monkeypatch.setattr("byway.hosts.install.programs.program", lambda name: f"/bin/{name}")
+    monkeypatch.setattr("byway.hosts.install.entries.program", lambda name: f"/bin/{name}")
     assert cli("init", "--yes", "--json").json["hosts"] == []
     (home / "elsewhere").mkdir()
     assert cli("init", "--yes", "--json", env={"CODEX_HOME": str(home / "elsewhere")}).json[

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from byway.core.secrets import redact
 from byway.hosts.transcript import Call, Place, Result, TaskState, Usage
-from byway.transcripts import read_only, shell
+from byway.transcripts import shell
 from byway.transcripts.checkouts import Checkouts, absolute
 from byway.transcripts.events import Event, Step
 from byway.transcripts.keywords import keywords
@@ -141,8 +141,8 @@ class Condenser:
         for step in shell.split(command):
             if step.words[0] in ("cd", "pushd"):
                 cwd = absolute(shell.unquote(step.words[-1]) if step.words[1:] else "~", cwd)
-            elif read_only.only_looks(step.words):
-                events += self._events(look, cwd) if (look := read_only.as_call(step.words)) else []
+            elif shell.only_looks(step.words):
+                events += self._events(look, cwd) if (look := shell.as_call(step.words)) else []
             elif (folder := self._checkouts.relative("", cwd)) is not None:
                 steps.append(self._in_project(step, folder, cwd))
         if steps:

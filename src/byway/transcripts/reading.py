@@ -15,7 +15,6 @@ from byway.hosts.jsonl import LONGEST_LINE
 from byway.transcripts import shell_history
 from byway.transcripts.condense import Condenser, Progress, Response, fingerprint
 from byway.transcripts.events import Event
-from byway.transcripts.relevance import own_steps
 from byway.transcripts.sources import SHELL_HISTORY, reader_of
 
 if TYPE_CHECKING:
@@ -145,7 +144,7 @@ def _read_log(job: Job, batch: Batch) -> None:
 def _read_shell_history(job: Job, batch: Batch) -> None:
     stop = job.offset + SHELL_HISTORY_BATCH
     for entry in shell_history.read_entries(job.path, job.offset):
-        if steps := own_steps(entry.command, job.progress):
+        if steps := shell_history.own_steps(entry.command, job.progress):
             event = Event("shell", entry.time, outcome="unknown", steps=steps)
             batch.events.append((fingerprint(f"{job.path}/{entry.start}"), msgpack.encode(event)))
         job.offset = entry.end

@@ -5,7 +5,7 @@ import os
 import re
 
 from byway.hosts.transcript import Call, Place, Result, TaskState, Usage
-from byway.transcripts import read_only, shell
+from byway.transcripts import shell
 from byway.transcripts.checkouts import Checkouts, absolute
 from byway.transcripts.problems import diagnose
 from byway.transcripts.sources import opening, reader_of
@@ -74,7 +74,7 @@ class Recap:
             self._calls[call_id] = [call]
             return
         steps = shell.split(call.targets[0])
-        calls = [look for step in steps if (look := read_only.as_call(step.words))]
+        calls = [look for step in steps if (look := shell.as_call(step.words))]
         if checks := [" ".join(step.words) for step in steps if _is_check(step.words)]:
             calls.append(Call("shell", [" && ".join(checks)]))
         self._calls[call_id] = calls
@@ -105,7 +105,7 @@ class Recap:
 
 
 def _is_check(words: tuple[str, ...]) -> bool:
-    if words[0] in _NOT_A_CHECK or read_only.only_looks(words):
+    if words[0] in _NOT_A_CHECK or shell.only_looks(words):
         return False
     return any(_CHECK.search(word) for word in words[:4] if word != shell.OMITTED)
 

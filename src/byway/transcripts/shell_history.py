@@ -1,4 +1,4 @@
-"""Read the history files of bash, zsh, fish and PowerShell. The format is told from the lines."""
+"""Read the history files of bash, zsh, fish and PowerShell. Pick this project's commands."""
 
 import glob
 import os
@@ -10,7 +10,10 @@ from typing import NamedTuple
 
 from byway.hosts.jsonl import read_lines
 from byway.project.user_folders import user_home
-from byway.transcripts.shell import LONGEST_COMMAND
+from byway.transcripts.checkouts import absolute
+from byway.transcripts.condense import Progress
+from byway.transcripts.events import Step
+from byway.transcripts.shell import LONGEST_COMMAND, only_looks, split, unquote
 
 _MOST_LINES = 200  # of one command; a quote that stays open for longer was a slip
 # SQLite, JSON, UTF-16 or UTF-32, and lines that end in a carriage return alone.
@@ -30,6 +33,25 @@ _LEFT_OPEN = re.compile(
     r"""|<<-? ?["'\\]?(?P<heredoc>[A-Za-z_]\w*)["']?|(?P<quote>["'])""",
     re.DOTALL,
 )
+_MANIFESTS = {
+    "npm npx pnpm yarn bun": "package.json",
+    "make": "Makefile makefile GNUmakefile",
+    "just": "justfile Justfile .justfile",
+    "task": "Taskfile.yml Taskfile.yaml",
+    "mise": "mise.toml .mise.toml",
+    "cargo": "Cargo.toml",
+    "go gofmt golangci-lint": "go.mod",
+    "uv poetry pdm hatch tox pytest ruff mypy black": "pyproject.toml setup.py requirements.txt",
+    "bundle rake rails rspec": "Gemfile",
+    "composer": "composer.json",
+    "mvn": "pom.xml",
+    "gradle": "build.gradle build.gradle.kts",
+    "mix": "mix.exs",
+    "cmake ctest": "CMakeLists.txt",
+    "docker docker-compose": "Dockerfile compose.yaml compose.yml docker-compose.yml",
+    "git gh": ".git",
+}
+_NEEDS = {tool: files.split() for tools, files in _MANIFESTS.items() for tool in tools.split()}
 
 
 class Entry(NamedTuple):
@@ -157,3 +179,29 @@ def _text(raw: bytes) -> str:
 def _unescape_fish(command: str) -> str:
     command = _FISH_ESCAPE.sub(lambda escape: "\n" if escape[1] == "n" else "\\", command)
     return re.sub(r"[;\n] *and ", " && ", command)
+
+
+def own_steps(command: str, progress: Progress) -> tuple[Step, ...]:
+    """All commands of a named history. One that was found mixes all projects, so this guesses."""
+    checkouts, place = progress.checkouts, progress.place
+    steps, folder = [], ""
+    for step in split(command):
+        if step.words[0] == "cd":
+            target = unquote(step.words[-1]) if step.words[1:] else "~"
+            if os.path.isdir(inside := absolute(target, checkouts.project)):
+                folder = checkouts.relative(inside, "") or ""
+            place.cwd = absolute(os.path.expanduser(target), place.cwd or checkouts.project)
+            if not os.path.isdir(place.cwd):
+                place.cwd = ""  # lost track, as happens with several terminals
+        elif not only_looks(step.words):
+            elsewhere = place.cwd and checkouts.root_of(place.cwd) is None
+            if checkouts.foreign or (not elsewhere and _could_run_in(checkouts.project, step)):
+                steps.append(Step(step.words, step.variables, folder))
+    return tuple(steps)
+
+
+def _could_run_in(root: str, step: Step) -> bool:
+    """Whether the project has the tool's manifest, or a file that the command names."""
+    named = [word for word in step.words if "/" in word[1:] or "." in word[1:]]
+    needed = _NEEDS.get(step.words[0]) or [word for word in named if word[0] not in "/~"]
+    return any(os.path.exists(os.path.join(root, path)) for path in needed if ".." not in path)

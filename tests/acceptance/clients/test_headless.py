@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from byway.hosts.codex import trust
+from byway.hosts.codex.install import own_hooks
 from byway.hosts.install.target import SKILLS
 from tests.support.bench import ADD, ANSWER, ASK, IDEA, Bench, counts, set_up
 from tests.support.clients import Claude, Codex
@@ -186,7 +186,7 @@ def test_doctor_knows_whether_codex_trusts_the_hooks(codex):
     assert sorted(codex.client.config.rglob("*")) == before
     # What /hooks records when the person approves.
     with (codex.client.config / "config.toml").open("a", encoding="utf-8") as config:
-        for hook in trust.own_hooks(codex.client.config, codex.client.env):
+        for hook in own_hooks(codex.client.config, codex.client.env):
             config.write(
                 f'\n[hooks.state.{json.dumps(hook.key)}]\ntrusted_hash = "{hook.digest}"\n'
             )

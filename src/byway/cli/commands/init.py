@@ -8,8 +8,8 @@ from byway.cli import setup
 from byway.cli.context import emit_json, json_option, pass_desk
 from byway.hosts import table
 from byway.hosts.install import plan
+from byway.hosts.install.entries import mcp_server
 from byway.hosts.install.installer import Installer
-from byway.hosts.install.programs import mcp_server
 from byway.inbox.desk import Desk
 
 

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from byway.core.checks import Check
 from byway.hosts.claude.settings import LOCAL_SETTINGS, Settings
-from byway.hosts.install import hook_entries, originals
+from byway.hosts.install import entries, originals
+from byway.hosts.install.entries import command_line, mcp_server, runs
 from byway.hosts.install.installer import Installer
-from byway.hosts.install.programs import command_line, mcp_server, runs
 from byway.hosts.install.target import (
     Json,
     Rewrite,
@@ -69,9 +69,9 @@ class ClaudeInstaller(Installer):
 
 
 def hook_groups(command: str) -> dict[str, Json]:
-    return hook_entries.usual_groups(command) | {
-        "PostToolUseFailure": hook_entries.group(command),
-        "FileChanged": hook_entries.group(command, asyncRewake=True),
+    return entries.usual_groups(command) | {
+        "PostToolUseFailure": entries.group(command),
+        "FileChanged": entries.group(command, asyncRewake=True),
     }
 
 
@@ -107,7 +107,7 @@ def _settings(checkout: Path, status_line: bool) -> Target:
 
 
 def _add_settings(document: Json, status_line: bool) -> None:
-    hook_entries.add(document, hook_groups(command_line(HOOK_PROGRAM)))
+    entries.add_hooks(document, hook_groups(command_line(HOOK_PROGRAM)))
     allowed = child(child(document, "permissions", {}), "allow", [])
     allowed.extend([rule for rule in ALLOWED if rule not in allowed])
     current = document.get("statusLine")
@@ -129,7 +129,7 @@ def _remove_since(original: str) -> Rewrite:
 
 
 def _remove_settings(document: Json, rules: list[str]) -> None:
-    hook_entries.remove(document)
+    entries.remove_hooks(document)
     _remove_status_line(document)
     allowed = find(document, "permissions", "allow")
     if isinstance(allowed, list) and allowed:

@@ -12,7 +12,7 @@ from typing import Any
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
-from byway.hosts.install.programs import mcp_server
+from byway.hosts.install.entries import mcp_server
 from byway.hosts.install.target import Json, child, discard, find
 
 # A person's own choice for any of these is kept.

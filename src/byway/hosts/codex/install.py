@@ -1,18 +1,32 @@
 """Codex's wiring. It is per user, because Codex asks for hook trust anew in each file."""
 
+import hashlib
+import json
+import re
 import shutil
-from collections.abc import Iterator
+import tomllib
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import NamedTuple
 
 from byway.core.checks import Check
 from byway.core.text import plural
-from byway.hosts.codex import trust
 from byway.hosts.codex.config import add_server, remove_server
 from byway.hosts.codex.hook import RULES_FILE
-from byway.hosts.install import hook_entries
+from byway.hosts.install import entries
+from byway.hosts.install.entries import command_line, runs
 from byway.hosts.install.installer import Installer
-from byway.hosts.install.programs import command_line
-from byway.hosts.install.target import Json, Target, rewrite_json, skill_targets, whole_file
+from byway.hosts.install.target import (
+    Json,
+    Target,
+    find,
+    read_json,
+    rewrite_json,
+    skill_targets,
+    whole_file,
+)
 from byway.hosts.settings_files import HOOK_PROGRAM
+from byway.project.files import read_text
 
 # A hook cannot make Codex ask the person. A rule can.
 RULES = """\
@@ -28,7 +42,7 @@ class CodexInstaller(Installer):
     def targets(self) -> list[Target]:
         folder = self.folder
         server = "the MCP server, permission to use it, and 10 s for servers to start"
-        hooks = rewrite_json(_add_hooks), rewrite_json(hook_entries.remove)
+        hooks = rewrite_json(_add_hooks), rewrite_json(entries.remove_hooks)
         rule = "a rule that asks you before `byway --as user`"
         return [
             Target(folder / "config.toml", "MCP server", server, add_server, remove_server, True),
@@ -43,7 +57,7 @@ class CodexInstaller(Installer):
     def hook_checks(self, is_whole: bool) -> Iterator[Check]:
         if not is_whole:
             return
-        name, hooks = "Codex hook trust", trust.own_hooks(self.folder, self.project.environ)
+        name, hooks = "Codex hook trust", own_hooks(self.folder, self.project.environ)
         if not hooks:
             yield Check(name, False, "hooks are switched off", "Remove `features.hooks = false`.")
         elif skipped := sum(not hook.runs for hook in hooks):
@@ -60,4 +74,41 @@ class CodexInstaller(Installer):
 
 
 def _add_hooks(document: Json) -> None:
-    hook_entries.add(document, hook_entries.usual_groups(command_line(HOOK_PROGRAM)))
+    entries.add_hooks(document, entries.usual_groups(command_line(HOOK_PROGRAM)))
+
+
+class Hook(NamedTuple):
+    """Codex records `digest` under `key` when the person trusts a hook."""
+
+    key: str
+    digest: str
+    runs: bool
+
+
+def own_hooks(folder: Path, environ: Mapping[str, str]) -> list[Hook]:
+    """Empty if hooks are switched off. Call it only where `init`'s files are in place.
+
+    This reads Codex's files, because starting Codex to ask would make it create state of its own.
+    """
+    config = tomllib.loads(read_text(folder / "config.toml"))
+    if find(config, "features", "hooks") is False:
+        return []
+    # Codex follows links in CODEX_HOME, and not in the default.
+    path = (folder.resolve() if environ.get("CODEX_HOME") else folder) / "hooks.json"
+    hooks = []
+    for event, groups in read_json(read_text(path))["hooks"].items():
+        label = re.sub("(?<=.)(?=[A-Z])", "_", event).lower()
+        for position, group in enumerate(groups if isinstance(groups, list) else ()):
+            handlers = find(group, "hooks")
+            if isinstance(handlers, list) and handlers and runs(handlers[0], HOOK_PROGRAM):
+                key, digest = f"{path}:{label}:{position}:0", _digest(label, group)
+                state = find(config, "hooks", "state", key)
+                trusted = find(state, "trusted_hash") == digest
+                hooks.append(Hook(key, digest, trusted and find(state, "enabled") is not False))
+    return hooks
+
+
+def _digest(label: str, group: Json) -> str:
+    identity = group | {"event_name": label, "hooks": [{"async": False} | group["hooks"][0]]}
+    text = json.dumps(identity, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
+    return "sha256:" + hashlib.sha256(text.encode("utf-8", "replace")).hexdigest()

@@ -1,8 +1,15 @@
-"""Byway's entries in a `hooks` table, which has the same shape in most hosts."""
+"""Byway's hook and server entries, in the shape that most hosts share."""
 
+import os
+import re
+import shlex
+import shutil
+import sys
+import sysconfig
+from pathlib import Path
 from typing import Any
 
-from byway.hosts.install.programs import runs
+from byway.core.errors import NotFound
 from byway.hosts.install.target import Json, child, discard, find
 from byway.hosts.settings_files import HOOK_PROGRAM
 
@@ -33,7 +40,7 @@ def usual_groups(command: str) -> dict[str, Json]:
     return wanted
 
 
-def add(document: Json, groups: dict[str, Json]) -> None:
+def add_hooks(document: Json, groups: dict[str, Json]) -> None:
     table = child(document, "hooks", {})
     for event, group in groups.items():
         listed = child(table, event, [])
@@ -45,7 +52,7 @@ def add(document: Json, groups: dict[str, Json]) -> None:
             table[event] = [*others[:position], group, *others[position:]]
 
 
-def remove(document: Json) -> None:
+def remove_hooks(document: Json) -> None:
     table = document.get("hooks")
     for event, listed in list(table.items()) if isinstance(table, dict) else ():
         if isinstance(listed, list) and any(map(_own_handlers, listed)):
@@ -69,3 +76,36 @@ def _without_own(listed: list[Any]) -> list[Any]:
         elif others := [handler for handler in group["hooks"] if handler not in own]:
             kept.append(group | {"hooks": others})
     return kept
+
+
+def program(name: str) -> str:
+    """By full path, since a host's PATH may lack it."""
+    beside = [sysconfig.get_path("scripts"), os.path.dirname(os.path.abspath(sys.argv[0]))]
+    found = shutil.which(name, path=os.pathsep.join(beside)) or shutil.which(name)
+    if found is None:
+        raise NotFound(
+            f"Cannot find the program {name}.", "Install Byway with pip, pipx or `uv tool install`."
+        )
+    return Path(found).absolute().as_posix()
+
+
+def command_line(name: str, *arguments: str) -> str:
+    path = program(name)
+    if os.name == "nt":
+        return " ".join([f'"{path}"' if " " in path else path, *arguments])
+    return shlex.join([path, *arguments])
+
+
+def runs(entry: object, name: str, *arguments: str) -> bool:
+    """Whether a host's command entry runs just this, from whichever folder Byway was in."""
+    command = entry.get("command") if isinstance(entry, dict) else None
+    try:
+        path, *rest = shlex.split(command) if isinstance(command, str) else []
+    except ValueError:
+        return False
+    is_program = re.fullmatch(rf"(.*/)?{re.escape(name)}(\.exe)?", path, re.IGNORECASE)
+    return bool(is_program) and tuple(rest) == arguments
+
+
+def mcp_server() -> dict[str, object]:
+    return {"command": program("byway"), "args": ["mcp"]}
