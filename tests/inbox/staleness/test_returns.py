@@ -209,6 +209,16 @@ def test_a_fix_in_the_moved_file_does_not_cover_the_one_that_a_stash_put_back(re
     cli("gate", expect=1)
 
 
+def test_a_clean_file_under_the_old_name_does_not_cover_the_moved_one(repo, cli, leak):
+    (repo.root / "app.py").rename(repo.root / "auth.py")
+    repo.write("app.py", CLEAN)
+    cli("gate", expect=1)
+    cli("reopen", leak)
+    assert listed(cli) == [leak]
+    cli("reject", leak)
+    cli("gate")
+
+
 def test_the_gate_stays_shut_when_git_cannot_search(repo, cli, leak):
     cli("accept", leak)
     by_stash_and_move(repo)

@@ -13,6 +13,7 @@ import msgspec
 
 from byway.core import items, jsontext, lifecycle
 from byway.core.actors import Actor
+from byway.core.blobs import short_hash
 from byway.core.drafts import LONGEST_PATH
 from byway.core.errors import StoreUnavailable
 from byway.core.record import Filed, Suggestion
@@ -23,7 +24,6 @@ from byway.documents.reports.reading import read_reports
 from byway.documents.reports.report import Problem, Report, check_count
 from byway.inbox.desk import Desk
 from byway.inbox.filing import findings, report_keys, submit
-from byway.inbox.filing.report_keys import short_hash
 from byway.inbox.filing.scope import Scope
 from byway.inbox.memory import repeats
 from byway.inbox.staleness.checkout import Checkout

@@ -1,11 +1,11 @@
 """Which earlier item each finding of a report is. Reports carry no lasting id for one."""
 
-import hashlib
 import re
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from byway.core.blobs import short_hash
 from byway.core.fingerprint import without_lines
 from byway.core.record import Suggestion
 from byway.documents.reports.report import Problem
@@ -37,10 +37,6 @@ def _likenesses(
         return not marks.code or (record["status"] == "pending" and is_only_here)
 
     yield {"code": ""}, may_be_edited
-
-
-def short_hash(text: str) -> str:
-    return hashlib.sha256(text.encode("utf-8", "replace")).hexdigest()[:16]
 
 
 def stem_of(source: str, problem: Problem) -> str:

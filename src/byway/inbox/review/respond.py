@@ -160,10 +160,9 @@ def reopen(desk: Desk, reference: str, *, expect: str | None = None) -> Suggesti
                 f"{identifier} has run in part, so its acceptance cannot be taken back.",
                 f"Retry it with `byway execute {identifier}`, or reject it.",
             )
-        lost = recheck.with_cause_back(desk, [record])
-        if lost and record["status"] == "completed":
+        if record["status"] == "completed" and recheck.with_cause_back(desk, [record]):
             ledger.move(desk, record, "undone", "reopen", reason="Its fix is not in the files.")
-        if record["status"] == "resolved" and "anchor" in record["metadata"] and not lost:
+        if record["status"] == "resolved" and "anchor" in record["metadata"]:
             record["metadata"]["anchor"]["keep_open"] = True  # or it would close itself again
         if desk.actor.may_review:
             mutes.lift_for(desk, record)

@@ -75,7 +75,7 @@ def with_cause_back(desk: Desk, closed: Sequence[Suggestion]) -> list[Suggestion
     from byway.inbox.staleness.verdict import Examiner
 
     examiner = Examiner(desk, Checkout(desk.project.root, patient=True))
-    return [r for r in closed if examiner.cause_is_back(r) or examiner.cannot_search_for(r)]
+    return list(filter(examiner.may_be_unfixed, closed))
 
 
 def warn_of_misfits(desk: Desk, replies: Sequence[Suggestion]) -> None:
@@ -117,6 +117,15 @@ def _may_be_back(record: Suggestion, checkout: Checkout) -> bool:
         return bool(fixed) and (may_have_moved or anchors.is_as_found(record, checkout))
     if action["type"] == "delete-file" and not action.get("patch"):
         return checkout.has(action["file_path"])
+    return not (action.get("edits") and _plainly_made(action, checkout))
+
+
+def _plainly_made(action: Action, checkout: Checkout) -> bool:
+    for edit in action["edits"]:
+        data = checkout.read(edit.get("file_path") or action.get("file_path", ""))
+        old, new = (text.strip().encode("utf-8", "replace") for text in (edit["old"], edit["new"]))
+        if data is None or old in data or new not in data or (not new and b"\n" in old):
+            return False
     return True
 
 

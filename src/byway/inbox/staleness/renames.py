@@ -1,5 +1,6 @@
 """Finds where a file went: by git's own detection, or by its content if git has not seen it."""
 
+import contextlib
 import os
 import posixpath
 from collections import Counter
@@ -42,6 +43,17 @@ class RenameFinder:
             return [*filter(None, (added or "").split("\0")), *self._unknown_files]
         except _CannotTell:
             return []
+
+    def doubles(self, record: Suggestion, path: str) -> list[str]:
+        """The file under an earlier name, or under a new one and still as it was filed."""
+        content = record["metadata"]["anchor"]["files"][path]
+        extension = posixpath.splitext(path)[1]
+        found = list(filter(self._checkout.has, _former_paths(record, path)))
+        for other in self.added_since(record) if content not in _NO_CONTENT else ():
+            if other.endswith(extension) and self._checkout.holds(other, content):
+                with contextlib.suppress(_CannotTell):
+                    found += [] if self._was_beside(record, path, other) else [other]
+        return found
 
     def _moved_back(self, record: Suggestion, path: str) -> list[str]:
         """This branch never saw the move that the item followed, or it was stashed."""

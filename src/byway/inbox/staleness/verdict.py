@@ -1,7 +1,8 @@
 """Decides what the files now mean for an item: done, back, stale, moved, or nothing at all."""
 
 import copy
-from collections.abc import Iterator
+import itertools
+from collections.abc import Callable, Iterator
 from posixpath import splitext
 
 from byway.actions.errors import AlreadyApplied, MissingFile, NoMatch
@@ -64,39 +65,40 @@ class Examiner:
 
     def cause_is_back(self, closed: Suggestion) -> bool:
         """Whether these files lack the fix for which the item was closed. It writes nothing."""
-        if not returns.rests_on_files(self._desk, closed):
-            return False
-        return any(
-            causes.is_present(each, self._checkout) and not returns.is_superseded(self._desk, each)
-            for each in self._readings(closed)
-        )
+        return self._finds_cause(closed, self._instead_of_gone)
 
-    def cannot_search_for(self, closed: Suggestion) -> bool:
-        """Whether git failed to say where a file with its cause may have gone."""
+    def may_be_unfixed(self, closed: Suggestion) -> bool:
+        """The same, or the file is there a second time without the fix, or git failed to say."""
+        if self.cause_is_back(closed) or self._finds_cause(closed, self._second_copies):
+            return True
         if not (self._desk.project.in_git and returns.rests_on_files(self._desk, closed)):
             return False
         return any(self._places(closed, path) is None for path in self._gone(closed))
 
-    def _readings(self, closed: Suggestion) -> Iterator[Suggestion]:
-        """The item in each place where its file may now be.
+    def _finds_cause(
+        self, closed: Suggestion, guesses: Callable[[Suggestion], Iterator[dict[str, str]]]
+    ) -> bool:
+        """A guess at where the file is will do here: it can only show an item or shut the gate."""
+        if not returns.rests_on_files(self._desk, closed):
+            return False
+        relocate(record := copy.deepcopy(closed), self._moves(closed))
+        for moves in itertools.chain([{}], guesses(record)):
+            relocate(guess := copy.deepcopy(record), moves)
+            present = causes.is_present(guess, self._checkout)
+            if present and not returns.is_superseded(self._desk, guess):
+                return True
+        return False
 
-        A guess is enough here, as it can only show an item or shut the gate.
-        """
-        record = copy.deepcopy(closed)
-        relocate(record, self._moves(record))
-        yield record
-        for path, place in self._other_places(record):
-            relocate(guess := copy.deepcopy(record), {path: place})
-            yield guess
-
-    def _other_places(self, record: Suggestion) -> Iterator[tuple[str, str]]:
-        # After a move that git has not seen, a stash or a switch leaves the file under both names.
-        for path, former in record["metadata"].get("anchor", {}).get("former_paths", {}).items():
-            yield from ((path, old) for old in former if self._checkout.has(old))
+    def _instead_of_gone(self, record: Suggestion) -> Iterator[dict[str, str]]:
         for path in self._gone(record):
             others = [] if causes.deletes(record, path) else self._may_hold_its_cause(record)
             alike = [other for other in others if splitext(other)[1] == splitext(path)[1]]
-            yield from ((path, place) for place in [*(self._places(record, path) or ()), *alike])
+            yield from ({path: place} for place in [*(self._places(record, path) or ()), *alike])
+
+    def _second_copies(self, record: Suggestion) -> Iterator[dict[str, str]]:
+        """After a move that git has not seen, a stash or a switch leaves it under both names."""
+        for path in items.as_filed(record):
+            yield from ({path: other} for other in self._renames.doubles(record, path))
 
     def _may_hold_its_cause(self, record: Suggestion) -> list[str]:
         added = self._renames.added_since(record) if "code" in record["metadata"] else []
