@@ -105,12 +105,12 @@ _LIKELY: list[_Rule] = [
     ("", r"(?<![A-Za-z0-9+])(?P<secret>[A-Za-z0-9+]{24,}={0,2})", values.is_key),
 ]  # fmt: skip
 
-_ANY_WORD = "|".join({re.escape(word): "" for rule in _KNOWN for word in rule[0].split()})
+_WORDS = {word for rule in _KNOWN for word in rule[0].split()}
 
 
 def redact_known(text: str, found: list[str] | None = None) -> str:
     """Replace each secret of a known form, adding it to `found`. `$TOKEN` is left as it is."""
-    return _apply(_KNOWN, text, found) if re.search(_ANY_WORD, text.lower()) else text
+    return _apply(_KNOWN, text, found) if any(map(text.lower().__contains__, _WORDS)) else text
 
 
 def redact(text: str) -> str:
