@@ -17,7 +17,7 @@ from benchmarks import timing
 from benchmarks.inbox import draft, filled
 from byway.inbox.admin import tokens
 from byway.runtime.desks import open_desk
-from byway.store.team import transfer
+from byway.store import transfer
 from tests.support.hook_driver import run_hook
 from tests.support.postgres import Postgres, free_port, url_for, why_absent
 from tests.support.replicas import Client, replica

@@ -5,8 +5,7 @@ from byway.inbox.admin import erase
 from byway.inbox.filing import submit
 from byway.inbox.memory import similar
 from byway.inbox.review import respond
-from byway.store import measures
-from byway.store.team import transfer
+from byway.store import measures, transfer
 from tests.support.stores import NOW, from_each, ids
 
 

@@ -6,8 +6,8 @@ import pytest
 
 from byway.inbox.filing import submit
 from byway.runtime.desks import open_desk
+from byway.store import transfer
 from byway.store.postgres.driver import PostgresDriver
-from byway.store.team import transfer
 from tests.support.postgres import PASSWORD, free_port, url_for
 
 pytestmark = pytest.mark.slow

@@ -7,7 +7,6 @@ from byway.cli.messages import colour
 from byway.core.text import printable
 from byway.hosts import checks as wiring
 from byway.inbox.desk import Desk
-from byway.inbox.memory import model_files
 from byway.inbox.monitoring import health
 from byway.shortlist import model_choice
 
@@ -18,7 +17,6 @@ from byway.shortlist import model_choice
 def command(desk: Desk, as_json: bool) -> None:
     """Check the store, the settings and the agents' wiring. Exits 1 if anything is wrong."""
     checks = [*health.checks(desk), *wiring.check(desk.project), *model_choice.checks(desk.project)]
-    checks.append(model_files.check(desk.project))
     healthy = all(check.ok for check in checks)
     if as_json:
         emit_json({"ok": healthy, "checks": [check._asdict() for check in checks]})

@@ -14,11 +14,10 @@ from byway.inbox.desk import Desk
 from byway.project import locate, team_identity
 from byway.project.files import names_in
 from byway.project.project import Project
-from byway.store import erasure, membership
+from byway.store import erasure, membership, transfer
 from byway.store.local import spool
 from byway.store.opening import open_store
 from byway.store.store import Store
-from byway.store.team import transfer
 
 # What belongs to a store, or to its folder. All else there is the checkout's, such as undo data.
 _STAYS = (

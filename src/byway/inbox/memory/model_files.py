@@ -3,7 +3,6 @@
 import os
 from pathlib import Path
 
-from byway.core.checks import Check
 from byway.core.errors import BywayError, missing_extra_remedy
 from byway.project.options.memory import MODEL_FOLDER, SEMANTIC
 from byway.project.project import Project
@@ -38,19 +37,6 @@ def is_installed() -> bool:
 
 def in_use(project: Project) -> bool:
     return is_downloaded(project) and project.settings.get_or_default(SEMANTIC) and is_installed()
-
-
-def check(project: Project) -> Check:
-    """For `byway doctor`: a filing passes over a broken model in silence."""
-    if not in_use(project):
-        return Check("semantic", True, "off; similar items are matched by their words")
-    from byway.inbox.memory import embedder
-
-    try:
-        embedder.load(folder(project))
-    except BrokenModel as error:
-        return Check("semantic", False, error.cause, error.remedy)
-    return Check("semantic", True, f"{NAME} in {folder(project)}")
 
 
 def require_extra() -> None:

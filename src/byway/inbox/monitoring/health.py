@@ -12,6 +12,7 @@ from byway.core.errors import BywayError
 from byway.core.text import did_you_mean, plural
 from byway.inbox import lookup
 from byway.inbox.desk import Desk
+from byway.inbox.memory import model_files
 from byway.project import options
 from byway.project.option import Option, key_form
 from byway.project.project import PROJECT_ID, Project
@@ -21,7 +22,13 @@ from byway.store.query import Query
 
 
 def checks(desk: Desk) -> list[Check]:
-    found = [_git(desk.project), *_settings(desk.project), *_store(desk), _spool(desk.project)]
+    found = [
+        _git(desk.project),
+        *_settings(desk.project),
+        *_store(desk),
+        _spool(desk.project),
+        _semantic(desk.project),
+    ]
     if unused := desk.project.unused_inbox:
         found.append(Check("inbox", False, *lookup.unused_inbox(unused)))
     return found
@@ -92,3 +99,16 @@ def _spool(project: Project) -> Check:
         waiting = f"{plural(count, 'filing')} not yet in the store"
         return Check("spool", False, waiting, "They move in as soon as the store can be written.")
     return Check("spool", True, "empty")
+
+
+def _semantic(project: Project) -> Check:
+    """A filing passes over a broken model in silence."""
+    if not model_files.in_use(project):
+        return Check("semantic", True, "off; similar items are matched by their words")
+    from byway.inbox.memory import embedder
+
+    try:
+        embedder.load(model_files.folder(project))
+    except model_files.BrokenModel as error:
+        return Check("semantic", False, error.cause, error.remedy)
+    return Check("semantic", True, f"{model_files.NAME} in {model_files.folder(project)}")

@@ -1,1 +1,1 @@
-"""A team's store and the private items on this machine, and moving between stores."""
+"""A team's store and the private items on this machine, seen as one."""
