@@ -20,7 +20,7 @@ from byway.inbox.filing.scope import Scope
 from byway.inbox.memory import mutes
 from byway.inbox.memory.mutes import Mute
 from byway.inbox.monitoring import analytics
-from byway.inbox.review import listing, modify, respond
+from byway.inbox.review import listing, modify, respond, revise
 from byway.inbox.review.filters import Filter, build_query, paths_from
 from byway.inbox.running import execute
 from byway.inbox.running.preview import PreviewReport, preview
@@ -66,10 +66,15 @@ class Inbox:
             return submit.file(desk, list(drafts))
 
     def ask(
-        self, question: str, *, assume: str | None = None, options: Sequence[str] = ()
+        self,
+        question: str,
+        *,
+        assume: str | None = None,
+        options: Sequence[str] = (),
+        revises: str | None = None,
     ) -> Filed:
         """Leave a question, with the answer that you will proceed on."""
-        return self.add(prepare.question_draft(question, assume, options))
+        return self.add(prepare.question_draft(question, assume, options, revises=revises))
 
     def sync(self, source: str, drafts: Iterable[Mapping[str, Any]]) -> builtins.list[Filed]:
         """Report all that `source` finds now, each with a `snooze_key`. Its others resolve."""
@@ -145,6 +150,11 @@ class Inbox:
     def reject(self, id: str, reason: str = "", *, expect: str | None = None) -> Suggestion:
         with self._desk() as desk:
             return respond.reject(desk, id, reason, expect=expect)
+
+    def revise(self, id: str, text: str, *, expect: str | None = None) -> Suggestion:
+        """Send an item back to its author, who answers with `add(..., revises=id)`."""
+        with self._desk() as desk:
+            return revise.request(desk, id, text, expect=expect)
 
     def defer(self, id: str, until: str | None = None, *, expect: str | None = None) -> Suggestion:
         """`until` is an ISO date or time, or a span such as `3d`. The default is a day."""
@@ -260,6 +270,7 @@ class AsyncInbox:
     execute = _in_thread(Inbox.execute)
     undo = _in_thread(Inbox.undo)
     reject = _in_thread(Inbox.reject)
+    revise = _in_thread(Inbox.revise)
     defer = _in_thread(Inbox.defer)
     modify = _in_thread(Inbox.modify)
     answer = _in_thread(Inbox.answer)

@@ -33,9 +33,10 @@ FLAGS = {
     "complexity": ("effort.complexity", "trivial, simple, moderate, complex or very-complex."),
     "command": ("action.command", "A command to run when it is accepted."),
 }
-OTHER_FLAGS = ("old", "new", "patch", "key", "what_changed")
+OTHER_FLAGS = ("old", "new", "patch", "key", "what_changed", "revises")
 _VERBS = {
     "created": "Filed",
+    "revised": "Revised",
     "repeat": "Already filed as",
     "suppressed": "Declined before as",
     "spooled": "Spooled",
@@ -51,6 +52,8 @@ def add(desk: Desk, source: str | None, flags: dict[str, Any], *, as_json: bool)
     if draft and source:
         raise InvalidInput("Both JSON and flags were given.", "Describe the suggestion one way.")
     drafts, is_batch = ([draft], False) if draft else _read_drafts(source)
+    if flags["revises"] is not None:
+        drafts = [d | {"revises": flags["revises"]} if isinstance(d, dict) else d for d in drafts]
     print_filed(submit.file(desk, drafts), as_json=as_json, is_batch=is_batch)
 
 
@@ -119,6 +122,8 @@ def _reply(record: Filed) -> Iterator[str]:
     if said := response.get("answer") or response.get("notes"):
         label = "Answer" if "answer" in response else record["status"].capitalize()
         yield f"  {label}: {one_line(said)}"
+    if request := record["metadata"].get("revision_request"):
+        yield f"  Waits for a revision, filed with --revises: {one_line(request['text'])}"
     if stale := record["metadata"].get("stale"):
         yield f"  Warning: {one_line(stale)}"
     for other in record["similar"]:

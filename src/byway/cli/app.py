@@ -34,7 +34,7 @@ _EVERYDAY = {
 }
 _GROUPS = {
     "File": "add ask ingest suggest",
-    "Decide": "show accept reject defer answer modify withdraw reopen mute",
+    "Decide": "show accept revise reject defer answer modify withdraw reopen mute",
     "Apply": "execute undo done do",
     "Project": "check scaffold pattern decide decisions kb gate checkpoint",
     "Agents": "sessions brief handoff forget statusline mcp uninstall",

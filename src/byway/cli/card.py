@@ -5,9 +5,9 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from byway.cli.action_view import print_action
+from byway.cli.action_view import print_action, print_diff
 from byway.cli.table import LEVEL_COLOURS
-from byway.core import items, lifecycle, priority, runs, trail
+from byway.core import exchange, items, lifecycle, priority, runs, trail
 from byway.core.actors import signature
 from byway.core.clock import local_text, parse_time, span_text
 from byway.core.record import AuditEntry, Suggestion
@@ -45,6 +45,7 @@ def print_card(
     if rows := [(label, text) for label, text in facts.items() if text]:
         out.print()
         out.print(_grid(rows))
+    _print_exchange(out, record)
     if record["status"] in lifecycle.OPEN and (shown.runs or shown.effect == "handoff"):
         out.print()
         print_action(out, shown)
@@ -57,6 +58,10 @@ def _byline(record: Suggestion, now: float) -> list[str]:
     parts = [record["suggestion_id"], record["type"], f"{signature(record)}, {age} ago"]
     if record["status"] != "pending":
         parts.insert(1, record["status"])
+    if items.awaits_revision(record):
+        parts.insert(1, "waiting for its author")
+    if version := record["metadata"].get("version"):
+        parts.append(f"version {version}")
     if (sightings := record["metadata"].get("sightings", 1)) > 1:
         parts.append(f"filed {sightings} times")
     return [one_line(part) for part in parts]
@@ -134,6 +139,18 @@ def _grid(rows: list[tuple[str, str]]) -> RenderableType:
     for label, text in rows:
         grid.add_row(Text(label), Text(printable(text)))
     return grid
+
+
+def _print_exchange(out: Console, record: Suggestion) -> None:
+    if turns := exchange.turns(record):
+        out.print()
+    for turn in turns:
+        out.print(Text(one_line(f"{turn.who} {turn.did}{':' if turn.text else '.'}"), "dim"))
+        if turn.text:
+            out.print(Padding(Text(printable(turn.text)), (0, 0, 0, 2), expand=False))
+    for field, lines in exchange.differences(record) if record["status"] in lifecycle.OPEN else ():
+        out.print()
+        print_diff(out, "\n".join([f"@@ Since the last version: {one_line(field)}", *lines]))
 
 
 def _print_history(out: Console, record: Suggestion) -> None:

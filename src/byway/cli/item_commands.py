@@ -13,6 +13,7 @@ from byway.core.errors import BywayError, InvalidInput, NotFound
 from byway.core.record import Status, Suggestion
 from byway.core.text import one_line, shorten
 from byway.inbox import lookup
+from byway.inbox.delivery import audience
 from byway.runtime.desks import open_desk
 
 _COMPLETIONS = 40
@@ -108,6 +109,10 @@ def outcome(record: Suggestion) -> tuple[str, str]:
     last_action = record["audit_trail"][-1]["action"]
     if last_action == "modified":
         verb = "Modified"
+    elif last_action == "revision_requested":
+        verb, hint = "Sent back", f"It waits for {items.author(record)} to file a new version."
+    elif last_action == "request_withdrawn":
+        verb, hint = "Reopened", "It no longer waits for a revision."
     elif last_action == "answered":
         answer = shorten(record["user_response"]["answer"], 200)
         verb, hint = "Answered", f"The agent hears: {answer}"
@@ -128,6 +133,8 @@ def outcome(record: Suggestion) -> tuple[str, str]:
 
 def print_result(record: Suggestion) -> None:
     verb, hint = outcome(record)
+    if reason := audience.build_offer(invocation().desk(), record):
+        hint = f"{reason} To have it built: byway do {record['suggestion_id']}"
     line = f"{click.style(verb, bold=True)} {record['suggestion_id']}  {one_line(record['title'])}"
     if hint:
         line += "\n  " + click.style(one_line(hint), dim=True)

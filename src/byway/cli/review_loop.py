@@ -12,7 +12,7 @@ from byway.cli.card import print_card
 from byway.cli.console import console
 from byway.cli.item_commands import failure, outcome, print_result, run_fell_short
 from byway.cli.messages import report_error
-from byway.core import lifecycle
+from byway.core import items, lifecycle
 from byway.core import shown as as_shown
 from byway.core.errors import BywayError, ContentChanged
 from byway.core.record import Suggestion
@@ -20,7 +20,7 @@ from byway.core.text import one_line
 from byway.inbox import lookup
 from byway.inbox.desk import Desk
 from byway.inbox.memory import recall
-from byway.inbox.review import listing, respond
+from byway.inbox.review import listing, respond, revise
 from byway.inbox.running import execute
 from byway.inbox.running.preview import Preview, preview
 from byway.runtime import upkeep
@@ -37,6 +37,7 @@ class Walk:
         self._desk = desk
         self._out = console()
         found = listing.search(desk, query._replace(limit=_MOST_IN_ONE_SITTING))
+        found.sort(key=items.awaits_revision)  # those are not the reviewer's turn
         self._ids = [record["suggestion_id"] for record in found]
         self._position = 0
         self._decided: dict[int, Suggestion] = {}
@@ -98,7 +99,7 @@ class Walk:
                 keys["o"] = "ok, as assumed"
         elif not shown.problem:
             keys["a"] = _ACCEPT_LABELS.get(shown.effect, "accept")
-        keys |= {"r": "reject", "s": "snooze", "e": "edit", "n": "next"}
+        keys |= {"v": "revise", "r": "reject", "s": "snooze", "e": "edit", "n": "next"}
         keys["b"] = "back" if self._position else ""
         if self._can_take_back():
             keys["u"] = "undo last"
@@ -144,6 +145,9 @@ class Walk:
         desk, identifier, expect = self._desk, shown.record["suggestion_id"], shown.digest
         if key == "r":
             return respond.reject(desk, identifier, self._ask("Reason", "none"), expect=expect)
+        if key == "v":
+            text = self._ask("What should change")
+            return revise.request(desk, identifier, text, expect=expect) if text else None
         if key == "s":
             return respond.defer(desk, identifier, self._ask("Until", "1d") or None, expect=expect)
         if key.isdigit():

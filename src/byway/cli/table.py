@@ -12,6 +12,7 @@ import click
 
 from byway.cli.messages import colour
 from byway.core import items
+from byway.core.actors import signature
 from byway.core.clock import parse_time, span_text
 from byway.core.text import one_line
 
@@ -54,16 +55,18 @@ def print_table(records: Sequence[Suggestion], now: float) -> None:
 
 def _title(record: Suggestion) -> str:
     marks: list[str] = [mark for mark in ("stale", "muted") if mark in record["metadata"]]
+    marks += ["waiting for author"] if items.awaits_revision(record) else []
+    marks += ["revised"] if "version" in record["metadata"] and not marks else []
     marks += ["quiet"] if "quiet" in record else []
     return (f"({', '.join(marks)}) " if marks else "") + one_line(record["title"])
 
 
 def _details(record: Suggestion, now: float, with_status: bool) -> list[str]:
-    author = one_line(items.author(record))
+    author, signed = items.author(record), signature(record)
     cells = [
         _EFFECTS.get(items.effect(record["action"]), "note"),
         span_text(now - parse_time(record["created_at"])),
-        fit(author, _WIDEST_CELL).rstrip(),
+        fit(one_line(signed), _WIDEST_CELL * (1 if signed == author else 3)).rstrip(),
         record["type"],
     ]
     return [record["status"], *cells] if with_status else cells

@@ -62,6 +62,16 @@ def is_question(record: Suggestion) -> bool:
     return record["action"].get("type") == "ask-question"
 
 
+def awaits_revision(record: Suggestion) -> bool:
+    return "revision_request" in record["metadata"]
+
+
+def branch(record: Suggestion) -> str:
+    """Where it was filed: a commit's id if HEAD was detached, and empty if that is not known."""
+    metadata = record["metadata"]
+    return metadata.get("branch") or metadata.get("anchor", {}).get("branch", "")
+
+
 def keys(record: Suggestion) -> list[str]:
     """What snoozes and mutes count by: each finding on a card, else its key, else its id."""
     own = record.get("snooze_key") or record["suggestion_id"]

@@ -21,7 +21,7 @@ TRANSITIONS: dict[Status, tuple[Status, ...]] = {
     "pending": ("deferred", "accepted", "expired", "completed", *_DROPPED),
     "deferred": ("pending", "accepted", "expired", "completed", *_DROPPED),
     "accepted": ("pending", "in-progress", "completed", *_DROPPED),
-    "failed": ("in-progress", "completed", *_DROPPED),
+    "failed": ("pending", "in-progress", "completed", *_DROPPED),
     "in-progress": ("completed", "failed", "accepted"),
     "completed": ("undone",),
     **dict.fromkeys(REOPENABLE, ("pending",)),
@@ -74,6 +74,7 @@ def ignored_since(record: Suggestion) -> float | None:
     metadata = record["metadata"]
     spared = items.is_question(record) or "detector" in metadata or "expires_at" in record
     spared |= record["priority"] in ("P0", "P1") or record["type"] in ("security", "critical-fix")
+    spared |= items.awaits_revision(record)
     if record["status"] != "pending" or spared or "shown_at" not in metadata:
         return None
     return max(parse_time(metadata["shown_at"]), deferred_until(record) or 0)

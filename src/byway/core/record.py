@@ -164,6 +164,14 @@ class Anchor(TypedDict, total=False):
     line_removed: bool
 
 
+class RevisionRequest(TypedDict):
+    """What a reviewer wants changed. While it is there, the item waits for its author."""
+
+    text: str
+    requested_by: str
+    requested_at: Timestamp
+
+
 class Metadata(TypedDict, total=False):
     """Who filed a suggestion and where. `agent` is its author."""
 
@@ -175,6 +183,9 @@ class Metadata(TypedDict, total=False):
     session_id: str
     subagent_id: str
     worktree: str
+    branch: str
+    version: Count
+    revision_request: RevisionRequest
     project_id: str
     generator_version: str
     tags: list[str]
@@ -208,11 +219,12 @@ class AuditEntry(TypedDict):
 
 
 class Draft(TypedDict, total=False):
-    """A suggestion as its author files it."""
+    """A suggestion as its author files it. `revises` names an open item, to replace its content."""
 
     title: Required[Title]
     description: Required[Description]
     type: Category
+    revises: Name
     snooze_key: Key
     expires_at: Timestamp
     context: Context

@@ -16,12 +16,14 @@ CONTENT = (
     *("title", "description", "type", "priority", "action"),
     *("context", "rationale", "impact", "effort"),
 )
+_EXCHANGE = ("version", "revision_request")
 
 
 def parts(record: Suggestion) -> dict[str, Any]:
     """Being seen, filed again word for word, or growing older changes none of them."""
     return {
         **{name: record.get(name) for name in CONTENT},
+        **{name: record["metadata"].get(name) for name in _EXCHANGE if name in record["metadata"]},
         "assignee": record["metadata"].get("assigned_to"),
         "status": record["status"],
         "decision": record.get("user_response"),

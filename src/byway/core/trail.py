@@ -19,6 +19,8 @@ def what(entry: AuditEntry) -> str:
     """What happened, in words that "by" and the actor's name can follow."""
     if entry["action"] in ("repeat", "suppressed"):
         return "filed again"
+    if entry["action"] == "revision_requested":
+        return "sent back"
     return new_status(entry) or entry["action"].replace("_", " ")
 
 

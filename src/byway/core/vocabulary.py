@@ -75,7 +75,7 @@ Area = Literal[
 ]
 Risk = Literal["low", "medium", "high", "critical"]
 Complexity = Literal["trivial", "simple", "moderate", "complex", "very-complex"]
-Outcome = Literal["created", "repeat", "suppressed", "spooled"]
+Outcome = Literal["created", "revised", "repeat", "suppressed", "spooled"]
 
 CATEGORIES: tuple[Category, ...] = get_args(Category)
 PRIORITIES: tuple[Priority, ...] = get_args(Priority)

@@ -3,13 +3,11 @@
 import os
 
 from byway.hooks.visit import Visit
+from byway.inbox.delivery.sessions import ENDED, IDLE, WORKING, has_ended
 from byway.store.local.outbox import Outbox
 
-WORKING, IDLE, ENDED = "working", "idle", "ended"
 _HEARTBEAT_SECONDS = 30
 _FIRST_VISIT_SECONDS = 120
-# After this long, a live process with the session's number may well be another one.
-_LONGEST_SILENCE = 7 * 24 * 3600
 
 
 def arrive(visit: Visit, outbox: Outbox) -> None:
@@ -64,12 +62,7 @@ def session_is_gone(visit: Visit, outbox: Outbox, session: str, last_filing: flo
         is_next = visit.event.name == "SessionStart" and visit.event.source != "compact"
         just_filed = visit.now - last_filing < _FIRST_VISIT_SECONDS
         return (is_next and not just_filed) or _is_long_ago(visit, last_filing)
-    if any(row[:2] == ("", ENDED) for row in rows):
-        return True
-    _, _, process, seen = max(rows, key=lambda row: row[3])
-    if process and os.name == "posix":  # On Windows, signal 0 is Ctrl-C.
-        return not _is_running(process) or visit.now - seen > _LONGEST_SILENCE
-    return _is_long_ago(visit, seen)
+    return has_ended(rows, visit.now, visit.settings["hooks.abandoned_after_minutes"])
 
 
 def may_return(outbox: Outbox, session: str) -> bool:
@@ -80,11 +73,3 @@ def may_return(outbox: Outbox, session: str) -> bool:
 
 def _is_long_ago(visit: Visit, moment: float) -> bool:
     return bool(visit.now - moment > visit.settings["hooks.abandoned_after_minutes"] * 60)
-
-
-def _is_running(process: int) -> bool:
-    try:
-        os.kill(process, 0)
-    except OSError as error:
-        return isinstance(error, PermissionError)
-    return True

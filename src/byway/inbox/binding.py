@@ -16,6 +16,8 @@ _VERBS = {
     "failed": "ran it, and it failed",
     "withdrawn": "withdrew it",
     "undone": "undid it",
+    "revision_requested": "asked for a revision",
+    "request_withdrawn": "took back the request for a revision",
 }
 
 

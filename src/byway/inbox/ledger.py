@@ -58,6 +58,8 @@ def move(
     record["status"] = target
     if target != "deferred":
         record["metadata"].pop("muted", None)
+    if target not in lifecycle.UNDECIDED:
+        record["metadata"].pop("revision_request", None)
     write(desk, record, action or STATUS_CHANGE, **details)
 
 

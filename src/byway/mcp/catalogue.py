@@ -35,27 +35,37 @@ def _object(*required: str, **properties: Json) -> Json:
     return schema | {"required": list(required)} if required else schema
 
 
+_EDIT = _object(
+    "old",
+    "new",
+    file_path=_text("If not the action's"),
+    old=_text("Must occur exactly once"),
+    new=_text(),
+)
 _ACTION = _object(
     type=_one_of("edit-file", "create-file", "delete-file", "run-command", "spawn-agent", "manual"),
     file_path=_text(),
-    edits=_list_of(_object("old", "new", old=_text("Must occur exactly once"), new=_text())),
-    content=_text("Of a new file"),
+    edits=_list_of(_EDIT),
+    patch=_text("A unified diff"),
+    content=_text(),
     command=_text(),
     agent=_text(),
 )
 _SUGGESTION = _object(
-    title=_text("Required. 5-100 characters, starting with a verb"),
-    description=_text("Required. 10-1000 characters: what you saw, where, and why it matters"),
+    title=_text("Required. 5-100 characters, verb first"),
+    description=_text("Required. 10-1000 characters: what, where, why it matters"),
     type=_one_of(*CATEGORIES),
     action=_ACTION,
     context=_object(related_files=_list_of(_text())),
     impact=_object(
         confidence={"type": "number", "minimum": 0, "maximum": 1},
-        risk_level=_one_of("low", "medium", "high", "critical"),
+        risk_level=_one_of("low", "medium", "high", "critical")
+        | {"description": "Harm of leaving the problem alone"},
     ),
     effort=_object(complexity=_one_of("trivial", "simple", "moderate", "complex", "very-complex")),
-    what_changed=_text("New evidence, to refile something that was declined"),
-    items=_list_of({"type": "object"}) | {"description": "Instead: several, each shaped as above"},
+    revises=_text("Id of your open item to replace"),
+    what_changed=_text("What is new since you last filed it"),
+    items=_list_of({"type": "object"}) | {"description": "Or several, each as above"},
 )
 # Unless told otherwise, a client must assume that a tool destroys things and reaches outside.
 _FILES = {
@@ -67,57 +77,57 @@ _READS_ONLY = {"annotations": {"readOnlyHint": True, "openWorldHint": False}}
 TOOLS: list[Json] = [
     {
         "name": "add",
-        "description": "File a suggestion for the user and carry on. Returns at once. "
-        "An action with exact edits or a command lets them apply it with one key.",
+        "description": "File a suggestion and carry on. "
+        "The user can apply exact edits or a command with one key.",
         "inputSchema": _SUGGESTION,
         **_FILES,
     },
     {
         "name": "ask",
-        "description": "Leave the user a question without stopping. Go on with your assumption; "
-        "you will be told if the answer differs.",
+        "description": "Leave the user a question and go on. You are told if the answer differs.",
         "inputSchema": _object(
             "question",
             question=_text(),
-            assumption=_text("The answer that you proceed on"),
+            assumption=_text("What you proceed on"),
             options=_list_of(_text()),
             files=_list_of(_text()),
+            revises=_text(),
         ),
         **_FILES,
     },
     {
         "name": "list",
-        "description": "List inbox items, best first. Filters take comma lists.",
+        "description": "List items, best first. Filters take comma lists.",
         "inputSchema": _object(
-            status=_text("Default pending; also open, all, accepted, rejected..."),
-            priority=_text("P0 to P3"),
+            status=_text("Default pending; also open, all..."),
+            priority=_text(),
             type=_text(),
             agent=_text(),
             file=_text(),
             search=_text(),
-            limit={"type": "integer", "minimum": 1, "maximum": 50},
-            offset={"type": "integer", "minimum": 0},
+            limit={"type": "integer", "maximum": 50},
+            offset={"type": "integer"},
         ),
         **_READS_ONLY,
     },
     {
         "name": "get",
-        "description": "Read one item, with its answer or decision.",
+        "description": "Read an item and its answer or decision.",
         "inputSchema": _object("id", id=_text()),
         **_READS_ONLY,
     },
     {
         "name": "respond",
-        "description": "Withdraw your own item, or report accepted work as done. The other "
-        "actions pass on a decision of the user's, who is asked to confirm it.",
+        "description": "Withdraw your item, or report accepted work done. "
+        "Other actions relay the user's decision, which they confirm.",
         "inputSchema": _object(
             "id",
             "action",
             id=_text(),
             action=_one_of(*REPORTS, *DECISIONS),
             text=_text("The answer, reason or note"),
-            until=_text("For defer: a date, or a span such as 3d"),
-            expect=_text("The digest from get"),
+            until=_text("For defer: a date, or 3d"),
+            expect=_text("Digest from get"),
         ),
     },
 ]

@@ -24,8 +24,12 @@ LONGEST_LIST = 50
 _LONGEST_TEXT = 6000
 _RECENT_CHANGES = 5
 # Who filed an item, and from where, is the host's to say.
-_NOT_FOR_ARGUMENTS = ("agent", "host", "session_id", "subagent_id", "worktree", "detector")
+_NOT_FOR_ARGUMENTS = (
+    *("agent", "host", "session_id", "subagent_id"),
+    *("worktree", "branch", "detector"),
+)
 _ADVICE = {
+    "revised": "The new version replaced the old, and waits for the user. Carry on.",
     "repeat": "Already in the inbox.",
     "suppressed": "Declined before. Refile only with new evidence, given as what_changed.",
     "spooled": "Saved; it will enter the inbox shortly.",
@@ -37,6 +41,7 @@ class _Question(Strict):
     assumption: str = ""
     options: Words = ()
     files: Words = ()
+    revises: str = ""
 
 
 class _Filters(Strict):
@@ -79,6 +84,7 @@ def ask(desk: Desk, arguments: Json, author: str = "") -> Json:
     context = {"related_files": list(asked.files)} if any(asked.files) else {}
     options = [option for option in asked.options if option]
     draft = prepare.question_draft(asked.question, asked.assumption, options, context=context)
+    draft["revises"] = asked.revises
     receipt = _receipt(submit.file(desk, [_draft(draft, author)])[0])
     advice = "Carry on with your assumption. If the answer differs, you will be told."
     if not asked.assumption:
@@ -117,7 +123,7 @@ def get(desk: Desk, arguments: Json) -> Json:
 
 
 def summary(record: Suggestion) -> Json:
-    response = record.get("user_response", {})
+    response, request = record.get("user_response", {}), record["metadata"].get("revision_request")
     fields = {
         "suggestion_id": record["suggestion_id"],
         "title": record["title"],
@@ -125,6 +131,7 @@ def summary(record: Suggestion) -> Json:
         "status": record["status"],
         "answer": shorten(response.get("answer", ""), 500),
         "reason": shorten(response.get("notes", ""), 500) if record["status"] == "rejected" else "",
+        "revision_requested": shorten(request["text"], 1500) if request else "",
         "stale": shorten(record["metadata"].get("stale", ""), 500),
     }
     return {name: value for name, value in fields.items() if value}

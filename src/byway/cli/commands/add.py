@@ -14,7 +14,8 @@ from byway.inbox.desk import Desk
 @click.argument("source", metavar="[FILE|-]", required=False)
 @field_options
 @click.option("--key", help="A stable key: filing under it again updates this item.")
-@click.option("--what-changed", help="New evidence, to refile something that was declined.")
+@click.option("--what-changed", help="What is new, in a revision or in something once declined.")
+@click.option("--revises", metavar="ID", help="Your open item, whose content this replaces.")
 @json_option
 @pass_quick_desk
 def command(desk: Desk, /, source: str | None, as_json: bool, **flags: Any) -> None:

@@ -17,20 +17,21 @@ from byway.core.clock import DAY, parse_time
 from byway.core.errors import BywayError
 from byway.core.text import one_line
 from byway.inbox import claims
-from byway.inbox.delivery.messages import about, file_line, taken_back
+from byway.inbox.delivery.messages import News, about, file_line, request_taken_back, taken_back
 from byway.inbox.desk import Desk
 from byway.inbox.memory import trust
 from byway.project.files import locked
 from byway.project.project import Project
 from byway.store.local import outbox_writes
 from byway.store.local.outbox import ACTION, FILE_NAME, Failure, Outbox
-from byway.store.local.outbox_writes import OVERRULES, Message
+from byway.store.local.outbox_writes import OVERRULES, REVISE, Message
 from byway.store.query import column_text
 
 if TYPE_CHECKING:
     from byway.core.record import AuditEntry, Suggestion
 
 PAGE = 500
+_NEWS = ("answered", "revision_requested", "request_withdrawn", "revised")
 _LOCK = "outbox.lock"
 _STALE_AFTER = 14 * DAY
 _FORGET_AGENTS_AFTER = 90 * DAY
@@ -38,7 +39,7 @@ _FORGET_AGENTS_AFTER = 90 * DAY
 
 def pass_on(desk: Desk, events: Sequence[dict[str, Any]]) -> None:
     """Hooks ask a team store only now and then, so a decision made here is handed to them."""
-    if any("to" in event["details"] or event["event"] == "answered" for event in events):
+    if any("to" in event["details"] or event["event"] in _NEWS for event in events):
         with (
             suppress(BywayError, OSError, Failure),  # The next sync makes up for a failure.
             closing(Outbox(desk.project.home)) as outbox,
@@ -142,39 +143,67 @@ def _take_page(desk: Desk, outbox: Outbox, after: int, /, **facts: object) -> No
 
 
 def _decides(entry: AuditEntry) -> bool:
-    return "to" in entry["details"] or entry["action"] in ("answered", "imported")
+    return "to" in entry["details"] or entry["action"] in (*_NEWS, "imported")
 
 
 def _messages(desk: Desk, outbox: Outbox, record: Suggestion) -> Iterator[Message]:
     metadata = record["metadata"]
     session, subagent = metadata.get("session_id", ""), metadata.get("subagent_id", "")
     by_agent = session or not ("detector" in metadata or items.author(record) == USER)
+    if "atom" in metadata and items.awaits_revision(record):
+        return  # `byway do` builds it again
     identifier, told = record["suggestion_id"], about(record)
-    is_news = told is not None and bool(by_agent or told.is_work or items.is_question(record))
+    is_news = told is not None and bool(by_agent or _is_for_anyone(record, told))
     # Whoever took up the work must hear what overrules it, even if another agent filed it.
     acting = outbox_writes.given_go_ahead(outbox, identifier)
-    if record["status"] in (*lifecycle.UNDECIDED, "expired") and not runs.of(record):
-        told = taken_back(record)
-    if told is None or not (is_news or acting):
+    undecided = record["status"] in (*lifecycle.UNDECIDED, "expired")
+    overruled = taken_back(record) if undecided and not runs.of(record) else None
+    asked = outbox_writes.asked_to_revise(outbox, identifier)
+    if not ((told and is_news) or (acting and (told or overruled)) or asked):
         return
     trail = desk.store.trail(record["suggestion_id"])
     last = max(position for position, entry in enumerate(trail) if _decides(entry))
     decision = trail[last]
-    if told.urgency < ACTION and desk.now() - parse_time(decision["timestamp"]) > _STALE_AFTER:
+    if (
+        told
+        and told.urgency < ACTION
+        and desk.now() - parse_time(decision["timestamp"]) > _STALE_AFTER
+    ):
         return
     elsewhere = "execution" in record and claims.last_ran_elsewhere(desk, record["suggestion_id"])
     amended = bool(decision["details"].get("amended"))
     told = about(record, amended=amended, ran_elsewhere=elsewhere) or told
     version = f"{decision['timestamp']} {record['status']}"
+    if request := metadata.get("revision_request"):
+        version = request["requested_at"] + REVISE
     # Work goes to one agent. News also goes to those who filed the same thing meanwhile.
-    repeats = [] if told.is_work else [e for e in trail[:last] if e["action"] == "repeat"]
+    repeats = [] if told and told.is_work else [e for e in trail[:last] if e["action"] == "repeat"]
     recipients = {agent: False for agent in map(_agent_in, repeats) if agent[0] and is_news}
     if is_news and _was_filed_here(desk, outbox, record, trail[0]):
         recipients[session, subagent] = True
     addressed = {(column_text(s), column_text(sub)): flag for (s, sub), flag in recipients.items()}
-    for agent, inheritable in (dict.fromkeys(acting, False) | addressed).items():
-        mark = OVERRULES if acting.get(agent, version) != version else ""
-        yield Message(identifier, *agent, version + mark, told.text, told.urgency, inheritable)
+    if revised := [entry for entry in trail if entry["action"] == "revised"]:
+        # A new version answers the request, and its author knows that it needs a new decision.
+        at = revised[-1]["timestamp"]
+        asked = {agent: heard for agent, heard in asked.items() if heard > at}
+        acting = {
+            a: heard for a, heard in acting.items() if heard > at or a != _agent_in(revised[-1])
+        }
+    everyone: dict[tuple[str, str], bool] = dict.fromkeys(acting | asked, False)
+    for agent, inheritable in (everyone | addressed).items():
+        news = told if agent in addressed or agent in asked or not undecided else None
+        if news is None and agent in acting:
+            news = overruled
+        elif news is None and agent in asked:
+            news = request_taken_back(record)
+        if news:
+            mark = OVERRULES if acting.get(agent, version) != version else ""
+            yield Message(identifier, *agent, version + mark, news.text, news.urgency, inheritable)
+
+
+def _is_for_anyone(record: Suggestion, told: News) -> bool:
+    """A request for a revision is for an author, and no agent wrote this."""
+    return (told.is_work or items.is_question(record)) and not items.awaits_revision(record)
 
 
 def _agent_in(entry: AuditEntry) -> tuple[str, str]:
@@ -198,6 +227,7 @@ def _was_filed_here(desk: Desk, outbox: Outbox, record: Suggestion, filing: Audi
 def _deserves_notice(desk: Desk, record: Suggestion, learned: trust.TrackRecord) -> bool:
     # The watchdog speaks for its own cards.
     waiting = record["status"] == "pending" and record["metadata"].get("detector") != "watchdog"
+    waiting = waiting and not items.awaits_revision(record)
     return waiting and record["priority"] != "P3" and trust.may_notify(desk, record, learned)
 
 

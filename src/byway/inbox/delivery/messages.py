@@ -32,6 +32,8 @@ def quoted(text: str, limit: int = 200) -> str:
 def about(record: Suggestion, *, amended: bool = False, ran_elsewhere: bool = False) -> News | None:
     subject = f"{record['suggestion_id']} {quoted(record['title'])}"
     response = record.get("user_response", {})
+    if items.awaits_revision(record):
+        return _request(record, subject)
     match record["status"]:
         case "completed" if "answer" in response:
             return _answer(record, subject, amended)
@@ -62,6 +64,30 @@ def taken_back(record: Suggestion) -> News:
         return News(f"Correction: the answer to {subject} was taken back. {advice}", ACTION)
     advice = "Stop any work on it, and tell the user what you have changed for it so far."
     return News(f"Correction: the acceptance of {subject} was taken back. {advice}", ACTION)
+
+
+def request_taken_back(record: Suggestion) -> News:
+    subject = f"{record['suggestion_id']} {quoted(record['title'])}"
+    return News(f"The request to revise {subject} no longer stands. Leave it as it is.", NORMAL)
+
+
+def _request(record: Suggestion, subject: str) -> News:
+    request, identifier = record["metadata"]["revision_request"], record["suggestion_id"]
+    asked = f"Revision requested: {_name(request['requested_by'])} sent back {subject}."
+    tool = "ask" if items.is_question(record) else "add"
+    advice = (
+        f"It is not declined. Change no files for it: file the whole new version with Byway's "
+        f'`{tool}` tool and `revises: "{identifier}"`, or `byway {tool} --revises {identifier}`.'
+    )
+    comment = _reply(record, "Comment", request["text"])
+    return News(f"{asked}{comment}{_alteration(record)} {advice}", ACTION, is_work=True)
+
+
+def _alteration(record: Suggestion) -> str:
+    if "modified_action" not in record.get("user_response", {}):
+        return ""
+    what = {"files": "edit", "command": "command"}.get(items.effect(record["action"]), "action")
+    return f" The reviewer altered the {what}: `byway show {record['suggestion_id']}` has theirs."
 
 
 def _answer(record: Suggestion, subject: str, amended: bool) -> News:
@@ -111,13 +137,16 @@ def file_line(record: Suggestion) -> str | None:
 
 
 def _decider(record: Suggestion) -> str:
-    name = record.get("user_response", {}).get("responded_by", "user")
+    return _name(record.get("user_response", {}).get("responded_by", "user"))
+
+
+def _name(name: str) -> str:
     return "the user" if name == "user" else quoted(one_line(name), 60)
 
 
 def _reply(record: Suggestion, label: str, text: str | None) -> str:
     if not text:
         return ""
-    limit = _LONGEST_REPLY if label == "Answer" else _LONGEST_REPLY // 3
+    limit = _LONGEST_REPLY if label in ("Answer", "Comment") else _LONGEST_REPLY // 3
     rest = f" (all of it: `byway show {record['suggestion_id']}`)" if len(text) > limit else ""
     return f" {label}: {quoted(text, limit)}{rest}."

@@ -9,6 +9,7 @@ from byway.core.actors import SYSTEM
 from byway.core.clock import DAY, stamp
 from byway.inbox import ledger
 from byway.inbox.desk import Desk
+from byway.inbox.filing import versions
 from byway.inbox.filing.prepare import OWN_FIELDS
 from byway.inbox.lookup import ALIAS
 from byway.inbox.memory import mutes, repeats
@@ -21,12 +22,12 @@ Placed = tuple["Suggestion", "Outcome"]
 # The rest of a record is what its source says.
 _HISTORY = (*OWN_FIELDS, "metadata", "snooze_key")
 _ORIGIN = (
-    *("host", "session_id", "subagent_id", "worktree", "anchor", "found_in"),
+    *("host", "session_id", "subagent_id", "worktree", "branch", "anchor", "found_in"),
     *("batch_id", "position_in_batch"),
 )
 
 if TYPE_CHECKING:
-    from byway.core.record import Metadata, Outcome, Suggestion
+    from byway.core.record import Draft, Metadata, Outcome, Suggestion
 
 
 def place_all(desk: Desk, records: list[Suggestion]) -> list[Placed]:
@@ -42,8 +43,12 @@ def place_all(desk: Desk, records: list[Suggestion]) -> list[Placed]:
 
 def place(desk: Desk, record: Suggestion, *, rerun: bool = False) -> Placed:
     """A `rerun` of a source is no new sighting, and writes nothing unless something changed."""
+    if reference := cast("Draft", record).pop("revises", None):
+        return versions.take(desk, record, reference)
     known = repeats.Known(desk, record)
     earlier = known.earlier
+    if earlier and not rerun and _answers_request(desk, earlier, record):
+        return versions.take(desk, record, earlier["suggestion_id"])
     if earlier and earlier["status"] == "rejected" and not known.is_new_evidence:
         return _sighted(desk, earlier, "suppressed", rerun, because="rejected")
     if known.is_new_evidence:
@@ -67,6 +72,14 @@ def leave_receipt(desk: Desk, record: Suggestion, item: Suggestion) -> None:
     if item["suggestion_id"] != record["suggestion_id"]:
         private = item["metadata"].get("private", False)
         desk.store.set_state(ALIAS, record["suggestion_id"], item["suggestion_id"], private=private)
+
+
+def _answers_request(desk: Desk, earlier: Suggestion, record: Suggestion) -> bool:
+    """An author that files under a key has named the item already."""
+    same_key = "snooze_key" in record and record["snooze_key"] == earlier.get("snooze_key")
+    if not (same_key and items.awaits_revision(earlier)) or "detector" in record["metadata"]:
+        return False
+    return items.is_by(earlier, desk.actor.name) and _may_rewrite(desk, earlier, record)
 
 
 def _may_rewrite(desk: Desk, earlier: Suggestion, record: Suggestion) -> bool:
@@ -150,6 +163,9 @@ def _anchor_anew(desk: Desk, earlier: Suggestion, record: Suggestion) -> None:
     """New content speaks of the files where it was found."""
     if "worktree" in record["metadata"]:
         earlier["metadata"]["worktree"] = record["metadata"]["worktree"]
+        earlier["metadata"].pop("branch", None)
+    if "branch" in record["metadata"]:
+        earlier["metadata"]["branch"] = record["metadata"]["branch"]
     earlier["metadata"].pop("stale", None)
     anchor = record["metadata"].get("anchor")
     if anchor and anchor is not earlier["metadata"].get("anchor"):

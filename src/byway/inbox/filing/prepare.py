@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any, Final, cast
 
 from byway.core import items, priority
 from byway.core.actors import USER
@@ -17,6 +17,7 @@ from byway.core.text import plural, shorten
 from byway.inbox import ledger
 from byway.inbox.desk import Desk
 from byway.inbox.filing import subfolder
+from byway.inbox.staleness.checkout import Checkout
 from byway.project.options.queue import THRESHOLDS, WEIGHTS
 from byway.project.project import Project
 from byway.project.relative_paths import relative_path
@@ -28,8 +29,9 @@ OWN_FIELDS = (
 )
 OWN_METADATA = (
     *("filed_by", "shared_by", "assigned_to", "shown_at", "sightings", "priority_score"),
-    *("stale", "muted", "anchor", "ranked_by"),
+    *("stale", "muted", "anchor", "ranked_by", "version", "revision_request"),
 )
+DEFAULT_TYPE: Final = "next-step"
 
 if TYPE_CHECKING:
     from byway.core.record import Suggestion
@@ -40,11 +42,14 @@ def prepare(desk: Desk, drafts: Sequence[Any], *, by_hand: bool = False) -> list
 
     Paths written `by_hand` may be relative to the working folder. A detector's never are.
     """
-    bodies, faults = [], []
+    bodies: list[dict[str, Any]] = []
+    faults = []
     for index, draft in enumerate(drafts):
         body, found = read_draft(draft)
         if by_hand and not found and "detector" not in body["metadata"]:
             found = subfolder.settle_paths(desk.project, body)
+        if "revises" in body and any(body["revises"] == other.get("revises") for other in bodies):
+            found.append(Fault("revises", "names an item that this batch revises already"))
         bodies.append(body)
         place = f"[{index}]." if len(drafts) > 1 else ""
         faults += [Fault(f"{place}{fault.field}".rstrip("."), fault.message) for fault in found]
@@ -57,6 +62,10 @@ def prepare(desk: Desk, drafts: Sequence[Any], *, by_hand: bool = False) -> list
     now = desk.now()
     # A microsecond apart, so that a batch has one order everywhere.
     records = [complete(desk, body, now + index / 1e6) for index, body in enumerate(bodies)]
+    if by_hand and desk.has_checkout and (branch := Checkout(desk.project.root).branch):
+        for record in records:
+            if record["metadata"]["worktree"] == str(desk.project.root):
+                record["metadata"]["branch"] = branch
     _link_batch(records, [body.get("suggestion_id") for body in bodies])
     return records
 
@@ -67,7 +76,7 @@ def complete(desk: Desk, body: dict[str, Any], created: float) -> Suggestion:
         "Suggestion",
         {
             "suggestion_id": items.new_id(),
-            "type": "next-step",
+            "type": DEFAULT_TYPE,
             "title": "",
             "description": "",
             "priority": "P3",

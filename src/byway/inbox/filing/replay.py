@@ -11,7 +11,7 @@ from byway.core import items, jsontext
 from byway.core.actors import Actor
 from byway.core.clock import parse_time
 from byway.core.drafts import read_draft
-from byway.core.errors import InvalidInput
+from byway.core.errors import InvalidInput, NotFound, NotPermitted, Refused
 from byway.core.record import Suggestion
 from byway.inbox import event_log, lookup
 from byway.inbox.desk import Desk
@@ -39,9 +39,18 @@ def replay(desk: Desk, waiting: list[Path]) -> None:
 def _place_once(desk: Desk, record: Suggestion) -> None:
     """The id is the receipt: it names the item, or the earlier one that absorbed it."""
     identifier = record["suggestion_id"]
-    if lookup.by_id(desk, identifier) is None:
+    if lookup.by_id(desk, identifier) is not None:
+        return
+    revised = str(record.get("revises", ""))
+    try:
         item, _ = merge.place(desk, record)
-        merge.leave_receipt(desk, record, item)
+    except (InvalidInput, NotFound, NotPermitted, Refused):
+        if not revised:
+            raise
+        # It was acknowledged, and its author is not here to be refused. It becomes a new item.
+        record["context"].setdefault("related_suggestions", []).append(revised)
+        item, _ = merge.place(desk, record)
+    merge.leave_receipt(desk, record, item)
 
 
 def _read(desk: Desk, path: Path) -> list[tuple[Desk, Suggestion]]:

@@ -63,7 +63,7 @@ def _conclude(desk: Desk, placed: list[merge.Placed]) -> list[Filed]:
 
         allow_list.start(desk, [record for record, outcome in placed if outcome == "created"])
     filed = [reply_to(desk, record, outcome) for record, outcome in placed]
-    recheck.warn_of_misfits(desk, [reply for reply in filed if reply["outcome"] == "created"])
+    recheck.warn_of_misfits(desk, [r for r in filed if r["outcome"] in ("created", "revised")])
     if (desk.project.root / ".decisions").is_dir():
         from byway.inbox.memory import precedents
 

@@ -20,6 +20,7 @@ _ORIGIN = (
     "session_id",
     "subagent_id",
     "worktree",
+    "branch",
     "detector",
     "project_id",
     "private",

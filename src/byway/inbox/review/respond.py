@@ -33,7 +33,7 @@ def changing(desk: Desk, reference: str, expect: str | None = None) -> Iterator[
 
 def respond(desk: Desk, record: Suggestion, decision: Decision, notes: str = "") -> UserResponse:
     """Note who decided what, in place of any earlier decision."""
-    _check_length(notes)
+    check_length(notes)
     response: UserResponse = {
         "action_taken": decision,
         "responded_at": stamp(desk.now()),
@@ -47,7 +47,7 @@ def respond(desk: Desk, record: Suggestion, decision: Decision, notes: str = "")
     return response
 
 
-def _check_length(text: str) -> None:
+def check_length(text: str) -> None:
     if len(text) > LONGEST_NOTE:
         raise InvalidInput(
             f"The text is longer than the limit of {LONGEST_NOTE:,} characters.", "Shorten it."
@@ -101,7 +101,7 @@ def answer(
     """Answer a question, or amend its answer. If `numbered`, a number stands for that option."""
     if not text.strip():
         raise InvalidInput("The answer is empty.", "Say what the agent should know.")
-    _check_length(text)
+    check_length(text)
     with changing(desk, reference, expect) as record:
         options = record["action"].get("options", []) if numbered else []
         record_answer(desk, record, _chosen_option(text.strip(), options))
@@ -138,7 +138,7 @@ def _plain(text: str) -> str:
 
 
 def withdraw(desk: Desk, reference: str, reason: str = "") -> Suggestion:
-    _check_length(reason)
+    check_length(reason)
     with changing(desk, reference) as record:
         actors.require_author(desk.actor, record, "withdraw")
         ledger.move(desk, record, "withdrawn", "withdraw", reason=reason.strip())
@@ -146,7 +146,7 @@ def withdraw(desk: Desk, reference: str, reason: str = "") -> Suggestion:
 
 
 def reopen(desk: Desk, reference: str, *, expect: str | None = None) -> Suggestion:
-    """Bring a closed item back, end a deferral, or take back an answer or an unused acceptance."""
+    """Bring a closed item back, end a deferral, or take back a decision that is unused."""
     with changing(desk, reference, expect) as record:
         running = record["status"] == "in-progress"
         if running and claims.last_ran_elsewhere(desk, record["suggestion_id"]):
@@ -155,6 +155,12 @@ def reopen(desk: Desk, reference: str, *, expect: str | None = None) -> Suggesti
         if not (record["status"] == "withdrawn" and items.is_by(record, desk.actor.name)):
             actors.require_reviewer(desk.actor, "reopen")
         identifier = record["suggestion_id"]
+        if record["status"] == "pending" and items.awaits_revision(record):
+            del record["metadata"]["revision_request"]
+            ledger.write(desk, record, "request_withdrawn")
+            return lookup.detailed(desk, record)
+        if record["status"] == "failed":
+            raise lifecycle.refusal(record, "reopen")
         if record["status"] == "accepted" and claims.ran_since_accepted(desk, identifier):
             raise Refused(
                 f"{identifier} has run in part, so its acceptance cannot be taken back.",
@@ -173,7 +179,7 @@ def reopen(desk: Desk, reference: str, *, expect: str | None = None) -> Suggesti
 
 def done(desk: Desk, reference: str, notes: str = "", *, expect: str | None = None) -> Suggestion:
     """Report that accepted work was carried out by hand or by an agent."""
-    _check_length(notes)
+    check_length(notes)
     with changing(desk, reference, expect) as record:
         if record["status"] not in ("accepted", "failed"):
             raise lifecycle.refusal(record, "finish")

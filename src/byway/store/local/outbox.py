@@ -164,7 +164,8 @@ class Outbox:
             *(session, subagent, row),
         )
         sql = "UPDATE messages SET inheritable = 0 WHERE rowid = ? AND version NOT LIKE ?"
-        if not (keep and self.rows(f"{sql} RETURNING 1", row, "% accepted%")):
+        sql += " AND version NOT LIKE ? RETURNING 1"
+        if not (keep and self.rows(sql, row, "% accepted%", "% revise%")):
             self.rows("UPDATE messages SET delivered = 1, text = '' WHERE rowid = ?", row)
         return bool(is_news)
 

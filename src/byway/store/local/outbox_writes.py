@@ -8,6 +8,8 @@ from byway.store.query import column_text
 
 #: Ends the version of a message that overrules a go-ahead which its agent has heard.
 OVERRULES = " overrules"
+#: In the version of a request for a revision.
+REVISE = " revise"
 
 
 class Message(NamedTuple):
@@ -28,6 +30,16 @@ def given_go_ahead(outbox: Outbox, identifier: str) -> dict[tuple[str, str], str
         "SELECT session, subagent, version FROM messages WHERE item = ? AND session != '' AND iif("
         "delivered, version LIKE '% accepted%' OR version LIKE '% completed%', version LIKE ?)",
         *(identifier, f"%{OVERRULES}"),
+    )
+    return {(session, subagent): version for session, subagent, version in rows}
+
+
+def asked_to_revise(outbox: Outbox, identifier: str) -> dict[tuple[str, str], str]:
+    """The agents whose last news of an item is a request for a revision, with its version."""
+    rows = outbox.rows(
+        "SELECT session, subagent, version FROM messages "
+        "WHERE item = ? AND session != '' AND delivered AND version LIKE ?",
+        *(identifier, f"%{REVISE}%"),
     )
     return {(session, subagent): version for session, subagent, version in rows}
 

@@ -10,6 +10,7 @@ from byway.core.errors import BywayError, InvalidInput
 from byway.core.record import Suggestion
 from byway.inbox.review import respond
 from byway.inbox.review.modify import modify as change_item
+from byway.inbox.review.revise import request as request_revision
 from byway.inbox.running import execute
 from byway.web.api.suggestions import Ids
 from byway.web.call import Call
@@ -49,6 +50,12 @@ class Deferral(Notes):
 
 class Answer(Bound, kw_only=True):
     answer: str
+
+
+class Comment(Bound, kw_only=True):
+    """`text` says what the author should change."""
+
+    text: str
 
 
 class Modification(Bound):
@@ -95,6 +102,12 @@ def decided(record: Suggestion) -> Decided:
 def reject(call: Call, item: str, body: Rejection) -> Decided:
     """Reject. The reason goes back to the agent."""
     return decided(respond.reject(call.desk, item, body.reason, expect=body.expect))
+
+
+@routes.post(f"{ITEM}/revise")
+def revise(call: Call, item: str, body: Comment) -> Decided:
+    """Send it back to its author, who files the next version with `revises`."""
+    return decided(request_revision(call.desk, item, body.text, expect=body.expect))
 
 
 @routes.post(f"{ITEM}/defer")

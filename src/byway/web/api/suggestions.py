@@ -45,6 +45,7 @@ class Question(Struct, forbid_unknown_fields=True):
     assumption: str = ""
     options: list[str] = []
     files: list[str] = []
+    revises: str | None = None
 
 
 class Shown(Struct, forbid_unknown_fields=True):
@@ -85,7 +86,7 @@ def ask(call: Call, body: Question) -> Filed:
     """Ask the person a question."""
     context = {"related_files": body.files} if body.files else {}
     draft = prepare.question_draft(body.question, body.assumption, body.options, context=context)
-    return submit.file(call.desk, [draft])[0]
+    return submit.file(call.desk, [draft | {"revises": body.revises}])[0]
 
 
 @routes.get(ITEM)

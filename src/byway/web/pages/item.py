@@ -4,11 +4,12 @@ import json
 
 from starlette.responses import Response
 
-from byway.core import items, lifecycle, runs, trail
+from byway.core import exchange, items, lifecycle, runs, trail
 from byway.core.actors import SYSTEM, USER
 from byway.core.record import Suggestion
 from byway.core.text import plural
 from byway.inbox import claims, lookup
+from byway.inbox.delivery import audience
 from byway.inbox.desk import Desk
 from byway.inbox.memory import recall
 from byway.inbox.review import listing, modify
@@ -42,6 +43,9 @@ def open_card(call: Call, item: str) -> Response:
         may=offered(desk.actor, record),
         by="" if decider in ("", USER, SYSTEM.name) else f" by {decider}",
         diff=_diff(shown),
+        turns=exchange.turns(record),
+        differences=exchange.differences(record),
+        build_offer=audience.build_offer(desk, record),
         brief=_brief(record),
         files=items.files(record),
         evidence=items.further_evidence(record),

@@ -3,7 +3,7 @@
 import { PAST, takingBack } from "./bulk.js";
 import * as card from "./card.js";
 import * as cursor from "./cursor.js";
-import { askConfirmation, askReason, askUntil } from "./dialogs.js";
+import { ask, askConfirmation, askReason, askUntil } from "./dialogs.js";
 import { get, post } from "./http.js";
 import * as list from "./list.js";
 import { askChanges } from "./modify.js";
@@ -79,6 +79,11 @@ const ACTIONS = {
     const submit = sender(item, "reject");
     const record = await askReason(titleOf(item), (reason) => submit({ reason }));
     if (record) await moveOn(item, record, PAST.reject);
+  },
+
+  async revise(item) {
+    const record = await ask("revise", titleOf(item), sender(item, "revise"));
+    if (record) await stay(item, record);
   },
 
   async defer(item) {

@@ -1,0 +1,67 @@
+"""What a reviewer and an author said over an item's versions, and what the last one changed."""
+
+import difflib
+import json
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+from byway.core import trail
+from byway.core.record import Suggestion
+
+
+class Turn(NamedTuple):
+    timestamp: str
+    who: str
+    did: str
+    text: str
+
+
+class Difference(NamedTuple):
+    """Each line starts with `-`, `+` or a space."""
+
+    field: str
+    lines: list[str]
+
+
+def turns(record: Suggestion) -> list[Turn]:
+    """Oldest first. The record must have its audit trail."""
+    found = []
+    for entry in record.get("audit_trail", ()):
+        details = entry["details"]
+        if entry["action"] in ("revision_requested", "revised"):
+            asked = entry["action"] == "revision_requested"
+            did = "asked for a revision" if asked else f"filed version {details.get('version')}"
+            found.append(Turn(entry["timestamp"], trail.who(entry), did, trail.remark(entry)))
+    return found
+
+
+def differences(record: Suggestion) -> list[Difference]:
+    """From the version before this one to the item as it stands."""
+    revised = [entry for entry in record.get("audit_trail", ()) if entry["action"] == "revised"]
+    was = revised[-1]["details"].get("was") if revised else None
+    found = []
+    for name, old in was.items() if isinstance(was, dict) else ():
+        before, after = list(_lines(old)), list(_lines(record.get(name)))
+        diff = list(difflib.unified_diff(before, after, n=2, lineterm=""))[3:]
+        if diff:
+            found.append(Difference(name, [" …" if line[0] == "@" else line for line in diff]))
+    return found
+
+
+def _lines(value: Any) -> Iterator[str]:
+    """Text keeps its own lines, so that a change to code reads as one."""
+    if isinstance(value, Mapping):
+        for name, part in value.items():
+            lines = list(_lines(part))
+            if len(lines) == 1:
+                yield f"{name}: {lines[0]}"
+            else:
+                yield f"{name}:"
+                yield from (f"  {line}" for line in lines)
+    elif isinstance(value, list):
+        for part in value:
+            yield from _lines(part)
+    elif isinstance(value, str):
+        yield from value.split("\n")
+    elif value is not None:
+        yield json.dumps(value)
