@@ -22,7 +22,14 @@ class Installer(ABC):
 
     @abstractmethod
     def targets(self) -> list[Target]:
-        """The files to change. `plan` does the writing, and keeps the originals."""
+        """The files to change for this project. `plan` does the writing, and keeps originals."""
+
+    def global_targets(self) -> list[Target]:
+        """The files to change for every project. None of them may lie in a project, or name one.
+
+        This default suits a host whose `targets` are all the user's own files, marked `shared`.
+        """
+        return self.targets()
 
     def is_found(self) -> bool:
         return bool(
