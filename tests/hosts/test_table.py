@@ -83,3 +83,21 @@ def test_a_new_host_files_as_itself_and_hears_only_where_its_model_is_shown(cli,
     assert hook_output(payload | {"error": "failed"}, shell) == ""
     assert "Memcached" in json.loads(hook_output(payload, shell))["for_the_model"]
     assert hook_output(payload, shell) == ""
+
+
+@pytest.mark.parametrize(
+    ("shell", "name"),
+    [
+        ({"GEMINI_CLI": "1"}, "gemini"),
+        ({"COPILOT_CLI": "1", "COPILOT_AGENT_SESSION_ID": "s"}, "copilot"),
+        ({"OPENCODE": "1", "AGENT": "1"}, "opencode"),
+        ({"CURSOR_AGENT": "1"}, "cursor"),
+        ({"COPILOT_AGENT": "1", "AI_AGENT": "github_copilot_vscode_agent"}, "vscode"),
+        ({"QWEN_CODE": "1", "QWEN_CODE_SESSION_ID": "s"}, "qwen"),
+        ({"PI_CODING_AGENT": "true", "AI_AGENT": "pi"}, "pi"),
+        ({"AI_AGENT": "one-not-yet-written"}, "agent"),
+    ],
+)
+def test_an_agent_files_as_itself_and_cannot_decide_its_own_item(cli, shell, name):
+    item = cli("ask", "Which cache?", "--json", env=shell).json["suggestion_id"]
+    assert f"you are acting as {name}." in cli("answer", item, "Redis", env=shell, expect=1).stderr

@@ -25,7 +25,7 @@ def test_any_client_can_file_but_none_is_the_person(cli, repo):
 
         assert "byway accept" in client.error("respond", id=item, action="accept")
         assert "cannot be asked" in client.error("respond", id=theirs, action="reject")
-        assert client.call("list")["total"] == 2
+        assert client.call("list", wait_for_previous=True)["total"] == 2  # as Gemini CLI calls
 
 
 @pytest.mark.parametrize("modern", [False, True])

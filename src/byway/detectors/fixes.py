@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING
 from byway.detectors.edits import edits_in
 from byway.detectors.observations import Observations
 from byway.documents import frontmatter
-from byway.documents.context_files import ContextFile, instruction_file
+from byway.documents.context_files import ContextFile
 from byway.documents.scaffold import Scaffold, find_scaffolds
 from byway.hosts.base import Host
+from byway.hosts.context import instruction_file
 from byway.hosts.table import HOSTS
 
 if TYPE_CHECKING:

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from byway.detectors import registry
 from byway.detectors.finding import Finding
-from byway.documents.context_files import ContextFile, find_context_files
+from byway.documents.context_files import ContextFile
 from byway.documents.tree import FileTree
+from byway.hosts.context import find_context_files
 from byway.project.project import Project
 
 if TYPE_CHECKING:

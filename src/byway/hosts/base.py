@@ -29,12 +29,17 @@ class Host:
     """As it stands, a host that is known only by its shell. A subclass adds what its host has."""
 
     mcp_client = ""  # its name in the MCP handshake
+    added_arguments: tuple[str, ...] = ()  # what it adds to every MCP tool, for its own use
     log_folders: tuple[str, ...] = ()  # under `folder`
     # In a project: the file that it always loads, and where it finds what can be invoked.
     instruction_file = ""
     skills_folder = ""
     command_folders: tuple[str, ...] = ()
     logs_invocations = False  # whether its logs show the use of a skill or command
+    own_instructions: tuple[str, ...] = ()  # the instruction files that are named for it
+    shares_instructions = True  # whether those are a usual place for what every agent should know
+    rules_folder = ""
+    rule_headers_are_yaml = False  # if not, they are read line by line, which allows more
 
     def __init__(
         self, name: str, title: str, shell_markers: tuple[str, ...], session_variable: str = ""
@@ -76,6 +81,10 @@ class Host:
 
     def log_reader(self) -> "type[Reader] | None":
         return None
+
+    def rule_applies_everywhere(self, header: "Mapping[str, Any]") -> bool:
+        """Whether a file in `rules_folder` with this frontmatter is put into every session."""
+        return False
 
     def memory_files(self, environ: "Mapping[str, str]", checkout: "Path") -> "Iterator[Path]":
         """The notes that its agents keep on a project."""

@@ -3,6 +3,9 @@
 from byway.hosts.base import Host
 from byway.hosts.claude import ClaudeCode
 from byway.hosts.codex import Codex
+from byway.hosts.copilot import Copilot
+from byway.hosts.cursor import Cursor
+from byway.hosts.gemini import Gemini
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,8 +19,14 @@ if TYPE_CHECKING:
 HOSTS = (
     ClaudeCode(),
     Codex(),
-    Host("gemini", "Gemini CLI", ("GEMINI_CLI",)),
-    Host("cursor", "Cursor", ("CURSOR_AGENT",)),
+    Gemini(),
+    Copilot(),
+    Host("opencode", "OpenCode", ("OPENCODE",)),
+    Cursor(),
+    Host("vscode", "VS Code", ("COPILOT_AGENT",)),
+    Host("qwen", "Qwen Code", ("QWEN_CODE", "QWEN_CODE_SESSION_ID"), "QWEN_CODE_SESSION_ID"),
+    Host("pi", "pi", ("PI_CODING_AGENT",), "PI_SESSION_ID"),
+    Host("agent", "Another agent", ("AI_AGENT",)),  # Last, because several of the others set it.
 )
 BY_NAME = {host.name: host for host in HOSTS}
 WITH_LOGS = [host for host in HOSTS if host.log_folders]

@@ -15,6 +15,7 @@ from byway import __version__
 from byway.core import jsontext
 from byway.core.errors import BywayError, InvalidInput, NotPermitted
 from byway.core.text import printable_json
+from byway.hosts.table import HOSTS
 from byway.inbox.desk import Desk
 from byway.mcp import catalogue, responding, tools
 from byway.mcp.responding import Confirmation
@@ -29,6 +30,7 @@ _CONFIRM_FORM: Any = {
     "properties": {"confirm": {"type": "boolean", "title": "This is my decision"}},
     "required": ["confirm"],
 }
+_ADDED_BY_HOSTS = {name for host in HOSTS for name in host.added_arguments}
 
 
 class Caller(NamedTuple):
@@ -73,7 +75,9 @@ async def _call(
         confirmed = {key for key, reply in replies.items() if _is_yes(reply)}
         files = params.name in ("add", "ask")
         with callers(context) as caller, upkeep.around(caller.desk, quick=files):
-            return _dispatch(caller, params.name, params.arguments or {}, confirmed)
+            given = (params.arguments or {}).items()
+            arguments = {name: value for name, value in given if name not in _ADDED_BY_HOSTS}
+            return _dispatch(caller, params.name, arguments, confirmed)
 
     replies: dict[str, Any] = dict(params.input_responses or {}) if can_ask else {}
     while isinstance(outcome := await anyio.to_thread.run_sync(run, replies), Confirmation):

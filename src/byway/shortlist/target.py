@@ -7,8 +7,9 @@ from pathlib import Path
 
 from byway.core.errors import NotFound
 from byway.core.text import did_you_mean
-from byway.documents.context_files import ContextFile, find_context_files
+from byway.documents.context_files import ContextFile
 from byway.documents.tree import MAX_FILE_BYTES, NOT_UNICODE, FileTree, compile_patterns
+from byway.hosts.context import find_context_files
 from byway.project.files import names_in
 from byway.project.git import try_git
 from byway.project.options.shortlist import EXCLUDE, WORKSPACE

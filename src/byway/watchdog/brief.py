@@ -9,9 +9,9 @@ from byway.core.errors import BywayError
 from byway.core.record import Suggestion
 from byway.core.secrets import redact
 from byway.core.text import plural, shorten
-from byway.documents.context_files import find_context_files
 from byway.documents.scaffold import find_scaffolds
 from byway.documents.tree import FileTree
+from byway.hosts.context import find_context_files
 from byway.hosts.events import Event, as_context
 from byway.inbox.delivery import dispatch
 from byway.inbox.desk import Desk

@@ -54,8 +54,8 @@ def _context_files(root: str, home: str) -> list[str]:
     if kept.get("root") != root or number(kept.get("time")) < time.time() - _LISTING_SECONDS:
         from pathlib import Path
 
-        from byway.documents.context_files import find_context_files
         from byway.documents.tree import FileTree
+        from byway.hosts.context import find_context_files
 
         paths = [file.path for file in find_context_files(FileTree(Path(root)))]
         kept = {"root": root, "time": time.time(), "paths": paths}

@@ -15,6 +15,7 @@ from byway.detectors.observations import Observations
 from byway.documents.context_files import ContextFile
 from byway.documents.markdown import local_target
 from byway.documents.scaffold import Edge, Scaffold
+from byway.hosts.table import BY_NAME
 
 
 def detect(seen: Observations) -> Iterator[Finding]:
@@ -22,10 +23,8 @@ def detect(seen: Observations) -> Iterator[Finding]:
     yield from skipped_lines(seen)
     yield from lost_symbols(seen)
     for file in seen.context_files:
-        # Cursor and Copilot read their headers line by line, and allow what YAML does not.
-        if (
-            file.kind == "scaffold" or (file.kind, file.host) == ("rule", "claude")
-        ) and file.header.error:
+        is_strict_rule = file.kind == "rule" and BY_NAME[file.host].rule_headers_are_yaml
+        if (file.kind == "scaffold" or is_strict_rule) and file.header.error:
             yield _invalid_frontmatter(file)
     for graph in seen.load(graphs):
         scaffold = graph.scaffold

@@ -7,7 +7,7 @@ from byway.detectors.drift.shown_commands import LONGEST_LINE, commands
 from byway.detectors.finding import Finding, Severity
 from byway.detectors.git_history import GitHistory
 from byway.detectors.observations import Observations
-from byway.documents.context_files import candidates, imported_paths
+from byway.documents.context_files import imported_paths
 from byway.documents.tree import (
     MAX_FILE_BYTES,
     MAX_WALKED_FILES,
@@ -15,6 +15,7 @@ from byway.documents.tree import (
     NOT_UNICODE,
     has_too_many_wildcards,
 )
+from byway.hosts.context import candidates
 
 MOST_IN_A_FILE = 200
 _TOO_LARGE = f"over {MAX_FILE_BYTES // 10**6} MB"

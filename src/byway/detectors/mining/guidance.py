@@ -7,7 +7,8 @@ from byway.detectors import fixes
 from byway.detectors.edits import rewrite
 from byway.detectors.mining.evidence import Evidence
 from byway.detectors.observations import Observations
-from byway.documents.context_files import ContextFile, instruction_file
+from byway.documents.context_files import ContextFile
+from byway.hosts.context import instruction_file
 from byway.hosts.table import WITH_LOGS
 
 # Headings to look for, the best first.

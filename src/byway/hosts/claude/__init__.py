@@ -27,6 +27,9 @@ class ClaudeCode(Host):
     skills_folder = ".claude/skills"
     command_folders = (".claude/commands", ".claude/agents")
     logs_invocations = True
+    own_instructions = (instruction_file, "CLAUDE.local.md")
+    rules_folder = ".claude/rules"
+    rule_headers_are_yaml = True
 
     def __init__(self) -> None:
         super().__init__("claude", "Claude Code", ("CLAUDECODE", _SESSION), _SESSION)
@@ -72,6 +75,9 @@ class ClaudeCode(Host):
         from byway.hosts.claude.transcript import ClaudeReader
 
         return ClaudeReader
+
+    def rule_applies_everywhere(self, header: "Mapping[str, Any]") -> bool:
+        return "paths" not in header
 
     def memory_files(self, environ: "Mapping[str, str]", checkout: "Path") -> "Iterator[Path]":
         from pathlib import Path

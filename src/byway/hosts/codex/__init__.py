@@ -21,6 +21,7 @@ class Codex(Host):
     mcp_client = "codex-mcp-client"
     log_folders = ("sessions", "archived_sessions")
     instruction_file = "AGENTS.md"
+    own_instructions = (instruction_file, "AGENTS.override.md")
     skills_folder = ".agents/skills"
 
     def __init__(self) -> None:
