@@ -123,7 +123,7 @@ def test_a_worker_is_named_on_its_card_and_offered_only_what_it_may_do(cli):
             return set(found) - {"close", "reload"}
 
         assert (buttons(bot, own), buttons(bot, others)) == ({"modify"}, set())
-        assert buttons(ada, others) == {"answer", "reject", "defer", "modify"}
+        assert buttons(ada, others) == {"answer", "reject", "defer", "modify", "revise"}
         assert "data-bulk" in ada.get("/").text and "data-bulk" not in bot.get("/").text
         ada.post("/api/mutes", json={"targets": ["style:imports"]}).raise_for_status()
         assert "data-lift" in ada.get("/analytics").text

@@ -65,9 +65,9 @@ def replay_spool(desk: Desk) -> None:
 
 
 def _recover_applied_edits(desk: Desk) -> None:
-    if (desk.project.home / "undo").is_dir():
+    if os.path.isdir(desk.project.home / "undo"):
         desk.store.last_change()  # opening a damaged store is what replaces it
-    if (desk.project.home / STORE_WENT_BACK).exists():
+    if os.path.exists(desk.project.home / STORE_WENT_BACK):
         from byway.inbox.admin.applied_edits import recover
 
         recover(desk)
