@@ -128,20 +128,26 @@ class Inbox:
         *,
         notes: str = "",
         run: bool = True,
+        there: bool = False,
         yes: bool = False,
         expect: str | None = None,
     ) -> Suggestion:
         """Accept and, as the user, run it. A command or a settings edit needs `yes`.
 
+        `there` runs it in the worktree where it was filed, with the digest in `preview`'s `there`.
         A run that fails returns the item with the status `failed`.
         """
         with self._desk() as desk:
-            return execute.accept(desk, id, execute.Approval(yes, expect), notes=notes, run=run)
+            return execute.accept(
+                desk, id, execute.Approval(yes, expect), notes=notes, run=run, there=there
+            )
 
-    def execute(self, id: str, *, yes: bool = False, expect: str | None = None) -> Suggestion:
+    def execute(
+        self, id: str, *, there: bool = False, yes: bool = False, expect: str | None = None
+    ) -> Suggestion:
         """Run an accepted item, or retry a failed one."""
         with self._desk() as desk:
-            return execute.execute(desk, id, execute.Approval(yes, expect))
+            return execute.execute(desk, id, execute.Approval(yes, expect), there=there)
 
     def undo(self, id: str, *, expect: str | None = None) -> Suggestion:
         with self._desk() as desk:

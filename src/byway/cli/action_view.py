@@ -6,7 +6,7 @@ from rich.cells import chop_cells
 from rich.console import Console
 from rich.text import Text
 
-from byway.core.text import plural, printable
+from byway.core.text import one_line, plural, printable
 from byway.inbox.running.preview import Preview
 
 _STYLES = {"+": "green", "-": "red", "@": "cyan", "\\": "dim"}
@@ -15,6 +15,14 @@ _FOLDED = "↪ "
 
 def print_action(out: Console, shown: Preview) -> None:
     """Exactly what would be written or run. Long lines fold; nothing is cut."""
+    _print_effect(out, shown)
+    if shown.there and shown.differs_there:
+        out.print()
+        out.print(Text(one_line(f"There, in {shown.there.root}:"), "dim"))
+        _print_effect(out, shown.there)
+
+
+def _print_effect(out: Console, shown: Preview) -> None:
     if shown.plan:
         # No line of a diff is empty, so a file's content cannot imitate the start of the next.
         for number, change in enumerate(shown.plan.changes):

@@ -28,6 +28,8 @@ def print_card(
     heading = (f" {level} ", f"bold reverse {LEVEL_COLOURS[level]}")
     out.print(Text.assemble(heading, " ", (one_line(record["title"]), "bold")))
     out.print(Text(" · ".join(_byline(record, now)), "dim"))
+    if shown.origin:
+        out.print(Text(one_line(f"Filed {shown.origin}"), "cyan"))
     if record["description"] != record["title"]:
         out.print()
         out.print(Text(printable(record["description"])))

@@ -14,6 +14,7 @@ from byway.core.record import Status, Suggestion
 from byway.core.text import one_line, shorten
 from byway.inbox import lookup
 from byway.inbox.delivery import audience
+from byway.inbox.staleness.origin import Origins
 from byway.runtime.desks import open_desk
 
 _COMPLETIONS = 40
@@ -95,9 +96,11 @@ def run_fell_short(record: Suggestion) -> bool:
 
 
 def failure(record: Suggestion) -> BywayError:
+    here = str(invocation().desk().project.root)
+    flag = "" if record["execution"].get("worktree", here) == here else " --there"
     return BywayError(
         f"{record['suggestion_id']} failed. {record['execution'].get('error', '')}",
-        f"Retry it with `byway execute {record['suggestion_id']}`.",
+        f"Retry it with `byway execute {record['suggestion_id']}{flag}`.",
     )
 
 
@@ -136,6 +139,8 @@ def print_result(record: Suggestion) -> None:
     if reason := audience.build_offer(invocation().desk(), record):
         hint = f"{reason} To have it built: byway do {record['suggestion_id']}"
     line = f"{click.style(verb, bold=True)} {record['suggestion_id']}  {one_line(record['title'])}"
+    if place := Origins(invocation().desk()).where_it_ran(record):
+        line += f"\n  {one_line(place)}"
     if hint:
         line += "\n  " + click.style(one_line(hint), dim=True)
     click.echo(line, color=colour())

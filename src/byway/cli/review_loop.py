@@ -99,6 +99,10 @@ class Walk:
                 keys["o"] = "ok, as assumed"
         elif not shown.problem:
             keys["a"] = _ACCEPT_LABELS.get(shown.effect, "accept")
+        if shown.there and not shown.there.problem:
+            if "a" in keys:
+                keys["a"] += " here"
+            keys["w"] = f"{_ACCEPT_LABELS[shown.effect]} where it was filed"
         keys |= {"v": "revise", "r": "reject", "s": "snooze", "e": "edit", "n": "next"}
         keys["b"] = "back" if self._position else ""
         if self._can_take_back():
@@ -156,10 +160,12 @@ class Walk:
         if key == "a" and shown.effect == "question":
             text = self._ask("Answer")
             return respond.answer(desk, identifier, text, expect=expect) if text else None
+        if key == "w" and shown.there:
+            shown = shown.there
         if shown.warnings and _read_line("Go ahead? [y/N] ").lower() not in ("y", "yes"):
             return None
         approval = execute.Approval(confirmed=True, expect=shown.digest)
-        return execute.accept(desk, identifier, approval, on_output=show_output)
+        return execute.accept(desk, identifier, approval, there=key == "w", on_output=show_output)
 
     def _ask(self, prompt: str, default: str = "") -> str:
         """After a refusal, Enter gives what was typed before it."""

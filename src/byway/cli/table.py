@@ -18,6 +18,7 @@ from byway.core.text import one_line
 
 if TYPE_CHECKING:
     from byway.core.record import Suggestion
+    from byway.inbox.staleness.origin import Origins
 
 LEVEL_COLOURS = {"P0": "red", "P1": "yellow", "P2": "cyan", "P3": "white"}
 _EFFECTS = {"files": "edit", "command": "run", "launch": "agent", "question": "ask"}
@@ -26,9 +27,12 @@ _WIDEST_CELL = 20
 _GAP = "  "
 
 
-def print_table(records: Sequence[Suggestion], now: float) -> None:
+def print_table(records: Sequence[Suggestion], now: float, origins: Origins | None = None) -> None:
     with_status = any(record["status"] != "pending" for record in records)
     details = [_details(record, now, with_status) for record in records]
+    places = [origins.label(record, short=True) for record in records] if origins else []
+    for cells, place in zip(details, places if any(places) else (), strict=False):
+        cells.insert(with_status, fit(one_line(place), 2 * _WIDEST_CELL).rstrip())
     widths = [max(map(width_of, column)) for column in zip(*details, strict=True)]
     id_width = max(len(record["suggestion_id"]) for record in records)
     titles = [_title(record) for record in records]

@@ -72,6 +72,11 @@ def branch(record: Suggestion) -> str:
     return metadata.get("branch") or metadata.get("anchor", {}).get("branch", "")
 
 
+def is_from_logs(record: Suggestion) -> bool:
+    """A private card rests on logs or shell history, which belong to no branch."""
+    return bool(record["metadata"].get("private")) and "finding_keys" in record["metadata"]
+
+
 def keys(record: Suggestion) -> list[str]:
     """What snoozes and mutes count by: each finding on a card, else its key, else its id."""
     own = record.get("snooze_key") or record["suggestion_id"]

@@ -115,6 +115,7 @@ class Execution(TypedDict, total=False):
 
     started_at: Timestamp
     started_by: str
+    worktree: str
     stopped_by: str
     completed_at: Timestamp
     completed_by: str

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import time
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import Any
 
 from byway.core.actors import Actor
@@ -44,6 +45,11 @@ class Desk:
     def on(self, part: Store) -> Desk:
         """The same actor, on one part of the store."""
         return type(self)(self.project, part, self.actor, self.now, self._after_commit)
+
+    def in_worktree(self, root: Path) -> Desk:
+        """The same actor and store, at another worktree's files."""
+        project = self.project.in_worktree(root)
+        return type(self)(project, self.store, self.actor, self.now, self._after_commit)
 
     @contextlib.contextmanager
     def transaction(self) -> Iterator[None]:

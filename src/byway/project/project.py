@@ -117,6 +117,11 @@ class Project:
 
         return hashlib.sha256(os.fsencode(self.anchor)).hexdigest()[:16]
 
+    def in_worktree(self, root: Path) -> "Project":
+        """Another worktree of the repository, with this one's store."""
+        location = locate.Location(str(root), self.in_git, str(self.anchor), self.store_location)
+        return Project(location, self.environ)
+
     def worktrees(self) -> list[Path]:
         """Every worktree of the repository, this one first."""
         return [Path(path) for path in locate.worktrees(str(self.root))]

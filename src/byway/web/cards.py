@@ -11,6 +11,7 @@ from byway.core.text import shorten
 from byway.inbox import lookup
 from byway.inbox.desk import Desk
 from byway.inbox.memory import mutes, similar
+from byway.inbox.staleness.origin import Origins
 from byway.web.type_styles import Look, look_of
 from byway.web.wording import status_word
 
@@ -25,6 +26,7 @@ class Card(NamedTuple):
     declined: list[Similar]
     digest: str
     last_snooze: bool
+    origin: str
 
 
 class Event(NamedTuple):
@@ -34,7 +36,7 @@ class Event(NamedTuple):
     said: str
 
 
-def card_of(desk: Desk, record: Suggestion, alike: Sequence[Similar]) -> Card:
+def card_of(desk: Desk, record: Suggestion, alike: Sequence[Similar], origins: Origins) -> Card:
     seconds = desk.now() - parse_time(record["created_at"])
     return Card(
         record=record,
@@ -46,6 +48,7 @@ def card_of(desk: Desk, record: Suggestion, alike: Sequence[Similar]) -> Card:
         declined=[other for other in alike if other["status"] == "rejected"],
         digest=shown.digest(record),
         last_snooze=mutes.next_snooze_mutes(desk, record),
+        origin=origins.label(record, short=True),
     )
 
 
@@ -54,7 +57,8 @@ def cards_of(desk: Desk, records: Sequence[Suggestion], *, compare: bool) -> lis
     asked = [record for record in records if compare and record["status"] in lifecycle.OPEN]
     found = similar.to_each(desk, asked) if asked else []
     alike = {record["suggestion_id"]: others for record, others in zip(asked, found, strict=True)}
-    return [card_of(desk, record, alike.get(record["suggestion_id"], ())) for record in records]
+    origins = Origins(desk)
+    return [card_of(desk, r, alike.get(r["suggestion_id"], ()), origins) for r in records]
 
 
 def event_of(entry: AuditEntry) -> Event:

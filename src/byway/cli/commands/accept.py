@@ -2,7 +2,7 @@
 
 import click
 
-from byway.cli.approving import show_output, with_approval, yes_option
+from byway.cli.approving import show_output, there_option, with_approval, yes_option
 from byway.cli.context import json_option, pass_desk
 from byway.cli.item_commands import expect_option, for_each, ids_argument
 from byway.core.record import Suggestion
@@ -14,6 +14,7 @@ from byway.inbox.running import execute
 @ids_argument
 @click.option("--notes", "--reason", default="", help="A note for the agent and the audit trail.")
 @click.option("--no-run", is_flag=True, help="Record the decision; `byway execute` runs it later.")
+@there_option
 @yes_option
 @expect_option
 @json_option
@@ -23,6 +24,7 @@ def command(
     references: tuple[str, ...],
     notes: str,
     no_run: bool,
+    there: bool,
     yes: bool,
     expect: str | None,
     as_json: bool,
@@ -33,11 +35,19 @@ def command(
     """
 
     def accept(reference: str) -> Suggestion:
+        place = execute.desk_to_run(desk, reference, there)
+
         def act(approval: execute.Approval) -> Suggestion:
             return execute.accept(
-                desk, reference, approval, notes=notes, run=not no_run, on_output=show_output
+                desk,
+                reference,
+                approval,
+                notes=notes,
+                run=not no_run,
+                there=there,
+                on_output=show_output,
             )
 
-        return with_approval(desk, reference, execute.Approval(yes, expect), act)
+        return with_approval(place, reference, execute.Approval(yes, expect), act)
 
     for_each(references, accept, as_json)

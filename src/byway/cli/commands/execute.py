@@ -2,7 +2,7 @@
 
 import click
 
-from byway.cli.approving import show_if_unseen, show_output, with_approval, yes_option
+from byway.cli.approving import show_if_unseen, show_output, there_option, with_approval, yes_option
 from byway.cli.context import json_option, pass_desk
 from byway.cli.item_commands import expect_option, for_each, ids_argument
 from byway.core.record import Suggestion
@@ -12,21 +12,28 @@ from byway.inbox.running import execute
 
 @click.command()
 @ids_argument
+@there_option
 @yes_option
 @expect_option
 @json_option
 @pass_desk
 def command(
-    desk: Desk, references: tuple[str, ...], yes: bool, expect: str | None, as_json: bool
+    desk: Desk,
+    references: tuple[str, ...],
+    there: bool,
+    yes: bool,
+    expect: str | None,
+    as_json: bool,
 ) -> None:
-    """Run accepted suggestions, or retry failed ones, in this worktree."""
+    """Run accepted suggestions, or retry failed ones."""
 
     def execute_item(reference: str) -> Suggestion:
+        place = execute.desk_to_run(desk, reference, there)
         return with_approval(
-            desk,
+            place,
             reference,
-            show_if_unseen(desk, reference, execute.Approval(yes, expect)),
-            lambda approval: execute.execute(desk, reference, approval, show_output),
+            show_if_unseen(place, reference, execute.Approval(yes, expect)),
+            lambda approval: execute.execute(place, reference, approval, show_output),
         )
 
     for_each(references, execute_item, as_json)

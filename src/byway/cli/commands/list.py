@@ -13,6 +13,7 @@ from byway.core.text import plural
 from byway.inbox import lookup
 from byway.inbox.desk import Desk
 from byway.inbox.review import listing
+from byway.inbox.staleness.origin import Origins
 from byway.store.query import Query
 
 _FIRST_STEPS = """The inbox is empty. To fill it:
@@ -42,7 +43,7 @@ def command(
     if as_json:
         emit_json(records)
     elif records:
-        print_table(records, desk.now())
+        print_table(records, desk.now(), Origins(desk))
         listing.mark_shown(desk, records)
         _print_footer(desk, query, len(records))
     else:

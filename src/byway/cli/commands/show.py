@@ -32,6 +32,19 @@ def _report(desk: Desk, shown: Preview) -> dict[str, object]:
     return {**shown.record, "digest": shown.digest, "preview": shown.report(), "memory": memory}
 
 
+def _ways_to_run(shown: Preview) -> list[str]:
+    record, hints = shown.record, []
+    verb = "accept" if record["status"] in lifecycle.UNDECIDED else "execute"
+    command = f"byway {verb} {record['suggestion_id']}"
+    if shown.runs and not shown.problem:
+        hints.append(f"To run exactly this: {command} --expect {shown.digest}")
+    if shown.there and not shown.there.problem:
+        hints.append(
+            f"To run it where it was filed: {command} --there --expect {shown.there.digest}"
+        )
+    return hints if record["status"] in lifecycle.OPEN else []
+
+
 def _print(desk: Desk, previews: list[Preview]) -> None:
     from byway.cli.action_view import print_action
     from byway.cli.card import print_card
@@ -45,9 +58,7 @@ def _print(desk: Desk, previews: list[Preview]) -> None:
         if plan := applied(desk, shown.record):
             out.print("\nThe change that was made:", style="dim")
             print_action(out, Preview(shown.record, "files", plan))
-        if shown.runs and not shown.problem and shown.record["status"] in lifecycle.OPEN:
-            verb = "accept" if shown.record["status"] in lifecycle.UNDECIDED else "execute"
-            hint = f"byway {verb} {shown.record['suggestion_id']} --expect {shown.digest}"
-            out.print(f"\nTo run exactly this: {hint}", style="dim", soft_wrap=True)
+        if hints := _ways_to_run(shown):
+            out.print("\n".join(["", *hints]), style="dim", soft_wrap=True)
         elif shown.record["status"] in lifecycle.RESOLVABLE:
             out.print(f"\nTo decide on exactly this: --expect {shown.digest}", style="dim")

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from time import monotonic, sleep
 from typing import Any, NamedTuple
 
+from byway.core import items
 from byway.core.actors import LONGEST_NAME, SYSTEM, require_author
 from byway.core.errors import InvalidInput, NotFound
 from byway.core.lifecycle import OPEN, RESOLVABLE
@@ -90,9 +91,7 @@ def _close(desk: Desk, seen: Suggestion, scope: Scope | None, synced: Synced) ->
 
 
 def _scope_of(record: Suggestion, scope: Scope | None) -> Scope | None:
-    """A private card rests on logs or shell history, which belong to no branch."""
-    from_logs = record["metadata"].get("private") and "finding_keys" in record["metadata"]
-    return None if from_logs else scope
+    return None if items.is_from_logs(record) else scope
 
 
 def _note(desk: Desk, record: Suggestion, found_in: list[str]) -> None:

@@ -10,7 +10,7 @@ from byway.actions.plan import Plan
 from byway.actions.presence import plan_undo_if_present
 from byway.core import actors, items, lifecycle
 from byway.core import shown as as_shown
-from byway.core.errors import NeedsConfirmation, Refused
+from byway.core.errors import InvalidInput, NeedsConfirmation, Refused
 from byway.core.record import Execution, Suggestion
 from byway.core.text import printable
 from byway.inbox import binding, claims, ledger, lookup
@@ -19,6 +19,7 @@ from byway.inbox.review import listing, respond
 from byway.inbox.running import recovery
 from byway.inbox.running.preview import Preview, preview
 from byway.inbox.running.runs import OnOutput, Run, Stopped
+from byway.inbox.staleness.origin import desk_there
 from byway.project.options.execution import MAX_OUTPUT, TIMEOUT, VERIFY
 
 
@@ -39,9 +40,19 @@ def accept(
     *,
     notes: str = "",
     run: bool = True,
+    there: bool = False,
     on_output: OnOutput = None,
 ) -> Suggestion:
-    """A person's accept runs a concrete action at once. A run that fails returns as `failed`."""
+    """A person's accept runs a concrete action at once. A run that fails returns as `failed`.
+
+    It runs in this worktree or, with `there`, in the one where the item was filed.
+    """
+    if there and not run:
+        raise InvalidInput(
+            "An acceptance that runs nothing has no worktree to choose.",
+            "Accept it without --there, and later run `byway execute ID --there`.",
+        )
+    desk = desk_to_run(desk, reference, there)
     record = listing.current(desk, reference, close=False)
     actors.require_acceptor(desk.actor, record)
     binding.require(desk, record, approval.expect)
@@ -67,6 +78,12 @@ def accept(
     return lookup.detailed(desk, record)
 
 
+def desk_to_run(desk: Desk, reference: str, there: bool) -> Desk:
+    if there and _would_run(desk, record := lookup.find(desk, reference)):
+        return desk_there(desk, record)
+    return desk
+
+
 def _would_run(desk: Desk, record: Suggestion) -> bool:
     effect = items.effect(record["action"])
     return preview(desk, record).runs if effect == "launch" else effect in ("files", "command")
@@ -83,9 +100,15 @@ def _assumption(question: Suggestion) -> str:
 
 
 def execute(
-    desk: Desk, reference: str, approval: Approval = NOT_CONFIRMED, on_output: OnOutput = None
+    desk: Desk,
+    reference: str,
+    approval: Approval = NOT_CONFIRMED,
+    on_output: OnOutput = None,
+    *,
+    there: bool = False,
 ) -> Suggestion:
     """Run an accepted item, or retry one that failed."""
+    desk = desk_to_run(desk, reference, there)
     record = listing.current(desk, reference, close=False)
     actors.require_executor(desk.actor, record)
     if not lifecycle.allows(record, "in-progress"):

@@ -6,8 +6,10 @@ import shlex
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import TypedDict
 
+from byway.actions.errors import AlreadyApplied, MissingFile
 from byway.actions.plan import Plan
 from byway.actions.planning import plan_change
 from byway.core import items, lifecycle
@@ -17,6 +19,8 @@ from byway.core.record import Suggestion
 from byway.core.text import first_few, plural
 from byway.inbox import binding, claims, lookup
 from byway.inbox.desk import Desk
+from byway.inbox.staleness.lineage import Lineage
+from byway.inbox.staleness.origin import Origins
 from byway.project import launch
 from byway.project.options.execution import AGENT_COMMAND, WORKFLOW_COMMAND
 from byway.project.settings import LOCAL_FILE
@@ -26,10 +30,11 @@ _LINES_AT_A_GLANCE = 10
 _CHARACTERS_AT_A_GLANCE = 500
 
 
-class PreviewReport(TypedDict):
-    """What accepting would do. Pass `digest` back to approve exactly this."""
+class EffectReport(TypedDict):
+    """What accepting would do in one worktree. Pass `digest` back to approve exactly this."""
 
     effect: items.Effect
+    worktree: str | None
     digest: str
     diff: str | None
     command: str | None
@@ -38,9 +43,18 @@ class PreviewReport(TypedDict):
     problem: str | None
 
 
+class PreviewReport(EffectReport):
+    """`there` is the same for the worktree where the item was filed, if that is another."""
+
+    there: EffectReport | None
+
+
 @dataclass
 class Preview:
-    """`warnings` are what a person must confirm. A `problem` means that it cannot run now."""
+    """`warnings` are what a person must confirm. A `problem` means that it cannot run now.
+
+    `origin` says where the item was filed, if not here, and `there` is its preview in that place.
+    """
 
     record: Suggestion
     effect: items.Effect
@@ -48,6 +62,16 @@ class Preview:
     command: str | list[str] | None = None
     warnings: list[str] = field(default_factory=list)
     problem: Refused | None = None
+    root: Path | None = None
+    origin: str = ""
+    there: "Preview | None" = None
+
+    @property
+    def differs_there(self) -> bool:
+        """Whether to show that too: it would write other lines, or runs only there."""
+        if self.there is None or self.there.problem:
+            return False
+        return _gist(self) != _gist(self.there)
 
     @property
     def runs(self) -> bool:
@@ -78,8 +102,12 @@ class Preview:
             )
 
     def report(self) -> PreviewReport:
+        return {**self.effects(), "there": self.there.effects() if self.there else None}
+
+    def effects(self) -> EffectReport:
         return {
             "effect": self.effect,
+            "worktree": str(self.root) if self.root else None,
             "digest": self.digest,
             "diff": self.plan.diff() if self.plan else None,
             "command": self.command_text,
@@ -89,12 +117,55 @@ class Preview:
         }
 
 
+def _gist(shown: Preview) -> object:
+    lines = shown.plan.diff().split("\n") if shown.plan else []
+    return [line for line in lines if line[:1] in ("+", "-")], shown.command, shown.warnings
+
+
 def preview(desk: Desk, record: Suggestion) -> Preview:
+    shown, origins = _preview(desk, record), Origins(desk)
+    shown.origin = origins.label(record)
+    if shown.runs and shown.origin and desk.has_checkout:
+        if root := origins.other_worktree(record):
+            shown.there = _preview(desk.in_worktree(root), record)
+        if shown.effect == "files" and not shown.plan:
+            shown.problem = _misfit(desk, shown, origins) or shown.problem
+    return shown
+
+
+def _misfit(desk: Desk, shown: Preview, origins: Origins) -> Refused | None:
+    """What is missing from these files is no fault of an edit that was written for others."""
+    record, identifier = shown.record, shown.record["suggestion_id"]
+    if isinstance(shown.problem, AlreadyApplied):
+        return None
+    if shown.there and shown.there.plan:
+        verb = "accept" if record["status"] in lifecycle.UNDECIDED else "execute"
+        return Refused(
+            f"This edit fits only where it was filed, {shown.origin}.",
+            f"Apply it there with `byway {verb} {identifier} --there`.",
+        )
+    if shown.there and shown.there.problem:
+        cause = f"This edit fits neither here nor where it was filed, {shown.origin}."
+        return Refused(f"{cause} There: {shown.there.problem.cause}", shown.there.problem.remedy)
+    lineage = Lineage(desk.project, origins.checkouts[desk.project.root])
+    counts = (
+        lineage.absence_counts if isinstance(shown.problem, MissingFile) else lineage.speaks_for
+    )
+    if origins.worktree(record) or counts(record):
+        return None
+    return Refused(
+        f"This edit was written for other files than these: it was filed {shown.origin}.",
+        "No worktree has that checked out. Check it out or merge it, then accept the edit.",
+    )
+
+
+def _preview(desk: Desk, record: Suggestion) -> Preview:
     action = record["action"]
     shown = Preview(record, items.effect(action))
     if not desk.has_checkout:
         shown.command = action["command"] if shown.effect == "command" else None
         return shown
+    shown.root = desk.project.root
     if shown.effect == "files":
         _plan(desk, shown)
     elif shown.effect == "command":

@@ -41,6 +41,7 @@ class Run:
         self._started, self._started_at = time.monotonic(), stamp(self._desk.now())
         runs.set_aside(record)
         record["execution"] = {"started_at": self._started_at, "started_by": self._desk.actor.name}
+        record["execution"]["worktree"] = str(self._desk.project.root)
         ledger.move(self._desk, record, "in-progress", "execute", "", **details)
 
     def hear(self, text: str) -> None:

@@ -1,5 +1,6 @@
 """Decides what the files now mean for an item: done, back, stale, moved, or nothing at all."""
 
+import contextlib
 import copy
 import itertools
 from collections.abc import Callable, Iterator
@@ -18,6 +19,7 @@ from byway.inbox.desk import Desk
 from byway.inbox.staleness import causes, returns
 from byway.inbox.staleness.checkout import Checkout
 from byway.inbox.staleness.lineage import Lineage, edited_files
+from byway.inbox.staleness.origin import Origins
 from byway.inbox.staleness.renames import RenameFinder
 
 _DONE = returns.DONE
@@ -29,6 +31,7 @@ class Examiner:
         self._checkout = checkout
         self._renames = RenameFinder(checkout, desk.project.in_git)
         self._lineage = Lineage(desk.project, checkout)
+        self._origins = Origins(desk)
 
     def update(self, stored: Suggestion, *, close: bool) -> Suggestion | None:
         """Write what has changed, and return the item if anything has."""
@@ -41,6 +44,8 @@ class Examiner:
         relocate(record, moves)
         before = record["metadata"].get("stale")
         reason = before if record["status"] == "rejected" else self._verdict(record)
+        if reason not in (None, _DONE) and self._fits_there(stored):
+            moves, reason = {}, None
         if reason == _DONE and not close:
             reason = before
         kept = (
@@ -116,6 +121,15 @@ class Examiner:
                 return None
             returns.bring_back(self._desk, current)
         return self.update(current, close=False) or current
+
+    def _fits_there(self, record: Suggestion) -> bool:
+        """An edit that can still be applied where it was filed is not stale."""
+        is_edit = items.effect(record["action"]) == "files"
+        if is_edit and (root := self._origins.other_worktree(record)):
+            with contextlib.suppress(BywayError):
+                plan_change(record["action"], root, items.as_filed(record))
+                return True
+        return False
 
     def _flag(self, record: Suggestion, reason: str | None) -> None:
         record["metadata"].pop("stale", None)

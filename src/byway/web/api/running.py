@@ -20,10 +20,14 @@ stops: dict[str, threading.Event] = {}
 
 
 class Approval(Struct, forbid_unknown_fields=True):
-    """`expect` is a preview's digest. `confirm` says that its warnings were seen."""
+    """`expect` is a preview's digest. `confirm` says that its warnings were seen.
+
+    `there` runs it in the worktree where it was filed, with the digest in the preview's `there`.
+    """
 
     expect: str | None = None
     confirm: bool = False
+    there: bool = False
 
 
 class Acceptance(Approval):
@@ -41,7 +45,13 @@ def accept(call: Call, item: str, body: Acceptance) -> Decided:
         call,
         item,
         lambda listen: running.accept(
-            call.desk, item, approval, notes=body.notes, run=body.run, on_output=listen
+            call.desk,
+            item,
+            approval,
+            notes=body.notes,
+            run=body.run,
+            there=body.there,
+            on_output=listen,
         ),
     )
     return decided(record)
@@ -51,7 +61,11 @@ def accept(call: Call, item: str, body: Acceptance) -> Decided:
 def execute(call: Call, item: str, body: Approval) -> Suggestion:
     """Run an accepted suggestion, or retry one that failed."""
     approval = running.Approval(body.confirm, body.expect)
-    return _followed(call, item, lambda listen: running.execute(call.desk, item, approval, listen))
+    return _followed(
+        call,
+        item,
+        lambda listen: running.execute(call.desk, item, approval, listen, there=body.there),
+    )
 
 
 def _followed(

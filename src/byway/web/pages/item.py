@@ -15,6 +15,7 @@ from byway.inbox.memory import recall
 from byway.inbox.review import listing, modify
 from byway.inbox.running.preview import Preview, preview
 from byway.inbox.running.recovery import applied
+from byway.inbox.staleness.origin import Origins
 from byway.web import diffs
 from byway.web.call import Call
 from byway.web.cards import card_of, event_of
@@ -36,13 +37,16 @@ def open_card(call: Call, item: str) -> Response:
         preview(desk, record) if record["status"] in lifecycle.RESOLVABLE else _past(desk, record)
     )
     decider = trail.decider(record["audit_trail"])
+    origins = Origins(desk)
     return call.page(
         "item.html",
-        card=card_of(desk, record, recalled["similar"]),
+        card=card_of(desk, record, recalled["similar"], origins),
+        where_it_ran=origins.where_it_ran(record),
         shown=shown,
         may=offered(desk.actor, record),
         by="" if decider in ("", USER, SYSTEM.name) else f" by {decider}",
         diff=_diff(shown),
+        diff_there=_diff(shown.there) if shown.there and shown.differs_there else None,
         turns=exchange.turns(record),
         differences=exchange.differences(record),
         build_offer=audience.build_offer(desk, record),

@@ -16,7 +16,7 @@ const path = (item, verb = "") => `/api/suggestions/${item.dataset.id}${verb && 
 const titleOf = (item) => $("h2", item).textContent;
 const isOpen = (item) => cursor.opened() === item.dataset.id;
 const send = (item, verb, body, onEvent) =>
-  card.whileBusy(item, () => post(path(item, verb), { ...body, expect: item.dataset.digest }, onEvent));
+  card.whileBusy(item, () => post(path(item, verb), { expect: item.dataset.digest, ...body }, onEvent));
 
 /** For results worth reading: the card stays open. */
 async function stay(item, record) {
@@ -36,13 +36,14 @@ async function moveOn(item, record, verb, { undoable = true } = {}) {
   await (isOpen(item) ? cursor.advance() : list.refresh());
 }
 
-async function run(item, verb) {
-  const confirm = Boolean($(".warning", item));
-  if (confirm && !(await askConfirmation(titleOf(item), item))) return;
+async function run(item, verb, place = {}) {
+  const shown = (place.there && $(".effect.there", item)) || $(".effect", item) || item;
+  const confirm = Boolean($(".warning", shown));
+  if (confirm && !(await askConfirmation(titleOf(item), shown))) return;
   if (!("runs" in item.dataset)) return moveOn(item, await send(item, verb, { confirm }), PAST.accept);
   let following; // the card reads the output from the store, as it would in any other tab
   const follow = () => (following ??= card.noticeChange().catch(() => {}));
-  const record = await send(item, verb, { confirm }, follow).catch((error) => {
+  const record = await send(item, verb, { confirm, ...place }, follow).catch((error) => {
     throw error.code && error.code !== "unreachable" ? error : new Error(CONNECTION_LOST);
   });
   await stay(item, record);
@@ -68,6 +69,11 @@ function sender(item, verb) {
 const ACTIONS = {
   accept: (item) => run(item, "accept"),
   execute: (item) => run(item, "execute"),
+  there: (item) =>
+    run(item, ["pending", "deferred"].includes(item.dataset.status) ? "accept" : "execute", {
+      there: true,
+      expect: $("[data-do=there]", item).dataset.digest,
+    }),
   undo: async (item) => stay(item, await send(item, "undo")),
   reopen: async (item) => stay(item, await send(item, "reopen")),
   done: async (item) => moveOn(item, await send(item, "done"), "Done", { undoable: false }),
