@@ -33,7 +33,7 @@ def test_the_plugin_connects_and_doctor_notices_it_beside_init(cli, repo, home):
     assert is_connected(Project.find(repo.root))
     assert check(cli, "Claude Code").detail == "set up by the plugin"
     cli("init", "--host", "claude", "--yes")
-    assert "twice" in check(cli, "Claude Code").detail
+    assert "twice" in check(cli, "Claude Code").remedy
 
 
 def test_codexs_trust_is_read_from_its_files(cli, repo, home):

@@ -346,4 +346,39 @@ def test_init_cautions_about_a_tracked_settings_file_and_the_plugin(cli, repo, h
     put(repo.root / LOCAL, {"enabledPlugins": {"byway@byway": True}})
     repo.git("add", "--force", LOCAL)
     shown = cli("init", "--host", "claude", "--dry-run").stdout
-    assert f"Git tracks {LOCAL}" in shown and "runs twice" in shown
+    assert f"Git tracks {LOCAL}" in shown and "each tool twice" in shown
+
+
+def test_a_read_only_file_is_skipped_and_what_to_add_is_printed(cli, repo, home):
+    config = put(home / ".codex/config.toml", b'model = "x"\n')
+    config.chmod(0o444)
+
+    printed = cli("init", *BOTH).stdout
+
+    assert config.read_bytes() == b'model = "x"\n' and "except what is read-only" in printed
+    assert (repo.root / LOCAL).exists() and (home / ".codex/hooks.json").exists()
+    assert "what to add by hand" in cli("doctor", expect=1).stdout
+    to_add = printed.partition("yourself:\n")[2].partition("For other MCP")[0]
+    config.chmod(0o644)
+    config.write_text(f'model = "x"\n{to_add}')
+    config.chmod(0o444)
+    assert "Already set up" in cli("init", *BOTH).stdout
+    assert "Remove Byway's part yourself" in cli("uninstall", "--yes").stdout
+    assert not (home / ".codex/hooks.json").exists()
+
+
+def test_a_bare_repository_is_set_up_in_each_worktree(repo, home, tmp_path):
+    bare = tmp_path / "bare.git"
+    repo.git("clone", "--bare", repo.root, bare)
+    first, second, third = folders = [tmp_path / name for name in ("first", "second", "third")]
+    for folder in folders:
+        repo.git("-C", bare, "worktree", "add", folder)
+    before = snapshot(home, first, second)
+
+    Cli(first)("init", *BOTH)
+
+    assert list(load(home / ".claude.json")["projects"]) == [bare.as_posix()]
+    assert all((folder / LOCAL).exists() for folder in folders)
+    repo.git("-C", bare, "worktree", "remove", third)
+    Cli(second)("uninstall", "--yes")
+    assert snapshot(home, first, second) == before

@@ -35,6 +35,11 @@ def running(
     """
     if not command:
         raise ValueError("it is empty")
+    if sys.platform == "win32" and isinstance(command, str) and "\n" in command.rstrip():
+        raise ValueError(
+            "it has several lines, and Windows' shell would run only the first. "
+            "Join them with &&, or put them in a script"
+        )
     with _watcher() as tell:
         process = subprocess.Popen(
             command,

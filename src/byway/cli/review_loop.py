@@ -30,6 +30,9 @@ _MOST_IN_ONE_SITTING = 1000
 _ACCEPT_LABELS = {"files": "apply", "command": "run", "launch": "start", "handoff": "hand off"}
 _SAME_AS = {"\r": "n", "\n": "n", " ": "n", "": "n", "j": "n", "\x1b[B": "n", "\x1b[C": "n"}
 _SAME_AS |= {"k": "b", "\x1b[A": "b", "\x1b[D": "b", "\x1b": "q", "y": "a", "m": "e"}
+# Windows reports an arrow as a prefix, which differs on the number pad, and a letter.
+_WINDOWS_ARROWS = {"P": "n", "M": "n", "H": "b", "K": "b"}
+_SAME_AS |= {start + end: key for start in "\xe0\x00" for end, key in _WINDOWS_ARROWS.items()}
 
 
 class Walk:

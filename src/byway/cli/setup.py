@@ -22,7 +22,7 @@ host_option = click.option(
 )
 yes_option = click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
 dry_run_option = click.option("--dry-run", is_flag=True, help="Show the diffs and change nothing.")
-_COLOURS = {"create": "green", "edit": "yellow", "delete": "red", "keep": "bright_black"}
+_COLOURS = {"create": "green", "edit": "yellow", "delete": "red", "skip": "yellow"}
 
 
 def _show(steps: list[Step], *, diffs: bool, err: bool) -> None:
@@ -31,7 +31,7 @@ def _show(steps: list[Step], *, diffs: bool, err: bool) -> None:
         if shown:
             click.echo(click.style(name, bold=True), err=err, color=colour())
         for step in shown:
-            verb = click.style(f"{step.verb:<6}", fg=_COLOURS[step.verb])
+            verb = click.style(f"{step.verb:<6}", fg=_COLOURS.get(step.verb, "bright_black"))
             path = printable(str(step.target.path), code=True)
             click.echo(f"  {verb} {path}", err=err, color=colour())
             if step.note or step.target.part != "skills":  # A skill's path says it all.
@@ -48,10 +48,14 @@ def put_to_person(
         _show(steps, diffs=dry_run, err=as_json)
         for caution in cautions:
             click.echo(click.style(caution, fg="yellow"), err=as_json, color=colour())
-    if yes or dry_run or not any(step.changes for step in steps) or confirm("Make these changes?"):
+    if yes or dry_run or not writes(steps) or confirm("Make these changes?"):
         return
     remedy = "" if is_interactive() else "Run it again with --yes to make these changes."
     raise NeedsConfirmation("Nothing was changed.", remedy)
+
+
+def writes(steps: list[Step]) -> bool:
+    return any(step.changes and not step.by_hand for step in steps)
 
 
 def as_rows(steps: list[Step]) -> list[dict[str, Any]]:

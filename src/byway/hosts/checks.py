@@ -24,32 +24,48 @@ def check(project: Project) -> list[Check]:
 
 
 def _host(host: Installer) -> Iterator[Check]:
-    name, remedy = host.title, f"Run `byway init --host {host.name}`."
     try:
-        # A skill is only advice, so any text will do. It counts only when it is missing.
-        steps = [
-            step
-            for step in plan.plan_install([host])
-            if step.target.part != "skills" or not step.before
-        ]
-        installed = any(step.is_installed for step in steps)
+        scopes = [everywhere for everywhere in (True, False) if plan.is_set_up(host, everywhere)]
+        plans = {everywhere: _steps(host, everywhere) for everywhere in scopes or [False]}
+        # Shared files may be in place for another project, and they serve this one too.
+        installed = scopes or any(step.is_installed for step in plans[False])
     except BywayError as error:
-        yield Check(name, False, error.cause, error.remedy)
+        yield Check(host.title, False, error.cause, error.remedy)
         return
-    plugin = host.plugin_is_on()
-    if not (installed or plugin):
-        yield Check(name, True, "not set up", remedy)
-        return
-    broken = dict.fromkeys(step.target.part for step in steps if installed and step.changes)
-    if broken:
-        yield Check(name, False, f"missing or out of date: {', '.join(broken)}", remedy)
-    elif installed and plugin:
-        detail = "set up by both `init` and the plugin, so each hook runs twice"
-        yield Check(name, True, detail, f"Run `byway uninstall --host {host.name}`.")
+    if installed:
+        checks = [_set_up(host, steps, everywhere) for everywhere, steps in plans.items()]
+        yield from checks
+        yield from host.hook_checks(is_whole=all(check.ok for check in checks))
+    elif host.plugin_is_on():
+        yield Check(host.title, True, "set up by the plugin")
+        yield from host.hook_checks(is_whole=True)
     else:
-        in_place = "MCP server, hooks and skills are in place"
-        yield Check(name, True, "set up by the plugin" if plugin else in_place)
-    yield from host.hook_checks(is_whole=not broken)
+        yield Check(host.title, True, "not set up", f"Run {_init(host, everywhere=True)}.")
+
+
+def _steps(host: Installer, everywhere: bool) -> list[plan.Step]:
+    """A skill is only advice, so any text will do. It counts only when it is missing."""
+    steps = plan.plan_install([host], everywhere)
+    return [step for step in steps if step.target.part != "skills" or not step.before]
+
+
+def _set_up(host: Installer, steps: list[plan.Step], everywhere: bool) -> Check:
+    init, scope = _init(host, everywhere), " for every project" if everywhere else ""
+    if broken := [step for step in steps if not step.works]:
+        parts = ", ".join(dict.fromkeys(step.target.part for step in broken))
+        hint = ", which prints what to add by hand" if any(one.by_hand for one in broken) else ""
+        return Check(host.title, False, f"missing or out of date: {parts}", f"Run {init}{hint}.")
+    detail = f"MCP server, hooks and skills are in place{scope}"
+    if any(step.changes for step in steps):
+        return Check(host.title, True, detail, f"{init} would make the hooks faster.")
+    if host.plugin_is_on():
+        remedy = "Agents see each tool twice. Switch the plugin off, since `init` does all it does."
+        return Check(host.title, True, f"{detail}, and the plugin is on too", remedy)
+    return Check(host.title, True, detail)
+
+
+def _init(host: Installer, everywhere: bool) -> str:
+    return f"`byway init{' --global' if everywhere else ''} --host {host.name}`"
 
 
 def _recent_fault(project: Project) -> Iterator[Check]:

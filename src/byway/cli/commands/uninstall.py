@@ -10,31 +10,49 @@ from byway.hosts.install import plan
 from byway.project.project import Project
 from byway.store.local import spool
 
+_ENDS_GLOBAL = "This undoes `byway init --global`, for every project."
+_GLOBAL_STAYS = "`byway init --global` still connects this project. `--global` undoes that."
+
 
 @click.command()
+@click.option("--global", "everywhere", is_flag=True, help="Undo `init --global`.")
 @setup.host_option
 @setup.yes_option
 @setup.dry_run_option
 @json_option
 @pass_project
 def command(
-    project: Project, hosts: tuple[str, ...], yes: bool, dry_run: bool, as_json: bool
+    project: Project,
+    everywhere: bool,
+    hosts: tuple[str, ...],
+    yes: bool,
+    dry_run: bool,
+    as_json: bool,
 ) -> None:
-    """Undo `byway init` for this project. The inbox itself is kept.
+    """Undo `byway init` for this project, or else `init --global`. Every inbox is kept.
 
     A file is restored byte for byte, or loses only Byway's entries if it was edited since.
     """
     chosen = table.installers(project, hosts)
-    steps = plan.plan_uninstall(project, chosen)
-    setup.put_to_person(steps, yes=yes, dry_run=dry_run, as_json=as_json)
+    is_global = any(plan.is_set_up(host, everywhere=True) for host in chosen)
+    if is_global and not everywhere:
+        everywhere = not any(plan.is_set_up(host, everywhere=False) for host in chosen)
+    steps = plan.plan_uninstall(project, chosen, everywhere)
+    notes = [_ENDS_GLOBAL if everywhere else _GLOBAL_STAYS] if is_global else []
+    notes += [
+        f"{printable(str(step.target.path))} is read-only. Remove Byway's part yourself."
+        for step in steps
+        if step.by_hand
+    ]
+    setup.put_to_person(steps, notes, yes=yes, dry_run=dry_run, as_json=as_json)
     if not dry_run:
-        steps = plan.uninstall(project, chosen)
-        if not hosts:
+        steps = plan.uninstall(project, chosen, everywhere)
+        if not (hosts or everywhere):
             plan.remove_unused_home(project)
             spool.remove_empty_folders(project)
     if as_json:
-        emit_json({"changes": setup.as_rows(steps)})
-    elif dry_run or not any(step.changes for step in steps):
+        emit_json({"changes": setup.as_rows(steps), "global": everywhere, "notes": notes})
+    elif dry_run or not setup.writes(steps):
         click.echo("Nothing was changed.")
     else:
         click.echo("\nRemoved. Restart open sessions.")

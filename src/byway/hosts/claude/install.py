@@ -1,11 +1,12 @@
 """Claude Code's wiring: private to this user, and read in every worktree of the project."""
 
-from collections.abc import Iterator
+import os
+from collections.abc import Iterator, Sequence
 from functools import partial
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from byway.core.checks import Check
-from byway.hosts.claude.settings import LOCAL_SETTINGS, Settings
+from byway.hosts.claude.settings import LOCAL_SETTINGS, USER_SETTINGS, Settings
 from byway.hosts.install import entries, originals
 from byway.hosts.install.entries import command_line, mcp_server, runs
 from byway.hosts.install.installer import Installer
@@ -20,10 +21,13 @@ from byway.hosts.install.target import (
     rewrite_json,
     skill_targets,
 )
-from byway.hosts.settings_files import HOOK_PROGRAM, main_checkout
+from byway.hosts.settings_files import HOOK_PROGRAM, main_checkout, read_leniently
 from byway.project.git import try_git
+from byway.project.locate import common_git_folder, own_git_folder
 from byway.project.project import Project
 from byway.project.user_folders import user_home
+
+Keys = tuple[str, ...]
 
 EXCLUSION = f"# Added by `byway init`\n/{LOCAL_SETTINGS}\n"
 ALLOWED = [
@@ -34,11 +38,24 @@ ALLOWED = [
 
 class ClaudeInstaller(Installer):
     def targets(self) -> list[Target]:
-        checkout = main_checkout(self.project)
+        project, checkout = self.project, main_checkout(self.project)
+        # Worktrees share their main checkout's settings. Those of a bare repository have none.
+        shares = (checkout / ".git").is_dir()
+        folders = [checkout] if shares else [one for one in project.worktrees() if one.is_dir()]
+        status_line = not self._has_other_status_line()
         return [
-            _server(self.project, checkout),
-            _settings(checkout, status_line=not self._has_other_status_line()),
-            *_exclusion(self.project, checkout),
+            _project_server(project, folders),
+            *(_settings(folder / LOCAL_SETTINGS, status_line) for folder in folders),
+            *_exclusion(project, checkout),
+            *skill_targets(self.folder / "skills"),
+        ]
+
+    def global_targets(self) -> list[Target]:
+        # A project's own status line overrides the user's, so only the user's matters here.
+        status_line = not _is_other(read_leniently(self.folder, USER_SETTINGS).get("statusLine"))
+        return [
+            _server(self.project, "the MCP server, for every project", [()]),
+            _settings(self.folder / USER_SETTINGS, status_line),
             *skill_targets(self.folder / "skills"),
         ]
 
@@ -47,7 +64,7 @@ class ClaudeInstaller(Installer):
 
     def cautions(self) -> Iterator[str]:
         if self.plugin_is_on():
-            yield "Byway's plugin is on, so with `init` each hook runs twice. Use one of them."
+            yield "Byway's plugin is on, so with `init` agents see each tool twice. One is enough."
         checkout, name = main_checkout(self.project), LOCAL_SETTINGS
         if self.project.in_git and try_git(checkout, "ls-files", "--", name):
             yield f"Git tracks {name}. Do not commit Byway's entries: they name local paths."
@@ -64,8 +81,12 @@ class ClaudeInstaller(Installer):
             yield Check(name, True, "switched on")
 
     def _has_other_status_line(self) -> bool:
-        lines = (file.get("statusLine") for file in Settings(self.folder, self.project).files)
-        return any(line and not runs(line, "byway", "statusline") for line in lines)
+        files = Settings(self.folder, self.project).files
+        return any(_is_other(file.get("statusLine")) for file in files)
+
+
+def _is_other(status_line: object) -> bool:
+    return bool(status_line) and not runs(status_line, "byway", "statusline")
 
 
 def hook_groups(command: str) -> dict[str, Json]:
@@ -75,35 +96,55 @@ def hook_groups(command: str) -> dict[str, Json]:
     }
 
 
-def _server(project: Project, checkout: Path) -> Target:
-    folder = project.environ.get("CLAUDE_CONFIG_DIR") or user_home(project.environ)
+def _project_server(project: Project, folders: list[Path]) -> Target:
+    places = [place for folder in folders for place in _names_of(folder)]
     former = originals.former_place(project)
+    outdated = {one.as_posix() for one in (*folders, former) if one}.difference(places)
+    tables = ([("projects", place) for place in group] for group in (places, sorted(outdated)))
+    return _server(project, "the MCP server, for this project", *tables)
 
-    def keys(place: Path) -> tuple[str, ...]:
-        return "projects", place.as_posix(), "mcpServers", "byway"
+
+def _names_of(checkout: Path) -> list[str]:
+    """What Claude Code lists a checkout under: for a linked one, the repository's git folder."""
+    is_linked = os.path.isfile(os.path.join(own_git_folder(str(checkout)), "commondir"))
+    place = common_git_folder(str(checkout)) if is_linked else None
+    return spellings(Path(place or checkout))
+
+
+def spellings(place: PurePath) -> list[str]:
+    """On Windows, the VS Code extension may write the drive's letter in lower case."""
+    name = place.as_posix()
+    has_letter = place.drive.endswith(":")
+    return [name[0].upper() + name[1:], name[0].lower() + name[1:]] if has_letter else [name]
+
+
+def _server(
+    project: Project, summary: str, tables: Sequence[Keys], outdated: Sequence[Keys] = ()
+) -> Target:
+    """`tables` are the places in the file that get the server, and `outdated` those to lose it."""
+
+    def remove(document: Json, places: Sequence[Keys] = (*tables, *outdated)) -> None:
+        for keys in places:
+            discard(document, *keys, "mcpServers", "byway")
 
     def add(document: Json) -> None:
-        if former:
-            discard(document, *keys(former))
-        for key in keys(checkout):
-            document = child(document, key, {})
-        document.update(type="stdio", **mcp_server())
-        document.setdefault("alwaysLoad", True)  # Also makes `claude -p` wait for a slow start.
+        remove(document, outdated)
+        for keys in tables:
+            server = document
+            for key in (*keys, "mcpServers", "byway"):
+                server = child(server, key, {})
+            server.update(type="stdio", **mcp_server())
+            server.setdefault("alwaysLoad", True)  # Also makes `claude -p` wait for a slow start.
 
-    def remove(document: Json) -> None:
-        for place in filter(None, (checkout, former)):
-            discard(document, *keys(place))
-
+    folder = project.environ.get("CLAUDE_CONFIG_DIR") or user_home(project.environ)
     path = Path(folder, ".claude.json")
-    summary = "the MCP server, for this project"
     return Target(path, "MCP server", summary, rewrite_json(add), rewrite_json(remove))
 
 
-def _settings(checkout: Path, status_line: bool) -> Target:
+def _settings(path: Path, status_line: bool) -> Target:
     summary = "hooks, permission to file and look up" + (", a status line" if status_line else "")
     add = rewrite_json(partial(_add_settings, status_line=status_line))
-    path, remove = checkout / LOCAL_SETTINGS, _remove_since("")
-    return Target(path, "hooks", summary, add, remove, remove_since=_remove_since)
+    return Target(path, "hooks", summary, add, _remove_since(""), remove_since=_remove_since)
 
 
 def _add_settings(document: Json, status_line: bool) -> None:

@@ -5,6 +5,7 @@ from pathlib import Path
 from byway.hosts.settings_files import has_hooks, main_checkout, read_leniently
 from byway.project.project import Project
 
+USER_SETTINGS = "settings.json"
 LOCAL_SETTINGS = ".claude/settings.local.json"
 
 
@@ -13,7 +14,7 @@ class Settings:
 
     def __init__(self, folder: str | Path, project: Project) -> None:
         self.files = [
-            read_leniently(folder, "settings.json"),
+            read_leniently(folder, USER_SETTINGS),
             read_leniently(project.root, ".claude/settings.json"),
             read_leniently(main_checkout(project), LOCAL_SETTINGS),
         ]

@@ -4,6 +4,7 @@ import hashlib
 import json
 import re
 import shutil
+import sys
 import tomllib
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -14,7 +15,7 @@ from byway.core.text import plural
 from byway.hosts.codex.config import add_server, remove_server
 from byway.hosts.codex.hook import RULES_FILE
 from byway.hosts.install import entries
-from byway.hosts.install.entries import command_line, runs
+from byway.hosts.install.entries import command_line, powershell_line, runs
 from byway.hosts.install.installer import Installer
 from byway.hosts.install.target import (
     Json,
@@ -74,7 +75,8 @@ class CodexInstaller(Installer):
 
 
 def _add_hooks(document: Json) -> None:
-    entries.add_hooks(document, entries.usual_groups(command_line(HOOK_PROGRAM)))
+    line = powershell_line if sys.platform == "win32" else command_line
+    entries.add_hooks(document, entries.usual_groups(line(HOOK_PROGRAM)))
 
 
 class Hook(NamedTuple):

@@ -14,6 +14,8 @@ from byway.hosts.install.target import Json, child, discard, find
 from byway.hosts.settings_files import HOOK_PROGRAM
 
 TIMEOUT_SECONDS = 10
+_PLAIN = re.compile(r"[\w/:.+~-]+")  # means the same in every shell
+_POWERSHELL_QUOTES = "['\u2018-\u201b]"  # It takes typographic ones for its own.
 EVENTS = (
     "SessionStart",
     "UserPromptSubmit",
@@ -90,19 +92,27 @@ def program(name: str) -> str:
 
 
 def command_line(name: str, *arguments: str) -> str:
+    """For a POSIX shell, which on Windows is Git Bash."""
     path = program(name)
-    if os.name == "nt":
-        return " ".join([f'"{path}"' if " " in path else path, *arguments])
-    return shlex.join([path, *arguments])
+    return " ".join([path if _PLAIN.fullmatch(path) else shlex.quote(path), *arguments])
+
+
+def powershell_line(name: str, *arguments: str) -> str:
+    """PowerShell only prints a quoted path, unless `&` comes first."""
+    path = program(name)
+    quoted = re.sub(_POWERSHELL_QUOTES, r"\g<0>\g<0>", path)
+    return " ".join([path if _PLAIN.fullmatch(path) else f"& '{quoted}'", *arguments])
 
 
 def runs(entry: object, name: str, *arguments: str) -> bool:
     """Whether a host's command entry runs just this, from whichever folder Byway was in."""
     command = entry.get("command") if isinstance(entry, dict) else None
-    try:
-        path, *rest = shlex.split(command) if isinstance(command, str) else []
-    except ValueError:
+    if not isinstance(command, str):
         return False
+    try:
+        path, *rest = shlex.split(command.removeprefix("& "))
+    except ValueError:  # An earlier `init` on Windows left an apostrophe in the path unquoted.
+        path, *rest = command.split() or [""]
     is_program = re.fullmatch(rf"(.*/)?{re.escape(name)}(\.exe)?", path, re.IGNORECASE)
     return bool(is_program) and tuple(rest) == arguments
 

@@ -2,7 +2,7 @@
 
 import contextlib
 import os
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from pathlib import Path
 
 import msgspec
@@ -12,19 +12,25 @@ from byway.project.files import write_atomic
 from byway.project.project import Project
 from byway.project.user_folders import state_folder
 
+EVERY_PROJECT = "*"  # stands in an entry's `projects` for `init --global`
+
 
 class Entry(msgspec.Struct):
     original: bytes | None
     projects: list[str] = []
 
-    def others(self, project: str) -> list[str]:
+    def others(self, own: Container[str]) -> list[str]:
         """The other projects, leaving out those that were deleted without `uninstall`."""
-        return [other for other in self.projects if other != project and Path(other).exists()]
+        others = (other for other in self.projects if other not in own)
+        return [other for other in others if other == EVERY_PROJECT or Path(other).exists()]
 
 
 class Originals(msgspec.Struct):
     files: dict[str, Entry] = {}
     folders: list[str] = []
+
+    def projects(self) -> set[str]:
+        return {one for entry in self.files.values() for one in entry.projects}
 
     def note_missing_folders(self, file: Path) -> None:
         missing = (str(folder) for folder in file.parents if not folder.exists())
@@ -32,7 +38,7 @@ class Originals(msgspec.Struct):
 
     def former_place(self, project: Project) -> Path | None:
         """Where a project was at `init`, if it has moved and only one recorded place is gone."""
-        known = {Path(one) for entry in self.files.values() for one in entry.projects}
+        known = {Path(one) for one in self.projects() - {EVERY_PROJECT}}
         gone = [place for place in known if not os.path.lexists(place)]
         if len(gone) != 1 or (checkout := main_checkout(project)) in known:
             return None

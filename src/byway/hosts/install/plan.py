@@ -2,6 +2,7 @@
 
 import contextlib
 import difflib
+import os
 import shutil
 import stat
 from collections.abc import Iterable, Iterator
@@ -14,6 +15,7 @@ from byway.core.text import decode, decode_exactly
 from byway.hosts import calls
 from byway.hosts.install import originals
 from byway.hosts.install.installer import Installer
+from byway.hosts.install.originals import EVERY_PROJECT
 from byway.hosts.install.target import Rewrite, Target
 from byway.hosts.settings_files import main_checkout
 from byway.project.files import MEGABYTE, names_in, write_atomic
@@ -24,13 +26,17 @@ _LARGEST_FILE = 128 * MEGABYTE  # A host may keep its prompts in the file that n
 
 @dataclass(frozen=True)
 class Step:
-    """One file's content now and afterwards. `None` is no file; `note` says why one stays."""
+    """One file's content now and afterwards. `None` is no file; `note` says why one stays.
+
+    A step that is `by_hand` is left to the person, because its file is read-only.
+    """
 
     host: str
     target: Target
     before: bytes | None
     after: bytes | None
     note: str = ""
+    by_hand: bool = False
 
     @property
     def changes(self) -> bool:
@@ -42,9 +48,15 @@ class Step:
         return self.target.remove(_text(self.before)) != _text(self.before)
 
     @property
+    def works(self) -> bool:
+        """Whether the file would do as it is, if more slowly."""
+        slower, text = self.target.add_slower, _text(self.before)
+        return not self.changes or (slower is not None and slower(text) == text)
+
+    @property
     def verb(self) -> str:
-        if not self.changes:
-            return "keep"
+        if self.by_hand or not self.changes:
+            return "skip" if self.by_hand else "keep"
         return "create" if self.before is None else "delete" if self.after is None else "edit"
 
     def diff(self) -> str:
@@ -53,22 +65,38 @@ class Step:
         return redact("\n".join(difflib.unified_diff(old, new, name, name, n=1, lineterm="")))
 
 
-def plan_install(hosts: Iterable[Installer]) -> list[Step]:
-    return [_install_step(host, target) for host, target in _targets(hosts)]
+def plan_install(hosts: Iterable[Installer], everywhere: bool = False) -> list[Step]:
+    return [_unless_read_only(_install_step(*pair)) for pair in _targets(hosts, everywhere)]
 
 
-def plan_uninstall(project: Project, hosts: Iterable[Installer]) -> list[Step]:
-    entries, own = originals.load(project).files, str(main_checkout(project))
+def plan_uninstall(
+    project: Project, hosts: Iterable[Installer], everywhere: bool = False
+) -> list[Step]:
+    entries, own = originals.load(project).files, _owners(project, everywhere)
     return [
-        _uninstall_step(host, target, entries.get(str(target.path)), own)
-        for host, target in _targets(hosts)
+        _unless_read_only(_uninstall_step(host, target, entries.get(str(target.path)), own))
+        for host, target in _targets(hosts, everywhere)
     ]
 
 
-def install(project: Project, hosts: Iterable[Installer]) -> list[Step]:
+def is_set_up(host: Installer, everywhere: bool) -> bool:
+    """Whether `init` was run for this project, or with `--global`. Shared files cannot tell."""
+    entries, own = originals.load(host.project).files, _owners(host.project, everywhere)
+    for _, target in _targets([host], everywhere):
+        entry = entries.get(str(target.path))
+        if target.shared:
+            if entry and own.intersection(entry.projects):
+                return True
+        elif _install_step(host.name, target).is_installed:
+            return True
+    return False
+
+
+def install(project: Project, hosts: Iterable[Installer], everywhere: bool = False) -> list[Step]:
     """Plans afresh, because a running host may have rewritten its files during the prompt."""
-    steps = plan_install(hosts)
-    kept, own = originals.load(project), str(main_checkout(project))
+    steps = plan_install(hosts, everywhere)
+    kept = originals.load(project)
+    own = EVERY_PROJECT if everywhere else str(main_checkout(project))
     for step in steps:
         entry = kept.files.setdefault(str(step.target.path), originals.Entry(step.before))
         entry.projects = sorted({*entry.projects, own})
@@ -80,19 +108,23 @@ def install(project: Project, hosts: Iterable[Installer]) -> list[Step]:
         except Refused as error:
             if not any(earlier.changes for earlier in steps[:number]):
                 raise
-            remedy = f"{error.remedy} Set-up is half done: `byway uninstall` takes it back."
+            undo = "byway uninstall --global" if everywhere else "byway uninstall"
+            remedy = f"{error.remedy} Set-up is half done: `{undo}` takes it back."
             raise Refused(error.cause, remedy) from None
-    project.make_home()  # The hook acts only in projects that have this folder.
-    project.save_store_location(project.store_location)
+    if not everywhere:
+        project.make_home()  # The hook acts only in projects that have this folder.
+        project.save_store_location(project.store_location)
     return steps
 
 
-def uninstall(project: Project, hosts: Iterable[Installer]) -> list[Step]:
-    steps = plan_uninstall(project, hosts)
-    kept, own = originals.load(project), str(main_checkout(project))
+def uninstall(project: Project, hosts: Iterable[Installer], everywhere: bool = False) -> list[Step]:
+    steps = plan_uninstall(project, hosts, everywhere)
+    kept, own = originals.load(project), _owners(project, everywhere)
     for step in steps:
         _write(step)
-        if entry := kept.files.get(str(step.target.path)):
+    done = {str(step.target.path) for step in steps}
+    for path, entry in kept.files.items():
+        if path in done or not Path(path).parent.exists():  # as in a worktree that was removed
             entry.projects = entry.others(own)
     kept.files = {path: entry for path, entry in kept.files.items() if entry.projects}
     _save(kept, project)
@@ -108,8 +140,24 @@ def remove_unused_home(project: Project) -> None:
         shutil.rmtree(project.home, ignore_errors=True)
 
 
-def _targets(hosts: Iterable[Installer]) -> Iterator[tuple[str, Target]]:
-    return ((host.name, target) for host in hosts for target in host.targets())
+def _targets(hosts: Iterable[Installer], everywhere: bool) -> Iterator[tuple[str, Target]]:
+    for host in hosts:
+        for target in host.global_targets() if everywhere else host.targets():
+            yield host.name, target
+
+
+def _owners(project: Project, everywhere: bool) -> set[str]:
+    """A bare repository has no main checkout, so any of its worktrees may be on record."""
+    return {EVERY_PROJECT} if everywhere else set(map(str, project.worktrees()))
+
+
+def _unless_read_only(step: Step) -> Step:
+    path = Path(os.path.realpath(step.target.path))
+    folder = next(folder for folder in path.parents if os.path.exists(folder))
+    is_protected = step.before is not None and not path.stat().st_mode & 0o222
+    if step.changes and (is_protected or not os.access(folder, os.W_OK)):
+        return replace(step, note="read-only", by_hand=True)
+    return step
 
 
 def _install_step(host: str, target: Target) -> Step:
@@ -119,12 +167,15 @@ def _install_step(host: str, target: Target) -> Step:
     return replace(step, note="your own version") if is_theirs else step
 
 
-def _uninstall_step(host: str, target: Target, entry: originals.Entry | None, own: str) -> Step:
+def _uninstall_step(
+    host: str, target: Target, entry: originals.Entry | None, own: set[str]
+) -> Step:
     before = _read(target.path)
     if "byway" not in _text(before).lower():
         return Step(host, target, before, before)
     if target.shared and entry and (others := entry.others(own)):
-        return Step(host, target, before, before, f"still used by {', '.join(others)}")
+        users = ("`init --global`" if other == EVERY_PROJECT else other for other in others)
+        return Step(host, target, before, before, f"still used by {', '.join(users)}")
     if entry and before != entry.original and before == _installed_over(target, entry.original):
         return Step(host, target, before, entry.original)
     if entry and target.remove_since:
@@ -187,7 +238,7 @@ def _read(path: Path) -> bytes | None:
 
 def _write(step: Step) -> None:
     path = step.target.path
-    if not step.changes:
+    if step.by_hand or not step.changes:
         return
     try:
         if step.after is None:

@@ -21,6 +21,7 @@ class Target:
 
     The entries in a `shared` file serve every project, so the last to leave removes them.
     `remove_since` takes the text from before `init`, and spares what the person already had.
+    `add_slower` writes a form that an earlier `init` wrote, which still works.
     """
 
     path: Path
@@ -30,6 +31,7 @@ class Target:
     remove: Rewrite
     shared: bool = False
     remove_since: Callable[[str], Rewrite] | None = None
+    add_slower: Rewrite | None = None
 
 
 def rewrite_json(change: Callable[[Json], None]) -> Rewrite:
