@@ -12,6 +12,7 @@ import pytest
 from byway.hosts.table import read_event
 from byway.project.options import watchdog
 from byway.watchdog import gauge
+from byway.watchdog.state import Notes
 from tests.support.logs import CodexLog
 
 
@@ -38,17 +39,67 @@ def test_each_level_warns_once_on_one_card(live, cli):
     assert all(way in card["description"] for way in ("Compact", "Hand off", "Reload"))
 
 
-@pytest.mark.parametrize("window", [None, 1_000_000])
-def test_tokens_decide_when_the_window_is_large_or_unknown(live, window):
-    live.log.reply(199_000)
-    assert live.notice(window=window) == ""
-    live.log.reply(200_000)
-    notice = live.notice(window=window)
-    assert "200,010 tokens." in notice and "%" not in notice
+@pytest.mark.parametrize(
+    ("model", "row", "window"),
+    [
+        ("claude", {}, 1_000_000),
+        ("claude-opus-4-7", {}, None),
+        ("us.anthropic.claude-sonnet-5", {}, None),
+        ("claude-opus-4-6", {"version": "2.1.80"}, None),
+        ("claude-sonnet-4-5-20250929", {"requestedModel": "claude-sonnet-4-5[1m]"}, None),
+    ],
+)
+def test_a_large_window_goes_by_tokens_and_is_never_called_full(live, model, row, window):
+    def notice(tokens):
+        live.log.row(
+            "assistant", message={"model": model, "usage": {"input_tokens": tokens}}, **row
+        )
+        return live.notice(window=window)
+
+    assert notice(199_000) == ""
+    assert "has reached 200,000 tokens." in notice(200_000)
+    assert "has reached 300,000 tokens." in notice(300_000)
+
+
+@pytest.mark.parametrize(
+    ("model", "environ"),
+    [
+        ("claude-opus-4-20250514", {}),
+        ("claude-3-7-sonnet-20250219", {}),
+        ("claude-sonnet-4-6", {}),
+        ("glm-5", {}),
+        ("claude-opus-5", {"CLAUDE_CODE_DISABLE_1M_CONTEXT": "1"}),
+    ],
+)
+def test_any_other_window_is_taken_to_be_the_smaller_size(live, monkeypatch, model, environ):
+    for name, value in environ.items():
+        monkeypatch.setenv(name, value)
+    live.log.reply(109_000, model=model)
+    assert live.notice() == ""
+    live.log.reply(149_990, model=model)
+    assert "has reached 150,000 tokens (75% of its window, if that is 200,000)" in live.notice()
+
+
+@pytest.mark.parametrize(("trigger", "warns"), [("auto", True), ("manual", False)])
+def test_a_compaction_tells_later_sessions_of_that_model(start, trigger, warns):
+    first, same, other = start(), start(), start()
+    first.log.reply(167_000, model="claude-opus-5")
+    first.send("PreCompact", trigger=trigger)
+    same.log.reply(120_000, model="claude-opus-5")
+    other.log.reply(120_000, model="claude-sonnet-5")
+    assert (bool(same.notice()), other.notice()) == (warns, "")
+
+
+def test_a_context_past_the_smaller_size_shows_that_the_window_is_large(start):
+    first, second = start(), start()
+    first.log.reply(240_000, model="some-model")
+    assert "240,010 tokens." in first.notice()
+    second.log.reply(160_000, model="some-model")
+    assert second.notice() == ""
 
 
 @pytest.mark.parametrize("tokens", [0, 250_000])
-def test_a_chosen_token_threshold_holds_for_an_unknown_window_too(live, repo, tokens):
+def test_a_chosen_token_threshold_holds(live, repo, tokens):
     repo.write("byway.toml", f"[watchdog]\ntokens = {tokens}\n")
     live.log.reply(240_000)
     assert live.notice() == ""
@@ -172,7 +223,8 @@ def test_what_is_read_does_not_grow_with_the_log(live, monkeypatch):
         live.log.result("x", "x" * padding)
         live.log.reply(1000)
         sizes.clear()
-        assert gauge.last_fill(read_event(live.payload("Stop"), {}))[0] == 1010
+        event = read_event(live.payload("Stop"), {})
+        assert gauge.last_fill(event, Notes(str(live.log.path.parent))).tokens == 1010
         totals.append(sum(sizes))
     assert 0 < totals[0] == totals[1] < 200_000
 

@@ -16,6 +16,7 @@ CONTEXT_EVENTS = (
     *TOOL_RESULT_EVENTS,
 )
 CONTEXT_LIMIT = 9000  # From 10,000 characters or bytes, hosts swap the text for a file's path.
+SMALL_WINDOW, LARGE_WINDOW = 200_000, 1_000_000  # the usual sizes of a context, in tokens
 QUESTION = "The agent wants to act in Byway as you. Allow it only if this is your own decision."
 
 
@@ -105,6 +106,10 @@ class Event:
     def fill_in(self, row: "dict[str, Any]") -> tuple[int, int] | None:
         """The tokens in use and the window's size (0 if unknown), if this row of the log tells."""
         return None
+
+    def model_in(self, row: "dict[str, Any]") -> tuple[str, int]:
+        """The model behind a row that `fill_in` used, and its usual window (0 if unknown)."""
+        return self.host, 0
 
     def guard(self, claims_person: bool) -> Reply:
         """Answer for a tool call that reaches Byway, which may be about to act as the person."""

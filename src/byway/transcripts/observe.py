@@ -30,7 +30,8 @@ def observe(
 ) -> LogIndex:
     """The index, with whatever is new read into it. With `keep` false nothing is written."""
     found = list(_logs(project, logs))
-    found += _shell_histories(project, history) if with_shell_history else []
+    histories = list(_shell_histories(project, history)) if with_shell_history else []
+    found += histories
     try:
         try:
             index = _update(project, found, keep, report)
@@ -39,6 +40,11 @@ def observe(
                 erase(project.home)
             index = _update(project, found, keep, report, afresh=True)
         index.warnings += _left_out(index, found, logs, history)
+        if with_shell_history and project.settings.get(HISTORY) and not (history or histories):
+            index.warnings.append(
+                f"{HISTORY.name} is on, but no shell history was found in the usual places. "
+                "Name the file with --history FILE; in your shell, `echo $HISTFILE` shows it."
+            )
     except (Failure, OSError) as error:
         raise StoreUnavailable(
             f"Cannot update {project.home / FILE_NAME}: {error}.",

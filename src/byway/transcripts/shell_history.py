@@ -78,6 +78,7 @@ def usual_files(environ: Mapping[str, str]) -> list[str]:
         os.path.join(home, ".bash_history"),
         os.path.join(zsh, ".zsh_history"),
         os.path.join(zsh, ".histfile"),
+        os.path.join(zsh, ".zhistory"),
         os.path.join(data, "fish", "fish_history"),
     ]
     windows = os.path.join(environ.get("APPDATA", home), "Microsoft", "Windows", "PowerShell")

@@ -20,9 +20,9 @@ _PATIENCE = 0.5  # the agent waits for the hook
 _OPEN = ("pending", "deferred", "failed")
 
 
-def warn(event: Event, root: str, fill: str, level: int) -> str:
+def warn(event: Event, root: str, fill: str, level: int, is_full: bool) -> str:
     """The notice for the person. It is given even if the card cannot be filed."""
-    state = "is close to full, at" if level > 1 else "has reached"
+    state = "is close to full, at" if is_full else "has reached"
     notice = (
         f"Byway: this session's context {state} {fill}. At a good moment, /compact "
         f"(a brief of what to keep is ready), or `byway handoff` and {event.fresh_session_command}."

@@ -4,6 +4,7 @@ import os
 import time
 
 from byway.hosts.events import Event, read_object
+from byway.watchdog import windows
 from byway.watchdog.state import Notes, safe_name
 
 TYPE_CHECKING = False
@@ -18,9 +19,10 @@ _LARGEST_WINDOW = 1_100_000
 
 
 class Fill:
-    """Either figure is 0 when it is unknown. A window's size is never guessed."""
+    """Either figure is 0 when it is unknown. `assumed` is the window, if no host stated it."""
 
-    def __init__(self, tokens: int = 0, percent: float = 0) -> None:
+    def __init__(self, tokens: int = 0, percent: float = 0, assumed: int = 0) -> None:
+        self.assumed = assumed
         self.tokens = tokens
         self.percent = min(percent, 100)
 
@@ -42,38 +44,49 @@ class Fill:
         """A low share is left out: it may be of a window that the host never fills."""
         if not self.tokens:
             return f"{self.percent:.0f}% of its window"
-        if Fill(0, self.percent).level(settings):
-            return f"{self.tokens:,} tokens ({self.percent:.0f}% of its window)"
-        return f"{self.tokens:,} tokens"
+        if not Fill(0, self.percent).level(settings):
+            return f"{self.tokens:,} tokens"
+        doubt = f", if that is {self.assumed:,}" if self.assumed else ""
+        return f"{self.tokens:,} tokens ({self.percent:.0f}% of its window{doubt})"
+
+    def is_nearly_full(self, settings: "Mapping[str, Any]") -> bool:
+        """Many tokens alone do not make it so, and neither does an assumption."""
+        return not self.assumed and Fill(0, self.percent).level(settings) > 1
 
 
-def measure(event: Event, notes: Notes) -> Fill:
+class Logged:
+    """What a log's last response tells. A size is 0 when it is unknown."""
+
+    def __init__(self, tokens: int = 0, window: int = 0, model: str = "", usual: int = 0) -> None:
+        self.tokens, self.window, self.model, self.usual = tokens, window, model, usual
+
+
+def measure(event: Event, notes: Notes, project: Notes) -> Fill:
     compaction = notes.read("compaction")
     since = max(number(compaction.get("time")), time.time() - FRESH_SECONDS)
     status = notes.read("status")
     if number(status.get("time")) > since:
         return Fill(int(number(status.get("tokens"))), number(status.get("percent")))
-    tokens, window = last_fill(event, int(number(compaction.get("offset"))))
-    window = window or _window(event, notes)
+    logged = last_fill(event, notes)
+    tokens, window = logged.tokens, logged.window or _window(event, notes)
     bridged = _bridge_percent(event.session_id, since)
     if bridged is None:
-        return Fill(tokens, 100 * tokens / window if window else 0)
+        assumed = 0 if window else windows.likely(project, logged.model, logged.usual, tokens)
+        return Fill(tokens, 100 * tokens / (window or assumed), assumed)
     # The bridge has no token count. The log's is used unless it cannot be of the same moment.
     return Fill(tokens if tokens * 100 <= bridged * _LARGEST_WINDOW else 0, bridged)
 
 
-def last_fill(event: Event, after: int = 0) -> tuple[int, int]:
-    """The tokens in use and the window's size, each 0 if unknown.
-
-    Rows before the offset `after` are ignored: a compaction is logged later than it is announced.
-    """
+def last_fill(event: Event, notes: Notes) -> Logged:
+    """Rows from before the last compaction are ignored: it is logged later than it is announced."""
+    after = int(number(notes.read("compaction").get("offset")))
     try:
         for line in _lines_backwards(event.transcript_path, after):
             if fill := _fill_in(event, line):
                 return fill
     except (OSError, ValueError):
         pass
-    return 0, 0
+    return Logged()
 
 
 def _lines_backwards(path: str, after: int) -> "Iterator[bytes]":
@@ -91,11 +104,12 @@ def _lines_backwards(path: str, after: int) -> "Iterator[bytes]":
         yield unfinished
 
 
-def _fill_in(event: Event, line: bytes) -> tuple[int, int] | None:
+def _fill_in(event: Event, line: bytes) -> Logged | None:
     if not any(marker in line for marker in event.fill_markers):
         return None
     try:
-        return event.fill_in(read_object(line))
+        fill = event.fill_in(row := read_object(line))
+        return Logged(*fill, *event.model_in(row)) if fill else None
     except (ValueError, LookupError, TypeError, AttributeError, OverflowError):
         return None
 

@@ -5,7 +5,7 @@ import time
 
 from byway.hosts.events import TOOL_RESULT_EVENTS, Event, Reply
 from byway.project.locate import Location
-from byway.watchdog import gauge, state
+from byway.watchdog import gauge, state, windows
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -43,8 +43,8 @@ class Watchdog:
             self._remember_log()
         if event.name in _MEASURED_AT:
             reply.notice = self._check_fill()
-        elif event.name == "PreCompact" and event.takes_summary_brief:
-            reply.summary_brief = self._brief()
+        elif event.name == "PreCompact":
+            reply.summary_brief = self._before_compaction()
         elif event.name == "SessionStart" and event.source == "compact":
             self._note_compaction()
             reply.context = self._brief()
@@ -83,7 +83,7 @@ class Watchdog:
             self.notes.write("log", known)
 
     def _check_fill(self) -> str:
-        fill = gauge.measure(self.event, self.notes)
+        fill = gauge.measure(self.event, self.notes, state.of_project(self.home))
         if fill.is_known and not fill.level(self.settings, _REARM_BELOW):
             self._rearm("The context has shrunk.")
         level = fill.level(self.settings)
@@ -92,7 +92,14 @@ class Watchdog:
             return ""
         from byway.watchdog.card import warn
 
-        return warn(self.event, self.root, fill.describe(self.settings), level)
+        said, is_full = fill.describe(self.settings), fill.is_nearly_full(self.settings)
+        return warn(self.event, self.root, said, level, is_full)
+
+    def _before_compaction(self) -> str:
+        if self.event.text("trigger") == "auto" and not self.event.compaction_window:
+            logged = gauge.last_fill(self.event, self.notes)
+            windows.note_compaction(state.of_project(self.home), logged.model, logged.tokens)
+        return self._brief() if self.event.takes_summary_brief else ""
 
     def _note_compaction(self) -> None:
         # The boundary is not in the log yet, so what is there now tells of the old context.

@@ -55,3 +55,11 @@ def test_a_scan_says_which_named_files_gave_nothing(mine, tmp_path):
     (path := tmp_path / "history").touch()
     said = mine.scan("--json", "--history", path).stderr
     assert "No session was found" in said and "holds no commands" in said
+
+
+def test_history_that_is_on_but_not_found_is_reported(cli, home):
+    on = {"BYWAY_MINING_HISTORY": "true"}
+    assert "--history FILE" in cli("scan", env=on).stderr
+    assert "--history" not in cli("scan").stderr
+    (home / ".zhistory").write_text(": 1700000000:0;make\n")
+    assert "--history" not in cli("scan", env=on).stderr

@@ -1,6 +1,6 @@
 """Claude Code's hook payloads and replies. Loaded on every tool call."""
 
-from byway.hosts.events import TOOL_RESULT_EVENTS, Event, Reply
+from byway.hosts.events import LARGE_WINDOW, SMALL_WINDOW, TOOL_RESULT_EVENTS, Event, Reply
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,6 +16,7 @@ _COUNTS = (
     "output_tokens",
 )
 _LEAST_COMPACTION_WINDOW = 100_000
+_LARGE_OPUS_4_6_SINCE = [2, 1, 75]  # the version of Claude Code
 
 
 class ClaudeEvent(Event):
@@ -59,6 +60,21 @@ class ClaudeEvent(Event):
         tokens = sum(int(row["message"]["usage"].get(name) or 0) for name in _COUNTS)
         return (tokens, 0) if tokens else None
 
+    def model_in(self, row: "dict[str, Any]") -> tuple[str, int]:
+        """Only `requestedModel` keeps the `[1m]` that asks for the large window."""
+        model = str(row.get("message", {}).get("model") or "")
+        if self.environ.get("CLAUDE_CODE_DISABLE_1M_CONTEXT", "").lower() in ("1", "true"):
+            return f"{model}[200k]", SMALL_WINDOW
+        asked = row.get("requestedModel") or self.environ.get("ANTHROPIC_MODEL")
+        if "[1m]" in f"{model} {asked}".lower():
+            return f"{model}[1m]", LARGE_WINDOW
+        generation = _numbers(model.partition("claude-")[2], "-")[:2]
+        if "opus" in model and generation == [4, 6]:
+            is_large = _numbers(str(row.get("version")), ".") >= _LARGE_OPUS_4_6_SINCE
+        else:
+            is_large = generation > [4, 6]
+        return model, LARGE_WINDOW if is_large else 0
+
     def guard(self, claims_person: bool) -> Reply:
         import contextlib
 
@@ -74,3 +90,8 @@ class ClaudeEvent(Event):
 
     def render(self, reply: Reply) -> str:
         return reply.summary_brief if self.name == "PreCompact" else super().render(reply)
+
+
+def _numbers(text: str, separator: str) -> list[int]:
+    """The parts of a version, without the date that may follow it."""
+    return [int(part) for part in text.split(separator) if part.isdecimal() and len(part) < 6]
