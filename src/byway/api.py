@@ -4,13 +4,15 @@ import builtins
 import contextlib
 import functools
 import os
+import warnings
 from collections.abc import Callable, Coroutine, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from byway.core.analytics import Report
 from byway.core.errors import from_system
-from byway.core.record import Filed, Suggestion
+from byway.core.items import ID_PREFIX
+from byway.core.record import Filed, Labelled, Suggestion
 from byway.inbox import lookup
 from byway.inbox.admin import backup, export, import_
 from byway.inbox.admin.cleanup import Cleaned, clean_up
@@ -21,12 +23,15 @@ from byway.inbox.memory import mutes
 from byway.inbox.memory.mutes import Mute
 from byway.inbox.monitoring import analytics
 from byway.inbox.review import listing, modify, respond, revise
-from byway.inbox.review.filters import Filter, build_query, paths_from
+from byway.inbox.review.filters import Filter, build_query, paths_from, split_list
+from byway.inbox.review.overview import Overview
 from byway.inbox.running import execute
 from byway.inbox.running.preview import PreviewReport, preview
-from byway.runtime import upkeep
+from byway.runtime import reach, upkeep
 from byway.runtime.desks import open_desk
 from byway.runtime.pool import DeskPool
+from byway.runtime.projects import Listed, Projects
+from byway.store.query import Query
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -55,6 +60,38 @@ class Inbox:
                 yield desk
         except OSError as error:
             raise from_system(error) from error
+
+    @contextlib.contextmanager
+    def _desk_of(self, reference: str) -> Iterator[Desk]:
+        """The desk of the project that holds an item. This project is looked in first."""
+        projects = self._projects()
+        with self._desk() as here:
+            entry = (
+                None if reach.settles(here, reference) else projects.other_holder(here, reference)
+            )
+            if entry is None:
+                yield here
+                return
+            with projects.desk(entry, self._actor) as desk, upkeep.around(desk):
+                yield desk
+
+    def _desk_of_target(self, id_or_key: str) -> contextlib.AbstractContextManager[Desk]:
+        return self._desk_of(id_or_key) if id_or_key.startswith(ID_PREFIX) else self._desk()
+
+    def _projects(self, names: Sequence[str] = ()) -> Projects:
+        return Projects(self._project, self._pool, names)
+
+    @contextlib.contextmanager
+    def _overview(self, everything: bool, project: Filter) -> Iterator[Overview]:
+        if not (everything or project):
+            with self._desk() as desk:
+                yield Overview.of(desk)
+            return
+        reach.require_sees_all(self._actor)
+        with self._projects(split_list(project)).overview(self._actor) as view:
+            yield view
+        for trouble in view.troubles:
+            warnings.warn(str(trouble), RuntimeWarning, stacklevel=4)
 
     def add(self, draft: Mapping[str, Any] | None = None, /, **fields: Any) -> Filed:
         """File a suggestion, given as a mapping, as keywords, or both."""
@@ -97,29 +134,38 @@ class Inbox:
         search: str = "",
         limit: int = 20,
         offset: int = 0,
-    ) -> builtins.list[Suggestion]:
-        """Best first. `status` may be `open` or `all`, and `limit=0` is no limit."""
+        all: bool = False,
+        project: Filter = None,
+    ) -> builtins.list[Labelled]:
+        """Best first. `status` may be `open` or `all`, and `limit=0` is no limit.
+
+        `all` covers every project, and `project` those named. Each item then has a `project`.
+        """
         query = build_query(
             status=status,
             priority=priority,
             type=type,
             agent=agent,
-            files=paths_from(self._project, file),
             text=search,
             limit=limit,
             offset=offset,
         )
-        with self._desk() as desk:
-            return listing.search(desk, query)
+        paths = [file] if isinstance(file, str) else [*(file or ())]
+
+        def narrow(desk: Desk, query: Query) -> Query:
+            return query._replace(files=tuple(paths_from(desk.project, paths)))
+
+        with self._overview(all, project) as view:
+            return view.labelled(view.search(query, narrow))
 
     def get(self, id: str) -> Suggestion:
         """One item, with its audit trail."""
-        with self._desk() as desk:
+        with self._desk_of(id) as desk:
             return listing.get(desk, id)
 
     def preview(self, id: str) -> PreviewReport:
         """What accepting would do, and the digest that binds any decision to it, as `expect`."""
-        with self._desk() as desk:
+        with self._desk_of(id) as desk:
             return preview(desk, lookup.find(desk, id)).report()
 
     def accept(
@@ -137,7 +183,7 @@ class Inbox:
         `there` runs it in the worktree where it was filed, with the digest in `preview`'s `there`.
         A run that fails returns the item with the status `failed`.
         """
-        with self._desk() as desk:
+        with self._desk_of(id) as desk:
             return execute.accept(
                 desk, id, execute.Approval(yes, expect), notes=notes, run=run, there=there
             )
@@ -146,25 +192,25 @@ class Inbox:
         self, id: str, *, there: bool = False, yes: bool = False, expect: str | None = None
     ) -> Suggestion:
         """Run an accepted item, or retry a failed one."""
-        with self._desk() as desk:
+        with self._desk_of(id) as desk:
             return execute.execute(desk, id, execute.Approval(yes, expect), there=there)
 
     def undo(self, id: str, *, expect: str | None = None) -> Suggestion:
-        with self._desk() as desk:
+        with self._desk_of(id) as desk:
             return execute.undo(desk, id, expect=expect)
 
     def reject(self, id: str, reason: str = "", *, expect: str | None = None) -> Suggestion:
-        with self._desk() as desk:
+        with self._desk_of(id) as desk:
             return respond.reject(desk, id, reason, expect=expect)
 
     def revise(self, id: str, text: str, *, expect: str | None = None) -> Suggestion:
         """Send an item back to its author, who answers with `add(..., revises=id)`."""
-        with self._desk() as desk:
+        with self._desk_of(id) as desk:
             return revise.request(desk, id, text, expect=expect)
 
     def defer(self, id: str, until: str | None = None, *, expect: str | None = None) -> Suggestion:
         """`until` is an ISO date or time, or a span such as `3d`. The default is a day."""
-        with self._desk() as desk:
+        with self._desk_of(id) as desk:
             return respond.defer(desk, id, until, expect=expect)
 
     def modify(
@@ -178,23 +224,23 @@ class Inbox:
         **fields: Any,
     ) -> Suggestion:
         """Merge fields in. None removes one."""
-        with self._desk() as desk:
+        with self._desk_of(id) as desk:
             return modify.modify(desk, id, {**(changes or {}), **fields}, assign, expect=expect)
 
     def answer(self, id: str, text: str, *, expect: str | None = None) -> Suggestion:
-        with self._desk() as desk:
+        with self._desk_of(id) as desk:
             return respond.answer(desk, id, text, expect=expect)
 
     def withdraw(self, id: str, reason: str = "") -> Suggestion:
-        with self._desk() as desk:
+        with self._desk_of(id) as desk:
             return respond.withdraw(desk, id, reason)
 
     def reopen(self, id: str, *, expect: str | None = None) -> Suggestion:
-        with self._desk() as desk:
+        with self._desk_of(id) as desk:
             return respond.reopen(desk, id, expect=expect)
 
     def done(self, id: str, notes: str = "", *, expect: str | None = None) -> Suggestion:
-        with self._desk() as desk:
+        with self._desk_of(id) as desk:
             return respond.done(desk, id, notes, expect=expect)
 
     def mutes(self) -> builtins.list[Mute]:
@@ -203,16 +249,26 @@ class Inbox:
 
     def mute(self, id_or_key: str, reason: str = "") -> builtins.list[Mute]:
         """Take an item out of the inbox, and suppress its key. A card has one for each finding."""
-        with self._desk() as desk:
+        with self._desk_of_target(id_or_key) as desk:
             return mutes.add(desk, [id_or_key], reason)
 
     def unmute(self, id_or_key: str) -> builtins.list[Mute]:
-        with self._desk() as desk:
+        with self._desk_of_target(id_or_key) as desk:
             return mutes.lift(desk, [id_or_key])
 
-    def analytics(self, days: int | None = None) -> Report:
-        with self._desk() as desk:
-            return analytics.report(desk, days)
+    def analytics(
+        self, days: int | None = None, *, all: bool = False, project: Filter = None
+    ) -> Report:
+        with self._overview(all, project) as view:
+            return analytics.report(view, days)
+
+    def projects(self) -> builtins.list[Listed]:
+        """The projects that `all` covers."""
+        return self._projects().listed(self._actor)
+
+    def drop_project(self, name: str) -> None:
+        """Take a project off that list until it is used again. Its inbox is kept."""
+        self._projects().drop(self._actor, [name])
 
     def cleanup(self, max_age_hours: float | None = None) -> Cleaned:
         with self._desk() as desk:
@@ -287,6 +343,8 @@ class AsyncInbox:
     mute = _in_thread(Inbox.mute)
     unmute = _in_thread(Inbox.unmute)
     analytics = _in_thread(Inbox.analytics)
+    projects = _in_thread(Inbox.projects)
+    drop_project = _in_thread(Inbox.drop_project)
     cleanup = _in_thread(Inbox.cleanup)
     export_to = _in_thread(Inbox.export_to)
     import_from = _in_thread(Inbox.import_from)

@@ -22,9 +22,12 @@ def invocation() -> Invocation:
 
 
 def pass_desk(command: Callable[Concatenate[Desk, P], R]) -> Callable[P, R]:
+    """A command that takes one id, as `reference`, gets the desk of that item's project."""
+
     @functools.wraps(command)
     def with_desk(*args: P.args, **kwargs: P.kwargs) -> R:
-        return command(invocation().desk(), *args, **kwargs)
+        item, run = kwargs.get("reference"), invocation()
+        return command(run.desk_of(item) if isinstance(item, str) else run.desk(), *args, **kwargs)
 
     return with_desk
 

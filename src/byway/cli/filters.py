@@ -6,8 +6,10 @@ from typing import Any, TypeVar
 
 import click
 
+from byway.cli.context import invocation
 from byway.inbox.desk import Desk
 from byway.inbox.review import filters
+from byway.inbox.review.overview import Narrow, Overview
 from byway.store.query import Query
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -20,25 +22,41 @@ _FILTERS = {
 }
 
 
+def project_options(command: Command) -> Command:
+    """They give `everything` and `projects`, which `chosen_projects` takes."""
+    named = click.option(
+        "--project", "projects", multiple=True, metavar="LIST", help="Only these projects."
+    )
+    every = click.option("--all", "everything", is_flag=True, help="All of your projects.")
+    return every(named(command))
+
+
+def chosen_projects(flags: dict[str, Any]) -> Overview:
+    return invocation().overview(flags["everything"], filters.split_list(flags["projects"]))
+
+
 def filter_options(command: Command) -> Command:
     search = click.option("--search", default="", metavar="WORDS", help="Words they hold.")
     changed = click.option("--changed", is_flag=True, help="Those on files in your diff.")
     command = changed(search(command))
     for flag, text in reversed(_FILTERS.items()):
         command = click.option(f"--{flag}", multiple=True, metavar="LIST", help=text)(command)
-    return command
+    return project_options(command)
 
 
-def query_from(desk: Desk, flags: dict[str, Any], **rest: Any) -> Query:
+def query_from(flags: dict[str, Any], **rest: Any) -> tuple[Query, Narrow]:
+    def narrow(desk: Desk, query: Query) -> Query:
+        query = query._replace(files=tuple(_paths(desk, flags["file"])))
+        return filters.within_diff(desk.project, query) if flags["changed"] else query
+
     query = filters.build_query(
         priority=flags["priority"],
         type=flags["type"],
         agent=flags["agent"],
-        files=_paths(desk, flags["file"]),
         text=flags["search"],
         **rest,
     )
-    return filters.within_diff(desk.project, query) if flags["changed"] else query
+    return query, narrow
 
 
 def _paths(desk: Desk, typed: tuple[str, ...]) -> list[str]:

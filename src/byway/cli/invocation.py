@@ -1,19 +1,28 @@
 """One run of the command line, and where its errors become messages. It loads without click."""
 
+from __future__ import annotations
+
 import contextlib
 import io
 import os
 import sys
-from typing import Any
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
 
 from byway.core import jsontext
 from byway.core.errors import BywayError, InvalidInput, from_system
 from byway.core.text import printable_json
 from byway.inbox import event_log, lookup
 from byway.inbox.desk import Desk
-from byway.runtime import upkeep
+from byway.project import register
+from byway.runtime import reach, upkeep
 from byway.runtime.desks import open_desk
 from byway.store.local import notices
+
+if TYPE_CHECKING:
+    from byway.core.record import ProjectLabel
+    from byway.inbox.review.overview import Overview
+    from byway.runtime.projects import Projects
 
 
 def prepare_streams() -> None:
@@ -35,7 +44,10 @@ class Invocation:
 
     def __init__(self) -> None:
         self._actor: str | None = None
+        self._start: Desk | None = None
         self._desk: Desk | None = None
+        self._elsewhere: dict[str, Desk] = {}
+        self._labels: dict[Desk, ProjectLabel] = {}
         self._open = contextlib.ExitStack()
 
     def start(self, folder: str, actor: str | None) -> None:
@@ -47,37 +59,94 @@ class Invocation:
         # As with git, other paths on the command line are then relative to that folder.
         self._open.enter_context(contextlib.chdir(folder))
 
+    def starting_point(self) -> Desk:
+        """Where the command runs and who runs it. Its store has not been asked anything."""
+        if self._start is None:
+            self._start = self._open.enter_context(open_desk(".", self._actor))
+        return self._start
+
     def desk(self, *, quick: bool = False) -> Desk:
         if self._desk is None:
-            self._desk = self._open.enter_context(open_desk(".", self._actor))
+            self._desk = self.starting_point()
             self._open.callback(_show_notices, self._desk)
             self._open.enter_context(upkeep.around(self._desk, quick=quick))
         return self._desk
+
+    def projects(self, names: Sequence[str] = ()) -> Projects:
+        from byway.runtime.pool import DeskPool
+        from byway.runtime.projects import Projects
+
+        pool = self._open.enter_context(contextlib.closing(DeskPool()))
+        return Projects(self.starting_point().project, pool, names)
+
+    def covers_several(self, everything: bool, names: Sequence[str]) -> bool:
+        start = self.starting_point()
+        if everything or names:
+            reach.require_sees_all(start.actor)
+            return True
+        return reach.means_all(start.project, start.actor)
+
+    def overview(self, everything: bool, names: Sequence[str]) -> Overview:
+        """The projects named, or all of them, or just this one."""
+        from byway.inbox.review.overview import Overview
+
+        if not self.covers_several(everything, names):
+            return Overview.of(self.desk())
+        view = self._open.enter_context(self.projects(names).overview(self.starting_point().actor))
+        self._open.callback(_show_troubles, view)
+        return view
+
+    def desk_of(self, reference: str) -> Desk:
+        """The desk of the project that holds an item. This project is looked in first."""
+        start = self.starting_point()
+        # With BYWAY_STORE set, a folder that is no project may not even have a store to ask.
+        passing = register.is_outside(start.project) and reach.may_reach(start.project, start.actor)
+        if not passing and reach.settles(self.desk(), reference):
+            return self.desk()
+        projects = self.projects()
+        if (entry := projects.other_holder(start, reference)) is None:
+            return self.desk()
+        if entry.id not in self._elsewhere:
+            desk = self._open.enter_context(projects.desk(entry, start.actor))
+            self._open.callback(_show_notices, desk, f"{entry.name}: ")
+            self._elsewhere[entry.id] = self._open.enter_context(upkeep.around(desk))
+            self._labels[desk] = {"name": entry.name, "root": str(desk.project.root)}
+        return self._elsewhere[entry.id]
+
+    def label_of(self, desk: Desk) -> ProjectLabel | None:
+        """The project that `desk_of` went to, if it is not this one."""
+        return self._labels.get(desk)
 
     def report(self, error: Exception) -> int:
         """Print any error as a cause and a remedy, and return the exit status."""
         from byway.cli.messages import report_error
 
-        known = error if isinstance(error, BywayError) else _explained(self._desk, error)
+        known = error if isinstance(error, BywayError) else _explained(self._start, error)
         report_error(known)
         return known.exit_code
 
-    def __enter__(self) -> "Invocation":
+    def __enter__(self) -> Invocation:
         return self
 
     def __exit__(self, *exception: object) -> None:
         self._open.close()
 
 
-def _show_notices(desk: Desk) -> None:
+def _show_troubles(view: Overview) -> None:
+    view.each(lambda member: _show_notices(member.desk, f"{member.name}: "))
+    for trouble in view.troubles:
+        note(str(trouble))
+
+
+def _show_notices(desk: Desk, prefix: str = "") -> None:
     folder = desk.project.store_folder
     waiting = lookup.store_notices(desk)
     for notice in waiting:
-        note(notice)
+        note(prefix + notice)
     if waiting and desk.actor.is_person:
         notices.clear(folder)
     for problem in sorted(desk.project.settings.passed_over):
-        note(f"{problem} It was passed over.")
+        note(f"{prefix}{problem} It was passed over.")
 
 
 def note(message: str) -> None:

@@ -1,6 +1,7 @@
 """What the commands that act on items share: ids, one result a line, and the exit status."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
 import click
 from click.shell_completion import CompletionItem
@@ -14,6 +15,7 @@ from byway.core.record import Status, Suggestion
 from byway.core.text import one_line, shorten
 from byway.inbox import lookup
 from byway.inbox.delivery import audience
+from byway.inbox.desk import Desk
 from byway.inbox.staleness.origin import Origins
 from byway.runtime.desks import open_desk
 
@@ -50,28 +52,40 @@ expect_option = click.option(
 )
 
 
-def for_each(references: Sequence[str], act: Callable[[str], Suggestion], as_json: bool) -> None:
-    """One item's refusal does not stop the others. JSON is a list when several ids are given."""
+def for_each(
+    references: Sequence[str], act: Callable[[Desk, str], Suggestion], as_json: bool
+) -> None:
+    """Acts on each item in its own project. One item's refusal does not stop the others.
+
+    JSON is a list when several ids are given.
+    """
     if len(references) > 1:
         _refuse_stray_words(references)
     results, status = [], 0
     for reference in references:
         try:
-            record = act(reference)
+            desk = invocation().desk_of(reference)
+            record = act(desk, reference)
         except BywayError as error:
             report_error(error)
             status = max(status, error.exit_code)
             continue
-        results.append(record)
+        results.append(with_project(desk, record))
         if run_fell_short(record):
             report_error(failure(record))
             status = max(status, 1)
         elif not as_json:
-            print_result(record)
+            print_result(desk, record)
     if as_json and (results or len(references) > 1):
         emit_json(results if len(references) > 1 else results[0])
     if status:
         raise click.exceptions.Exit(status)
+
+
+def with_project(desk: Desk, record: Mapping[str, Any]) -> Mapping[str, Any]:
+    """For JSON: an item of another project says which."""
+    label = invocation().label_of(desk)
+    return {**record, "project": label} if label else record
 
 
 def _refuse_stray_words(references: Sequence[str]) -> None:
@@ -79,7 +93,7 @@ def _refuse_stray_words(references: Sequence[str]) -> None:
     for word in references:
         if not word.lower().startswith(items.ID_PREFIX):
             try:
-                lookup.find(invocation().desk(), word)
+                lookup.find(invocation().desk_of(word), word)
             except NotFound:
                 raise InvalidInput(
                     f"{shorten(word, 60)!r} is not an id, so nothing was done.",
@@ -134,12 +148,14 @@ def outcome(record: Suggestion) -> tuple[str, str]:
     return verb, hint
 
 
-def print_result(record: Suggestion) -> None:
+def print_result(desk: Desk, record: Suggestion) -> None:
     verb, hint = outcome(record)
-    if reason := audience.build_offer(invocation().desk(), record):
+    if reason := audience.build_offer(desk, record):
         hint = f"{reason} To have it built: byway do {record['suggestion_id']}"
     line = f"{click.style(verb, bold=True)} {record['suggestion_id']}  {one_line(record['title'])}"
-    if place := Origins(invocation().desk()).where_it_ran(record):
+    if label := invocation().label_of(desk):
+        line += f"  (in {one_line(label['name'])})"
+    if place := Origins(desk).where_it_ran(record):
         line += f"\n  {one_line(place)}"
     if hint:
         line += "\n  " + click.style(one_line(hint), dim=True)

@@ -17,10 +17,10 @@ from byway.core import shown as as_shown
 from byway.core.errors import BywayError, ContentChanged
 from byway.core.record import Suggestion
 from byway.core.text import one_line
-from byway.inbox import lookup
 from byway.inbox.desk import Desk
 from byway.inbox.memory import recall
 from byway.inbox.review import listing, respond, revise
+from byway.inbox.review.overview import Narrow, Overview
 from byway.inbox.running import execute
 from byway.inbox.running.preview import Preview, preview
 from byway.runtime import upkeep
@@ -36,30 +36,42 @@ _SAME_AS |= {start + end: key for start in "\xe0\x00" for end, key in _WINDOWS_A
 
 
 class Walk:
-    def __init__(self, desk: Desk, query: Query) -> None:
-        self._desk = desk
+    def __init__(self, view: Overview, query: Query, narrow: Narrow) -> None:
+        self._view = view
         self._out = console()
-        found = listing.search(desk, query._replace(limit=_MOST_IN_ONE_SITTING))
-        found.sort(key=items.awaits_revision)  # those are not the reviewer's turn
-        self._ids = [record["suggestion_id"] for record in found]
+        found = view.search(query._replace(limit=_MOST_IN_ONE_SITTING), narrow)
+        found.sort(key=lambda it: items.awaits_revision(it.record))  # not the reviewer's turn
+        self._ids = [it.record["suggestion_id"] for it in found]
+        self._members = [it.member for it in found]
         self._position = 0
         self._decided: dict[int, Suggestion] = {}
         self._typed: dict[str, str] = {}  # by prompt, kept while a changed card is shown again
 
+    @property
+    def _desk(self) -> Desk:
+        """That of the project whose card is up."""
+        return self._members[self._position].desk
+
     def run(self) -> None:
         if not self._ids:
-            others = lookup.count(self._desk, Query())
+            others = self._view.count(Query())
             self._out.print("Nothing pending matches." if others else "Nothing is pending.")
             return
         try:
             while self._position < len(self._ids) or self._last_chance():
-                self._visit()
+                self._visit_if_readable()
         except (EOFError, KeyboardInterrupt):
             self._out.print()
         counts = Counter(outcome(record)[0].lower() for record in self._decided.values())
         parts = [f"{count} {status}" for status, count in counts.items()]
-        parts.append(f"{lookup.count(self._desk, Query()):,} still pending")
+        parts.append(f"{self._view.count(Query()):,} still pending")
         self._out.print(f"{', '.join(parts).capitalize()}.", style="bold")
+
+    def _visit_if_readable(self) -> None:
+        """A project whose store fails meanwhile is passed over from then on."""
+        member = self._members[self._position]
+        if not self._view.attempt(member, lambda _: self._visit()):
+            self._position += 1
 
     def _visit(self) -> None:
         upkeep.run(self._desk)
@@ -73,6 +85,8 @@ class Walk:
         shown = preview(self._desk, record)
         self._out.print()
         progress = Text(f"{self._position + 1} of {len(self._ids)}", "dim")
+        if self._view.merged:
+            progress.append(f"  {one_line(self._members[self._position].name)}", "not dim bold")
         self._out.rule(progress, style="dim", align="left")
         print_card(self._out, shown, recall.about(self._desk, record), self._desk.now())
         listing.mark_shown(self._desk, [record])
@@ -144,7 +158,7 @@ class Walk:
             if run_fell_short(record):
                 report_error(failure(record))
             else:
-                print_result(record)
+                print_result(self._desk, record)
             self._decided[self._position] = record
             self._position += 1
 
@@ -188,10 +202,10 @@ class Walk:
 
     def _take_back(self) -> None:
         position, record = list(self._decided.items())[-1]
-        identifier = record["suggestion_id"]
+        desk, identifier = self._members[position].desk, record["suggestion_id"]
         if "files_changed" in record.get("execution", {}):
-            record = execute.undo(self._desk, identifier, expect=as_shown.digest(record))
-        print_result(respond.reopen(self._desk, identifier, expect=as_shown.digest(record)))
+            record = execute.undo(desk, identifier, expect=as_shown.digest(record))
+        print_result(desk, respond.reopen(desk, identifier, expect=as_shown.digest(record)))
         del self._decided[position]
         self._position = position
 

@@ -18,7 +18,6 @@ from byway.core.text import one_line
 
 if TYPE_CHECKING:
     from byway.core.record import Suggestion
-    from byway.inbox.staleness.origin import Origins
 
 LEVEL_COLOURS = {"P0": "red", "P1": "yellow", "P2": "cyan", "P3": "white"}
 _EFFECTS = {"files": "edit", "command": "run", "launch": "agent", "question": "ask"}
@@ -27,29 +26,37 @@ _WIDEST_CELL = 20
 _GAP = "  "
 
 
-def print_table(records: Sequence[Suggestion], now: float, origins: Origins | None = None) -> None:
+def print_table(
+    records: Sequence[Suggestion],
+    now: float,
+    places: Sequence[str] = (),
+    projects: Sequence[str] = (),
+) -> None:
+    """`places` says where each record was filed, and `projects` names its project."""
     with_status = any(record["status"] != "pending" for record in records)
     details = [_details(record, now, with_status) for record in records]
-    places = [origins.label(record, short=True) for record in records] if origins else []
     for cells, place in zip(details, places if any(places) else (), strict=False):
         cells.insert(with_status, fit(one_line(place), 2 * _WIDEST_CELL).rstrip())
     widths = [max(map(width_of, column)) for column in zip(*details, strict=True)]
     id_width = max(len(record["suggestion_id"]) for record in records)
+    names = [one_line(name) for name in projects] or [""] * len(records)
+    name_width = max(map(width_of, names))
     titles = [_title(record) for record in records]
     title_width = max(map(width_of, titles))
     if columns := terminal_width():
-        room = columns - len(f"P0{_GAP}{_GAP}") - id_width
+        room = columns - len(f"P0{_GAP}{_GAP}") - id_width - _span([name_width] if projects else [])
         # Details give way, last first, until the titles are readable.
         while widths and room - _span(widths) < min(title_width, _NARROWEST_TITLE):
             widths.pop()
         title_width = min(title_width, max(room - _span(widths), 10))
     lines = []
-    for record, title, cells in zip(records, titles, details, strict=True):
+    for record, name, title, cells in zip(records, names, titles, details, strict=True):
         level = record["priority"]
         shown = _GAP.join(fit(cell, width) for cell, width in zip(cells, widths, strict=False))
         parts = [
             click.style(level, fg=LEVEL_COLOURS[level], bold=level != "P3"),
             click.style(record["suggestion_id"].ljust(id_width), dim=True),
+            *([click.style(fit(name, name_width), fg="blue")] if projects else []),
             fit(title, title_width),
             click.style(shown.rstrip(), dim=True) if shown else "",
         ]

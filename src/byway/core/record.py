@@ -265,6 +265,17 @@ class Suggestion(TypedDict):
     audit_trail: NotRequired[list[AuditEntry]]
 
 
+class ProjectLabel(TypedDict):
+    name: str
+    root: str
+
+
+class Labelled(Suggestion):
+    """In a list of several projects, each item names its own."""
+
+    project: NotRequired[ProjectLabel]
+
+
 class Similar(TypedDict):
     """An earlier item or decision that resembles a new filing."""
 

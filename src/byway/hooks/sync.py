@@ -24,6 +24,7 @@ def sync(project: Project, everything: bool = False) -> None:
         try:
             with contextlib.suppress(StoreUnavailable), desk.store.impatient(0.2):
                 upkeep.replay_spool(desk)
+            upkeep.make_known(desk)
             before = outbox.facts().get("cursor")
             dispatch.catch_up(desk, outbox)
             if everything and outbox.facts()["cursor"] != before:

@@ -82,25 +82,37 @@ def changes_after(desk: Desk, after: int) -> tuple[list[Change], int]:
 
 def find(desk: Desk, reference: str) -> Suggestion:
     """The stored record. Inside a transaction it cannot change under the caller."""
-    typed = reference.strip()
-    full = typed if typed.lower().startswith(items.ID_PREFIX) else items.ID_PREFIX + typed
-    for prefix in dict.fromkeys([full, full.lower()]) if typed else ():
-        if record := by_id(desk, prefix):
-            return record
-        matches = desk.store.ids_starting(prefix, 6)
-        if len(matches) > 1:
-            raise InvalidInput(
-                f"More than one id starts with {typed}: {', '.join(matches[:5])}.",
-                "Type more of the id.",
-            )
-        if matches and (record := desk.store.get(matches[0])):
-            return record
+    found = matching(desk, reference)
+    if len(found) > 1:
+        identifiers = ", ".join(record["suggestion_id"] for record in found)
+        raise InvalidInput(
+            f"More than one id starts with {reference.strip()}: {identifiers}.",
+            "Type more of the id.",
+        )
+    if found:
+        return found[0]
     raise NotFound(
-        f"No suggestion has the id {shorten(typed, 60)!r}.",
+        no_such(reference),
         "It may be among the filings that wait in the spool. See `byway doctor`."
         if spooled(desk)
         else "`byway list --status all` shows the ids.",
     )
+
+
+def no_such(reference: str) -> str:
+    return f"No suggestion has the id {shorten(reference.strip(), 60)!r}."
+
+
+def matching(desk: Desk, reference: str) -> list[Suggestion]:
+    """The item with this id, or else a few of those whose ids start so."""
+    typed = reference.strip()
+    full = typed if typed.lower().startswith(items.ID_PREFIX) else items.ID_PREFIX + typed
+    for prefix in dict.fromkeys([full, full.lower()]) if typed else ():
+        if record := by_id(desk, prefix):
+            return [record]
+        if identifiers := desk.store.ids_starting(prefix, 5):
+            return desk.store.get_many(identifiers)
+    return []
 
 
 def by_id(desk: Desk, identifier: str) -> Suggestion | None:

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 
 from byway.core.errors import StoreUnavailable
 from byway.inbox.desk import Desk
+from byway.project import register
 from byway.project.files import names_in
 from byway.project.locate import STORE_WENT_BACK
 from byway.store.local import spool
@@ -25,6 +26,7 @@ def around(desk: Desk, *, quick: bool = False) -> Iterator[Desk]:
         _quick(desk)  # first: a backup that finds damage replaces the store, and all that is in it
         yield desk
         _quick(desk)  # the filing may have created the store
+        make_known(desk)
         return
     run(desk)
     try:
@@ -32,12 +34,20 @@ def around(desk: Desk, *, quick: bool = False) -> Iterator[Desk]:
     finally:
         with contextlib.suppress(StoreUnavailable):
             _mirror_atoms(desk)
+            make_known(desk)
+
+
+def make_known(desk: Desk) -> None:
+    """A project is on its user's list from when it has an inbox."""
+    if desk.has_checkout and desk.store.exists():
+        register.remember(desk.project)
 
 
 def run(desk: Desk) -> None:
     """All that is due. A door that keeps its desk open for long repeats it."""
     from byway.inbox.review import expiry
 
+    make_known(desk)
     with desk.store.impatient(_PATIENCE), contextlib.suppress(StoreUnavailable):
         replay_spool(desk)
         _recover_applied_edits(desk)

@@ -13,6 +13,7 @@ from byway.core import jsontext
 from byway.core.errors import Fault, InvalidInput
 from byway.core.text import decode_exactly
 from byway.inbox.desk import Desk
+from byway.inbox.review.overview import Overview
 from byway.web.rendering import html
 from byway.web.site import Caller
 
@@ -30,6 +31,10 @@ class Call:
     desk: Desk
     content: bytes
     report: Report
+
+    @property
+    def view(self) -> Overview:
+        return Overview.of(self.desk)
 
     def query(self, shape: type[T]) -> T:
         """The query string as a struct. A repeated parameter is a comma list."""

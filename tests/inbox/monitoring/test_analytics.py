@@ -11,6 +11,7 @@ from byway.core.clock import DAY, HOUR, stamp
 from byway.inbox.admin import import_
 from byway.inbox.monitoring import analytics
 from byway.inbox.review import respond
+from byway.inbox.review.overview import Overview
 
 # id, agent, type, level, detector, days ago, status, hours to the decision, (run's result, ms)
 HISTORY = [
@@ -65,7 +66,7 @@ def rates(groups):
 
 
 def test_all_time(desk, history):
-    report = analytics.report(desk)
+    report = analytics.report(Overview.of(desk))
     assert report["filed"] == 9
     assert report["acceptance"] == {"accepted": 4, "rejected": 2, "rate": 0.6667}
     assert rates(report["by_agent"]) == {
@@ -121,7 +122,7 @@ def test_all_time(desk, history):
 
 
 def test_a_window_counts_each_event_when_it_happened(desk, history):
-    report = analytics.report(desk, days=7)
+    report = analytics.report(Overview.of(desk), days=7)
     assert report["filed"] == 6
     assert report["acceptance"] == {"accepted": 3, "rejected": 1, "rate": 0.75}
     assert rates(report["by_agent"])["ann"] == (0, 0, 1, 0.0)
@@ -132,9 +133,9 @@ def test_a_window_counts_each_event_when_it_happened(desk, history):
 
 def test_a_long_history_is_told_in_weeks(desk, clock, history):
     clock.time += 60 * DAY
-    trend = analytics.report(desk)["trend"]
+    trend = analytics.report(Overview.of(desk))["trend"]
     assert (len(trend), trend[0]["days"], sum(p["filed"] for p in trend)) == (12, 7, 9)
-    assert analytics.report(desk, days=30)["questions"]["asked"] == 0
+    assert analytics.report(Overview.of(desk), days=30)["questions"]["asked"] == 0
 
 
 def test_real_runs_count_and_work_reported_done_does_not(repo, cli):

@@ -3,7 +3,7 @@
 import click
 
 from byway.cli.approving import show_output, there_option, with_approval, yes_option
-from byway.cli.context import json_option, pass_desk
+from byway.cli.context import json_option
 from byway.cli.item_commands import expect_option, for_each, ids_argument
 from byway.core.record import Suggestion
 from byway.inbox.desk import Desk
@@ -18,9 +18,7 @@ from byway.inbox.running import execute
 @yes_option
 @expect_option
 @json_option
-@pass_desk
 def command(
-    desk: Desk,
     references: tuple[str, ...],
     notes: str,
     no_run: bool,
@@ -34,7 +32,7 @@ def command(
     Accepting a question agrees with its assumption.
     """
 
-    def accept(reference: str) -> Suggestion:
+    def accept(desk: Desk, reference: str) -> Suggestion:
         place = execute.desk_to_run(desk, reference, there)
 
         def act(approval: execute.Approval) -> Suggestion:

@@ -1,10 +1,11 @@
 """`byway defer`."""
 
 import contextlib
+import time
 
 import click
 
-from byway.cli.context import json_option, pass_desk
+from byway.cli.context import json_option
 from byway.cli.item_commands import expect_option, for_each, ids_argument
 from byway.cli.messages import warn
 from byway.core.clock import parse_when
@@ -21,9 +22,7 @@ from byway.inbox.review import respond
 @click.option("--notes", "--reason", default="", help="A note for the audit trail.")
 @expect_option
 @json_option
-@pass_desk
 def command(
-    desk: Desk,
     references: tuple[str, ...],
     until: str | None,
     notes: str,
@@ -37,10 +36,10 @@ def command(
     for words in (2, 1):
         if until is None and len(references) > words:
             with contextlib.suppress(InvalidInput):
-                parse_when(spoken := " ".join(references[-words:]), desk.now())
+                parse_when(spoken := " ".join(references[-words:]), time.time())
                 references, until = references[:-words], spoken
 
-    def defer(reference: str) -> Suggestion:
+    def defer(desk: Desk, reference: str) -> Suggestion:
         record = respond.defer(desk, reference, until, notes, expect=expect)
         if mutes.next_snooze_mutes(desk, record):
             warn(f"{record['suggestion_id']}: {mutes.LAST_SNOOZE}")

@@ -1,5 +1,6 @@
 """`byway do`: have one item built, checked and landed."""
 
+import contextlib
 import shlex
 from collections.abc import Iterator
 from dataclasses import asdict
@@ -9,6 +10,8 @@ import click
 
 from byway.cli.approving import show_output
 from byway.cli.context import emit_json, invocation, json_option
+from byway.core import items
+from byway.core.errors import NotFound
 from byway.core.text import one_line, plural, printable
 from byway.shortlist import do, work
 
@@ -33,7 +36,10 @@ def command(
     """
     if land and dry_run:
         raise click.UsageError("Give only one of --land and --dry-run.")
-    desk = invocation().desk(quick=dry_run)
+    run, is_id = invocation(), reference.startswith(items.ID_PREFIX)
+    desk = run.desk(quick=dry_run)
+    with contextlib.suppress(NotFound):  # it may be an atom's text after all
+        desk = run.desk_of(reference) if is_id else desk
     item = work.find(desk, reference, brain_dir)
     if land:
         result = do.land(desk, item, show_output)

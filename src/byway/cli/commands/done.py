@@ -2,9 +2,8 @@
 
 import click
 
-from byway.cli.context import json_option, pass_desk
+from byway.cli.context import json_option
 from byway.cli.item_commands import expect_option, for_each, ids_argument
-from byway.inbox.desk import Desk
 from byway.inbox.review import respond
 
 
@@ -13,11 +12,10 @@ from byway.inbox.review import respond
 @click.option("--notes", default="", help="What was done.")
 @expect_option
 @json_option
-@pass_desk
-def command(
-    desk: Desk, references: tuple[str, ...], notes: str, expect: str | None, as_json: bool
-) -> None:
+def command(references: tuple[str, ...], notes: str, expect: str | None, as_json: bool) -> None:
     """Report that accepted work is finished."""
     for_each(
-        references, lambda reference: respond.done(desk, reference, notes, expect=expect), as_json
+        references,
+        lambda desk, reference: respond.done(desk, reference, notes, expect=expect),
+        as_json,
     )

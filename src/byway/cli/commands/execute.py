@@ -3,7 +3,7 @@
 import click
 
 from byway.cli.approving import show_if_unseen, show_output, there_option, with_approval, yes_option
-from byway.cli.context import json_option, pass_desk
+from byway.cli.context import json_option
 from byway.cli.item_commands import expect_option, for_each, ids_argument
 from byway.core.record import Suggestion
 from byway.inbox.desk import Desk
@@ -16,9 +16,7 @@ from byway.inbox.running import execute
 @yes_option
 @expect_option
 @json_option
-@pass_desk
 def command(
-    desk: Desk,
     references: tuple[str, ...],
     there: bool,
     yes: bool,
@@ -27,7 +25,7 @@ def command(
 ) -> None:
     """Run accepted suggestions, or retry failed ones."""
 
-    def execute_item(reference: str) -> Suggestion:
+    def execute_item(desk: Desk, reference: str) -> Suggestion:
         place = execute.desk_to_run(desk, reference, there)
         return with_approval(
             place,

@@ -1,9 +1,14 @@
 """`byway mute`."""
 
+import contextlib
+from collections import defaultdict
+
 import click
 
-from byway.cli.context import emit_json, json_option, pass_desk
+from byway.cli.context import emit_json, invocation, json_option, pass_desk
 from byway.cli.messages import colour
+from byway.core import items
+from byway.core.errors import NotFound
 from byway.core.text import one_line
 from byway.inbox.desk import Desk
 from byway.inbox.memory import mutes
@@ -39,19 +44,30 @@ def list_mutes(desk: Desk, as_json: bool) -> None:
 @targets_argument
 @click.option("--reason", default="", help="Whoever files it again is told this.")
 @json_option
-@pass_desk
-def add(desk: Desk, targets: tuple[str, ...], reason: str, as_json: bool) -> None:
+def add(targets: tuple[str, ...], reason: str, as_json: bool) -> None:
     """Mute items, keys, or single findings of a card."""
-    _report(mutes.add(desk, targets, reason), "Muted ", as_json)
+    added = [it for desk, own in _by_project(targets) for it in mutes.add(desk, own, reason)]
+    _report(added, "Muted ", as_json)
 
 
 @command.command()
 @targets_argument
 @json_option
-@pass_desk
-def lift(desk: Desk, targets: tuple[str, ...], as_json: bool) -> None:
+def lift(targets: tuple[str, ...], as_json: bool) -> None:
     """Bring muted items back, or give a quiet source such as agent:NAME a fresh start."""
-    _report(mutes.lift(desk, targets), "Lifted ", as_json)
+    lifted = [it for desk, own in _by_project(targets) for it in mutes.lift(desk, own)]
+    _report(lifted, "Lifted ", as_json)
+
+
+def _by_project(targets: tuple[str, ...]) -> list[tuple[Desk, list[str]]]:
+    """An id belongs to its item's project, and a key to this one."""
+    run, found = invocation(), defaultdict(list)
+    for target in targets:
+        desk = run.desk()
+        with contextlib.suppress(NotFound):
+            desk = run.desk_of(target) if target.startswith(items.ID_PREFIX) else desk
+        found[desk].append(target)
+    return list(found.items())
 
 
 def _report(found: list[mutes.Mute], verb: str, as_json: bool) -> None:

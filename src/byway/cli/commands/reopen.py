@@ -2,9 +2,8 @@
 
 import click
 
-from byway.cli.context import json_option, pass_desk
+from byway.cli.context import json_option
 from byway.cli.item_commands import expect_option, for_each, ids_argument
-from byway.inbox.desk import Desk
 from byway.inbox.review import respond
 
 
@@ -12,10 +11,11 @@ from byway.inbox.review import respond
 @ids_argument
 @expect_option
 @json_option
-@pass_desk
-def command(desk: Desk, references: tuple[str, ...], expect: str | None, as_json: bool) -> None:
+def command(references: tuple[str, ...], expect: str | None, as_json: bool) -> None:
     """Make closed or deferred suggestions pending again.
 
     This also takes back an answer, or an acceptance that has run nothing.
     """
-    for_each(references, lambda reference: respond.reopen(desk, reference, expect=expect), as_json)
+    for_each(
+        references, lambda desk, reference: respond.reopen(desk, reference, expect=expect), as_json
+    )

@@ -2,9 +2,8 @@
 
 import click
 
-from byway.cli.context import json_option, pass_desk
+from byway.cli.context import json_option
 from byway.cli.item_commands import expect_option, for_each, id_argument
-from byway.inbox.desk import Desk
 from byway.inbox.review import revise
 
 
@@ -13,16 +12,13 @@ from byway.inbox.review import revise
 @click.argument("text", nargs=-1, required=True)
 @expect_option
 @json_option
-@pass_desk
-def command(
-    desk: Desk, reference: str, text: tuple[str, ...], expect: str | None, as_json: bool
-) -> None:
+def command(reference: str, text: tuple[str, ...], expect: str | None, as_json: bool) -> None:
     """Send a suggestion back to its author, saying what to change.
 
     It stays open, and the next version takes its place. `byway reopen` takes the request back.
     """
     for_each(
         [reference],
-        lambda found: revise.request(desk, found, " ".join(text), expect=expect),
+        lambda desk, found: revise.request(desk, found, " ".join(text), expect=expect),
         as_json,
     )

@@ -2,9 +2,10 @@
 
 import click
 
-from byway.cli.context import emit_json, json_option, pass_desk
-from byway.cli.item_commands import ids_argument
+from byway.cli.context import emit_json, invocation, json_option
+from byway.cli.item_commands import ids_argument, with_project
 from byway.core import lifecycle
+from byway.core.text import one_line
 from byway.inbox.desk import Desk
 from byway.inbox.memory import recall
 from byway.inbox.review import listing
@@ -15,16 +16,17 @@ from byway.inbox.running.recovery import applied
 @click.command()
 @ids_argument
 @json_option
-@pass_desk
-def command(desk: Desk, references: tuple[str, ...], as_json: bool) -> None:
+def command(references: tuple[str, ...], as_json: bool) -> None:
     """Show suggestions in full: the case, the exact change, the score and the history."""
-    previews = [preview(desk, listing.get(desk, reference)) for reference in references]
+    desks = [(invocation().desk_of(reference), reference) for reference in references]
+    previews = [(desk, preview(desk, listing.get(desk, reference))) for desk, reference in desks]
     if as_json:
-        found = [_report(desk, shown) for shown in previews]
+        found = [with_project(desk, _report(desk, shown)) for desk, shown in previews]
         emit_json(found if len(found) > 1 else found[0])
     else:
-        _print(desk, previews)
-        listing.mark_shown(desk, [shown.record for shown in previews])
+        _print(previews)
+        for desk, shown in previews:
+            listing.mark_shown(desk, [shown.record])
 
 
 def _report(desk: Desk, shown: Preview) -> dict[str, object]:
@@ -45,15 +47,19 @@ def _ways_to_run(shown: Preview) -> list[str]:
     return hints if record["status"] in lifecycle.OPEN else []
 
 
-def _print(desk: Desk, previews: list[Preview]) -> None:
+def _print(previews: list[tuple[Desk, Preview]]) -> None:
+    from rich.text import Text
+
     from byway.cli.action_view import print_action
     from byway.cli.card import print_card
     from byway.cli.console import console
 
     out = console()
-    for position, shown in enumerate(previews):
+    for position, (desk, shown) in enumerate(previews):
         if position:
             out.rule(style="dim")
+        if label := invocation().label_of(desk):
+            out.print(Text(one_line(f"In {label['name']}: {label['root']}"), "blue"))
         print_card(out, shown, recall.about(desk, shown.record), desk.now(), full=True)
         if plan := applied(desk, shown.record):
             out.print("\nThe change that was made:", style="dim")

@@ -2,9 +2,8 @@
 
 import click
 
-from byway.cli.context import json_option, pass_desk
+from byway.cli.context import json_option
 from byway.cli.item_commands import expect_option, for_each, ids_argument
-from byway.inbox.desk import Desk
 from byway.inbox.running import execute
 
 
@@ -12,7 +11,8 @@ from byway.inbox.running import execute
 @ids_argument
 @expect_option
 @json_option
-@pass_desk
-def command(desk: Desk, references: tuple[str, ...], expect: str | None, as_json: bool) -> None:
+def command(references: tuple[str, ...], expect: str | None, as_json: bool) -> None:
     """Take applied edits back, keeping unrelated later changes."""
-    for_each(references, lambda reference: execute.undo(desk, reference, expect=expect), as_json)
+    for_each(
+        references, lambda desk, reference: execute.undo(desk, reference, expect=expect), as_json
+    )

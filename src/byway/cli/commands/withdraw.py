@@ -2,9 +2,8 @@
 
 import click
 
-from byway.cli.context import json_option, pass_desk
+from byway.cli.context import json_option
 from byway.cli.item_commands import for_each, ids_argument
-from byway.inbox.desk import Desk
 from byway.inbox.review import respond
 
 
@@ -12,7 +11,6 @@ from byway.inbox.review import respond
 @ids_argument
 @click.option("-m", "--reason", "--notes", default="", help="Why, for the audit trail.")
 @json_option
-@pass_desk
-def command(desk: Desk, references: tuple[str, ...], reason: str, as_json: bool) -> None:
+def command(references: tuple[str, ...], reason: str, as_json: bool) -> None:
     """Take back suggestions that you filed."""
-    for_each(references, lambda reference: respond.withdraw(desk, reference, reason), as_json)
+    for_each(references, lambda desk, reference: respond.withdraw(desk, reference, reason), as_json)

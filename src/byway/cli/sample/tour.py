@@ -15,6 +15,7 @@ from byway.inbox.filing import submit
 from byway.inbox.review import respond
 from byway.inbox.running import execute
 from byway.inbox.running.preview import preview
+from byway.project import register
 from byway.project.files import write_atomic
 from byway.project.git import git
 from byway.project.project import Project
@@ -36,6 +37,7 @@ def open_sample() -> Desk:
     _commit(root, "Rename db to storage")
     # None of the person's own store, settings or agent logs may reach the sample.
     project = Project.find(root, {"HOME": str(folder), "PATH": os.environ.get("PATH", "")})
+    (project.make_home() / register.UNLISTED).touch()  # nor may it get into their own list
     return desk_for(project, PERSON)
 
 

@@ -14,6 +14,7 @@ from byway.core.vocabulary import PRIORITIES, STATUSES
 from byway.inbox import lookup
 from byway.inbox.desk import Desk
 from byway.inbox.monitoring import analytics
+from byway.inbox.review.overview import Overview
 from byway.project.files import MEGABYTE, write_atomic
 
 STATE_KEY = "byway_state"
@@ -88,7 +89,7 @@ def to_folder(desk: Desk, folder: Path) -> int:
     if (state := _state(desk)) or (folder / STATE_FILE).exists():
         _write(folder / STATE_FILE, state)
     _write(folder / _INDEX, _index(records, stamp(desk.now())))
-    _write(folder / _ANALYTICS, analytics.report(desk))
+    _write(folder / _ANALYTICS, analytics.report(Overview.of(desk)))
     return len(records)
 
 

@@ -3,44 +3,69 @@
 import csv
 import io
 import re
+import time
+from collections import Counter
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from byway.core.analytics import History, durations
 from byway.core.analytics import Report as Report
 from byway.core.clock import DAY, stamp
 from byway.core.errors import InvalidInput
+from byway.core.outcomes import EndedRun
 from byway.core.text import printable
-from byway.inbox.desk import Desk
 from byway.inbox.memory import trust
+from byway.inbox.review.overview import Member, Overview
 from byway.store import measures
+from byway.store.driver import Row
 
 MOST_DAYS = 36_500
 # In many languages a spreadsheet also starts a cell after a semicolon.
 _FORMULA_START = r"(^|[;\t\n])(?=[ \"]*[=+\-@])"
 
 
-def report(desk: Desk, days: int | None = None) -> Report:
+class _Measures(NamedTuple):
+    rows: list[Row]
+    runs: list[EndedRun]
+    sightings: Counter[str]
+    quiet: list[trust.Standing]
+
+
+def _read(member: Member, since: float) -> _Measures:
+    store = member.counted.store
+    return _Measures(
+        measures.active_since(store, since),
+        [run for _, run in measures.runs_since(store, since)],
+        measures.sightings_since(store, since),
+        trust.track_record(member.counted).quiet(),
+    )
+
+
+def report(view: Overview, days: int | None = None) -> Report:
     if days is not None and not 1 <= days <= MOST_DAYS:
         raise InvalidInput(
             f"The number of days must be between 1 and {MOST_DAYS:,}.",
             "Leave it out to cover all time.",
         )
-    now = desk.now()
+    now = view.members[0].desk.now() if view.members else time.time()
     since = now - days * DAY if days else 0.0
-    runs = [run for _, run in measures.runs_since(desk.store, since)]
-    past = History(measures.active_since(desk.store, since), runs, since)
-    sightings = measures.sightings_since(desk.store, since)
-    learned = trust.track_record(desk)
+    read = view.each(lambda member: _read(member, since))
+    rows, runs = [row for it in read for row in it.rows], [run for it in read for run in it.runs]
+    past = History(rows, runs, since)
+    sightings = sum((it.sightings for it in read), Counter[str]())
+
+    def quiet(kind: trust.Kind) -> list[str]:
+        return [source["name"] for it in read for source in it.quiet if source["kind"] == kind]
+
     return {
         "days": days,
         "generated_at": stamp(now),
         "filed": len(past.times["filed"]),
         "acceptance": past.acceptance(),
-        "by_agent": past.groups("agent", learned.quiet_names("agent")),
-        "by_type": past.groups("type", learned.quiet_names("category")),
+        "by_agent": past.groups("agent", quiet("agent")),
+        "by_type": past.groups("type", quiet("category")),
         "by_priority": past.groups("priority"),
-        "by_detector": past.groups("detector", learned.quiet_names("detector")),
+        "by_detector": past.groups("detector", quiet("detector")),
         "time_to_decision": durations(past.decision_seconds),
         "executions": past.executions(),
         "repeats": {

@@ -47,7 +47,7 @@ class ScanResult(TypedDict):
 @routes.get("/api/analytics")
 def report(call: Call, query: Window) -> analytics.Report:
     """Get acceptance rates, response times and the trend."""
-    return analytics.report(call.desk, query.days or None)
+    return analytics.report(call.view, query.days or None)
 
 
 @routes.get("/api/mutes")

@@ -77,7 +77,7 @@ def ranked_list(call: Call, query: PageFilters) -> Response:
 @routes.get("/parts/pulse")
 def pulse(call: Call) -> Response:
     """Apart from the page, which must not wait for a report on a long history."""
-    return call.page("pulse.html", report=analytics.report(call.desk, _PULSE_DAYS))
+    return call.page("pulse.html", report=analytics.report(call.view, _PULSE_DAYS))
 
 
 def _notices(desk: Desk) -> Iterator[tuple[str, str]]:
