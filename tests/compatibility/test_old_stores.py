@@ -69,3 +69,12 @@ def test_an_old_stores_fingerprints_are_worked_out_again(cli, repo, release):
     with contextlib.closing(apsw.Connection(str(repo.root / ".git/byway/byway.db"))) as old:
         old.execute("UPDATE items SET fingerprint = 'by an earlier method'")
     assert cli.add("Rewrite it in Rust")["outcome"] == "suppressed"
+
+
+def test_an_old_security_item_is_raised_to_p1_once_and_its_history_says_so(cli, repo):
+    shutil.copytree(Path(__file__).with_name("0.1.0") / "store", repo.root / ".git/byway")
+    for _ in range(2):
+        (listed,) = cli("list", "--type", "security", "--priority", "P1", "--json").json
+    trail = cli("show", listed["suggestion_id"], "--json").json["audit_trail"]
+    reasons = [entry["details"]["reason"] for entry in trail if entry["action"] == "rescored"]
+    assert reasons == ["It was P2. A security item is at least P1."]

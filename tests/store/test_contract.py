@@ -11,8 +11,9 @@ from byway.core.errors import BywayError, InvalidInput, StoreUnavailable
 from byway.core.fingerprint import fingerprint
 from byway.inbox.review import respond
 from byway.runtime.desks import open_desk
+from byway.store import ranking
 from byway.store.catalogue import Catalogue
-from byway.store.query import Query
+from byway.store.query import Ahead, Query
 from tests.support.stores import NOW, entry, from_each, ids
 
 
@@ -117,13 +118,14 @@ def test_search_equals_a_full_sort_for_every_filter_and_page(store, put, few, mo
         record = put(
             f"{rng.choice(['Straße', '50% off', 'a_b', 'axb'])} {number}",
             created=NOW - rng.choice([-2, 0, 1, 24, 70, rng.uniform(0, 30)]) * HOUR,
-            type=rng.choice(["feature", "refactor"]),
+            type=rng.choice(["feature", "refactor", "security"]),
+            action=rng.choice([{}, {}, {"type": "ask-question", "question": "Which one?"}]),
             impact={"confidence": rng.choice([0, 0.5, 0.52, 0.7, rng.random()])},
             context={"related_files": [file]},
-            metadata={"agent": rng.choice(["Ada", "bob"])},
+            metadata={"agent": rng.choice(["Ada", "bob"]), "session_id": rng.choice("abc")},
             stored={
                 "status": rng.choice(["pending"] * 2 + ["deferred"]),
-                "priority": f"P{number % 2 + 1}",
+                "priority": f"P{number % 3}",
             },
         )
         records.append(record)
@@ -133,7 +135,16 @@ def test_search_equals_a_full_sort_for_every_filter_and_page(store, put, few, mo
         return priority.base(record) * priority.urgency(NOW - created), created, ids([record])
 
     records.sort(key=worth, reverse=True)
-    records.sort(key=lambda record: record["priority"])
+    ahead = Ahead(("security",), ("a", "b"))
+    records.sort(
+        key=lambda r: (
+            (r["priority"], r["type"]) != ("P0", "security"),
+            r["priority"],
+            not ("question" in r["action"] and r["status"] == "pending")
+            or r["metadata"]["session_id"] == "c",
+        )
+    )
+    assert sorted(rng.sample(records, 90), key=lambda r: ranking.sort_key(r, ahead, NOW)) == records
     filters = [
         ({}, lambda r: True),
         ({"priorities": ("P2",)}, lambda r: r["priority"] == "P2"),
@@ -149,7 +160,8 @@ def test_search_equals_a_full_sort_for_every_filter_and_page(store, put, few, mo
             expected = [r for r in records if r["status"] in statuses and matches(r)]
             assert expected and store.count(Query(statuses, **given)) == len(expected)
             for limit, offset in ((0, 0), (1, 0), (5, 3), (4, 50), (0, 48), (20, 85), (3, 200)):
-                found = store.search(Query(statuses, limit=limit, offset=offset, **given), NOW)
+                query = Query(statuses, limit=limit, offset=offset, ahead=ahead, **given)
+                found = store.search(query, NOW)
                 assert found == expected[offset:][: limit or None], (given, limit, offset)
 
 

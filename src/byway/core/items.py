@@ -62,6 +62,12 @@ def is_question(record: Suggestion) -> bool:
     return record["action"].get("type") == "ask-question"
 
 
+def asker(record: Suggestion) -> str:
+    """The session that asked a pending question. Empty for any other item."""
+    is_open = record["status"] == "pending" and is_question(record)
+    return record["metadata"].get("session_id", "") if is_open else ""
+
+
 def awaits_revision(record: Suggestion) -> bool:
     return "revision_request" in record["metadata"]
 

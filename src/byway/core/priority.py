@@ -31,6 +31,8 @@ WEIGHTS = {
 EFFORT = {"trivial": 1.0, "simple": 1.2, "moderate": 1.5, "complex": 2.0, "very-complex": 3.0}
 RISK = {"low": 1.0, "medium": 1.1, "high": 1.3, "critical": 1.5}
 THRESHOLDS = {"P0": 1.2, "P1": 0.8, "P2": 0.5}
+#: However hard they are to fix, these are at least P1.
+SERIOUS = ("security", "critical-fix")
 TOP_URGENCY = 1.5
 SECONDS_PER_URGENCY = HOUR / 0.02
 _DECIMALS = 6
@@ -76,7 +78,7 @@ def level(record: Suggestion, thresholds: Mapping[str, float] = THRESHOLDS) -> P
     fresh = record["metadata"].get("priority_score", 0.0)
     if fresh >= thresholds["P0"]:
         return "P0"
-    if fresh >= thresholds["P1"] or items.is_question(record):
+    if fresh >= thresholds["P1"] or items.is_question(record) or record["type"] in SERIOUS:
         return "P1"
     return "P2" if fresh >= thresholds["P2"] else "P3"
 

@@ -3,8 +3,8 @@
 import os
 
 from byway.hooks.visit import Visit
-from byway.inbox.delivery.sessions import ENDED, IDLE, WORKING, has_ended
 from byway.store.local.outbox import Outbox
+from byway.store.local.sessions import ENDED, IDLE, WORKING, has_ended
 
 _HEARTBEAT_SECONDS = 30
 _FIRST_VISIT_SECONDS = 120

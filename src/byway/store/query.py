@@ -18,6 +18,13 @@ PAGE = 500  # rows to a statement: SQLite takes 32,766 values, and PostgreSQL 65
 LONGEST_WORD = 1000  # LIKE takes quadratic time, and SQLite refuses a long pattern
 
 
+class Ahead(NamedTuple):
+    """What leads its level: P0 items of these types, then the questions of these sessions."""
+
+    types: tuple[Category, ...] = ()
+    askers: tuple[str, ...] = ()
+
+
 class Query(NamedTuple):
     """An empty filter matches everything. A file may also be a folder. `limit` 0 is no limit."""
 
@@ -29,6 +36,7 @@ class Query(NamedTuple):
     text: str = ""
     limit: int = 20
     offset: int = 0
+    ahead: Ahead = Ahead()
 
 
 class Condition(NamedTuple):

@@ -1,17 +1,27 @@
 """The best items, exactly, without scoring every row.
 
-The order is level, then the score as of now, then newest. Only `base` can be indexed, but
-urgency lies between 1 and 1.5 and never rises with age, which bounds where the best can be.
+The order is level, then what goes ahead in it, then the score as of now, then newest. Only `base`
+can be indexed, but urgency lies between 1 and 1.5 and never rises with age, which bounds where the
+best can be.
 """
 
-from collections.abc import Mapping
+from __future__ import annotations
 
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING
+
+from byway.core import items, priority
+from byway.core.clock import parse_time
 from byway.core.priority import SECONDS_PER_URGENCY, TOP_URGENCY, urgency
 from byway.core.vocabulary import PRIORITIES, Priority, Status
 from byway.store.driver import Driver, Row
-from byway.store.query import Condition, Query, narrowing, on_path
+from byway.store.query import Ahead, Condition, Query, column_text, narrowing, on_path, pages
 
-_COLUMNS = "SELECT base, created, id FROM items"
+if TYPE_CHECKING:
+    from byway.core.record import Suggestion
+
+_WHOLE = "base, created, id, level, type, asker, status"
+_COLUMNS = "SELECT base, created, id, level, type, NULL FROM items"  # all in the rank index
 _DECAY_SECONDS = (TOP_URGENCY - 1) * SECONDS_PER_URGENCY
 _SCORE = (
     f"base * CASE WHEN created >= ? THEN {TOP_URGENCY} WHEN created <= ? THEN 1.0 "
@@ -19,28 +29,71 @@ _SCORE = (
 )
 _SLACK = 1 - 1e-9  # keeps rounding from cutting off a tie
 _FEW_MATCHES = 1000
+_INVERTED = bytes(range(255, -1, -1))
 #: How many items have each status and level.
 Tallies = Mapping[tuple[Status, Priority], int]
+Key = tuple[str, bool, bool, float, float, bytes]
+
+
+def sort_key(record: Suggestion, ahead: Ahead, now: float) -> Key:
+    """Where a record stands in the order that `ranked_ids` gives. Lowest first."""
+    start = (priority.base(record), parse_time(record["created_at"]), record["suggestion_id"])
+    asker = column_text(items.asker(record))
+    return _key((*start, record["priority"], record["type"], asker), ahead, now)
+
+
+def _key(row: Row, ahead: Ahead, now: float) -> Key:
+    base, created, identifier, level, category, asker = row[:6]
+    blocks, score = level == "P0" and category in ahead.types, base * urgency(now - created)
+    return level, not blocks, asker not in ahead.askers, -score, -created, _falling(identifier)
+
+
+def _falling(identifier: str) -> bytes:
+    """Ties go to the higher id, as the rank index is read backwards."""
+    return identifier.encode().translate(_INVERTED) + b"\xff"
 
 
 def ranked_ids(driver: Driver, query: Query, tallies: Tallies, now: float) -> list[str]:
     wanted = query.offset + query.limit if query.limit else None
-    if (matches := _every_match(driver, query, tallies)) is not None:
-        matches = sorted(_best(matches, None, now), key=lambda row: row[3])
-        return [row[2] for row in matches[query.offset : wanted]]
+    if (rows := _every_match(driver, query, tallies)) is None:
+        rows = _contenders(driver, query, tallies, wanted, now)
+    ranked = sorted(rows, key=lambda row: _key(row, query.ahead, now))
+    return list(dict.fromkeys(row[2] for row in ranked))[query.offset : wanted]
+
+
+def _contenders(
+    driver: Driver, query: Query, tallies: Tallies, wanted: int | None, now: float
+) -> list[Row]:
+    """Rows that include the best. One that is found twice is ranked by its better row."""
     condition = narrowing(driver.project, query)
-    found: list[Row] = []
-    for level in PRIORITIES:
-        room = None if wanted is None else wanted - len(found)
-        if level not in query.priorities or room == 0:
-            continue
-        rows = []
+    rows = _questions(driver, query)
+    found: set[str] = set()
+    bands: list[tuple[Priority, tuple[str, ...]]] = [(level, ()) for level in PRIORITIES]
+    if query.ahead.types:
+        bands.insert(0, ("P0", query.ahead.types))
+    for level, types in bands:
+        if wanted is not None and len(found) >= wanted:
+            break
         for status in query.statuses:
-            if (status, level) in tallies:
+            if level in query.priorities and (status, level) in tallies:
                 band = condition.also("status = ? AND level = ?", status, level)
-                rows += _candidates(driver, band, room, now)
-        found += _best(rows, room, now)
-    return [row[2] for row in found[query.offset :]]
+                best = _candidates(driver, band.among("type", types), wanted, now)
+                rows += best
+                found.update(row[2] for row in best)
+    return rows
+
+
+def _questions(driver: Driver, query: Query) -> list[Row]:
+    """Those that go ahead. Status and level stay out of the SQL, to keep it on their own index."""
+    rows: list[Row] = []
+    for page in pages(query.ahead.askers):
+        where = narrowing(driver.project, query).among("asker", tuple(page))
+        rows += driver.execute(f"SELECT {_WHOLE} FROM items WHERE {where.sql}", where.values)
+    return _in_query(rows, query)
+
+
+def _in_query(rows: Iterable[Row], query: Query) -> list[Row]:
+    return [row for row in rows if row[3] in query.priorities and row[6] in query.statuses]
 
 
 def count(driver: Driver, query: Query, tallies: Tallies) -> int:
@@ -71,7 +124,7 @@ def _every_match(driver: Driver, query: Query, tallies: Tallies) -> list[Row] | 
     if not query.text:
         return None
     source = _filtered(driver, query, tallies)
-    sql = f"SELECT base, created, id, level FROM {source.sql} LIMIT {_FEW_MATCHES}"
+    sql = f"SELECT {_WHOLE} FROM {source.sql} LIMIT {_FEW_MATCHES}"
     rows = driver.execute(sql, source.values)
     return rows if len(rows) < _FEW_MATCHES else None
 
@@ -84,13 +137,13 @@ def _rows_on_files(driver: Driver, query: Query) -> list[Row]:
         named = on_path(driver.project, path)
         rows.update(
             driver.execute(
-                "SELECT base, created, id, level, status "
+                f"SELECT {_WHOLE} "
                 f"FROM (SELECT id AS named FROM item_files WHERE {named.sql}) AS matches "
                 f"CROSS JOIN items WHERE id = named AND {where.sql}",
                 (*named.values, *where.values),
             )
         )
-    return [row for row in rows if row[3] in query.priorities and row[4] in query.statuses]
+    return _in_query(rows, query)
 
 
 def _candidates(driver: Driver, band: Condition, count: int | None, now: float) -> list[Row]:
@@ -103,7 +156,7 @@ def _candidates(driver: Driver, band: Condition, count: int | None, now: float) 
     # Among equal bases the newest wins, so `count` of them stand for all the rest.
     edge = rows[-1][0]
     rows = _best([*rows, *_first(driver, band.also("base = ?", edge), by_base, count)], count, now)
-    floor = rank(rows[-1], now)[0] * _SLACK
+    floor = rows[-1][0] * urgency(now - rows[-1][1]) * _SLACK
     if floor >= edge * TOP_URGENCY:
         return rows
     # A lower base can still win, by being newer.
@@ -119,10 +172,5 @@ def _first(driver: Driver, where: Condition, order: str, count: int) -> list[Row
     return driver.execute(sql, (*where.values, count))
 
 
-def _best(rows: list[Row], count: int | None, now: float) -> list[Row]:
-    return sorted(set(rows), key=lambda row: rank(row, now), reverse=True)[:count]
-
-
-def rank(row: Row, now: float) -> tuple[float, float, str]:
-    """Within a level, from a row that starts with base, created and id. Higher is better."""
-    return row[0] * urgency(now - row[1]), row[1], row[2]
+def _best(rows: list[Row], count: int, now: float) -> list[Row]:
+    return sorted(set(rows), key=lambda row: _key(row, Ahead(), now))[:count]

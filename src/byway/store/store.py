@@ -226,6 +226,18 @@ class Store:
         text = fingerprint[:text_part]
         return self._records(where, text, text + "~", fingerprint, limit)[:limit]
 
+    def askers(self) -> set[str]:
+        """The sessions that have a question pending."""
+        sql = "SELECT DISTINCT asker FROM items WHERE project = ? AND asker IS NOT NULL"
+        return {
+            row[0] for part in self.parts for row in part._driver.execute(sql, (part.project_id,))
+        }
+
+    def serious_below_p1(self) -> list[Suggestion]:
+        """Undecided ones. The condition is spelled as its index has it."""
+        where = "type IN ('security', 'critical-fix') AND level > 'P1' AND status IN (?, ?)"
+        return self._records(where, *lifecycle.UNDECIDED)
+
     def due_by(self, moment: float) -> list[Suggestion]:
         return self._records("due <= ?", moment)
 
@@ -337,6 +349,7 @@ def _columns(record: Suggestion) -> dict[str, Any]:
         "created": created,
         "type": record["type"],
         "agent": column_text(items.author(record).casefold()),
+        "asker": column_text(items.asker(record)) or None,
         "source": source and column_text(source),
         "snooze_key": key and _key_digest(key),
         "fingerprint": fingerprint(record),

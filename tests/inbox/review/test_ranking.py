@@ -7,6 +7,7 @@ from byway.core import priority
 from byway.core.clock import HOUR, parse_time
 from byway.inbox.filing import prepare
 from byway.store.query import Query
+from tests.support.hook_driver import Agent
 
 NOW = 2_000_000_000.0
 ITEM = st.tuples(
@@ -89,3 +90,32 @@ def test_any_unique_prefix_finds_an_item(cli):
         assert cli.show(typed)["suggestion_id"] == identifier
     assert "More than one" in cli("show", "sug-", expect=2).stderr
     assert "No suggestion" in cli("show", "sug-%", expect=1).stderr
+
+
+def test_blocking_items_lead_then_each_level_with_a_working_agents_question_first(cli):
+    def ask(session):
+        agent = Agent(cli, session)
+        agent.ask(f"Asked by {session}")
+        return agent
+
+    easy = {"impact": {"confidence": 1}, "effort": {"complexity": "trivial"}}
+    working = ask("working")
+    ask("ended").event("SessionEnd")
+    cli.add("Quick win", type="quick-win", **easy)
+    cli.add("Leaked key", type="security", impact={"confidence": 0.8})
+    cli.add("Hard injection", type="security", effort={"complexity": "very-complex"})
+    cli.add("Good feature", type="feature", impact={"confidence": 0.9})
+
+    def listed():
+        return [f"{r['priority']} {r['title']}" for r in cli("list", "--json").json]
+
+    top, rest = ["P0 Leaked key", "P0 Quick win"], ["P1 Good feature", "P1 Asked by ended"]
+    assert listed() == [*top, "P1 Asked by working", *rest, "P1 Hard injection"]
+    working.event("SessionEnd")
+    assert listed() == [*top, *rest, "P1 Asked by working", "P1 Hard injection"]
+
+
+def test_a_reviewer_may_put_a_security_item_below_p1(cli):
+    identifier = cli.add("A minor header", type="security")["suggestion_id"]
+    cli("modify", identifier, "--priority", "P3")
+    assert [record["priority"] for record in cli("list", "--json").json] == ["P3"]

@@ -4,9 +4,9 @@ from contextlib import closing, suppress
 
 from byway.core import items
 from byway.core.record import Suggestion
-from byway.inbox.delivery import sessions
 from byway.inbox.desk import Desk
 from byway.project.options.hooks import ABANDONED_AFTER
+from byway.store.local import sessions
 from byway.store.local.outbox import FILE_NAME, Failure, Outbox
 from byway.store.query import column_text
 

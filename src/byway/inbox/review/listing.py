@@ -12,7 +12,7 @@ from byway.core.errors import StoreUnavailable
 from byway.inbox import lookup
 from byway.inbox.desk import Desk
 from byway.inbox.memory import trust
-from byway.inbox.review import expiry
+from byway.inbox.review import expiry, order
 from byway.inbox.staleness import recheck
 from byway.store.query import Query
 
@@ -25,12 +25,14 @@ _MOST_REFILLS = 4
 
 
 def search(desk: Desk, query: Query) -> list[Suggestion]:
-    """Best first: by level, then by the score as of now, then newest."""
+    """Best first: as `order.sort_key` has it."""
     now = desk.now()
+    order.raise_serious(desk)
     if "resolved" not in query.statuses and set(query.statuses) & set(lifecycle.RESOLVABLE):
         # An item that the files closed comes back with its cause.
         closed = query._replace(statuses=("resolved",), limit=_MOST_CHECKED, offset=0)
         recheck.check(desk, desk.store.search(closed, now))
+    query = query._replace(ahead=order.ahead(desk))
     found = [lookup.scored(desk, record, now) for record in _checked_page(desk, query, now)]
     trust.mark(desk, found)
     return found

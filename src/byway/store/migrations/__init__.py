@@ -7,7 +7,10 @@ from byway.core.errors import StoreUnavailable
 from byway.store.driver import Dialect
 
 # Each names a module here with `STATEMENTS`, and optionally `backfill(database)`.
-STEPS = ("v1_queue", "v2_tokens", "v3_fingerprints", "v4_sessions", "v5_search", "v6_series")
+STEPS = (
+    *("v1_queue", "v2_tokens", "v3_fingerprints", "v4_sessions", "v5_search", "v6_series"),
+    "v7_order",
+)
 
 
 def pending(applied: Collection[str]) -> list[str]:

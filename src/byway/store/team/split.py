@@ -11,8 +11,6 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from byway.core import priority
-from byway.core.clock import parse_time
 from byway.core.errors import Refused, StoreUnavailable
 from byway.project.locate import Location
 from byway.project.project import Project
@@ -143,8 +141,7 @@ class SplitStore(Store):
         limit = start + query.limit if query.limit else 0
         found = self.team.search(query._replace(offset=skipped, limit=limit), now)
         found += self.private.search(query._replace(offset=0, limit=limit), now)
-        found.sort(key=lambda record: _rank(record, now), reverse=True)
-        found.sort(key=lambda record: record["priority"])
+        found.sort(key=lambda record: ranking.sort_key(record, query.ahead, now))
         return found[start : limit or None]
 
     def tallies(self) -> dict[tuple[Status, Priority], int]:
@@ -201,8 +198,3 @@ def _login() -> str:
         return f"{getpass.getuser()}@{socket.gethostname()}"
     except (KeyError, OSError):  # a container's user may have no name
         return socket.gethostname()
-
-
-def _rank(record: Suggestion, now: float) -> tuple[float, float, str]:
-    row = (priority.base(record), parse_time(record["created_at"]), record["suggestion_id"])
-    return ranking.rank(row, now)
