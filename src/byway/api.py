@@ -12,7 +12,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 from byway.core.analytics import Report
 from byway.core.errors import from_system
 from byway.core.items import ID_PREFIX
-from byway.core.record import Filed, Labelled, Suggestion
+from byway.core.record import Destination, Filed, Labelled, Suggestion
 from byway.inbox import lookup
 from byway.inbox.admin import backup, export, import_
 from byway.inbox.admin.cleanup import Cleaned, clean_up
@@ -22,6 +22,8 @@ from byway.inbox.filing.scope import Scope
 from byway.inbox.memory import mutes
 from byway.inbox.memory.mutes import Mute
 from byway.inbox.monitoring import analytics
+from byway.inbox.publishing import proposal, publish, undo
+from byway.inbox.publishing.outgoing import OutgoingReport
 from byway.inbox.review import listing, modify, respond, revise
 from byway.inbox.review.filters import Filter, build_query, paths_from, split_list
 from byway.inbox.review.overview import Overview
@@ -195,9 +197,34 @@ class Inbox:
         with self._desk_of(id) as desk:
             return execute.execute(desk, id, execute.Approval(yes, expect), there=there)
 
+    def preview_publish(
+        self, *ids: str, to: Destination, branch: str = "", there: bool = False
+    ) -> OutgoingReport:
+        """All that `publish` would commit or send, and the digest that binds it to that."""
+        with self._desk_of(ids[0]) if ids else self._desk() as desk:
+            return proposal.propose(desk, ids, to, branch, there).report()
+
+    def publish(
+        self,
+        *ids: str,
+        to: Destination,
+        branch: str = "",
+        there: bool = False,
+        notes: str = "",
+        yes: bool = False,
+        expect: str | None = None,
+    ) -> builtins.list[Suggestion]:
+        """Accept into a `commit`, a `branch`, a `pull-request` or an `issue`.
+
+        What leaves the machine needs `yes`, and a private item also the preview's digest.
+        """
+        with self._desk_of(ids[0]) if ids else self._desk() as desk:
+            approval = execute.Approval(yes, expect)
+            return publish.publish(desk, ids, to, approval, branch=branch, there=there, notes=notes)
+
     def undo(self, id: str, *, expect: str | None = None) -> Suggestion:
         with self._desk_of(id) as desk:
-            return execute.undo(desk, id, expect=expect)
+            return undo.undo(desk, id, expect=expect)
 
     def reject(self, id: str, reason: str = "", *, expect: str | None = None) -> Suggestion:
         with self._desk_of(id) as desk:
@@ -330,6 +357,8 @@ class AsyncInbox:
     preview = _in_thread(Inbox.preview)
     accept = _in_thread(Inbox.accept)
     execute = _in_thread(Inbox.execute)
+    preview_publish = _in_thread(Inbox.preview_publish)
+    publish = _in_thread(Inbox.publish)
     undo = _in_thread(Inbox.undo)
     reject = _in_thread(Inbox.reject)
     revise = _in_thread(Inbox.revise)

@@ -1,18 +1,37 @@
-"""GitHub's issue queries on loopback, for the real `gh`, which reaches it as its proxy."""
+"""GitHub's issues and pull requests on loopback, as the proxy of the real `gh`."""
 
 import json
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+from tests.support.repo import Repo
+
 HOST = "github.localhost"  # The one host that gh speaks plain HTTP to.
+URL = f"http://{HOST}/someone/shop"
+_ABOUT = {
+    "id": "shop",
+    "name": "shop",
+    "owner": {"login": "someone"},
+    "nameWithOwner": "someone/shop",
+    "url": URL,
+    "isPrivate": False,
+    "viewerPermission": "WRITE",
+    "defaultBranchRef": {"name": "main"},
+}
 
 
 class GitHub(ThreadingHTTPServer):
-    """Serves `issues`, or fails with `status`. `env` signs gh in and sends it nowhere else."""
+    """Serves `issues`, or fails with `status`. `env` signs gh in and sends it nowhere else.
+
+    `creation` is what becomes of a new one: it `works`, is `refused`, has its reply `lost`, or is
+    the last thing that works before an `outage`.
+    """
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.issues = []
+        self.pulls = []
+        self.creation = "works"
         self.status = 200
         self.has_issues = True
         proxy = f"http://127.0.0.1:{self.server_port}"
@@ -32,9 +51,41 @@ class GitHub(ThreadingHTTPServer):
         self.shutdown()
         self.server_close()
 
+    def host(self, repo):
+        """Make this the repository's origin. Returns the bare repository that takes its pushes."""
+        bare = repo.root.with_name("origin.git")
+        repo.git("init", "-q", "--bare", "-b", "main", bare)
+        repo.git("remote", "add", "origin", f"{URL}.git")
+        repo.git("remote", "set-url", "--push", "origin", str(bare))
+        repo.git("push", "-q", "origin", "main")
+        return Repo(bare)
+
+    def _create(self, kind, made, given):
+        if self.creation == "refused":
+            return None
+        number = len(self.issues) + len(self.pulls) + 1
+        url = f"{URL}/{kind}/{number}"
+        made.append(given | {"number": number, "state": "OPEN", "url": url})
+        self.status = 502 if self.creation == "outage" else 200
+        return {"id": f"made-{number}", "url": url} if self.creation == "works" else None
+
     def answer(self, query, variables):
         repository = {"hasIssuesEnabled": self.has_issues}
-        if "IssueList" in query:
+        if "createPullRequest" in query:
+            made = self._create("pull", self.pulls, variables["input"])
+            return made and {"createPullRequest": {"pullRequest": made}}
+        if "createIssue" in query:
+            made = self._create("issues", self.issues, variables["input"])
+            return made and {"createIssue": {"issue": made}}
+        if "RepositoryInfo" in query:
+            repository |= _ABOUT
+        elif "pullRequests(" in query:
+            head = variables.get("headBranch") or variables.get("headRefName")
+            nodes = [pull for pull in self.pulls if pull["headRefName"] == head]
+            repository["pullRequests"] = {"nodes": nodes, "totalCount": len(nodes)}
+        elif "IssueSearch" in query:
+            return {"repository": repository, "search": {"nodes": []}}  # the index lags behind
+        elif "IssueList" in query:
             listed = [issue for issue in self.issues if issue["state"] in variables["states"]]
             start = int(variables.get("endCursor") or 0)
             end = start + variables["limit"]
@@ -50,10 +101,14 @@ class GitHub(ThreadingHTTPServer):
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        data = self.server.answer(request["query"], request.get("variables"))
-        reply = {"data": data} if self.server.status == 200 else {"message": "scripted failure"}
+        data = None
+        if self.server.status == 200:
+            data = self.server.answer(request["query"], request.get("variables"))
+        reply = {"message": "scripted failure"} if data is None else {"data": data}
         body = json.dumps(reply).encode()
-        self.send_response(self.server.status)
+        self.send_response(
+            502 if data is None and self.server.status == 200 else self.server.status
+        )
         self.send_header("Content-Type", "application/json")
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()

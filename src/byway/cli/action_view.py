@@ -31,10 +31,10 @@ def _print_effect(out: Console, shown: Preview) -> None:
             print_diff(out, replace(shown.plan, changes=[change]).diff())
         if len(paths := shown.plan.paths) > 1:  # the first may have scrolled out of sight
             out.print()
-            _print_rows(out, [(f"Changes {plural(len(paths), 'file')}: {', '.join(paths)}", "dim")])
+            print_rows(out, [(f"Changes {plural(len(paths), 'file')}: {', '.join(paths)}", "dim")])
     elif shown.command_text:
         first, *rest = shown.command_text.split("\n")
-        _print_rows(out, [(f"$ {first}", "bold"), *((f"> {line}", "bold") for line in rest)])
+        print_rows(out, [(f"$ {first}", "bold"), *((f"> {line}", "bold") for line in rest)])
     elif shown.effect == "handoff":
         out.print(Text("Accepting hands this to an agent; Byway changes nothing itself.", "dim"))
     for warning in shown.warnings:
@@ -49,10 +49,10 @@ def print_diff(out: Console, diff: str) -> None:
     for line in diff.removesuffix("\n").split("\n"):
         in_header = in_header and not line.startswith("@@")
         rows.append((line, "bold" if in_header else _STYLES.get(line[:1], "")))
-    _print_rows(out, rows)
+    print_rows(out, rows)
 
 
-def _print_rows(out: Console, rows: list[tuple[str, str]]) -> None:
+def print_rows(out: Console, rows: list[tuple[str, str]]) -> None:
     """Left to a terminal, the rest of a long line would look like a line of its own."""
     text = Text()
     for line, style in rows:

@@ -35,7 +35,7 @@ _EVERYDAY = {
 _GROUPS = {
     "File": "add ask ingest suggest",
     "Decide": "show accept revise reject defer answer modify withdraw reopen mute",
-    "Apply": "execute undo done do",
+    "Apply": "execute undo done do issue",
     "Project": "projects check scaffold pattern decide decisions kb gate checkpoint",
     "Agents": "sessions brief handoff forget statusline mcp uninstall",
     "Store": "analytics semantic cleanup export import backup restore migrate share token",

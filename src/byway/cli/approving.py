@@ -12,10 +12,10 @@ from byway.inbox.desk import Desk
 from byway.inbox.running.execute import Approval
 from byway.inbox.running.preview import Preview, preview, unseen_edit
 
-yes_option = click.option("-y", "--yes", is_flag=True, help="Confirm a command or a settings edit.")
 there_option = click.option(
     "--there", is_flag=True, help="Apply it in the worktree where it was filed, not in this one."
 )
+yes_option = click.option("-y", "--yes", is_flag=True, help="Confirm without being asked.")
 
 
 def with_approval(

@@ -101,6 +101,7 @@ def _decision(record: Suggestion) -> dict[str, str | None]:
         "Answer": response.get("answer"),
         "Reason" if record["status"] == "rejected" else "Notes": notes,
         "Back on": local_text(until) if until else None,
+        "Became": runs.place(runs.published(record)),
         "Changed": ", ".join(record.get("execution", {}).get("files_changed", [])),
         "Last run": record.get("execution", {}).get("error"),
     }

@@ -8,7 +8,7 @@ from click.shell_completion import CompletionItem
 
 from byway.cli.context import emit_json, invocation
 from byway.cli.messages import colour, report_error
-from byway.core import items, lifecycle
+from byway.core import items, lifecycle, runs
 from byway.core.clock import local_text
 from byway.core.errors import BywayError, InvalidInput, NotFound
 from byway.core.record import Status, Suggestion
@@ -111,10 +111,11 @@ def run_fell_short(record: Suggestion) -> bool:
 
 def failure(record: Suggestion) -> BywayError:
     here = str(invocation().desk().project.root)
-    flag = "" if record["execution"].get("worktree", here) == here else " --there"
+    anywhere = "start" in record["execution"].get("published", {})  # a new branch
+    flag = "" if anywhere or record["execution"].get("worktree", here) == here else " --there"
     return BywayError(
         f"{record['suggestion_id']} failed. {record['execution'].get('error', '')}",
-        f"Retry it with `byway execute {record['suggestion_id']}{flag}`.",
+        f"Retry it with `{runs.retry(record)}{flag}`.",
     )
 
 
@@ -133,11 +134,14 @@ def outcome(record: Suggestion) -> tuple[str, str]:
     elif last_action == "answered":
         answer = shorten(record["user_response"]["answer"], 200)
         verb, hint = "Answered", f"The agent hears: {answer}"
+    elif sent := runs.published(record):
+        verb, hint = "Sent" if "url" in sent else "Committed", f"It is now {runs.place(sent)}"
+        hint += "" if "url" in sent else f". To undo: byway undo {identifier}"
     elif record["status"] == "completed" and changed:
         verb, hint = "Applied", f"Changed {', '.join(changed)}. To undo: byway undo {identifier}"
     elif record["status"] == "accepted":
-        runs = items.effect(record["action"]) in ("files", "command")
-        step = "To run it: byway execute" if runs else "When it is finished: byway done"
+        can_run = items.effect(record["action"]) in ("files", "command")
+        step = "To run it: byway execute" if can_run else "When it is finished: byway done"
         hint = f"{step} {identifier}"
     elif muted := record["metadata"].get("muted"):
         verb, hint = "Muted", f"{muted} To bring it back: byway mute lift {identifier}"

@@ -6,19 +6,20 @@ from collections import Counter
 import click
 from rich.text import Text
 
-from byway.cli import editor
+from byway.cli import editor, publishing
 from byway.cli.approving import show_output
 from byway.cli.card import print_card
 from byway.cli.console import console
 from byway.cli.item_commands import failure, outcome, print_result, run_fell_short
 from byway.cli.messages import report_error
-from byway.core import items, lifecycle
+from byway.core import items, lifecycle, runs
 from byway.core import shown as as_shown
 from byway.core.errors import BywayError, ContentChanged
-from byway.core.record import Suggestion
+from byway.core.record import Destination, Suggestion
 from byway.core.text import one_line
 from byway.inbox.desk import Desk
 from byway.inbox.memory import recall
+from byway.inbox.publishing import proposal, publish, undo
 from byway.inbox.review import listing, respond, revise
 from byway.inbox.review.overview import Narrow, Overview
 from byway.inbox.running import execute
@@ -28,6 +29,13 @@ from byway.store.query import Query
 
 _MOST_IN_ONE_SITTING = 1000
 _ACCEPT_LABELS = {"files": "apply", "command": "run", "launch": "start", "handoff": "hand off"}
+_DESTINATIONS: dict[str, Destination] = {
+    "c": "commit",
+    "w": "commit",
+    "b": "branch",
+    "p": "pull-request",
+    "i": "issue",
+}
 _SAME_AS = {"\r": "n", "\n": "n", " ": "n", "": "n", "j": "n", "\x1b[B": "n", "\x1b[C": "n"}
 _SAME_AS |= {"k": "b", "\x1b[A": "b", "\x1b[D": "b", "\x1b": "q", "y": "a", "m": "e"}
 # Windows reports an arrow as a prefix, which differs on the number pad, and a letter.
@@ -120,6 +128,8 @@ class Walk:
             if "a" in keys:
                 keys["a"] += " here"
             keys["w"] = f"{_ACCEPT_LABELS[shown.effect]} where it was filed"
+        if self._desk.project.in_git:
+            keys["p"] = "commit or PR" if shown.effect == "files" else "issue"
         keys |= {"v": "revise", "r": "reject", "s": "snooze", "e": "edit", "n": "next"}
         keys["b"] = "back" if self._position else ""
         if self._can_take_back():
@@ -169,6 +179,8 @@ class Walk:
         if key == "v":
             text = self._ask("What should change")
             return revise.request(desk, identifier, text, expect=expect) if text else None
+        if key == "p":
+            return self._publish(shown)
         if key == "s":
             return respond.defer(desk, identifier, self._ask("Until", "1d") or None, expect=expect)
         if key.isdigit():
@@ -184,6 +196,27 @@ class Walk:
         approval = execute.Approval(confirmed=True, expect=shown.digest)
         return execute.accept(desk, identifier, approval, there=key == "w", on_output=show_output)
 
+    def _publish(self, shown: Preview) -> Suggestion | None:
+        desk, ids, key = self._desk, [shown.record["suggestion_id"]], "i"
+        if shown.effect == "files":
+            choices = {key: to.replace("-", " ") for key, to in _DESTINATIONS.items()}
+            choices["w"] = "commit where it was filed" if shown.there else ""
+            self._print_keys(choices | {"q": "none of these"})
+            key = _read_key()
+        if (to := _DESTINATIONS.get(key)) is None:
+            return None
+        branch = self._ask("Branch", "a name from the title") if to == "branch" else ""
+        if key == "w" and shown.there:
+            desk, shown = proposal.desk_for(desk, ids, to, there=True), shown.there
+        out = proposal.propose(desk, ids, to, branch)
+        out.require_digest(desk, shown.digest)
+        if not out.is_confirmed(execute.NOT_CONFIRMED):
+            publishing.print_outgoing(self._out, out)
+            if _read_line(f"{publishing.question(out)} [y/N] ").lower() not in ("y", "yes"):
+                return None
+        approval = execute.Approval(confirmed=True, expect=out.digest)
+        return publish.publish(desk, ids, to, approval, branch=branch, on_output=show_output)[0]
+
     def _ask(self, prompt: str, default: str = "") -> str:
         """After a refusal, Enter gives what was typed before it."""
         kept = self._typed.get(prompt, "")
@@ -193,18 +226,20 @@ class Walk:
         return typed or kept
 
     def _can_take_back(self) -> bool:
-        """A command that has run has no way back."""
+        """There is no way back for a command that has run, or for what has left the machine."""
         if not self._decided:
             return False
         record = list(self._decided.values())[-1]
+        if sent := runs.published(record):
+            return "url" not in sent
         ran = record["audit_trail"][-1]["details"].get("from") == "in-progress"
         return not ran or "files_changed" in record["execution"]
 
     def _take_back(self) -> None:
         position, record = list(self._decided.items())[-1]
         desk, identifier = self._members[position].desk, record["suggestion_id"]
-        if "files_changed" in record.get("execution", {}):
-            record = execute.undo(desk, identifier, expect=as_shown.digest(record))
+        if "files_changed" in record.get("execution", {}) or runs.published(record):
+            record = undo.undo(desk, identifier, expect=as_shown.digest(record))
         print_result(desk, respond.reopen(desk, identifier, expect=as_shown.digest(record)))
         del self._decided[position]
         self._position = position

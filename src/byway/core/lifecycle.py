@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from byway.core import items
+from byway.core import items, runs
 from byway.core.clock import parse_time
 from byway.core.errors import Refused
 
@@ -30,8 +30,8 @@ TRANSITIONS: dict[Status, tuple[Status, ...]] = {
 _NEXT_STEPS = {
     "pending": "Decide first, with `byway accept {id}` or `byway reject {id}`.",
     "deferred": "Decide first, with `byway accept {id}` or `byway reject {id}`.",
-    "accepted": "Run it with `byway execute {id}`, or close it with `byway done {id}`.",
-    "failed": "Retry it with `byway execute {id}`.",
+    "accepted": "Run it with `{retry}`, or close it with `byway done {id}`.",
+    "failed": "Retry it with `{retry}`.",
     "in-progress": "Wait for it to finish.",
     "completed": "See what was done with `byway show {id}`.",
 }
@@ -52,7 +52,8 @@ def refusal(record: Suggestion, verb: str) -> Refused:
         remedy = "Only an edit that is applied can be taken back."
     elif verb == "reopen" and status == "pending":
         remedy = "It is in the inbox already."
-    return Refused(f"Cannot {verb} {identifier}: it is {status}.", remedy.format(id=identifier))
+    remedy = remedy.format(id=identifier, retry=runs.retry(record))
+    return Refused(f"Cannot {verb} {identifier}: it is {status}.", remedy)
 
 
 def deferred_until(record: Suggestion) -> float | None:

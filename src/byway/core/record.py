@@ -110,6 +110,21 @@ class UserResponse(TypedDict, total=False):
     assumption_held: bool
 
 
+Destination = Literal["commit", "branch", "pull-request", "issue"]
+
+
+class Published(TypedDict, total=False):
+    """Where a run put the item. A new branch begins at `start`, and holds these `items`."""
+
+    to: Destination
+    items: list[str]
+    branch: str
+    start: str
+    commit: str
+    pushed: bool
+    url: str
+
+
 class Execution(TypedDict, total=False):
     """One run of the action, with its output so far. Without a start, work reported as done."""
 
@@ -124,6 +139,7 @@ class Execution(TypedDict, total=False):
     output: str
     artifacts_created: list[str]
     files_changed: list[str]
+    published: Published
     error: str
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from byway.core.record import Execution, Suggestion
+    from byway.core.record import Execution, Published, Suggestion
 
 
 def is_run(execution: Execution) -> bool:
@@ -23,6 +23,32 @@ def set_aside(record: Suggestion) -> None:
     if found := of(record):
         record["earlier_runs"] = found
     record.pop("execution", None)
+
+
+def published(record: Suggestion) -> Published:
+    """The commit, branch, pull request or issue that the item has become, if any."""
+    run = record.get("execution", {})
+    stands = record["status"] == "completed" and run.get("result") == "success"
+    return run.get("published", {}) if stands else {}
+
+
+def place(sent: Published) -> str:
+    """Such as "commit 1a2b3c4d5e on main"."""
+    if "url" in sent:
+        return f"{'issue' if sent.get('to') == 'issue' else 'draft pull request'} {sent['url']}"
+    return f"commit {sent.get('commit', '')[:10]} on {sent.get('branch')}" if sent else ""
+
+
+def retry(record: Suggestion) -> str:
+    """The command that tries the last run again, to the same end."""
+    identifier, sent = record["suggestion_id"], record.get("execution", {}).get("published")
+    if not sent:
+        return f"byway execute {identifier}"
+    import shlex
+
+    branch = f"--branch {shlex.quote(sent.get('branch', ''))}"
+    flags = {"branch": branch, "pull-request": f"--pr {branch}"}.get(sent.get("to", ""), "--commit")
+    return f"byway accept {' '.join(sent.get('items', [identifier]))} {flags}"
 
 
 def summary(run: Execution) -> str:

@@ -2,9 +2,9 @@
 
 import click
 
-from byway.cli.context import json_option
+from byway.cli.context import invocation, json_option
 from byway.cli.item_commands import expect_option, for_each, ids_argument
-from byway.inbox.running import execute
+from byway.inbox.publishing.undo import latest_first, undo
 
 
 @click.command()
@@ -12,7 +12,9 @@ from byway.inbox.running import execute
 @expect_option
 @json_option
 def command(references: tuple[str, ...], expect: str | None, as_json: bool) -> None:
-    """Take applied edits back, keeping unrelated later changes."""
-    for_each(
-        references, lambda desk, reference: execute.undo(desk, reference, expect=expect), as_json
-    )
+    """Take applied edits back, keeping unrelated later changes.
+
+    A commit or a branch goes too, if it was not pushed and has nothing on top.
+    """
+    ordered = latest_first(invocation().desk_of, references)
+    for_each(ordered, lambda desk, reference: undo(desk, reference, expect=expect), as_json)

@@ -164,7 +164,7 @@ def reopen(desk: Desk, reference: str, *, expect: str | None = None) -> Suggesti
         if record["status"] == "accepted" and claims.ran_since_accepted(desk, identifier):
             raise Refused(
                 f"{identifier} has run in part, so its acceptance cannot be taken back.",
-                f"Retry it with `byway execute {identifier}`, or reject it.",
+                f"Retry it with `{runs.retry(record)}`, or reject it.",
             )
         if record["status"] == "completed" and recheck.with_cause_back(desk, [record]):
             ledger.move(desk, record, "undone", "reopen", reason="Its fix is not in the files.")

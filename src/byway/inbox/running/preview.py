@@ -209,12 +209,16 @@ def _plan(desk: Desk, shown: Preview) -> None:
     except Refused as problem:
         shown.problem = problem
         return
+    shown.warnings += edit_warnings(desk, shown.plan)
+
+
+def edit_warnings(desk: Desk, plan: Plan) -> Iterator[str]:
     # BYWAY_STORE can put Byway's own settings anywhere in the project.
-    if settings := shown.plan.sensitive(project.store_folder / LOCAL_FILE):
-        shown.warnings.append(f"This changes settings that run code: {', '.join(settings)}.")
-    if words := shown.plan.disguised_words():
+    if settings := plan.sensitive(desk.project.store_folder / LOCAL_FILE):
+        yield f"This changes settings that run code: {', '.join(settings)}."
+    if words := plan.disguised_words():
         spelled = first_few([f"{word} ({ascii(word)[1:-1]})" for word in words])
-        shown.warnings.append(f"It has letters that can pass for others: {spelled}.")
+        yield f"It has letters that can pass for others: {spelled}."
 
 
 def _easily_missed(command: str) -> Iterator[str]:

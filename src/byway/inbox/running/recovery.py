@@ -2,7 +2,8 @@
 
 A run holds its item's lock, which the system frees if it dies, and keeps a marker in `running/`
 from before the item leaves `accepted` until its result is stored. For an edit the marker is the
-journal of the old bytes. A marker whose lock is free was therefore left by a crash.
+journal of the old bytes, and for a commit that of the branch and the index. A marker whose lock
+is free was therefore left by a crash.
 """
 
 import contextlib
@@ -13,8 +14,10 @@ from typing import Literal
 
 from byway.actions import journal
 from byway.actions.apply import apply, roll_back
+from byway.actions.committing import attempt
 from byway.actions.plan import Plan
 from byway.actions.undo import plan_undo
+from byway.core import runs
 from byway.core.actors import SYSTEM
 from byway.core.errors import BywayError, Refused
 from byway.core.record import Suggestion
@@ -24,7 +27,7 @@ from byway.project.files import Busy, locked, names_in, sync_folder, write_atomi
 from byway.project.options.execution import TIMEOUT
 from byway.store.local import notices
 
-Kind = Literal["apply", "undo", "command"]
+Kind = Literal["apply", "undo", "command", "commit", "uncommit"]
 
 
 def undo_journal(desk: Desk, identifier: str) -> Path:
@@ -68,7 +71,7 @@ def claim(desk: Desk, identifier: str, *, edits_files: bool) -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def marked(desk: Desk, identifier: str, kind: Kind, plan: Plan | None) -> Iterator[None]:
+def marked(desk: Desk, identifier: str, kind: Kind, plan: Plan | None = None) -> Iterator[Path]:
     """However the body ends, the files and the item agree afterwards."""
     marker = desk.project.running_folder / f"{identifier}.{kind}"
     try:
@@ -82,7 +85,7 @@ def marked(desk: Desk, identifier: str, kind: Kind, plan: Plan | None) -> Iterat
     except OSError as error:
         raise _unwritable(desk, error) from None
     try:
-        yield
+        yield marker
     finally:
         settle(desk, marker)
 
@@ -99,7 +102,8 @@ def recover(desk: Desk) -> None:
     for marker in (folder / name for name in names_in(folder) if name.startswith("sug-")):
         with contextlib.suppress(Busy, OSError), locked(_lock(desk, marker.stem), timeout=0):
             if marker.exists() and (reason := settle(desk, marker)):
-                retry = f"To run it again: byway execute {marker.stem}"
+                record = desk.store.get(marker.stem)
+                retry = f"To run it again: {runs.retry(record)}" if record else ""
                 notices.post(desk.project.store_folder, f"{marker.stem}: {reason} {retry}")
 
 
@@ -110,6 +114,11 @@ def settle(desk: Desk, marker: Path) -> str | None:
     # Another checkout may have won the item. Its run is not ours to finish or to take back.
     ours = record and not claims.last_ran_elsewhere(desk, identifier)
     status = record["status"] if record and ours else None
+    if kind in ("commit", "uncommit"):
+        done = "completed" if kind == "commit" else "undone"
+        attempt.settle(marker, desk.project.worktrees(), keep=status == done)
+        if marker.with_suffix(".apply").exists():
+            status = None  # that marker requeues the item, once the files are back
     if kind == "apply" and status == "completed":
         undo_journal(desk, identifier).parent.mkdir(exist_ok=True)
         marker.replace(undo_journal(desk, identifier))
@@ -160,6 +169,9 @@ def _requeue(desk: Desk, identifier: str, kind: str) -> str:
         outcome = "It may have run in part, or still be running."
     with desk.transaction():
         record = desk.store.get(identifier)
+        if record and (sent := record.get("execution", {}).get("published")):
+            pushed = "The branch may be on the remote: a retry takes it up."
+            outcome = pushed if sent.get("pushed") else "Nothing was committed."
         stopper = record and record.get("execution", {}).get("stopped_by")
         reason = f"The run was interrupted{f' by {stopper}' if stopper else ''}. {outcome}"
         if record and record["status"] == "in-progress":

@@ -2,11 +2,13 @@
 
 import threading
 from collections.abc import Callable
+from typing import TypeVar
 
 from msgspec import Struct
 
 from byway.core.record import Suggestion
 from byway.inbox import lookup
+from byway.inbox.publishing import undo as undoing
 from byway.inbox.running import execute as running
 from byway.inbox.running import runs
 from byway.web.api.responses import Bound, Decided, decided
@@ -14,6 +16,7 @@ from byway.web.call import Call
 from byway.web.routing import ITEM, Routes
 from byway.web.wording import terminal_text
 
+T = TypeVar("T")
 routes = Routes()
 # For each item whose command this process is running, the event by which Ctrl-C stops it.
 stops: dict[str, threading.Event] = {}
@@ -41,7 +44,7 @@ class Acceptance(Approval):
 def accept(call: Call, item: str, body: Acceptance) -> Decided:
     """Accept, and apply an edit or run a command. A run that fails has the status `failed`."""
     approval = running.Approval(body.confirm, body.expect)
-    record = _followed(
+    record = followed(
         call,
         item,
         lambda listen: running.accept(
@@ -61,16 +64,14 @@ def accept(call: Call, item: str, body: Acceptance) -> Decided:
 def execute(call: Call, item: str, body: Approval) -> Suggestion:
     """Run an accepted suggestion, or retry one that failed."""
     approval = running.Approval(body.confirm, body.expect)
-    return _followed(
+    return followed(
         call,
         item,
         lambda listen: running.execute(call.desk, item, approval, listen, there=body.there),
     )
 
 
-def _followed(
-    call: Call, item: str, run: Callable[[Callable[[str], None]], Suggestion]
-) -> Suggestion:
+def followed(call: Call, item: str, run: Callable[[Callable[[str], None]], T]) -> T:
     identifier, event = lookup.find(call.desk, item)["suggestion_id"], threading.Event()
 
     def listen(text: str) -> None:
@@ -96,5 +97,5 @@ def stop(call: Call, item: str) -> dict[str, str]:
 
 @routes.post(f"{ITEM}/undo", needs_checkout=True)
 def undo(call: Call, item: str, body: Bound) -> Suggestion:
-    """Restore the files from before an applied edit."""
-    return running.undo(call.desk, item, expect=body.expect)
+    """Restore the files from before an applied edit, and take back its commit or branch."""
+    return undoing.undo(call.desk, item, expect=body.expect)
