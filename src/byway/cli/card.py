@@ -98,6 +98,7 @@ def _decision(record: Suggestion) -> dict[str, str | None]:
     if notes == record["metadata"].get("muted"):
         notes = None
     return {
+        "With": record.get("holder"),
         "Answer": response.get("answer"),
         "Reason" if record["status"] == "rejected" else "Notes": notes,
         "Back on": local_text(until) if until else None,

@@ -142,7 +142,8 @@ def outcome(record: Suggestion) -> tuple[str, str]:
     elif record["status"] == "accepted":
         can_run = items.effect(record["action"]) in ("files", "command")
         step = "To run it: byway execute" if can_run else "When it is finished: byway done"
-        hint = f"{step} {identifier}"
+        holder = f"It is with {record['holder']}. " if "holder" in record else ""
+        hint = f"{holder}{step} {identifier}"
     elif muted := record["metadata"].get("muted"):
         verb, hint = "Muted", f"{muted} To bring it back: byway mute lift {identifier}"
     elif record["status"] == "deferred":

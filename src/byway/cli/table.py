@@ -68,6 +68,7 @@ def _title(record: Suggestion) -> str:
     marks: list[str] = [mark for mark in ("stale", "muted") if mark in record["metadata"]]
     marks += ["waiting for author"] if items.awaits_revision(record) else []
     marks += ["revised"] if "version" in record["metadata"] and not marks else []
+    marks += [f"with {one_line(record['holder']).partition(':')[0]}"] if "holder" in record else []
     marks += ["quiet"] if "quiet" in record else []
     return (f"({', '.join(marks)}) " if marks else "") + one_line(record["title"])
 

@@ -68,6 +68,11 @@ def asker(record: Suggestion) -> str:
     return record["metadata"].get("session_id", "") if is_open else ""
 
 
+def is_left_to_agent(record: Suggestion) -> bool:
+    """Accepted work that holds no edit or command for Byway to carry out."""
+    return record["status"] == "accepted" and effect(record["action"]) not in ("files", "command")
+
+
 def awaits_revision(record: Suggestion) -> bool:
     return "revision_request" in record["metadata"]
 

@@ -264,6 +264,7 @@ class Suggestion(TypedDict):
     status: Status
     score: float
     quiet: NotRequired[str]
+    holder: NotRequired[str]
     created_at: Timestamp
     updated_at: Timestamp
     expires_at: NotRequired[Timestamp]

@@ -20,6 +20,8 @@ def ensure(visit: Visit, outbox: Outbox) -> None:
     if not visit.is_team:
         spooled = _newest_spooled(visit)
         behind = spooled not in ("", facts.get("spooled")) or is_behind(facts, visit.store_file)
+        if visit.event.name == "SessionStart":  # A branch may have been merged or renamed since.
+            behind = behind or bool(outbox.kept_for_branches())
         if behind and not visit.happened_within(FAILED, _REST_AFTER_FAILURE):
             _sync_now(visit, outbox, spooled)
             facts = outbox.facts()

@@ -3,7 +3,7 @@
 import os
 
 from byway.hooks.visit import Visit
-from byway.store.local.outbox import Outbox
+from byway.store.local.outbox import Outbox, place_name
 from byway.store.local.sessions import ENDED, IDLE, WORKING, has_ended
 
 _HEARTBEAT_SECONDS = 30
@@ -16,8 +16,12 @@ def arrive(visit: Visit, outbox: Outbox) -> None:
     wanted = (state, event.process)
     agent = (event.session_id, event.subagent_id)
     known = outbox.agent(*agent)
-    if not known or known[:2] != wanted or visit.now - known[2] > _HEARTBEAT_SECONDS:
+    worktree = place_name(visit.location.root)
+    moved = not known or known[3] != worktree
+    if not known or moved or known[:2] != wanted or visit.now - known[2] > _HEARTBEAT_SECONDS:
         outbox.save_agent(*agent, *wanted, visit.now)
+    if moved:
+        outbox.set_place(*agent, event.host, worktree)
     _end_lost_subagents(visit, outbox)
 
 

@@ -14,6 +14,7 @@ STORE_FILE = "byway.db"
 WORKTREE_SPOOL = ".byway-spool"
 SAVED_LOCATION = "store-location"
 STORE_WENT_BACK = "store-went-back"
+REFTABLE_HEAD = ".invalid"
 _ORIGIN, _SEAL = "origin", "seal"
 
 
@@ -85,6 +86,12 @@ def own_git_folder(worktree: str) -> str:
     if os.path.isfile(folder):
         return os.path.join(worktree, first_line(folder).removeprefix("gitdir:").strip())
     return folder
+
+
+def head_of(worktree: str) -> str:
+    """Its branch, or a commit's id. With reftable storage it is `REFTABLE_HEAD`: only git knows."""
+    head = first_line(os.path.join(own_git_folder(worktree), "HEAD"))
+    return head.removeprefix("ref: refs/heads/")
 
 
 def common_git_folder(worktree: str) -> str | None:

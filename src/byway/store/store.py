@@ -339,7 +339,7 @@ def _columns(record: Suggestion) -> dict[str, Any]:
     from byway.core.fingerprint import fingerprint
 
     source, key = record["metadata"].get("detector"), record.get("snooze_key")
-    derived = ("score", "quiet", "audit_trail")
+    derived = ("score", "quiet", "holder", "audit_trail")
     created, outcome = parse_time(record["created_at"]), outcomes.outcome(record)
     recalled = record["status"] in (*lifecycle.OPEN, "rejected")
     return {

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from typing import TYPE_CHECKING, NamedTuple
 
-from byway.core import items, lifecycle
+from byway.core import items, lifecycle, runs
 from byway.core.text import first_few, one_line, printable, shorten
 from byway.store.local.outbox import ACTION, NORMAL, QUIET
 
@@ -16,11 +16,15 @@ _LONGEST_REPLY = 1500
 
 
 class News(NamedTuple):
-    """`is_work` marks a hand-off, which one agent must take up even if no agent filed it."""
+    """`is_work` marks a hand-off, which one agent must take up even if no agent filed it.
+
+    With `changed_files`, the hook adds what that means for the copy of the agent that hears it.
+    """
 
     text: str
     urgency: int
     is_work: bool = False
+    changed_files: bool = False
 
 
 def quoted(text: str, limit: int = 200) -> str:
@@ -29,9 +33,10 @@ def quoted(text: str, limit: int = 200) -> str:
     return shorten(literal[:-1].replace("</", "<\\/"), limit + limit // 2) + '"'
 
 
-def about(record: Suggestion, *, amended: bool = False, ran_elsewhere: bool = False) -> News | None:
+def about(record: Suggestion, *, amended: bool = False) -> News | None:
     subject = f"{record['suggestion_id']} {quoted(record['title'])}"
-    response = record.get("user_response", {})
+    response, run = record.get("user_response", {}), record.get("execution", {})
+    said = _said(record)
     if items.awaits_revision(record):
         return _request(record, subject)
     match record["status"]:
@@ -43,17 +48,37 @@ def about(record: Suggestion, *, amended: bool = False, ran_elsewhere: bool = Fa
             return News(f"{subject} was declined by {_decider(record)}.{reason} {advice}", NORMAL)
         case "accepted":
             return _acceptance(record, subject)
-        case "completed" | "undone" if paths := record.get("execution", {}).get("files_changed"):
-            what = "changed" if record["status"] == "completed" else "was undone, which restored"
-            named = first_few([quoted(path) for path in paths])
-            advice = "Read before you edit: your copy is out of date."
-            if ran_elsewhere:
-                advice = "That was in another checkout, so your copy did not change."
-            return News(f"The accepted suggestion {subject} {what} {named}. {advice}", NORMAL)
+        case "completed" | "undone" if change := file_change(record):
+            return change._replace(text=change.text + said, urgency=NORMAL)
+        case "completed" if "completed_by" not in run:  # or an agent reported it, and knows
+            said += "" if runs.is_run(run) else _reply(record, "Note", run.get("output"))
+            return News(f"{subject} was accepted, and is done.{said}", NORMAL) if said else None
         case "failed":
-            error = quoted(record.get("execution", {}).get("error", ""), 300)
-            return News(f"{subject} was accepted, but carrying it out failed: {error}", QUIET)
+            text = f"{subject} was accepted, but carrying it out failed: "
+            text += quoted(run.get("error", ""), 300)
+            return News(text + said, NORMAL if said else QUIET)
+        case "deferred" if response.get("notes") not in (None, record["metadata"].get("muted")):
+            if "responded_by" in response:
+                return News(f"{subject} was put off by {_decider(record)}.{said}", NORMAL)
     return None
+
+
+def file_change(record: Suggestion) -> News | None:
+    """What its last run, or the undoing of it, did to the files."""
+    every = runs.of(record)
+    if not (every and (paths := every[-1].get("files_changed"))):
+        return None
+    subject = f"{record['suggestion_id']} {quoted(record['title'])}"
+    what = "changed" if record["status"] == "completed" else "was undone, which restored"
+    named = first_few([quoted(path) for path in paths])
+    return News(f"The accepted suggestion {subject} {what} {named}.", QUIET, changed_files=True)
+
+
+def left_to_its_branch(record: Suggestion) -> News:
+    """For an author that has gone to another branch."""
+    subject = f"{record['suggestion_id']} {quoted(record['title'])}"
+    advice = f"It is work on the branch {quoted(items.branch(record))}: leave it to an agent there."
+    return News(f"{subject} was accepted by {_decider(record)}.{_said(record)} {advice}", NORMAL)
 
 
 def taken_back(record: Suggestion) -> News:
@@ -83,6 +108,11 @@ def _request(record: Suggestion, subject: str) -> News:
     return News(f"{asked}{comment}{_alteration(record)} {advice}", ACTION, is_work=True)
 
 
+def _said(record: Suggestion) -> str:
+    notes = record.get("user_response", {}).get("notes")
+    return _reply(record, "Note", notes) + _alteration(record)
+
+
 def _alteration(record: Suggestion) -> str:
     if "modified_action" not in record.get("user_response", {}):
         return ""
@@ -110,11 +140,11 @@ def _acceptance(record: Suggestion, subject: str) -> News | None:
     if "atom" in record["metadata"]:
         return None  # `byway do` builds these, in a worktree of their own.
     identifier, action = record["suggestion_id"], record["action"]
-    note = _reply(record, "Note", record.get("user_response", {}).get("notes"))
+    note = _said(record)
     accepted = f"{subject} was accepted by {_decider(record)}"
     effect = items.effect(action)
     if effect in ("files", "command"):
-        return News(f"{accepted}, and waits for them to run it.{note}", QUIET)
+        return News(f"{accepted}, and waits for them to run it.{note}", NORMAL if note else QUIET)
     finish = f"then report it with Byway's `respond` tool or `byway done {identifier}`"
     if effect == "record":
         advice = f"If it is work for you, do it when your task allows, {finish}."

@@ -26,6 +26,7 @@ from byway.project.relative_paths import relative_path
 OWN_FIELDS = (
     *("suggestion_id", "status", "priority", "score", "created_at", "updated_at"),
     *("user_response", "execution", "earlier_runs", "audit_trail", "outcome", "similar", "quiet"),
+    "holder",
 )
 OWN_METADATA = (
     *("filed_by", "shared_by", "assigned_to", "shown_at", "sightings", "priority_score"),

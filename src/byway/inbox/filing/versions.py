@@ -111,6 +111,7 @@ def _check(desk: Desk, item: Suggestion, record: Suggestion) -> None:
 def _was_asked(desk: Desk, item: Suggestion) -> bool:
     """Whether the request for a revision went to this agent in the author's place."""
     from byway.store.local.outbox import Failure, Outbox
+    from byway.store.local.outbox_writes import asked_to_revise
 
     if not items.awaits_revision(item):
         return False
@@ -118,5 +119,6 @@ def _was_asked(desk: Desk, item: Suggestion) -> bool:
         return True
     if desk.has_checkout and desk.actor.session_id:
         with suppress(Failure), closing(Outbox(desk.project.home)) as outbox:
-            return item["suggestion_id"] in outbox.items_for(desk.actor.session_id)[0]
+            asked = asked_to_revise(outbox, item["suggestion_id"])
+            return desk.actor.session_id in {session for session, _ in asked}
     return False

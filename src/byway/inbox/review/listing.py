@@ -6,7 +6,7 @@ import contextlib
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from byway.core import lifecycle
+from byway.core import items, lifecycle
 from byway.core.clock import stamp
 from byway.core.errors import StoreUnavailable
 from byway.inbox import lookup
@@ -35,6 +35,7 @@ def search(desk: Desk, query: Query) -> list[Suggestion]:
     query = query._replace(ahead=order.ahead(desk))
     found = [lookup.scored(desk, record, now) for record in _checked_page(desk, query, now)]
     trust.mark(desk, found)
+    mark_holders(desk, found)
     return found
 
 
@@ -62,7 +63,15 @@ def get(desk: Desk, reference: str) -> Suggestion:
     """One item with its audit trail, by id or any unique start of it."""
     record = lookup.detailed(desk, current(desk, reference))
     trust.mark(desk, [record])
+    mark_holders(desk, [record])
     return record
+
+
+def mark_holders(desk: Desk, records: Iterable[Suggestion]) -> None:
+    if handed_over := list(filter(items.is_left_to_agent, records)):
+        from byway.inbox.delivery import holders  # most lists do without it
+
+        holders.mark(desk, handed_over)
 
 
 def mark_shown_by_id(desk: Desk, identifiers: Iterable[str]) -> None:

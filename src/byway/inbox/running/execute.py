@@ -75,7 +75,8 @@ def accept(
             respond.record_answer(desk, record, _assumption(record), notes)
         else:
             decide(record)
-    return lookup.detailed(desk, record)
+    listing.mark_holders(desk, [record := lookup.detailed(desk, record)])
+    return record
 
 
 def desk_to_run(desk: Desk, reference: str, there: bool) -> Desk:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from byway.core.blobs import blob_id, short_hash
 from byway.project.files import MEGABYTE, names_in
-from byway.project.locate import first_line, own_git_folder
+from byway.project.locate import REFTABLE_HEAD, first_line, head_of, own_git_folder
 
 _LARGEST_HASHED = 2 * MEGABYTE
 _BRANCHES = "ref: refs/heads/"
@@ -45,17 +45,15 @@ class Checkout:
     @cached_property
     def branch(self) -> str:
         """The commit's id when HEAD is detached, and empty outside git."""
-        head = first_line(str(self.git_folder / "HEAD")).removeprefix(_BRANCHES)
-        if head != ".invalid":
+        if (head := head_of(str(self.root))) != REFTABLE_HEAD:
             return head
-        # With reftable storage, only git knows.
         return (self.git("symbolic-ref", "--short", "HEAD") or self.head).strip()
 
     @cached_property
     def head(self) -> str:
         """The id of the commit that is checked out. Empty before the first, and outside git."""
         head = first_line(str(self.git_folder / "HEAD"))
-        if head == _BRANCHES + ".invalid":
+        if head == _BRANCHES + REFTABLE_HEAD:
             return (self.git("rev-parse", "--verify", "-q", "HEAD") or "").strip()
         if not head.startswith("ref: "):
             return head

@@ -40,6 +40,14 @@ CREATE TABLE agents (
 ) WITHOUT ROWID;
 PRAGMA user_version = 1;
 """
+_PLACES = """
+ALTER TABLE messages ADD changed_in TEXT DEFAULT '';
+ALTER TABLE messages ADD only_on TEXT DEFAULT '';
+ALTER TABLE agents ADD host TEXT DEFAULT '';
+ALTER TABLE agents ADD worktree TEXT DEFAULT '';
+ALTER TABLE agents ADD arrived REAL DEFAULT 0;
+PRAGMA user_version = 2;
+"""
 
 
 class Outbox:
@@ -59,7 +67,7 @@ class Outbox:
         self._connection = _connect(self.path, apsw.SQLITE_OPEN_CREATE)
         self._connection.set_busy_timeout(int(self._patience * 1000))
         self.rows("PRAGMA synchronous = NORMAL")
-        if self.rows("PRAGMA user_version") == [(0,)]:
+        if self.rows("PRAGMA user_version") < [(2,)]:
             self._create()
 
     def _create(self) -> None:
@@ -70,14 +78,16 @@ class Outbox:
             self.rows("PRAGMA journal_mode = WAL")
         with self:
             if self.rows("PRAGMA user_version") == [(0,)]:
-                self.rows(_SCHEMA)
+                self.rows(_SCHEMA + _PLACES)
                 with contextlib.suppress(OSError, ValueError, apsw.SQLError):
                     self._restore_receipts()
+            elif self.rows("PRAGMA user_version") == [(1,)]:
+                self.rows(_PLACES)
 
     def _restore_receipts(self) -> None:
         sql = (
             "INSERT OR IGNORE INTO messages SELECT value ->> 0, value ->> 1, value ->> 2, "
-            "value ->> 3, '', 0, value ->> 4, value ->> 5, 1 FROM json_each(?)"
+            "value ->> 3, '', 0, value ->> 4, value ->> 5, 1, '', '' FROM json_each(?)"
         )
         with open(self._receipts, encoding="utf-8") as file:
             self.rows(sql, file.read())
@@ -112,9 +122,9 @@ class Outbox:
         sql = "SELECT subagent, state, process, seen FROM agents WHERE session = ?"
         return self.rows(sql, session)
 
-    def agent(self, session: str, subagent: str) -> tuple[str, int, float] | None:
-        """(state, process, last seen)."""
-        sql = f"SELECT state, process, seen FROM agents WHERE {_AGENT}"
+    def agent(self, session: str, subagent: str) -> tuple[str, int, float, str] | None:
+        """(state, process, last seen, worktree)."""
+        sql = f"SELECT state, process, seen, worktree FROM agents WHERE {_AGENT}"
         return next(iter(self.rows(sql, session, subagent)), None)
 
     def save_agent(self, session: str, subagent: str, state: str, process: int, now: float) -> None:
@@ -123,6 +133,10 @@ class Outbox:
             "ON CONFLICT DO UPDATE SET state = ?3, process = ?4, seen = ?5"
         )
         self.rows(sql, session, subagent, state, process, now)
+
+    def set_place(self, session: str, subagent: str, host: str, worktree: str) -> None:
+        sql = f"UPDATE agents SET host = ?, worktree = ?, arrived = seen WHERE {_AGENT}"
+        self.rows(sql, host, worktree, session, subagent)
 
     def set_state(self, session: str, subagent: str, state: str) -> None:
         self.rows(f"UPDATE agents SET state = ? WHERE {_AGENT}", state, session, subagent)
@@ -134,22 +148,27 @@ class Outbox:
     def set_noticed_turn(self, session: str, turn: str | None) -> None:
         self.rows(f"UPDATE agents SET noticed_turn = ? WHERE {_AGENT}", turn, session, "")
 
-    def addressees(self) -> list[tuple[str, str, bool, float]]:
-        """(session, subagent, inheritable, latest filing), for each with undelivered messages."""
+    def addressees(self) -> list[tuple[str, str, bool, str, float]]:
+        """(session, subagent, inheritable, only on, latest filing), of undelivered messages."""
         return self.rows(
-            "SELECT session, subagent, inheritable, max(filed) FROM messages "
-            "WHERE NOT delivered GROUP BY session, subagent, inheritable"
+            "SELECT session, subagent, inheritable, only_on, max(filed) FROM messages "
+            "WHERE NOT delivered GROUP BY session, subagent, inheritable, only_on"
         )
 
+    def kept_for_branches(self) -> list[str]:
+        """The items whose work waits for an agent on one branch."""
+        sql = "SELECT DISTINCT item FROM messages WHERE NOT delivered AND only_on != ''"
+        return [item for (item,) in self.rows(sql)]
+
     def messages_for(
-        self, session: str, subagent: str, inheritable: bool, limit: int
-    ) -> list[tuple[int, int, str]]:
-        """(urgency, row, text), most urgent first."""
+        self, session: str, subagent: str, inheritable: bool, only_on: str, limit: int
+    ) -> list[tuple[int, int, str, str]]:
+        """(urgency, row, text, the worktree whose files changed), most urgent first."""
         sql = (
-            "SELECT urgency, rowid, text FROM messages WHERE NOT delivered AND session = ? "
-            "AND subagent = ? AND inheritable = ? ORDER BY urgency DESC, rowid LIMIT ?"
+            "SELECT urgency, rowid, text, changed_in FROM messages WHERE NOT delivered "
+            f"AND {_AGENT} AND inheritable = ? AND only_on = ? ORDER BY urgency DESC, rowid LIMIT ?"
         )
-        return self.rows(sql, session, subagent, inheritable, limit)
+        return self.rows(sql, session, subagent, inheritable, only_on, limit)
 
     def deliver(self, row: int, session: str, subagent: str, keep: bool = False) -> bool:
         """Use a message up. False if this agent has had it already, under another address.
@@ -157,7 +176,7 @@ class Outbox:
         With `keep` it still waits for its addressee alone, unless it is work: one agent does that.
         """
         is_news = self.rows(
-            "INSERT INTO messages SELECT item, ?, ?, version, '', urgency, 0, filed, 1 "
+            "INSERT INTO messages SELECT item, ?, ?, version, '', urgency, 0, filed, 1, '', '' "
             "FROM messages WHERE rowid = ? ON CONFLICT DO UPDATE SET delivered = 1, text = '', "
             "version = excluded.version WHERE NOT delivered OR version != excluded.version "
             "RETURNING 1",
@@ -229,6 +248,11 @@ def _connect(path: str, flags: int = 0) -> apsw.Connection:
         from pathlib import Path
 
         return apsw.Connection(Path(path).as_uri(), flags | apsw.SQLITE_OPEN_URI)
+
+
+def place_name(name: str) -> str:
+    """A worktree's path or a branch, in a form that SQLite takes even if it is not UTF-8."""
+    return name.encode("utf-8", "backslashreplace").decode()
 
 
 def _untold(levels: "Sequence[str]", told: int) -> str:

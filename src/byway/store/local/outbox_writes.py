@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from byway.store.local.outbox import Outbox
+from byway.store.local.sessions import ENDED
 from byway.store.query import column_text
 
 #: Ends the version of a message that overrules a go-ahead which its agent has heard.
@@ -13,7 +14,11 @@ REVISE = " revise"
 
 
 class Message(NamedTuple):
-    """An empty session stands for whichever comes next."""
+    """An empty session stands for whichever comes next.
+
+    `changed_in` is the worktree whose files changed. Another session may take a message with
+    `only_on` only on that branch, or in that worktree.
+    """
 
     item: str
     session: str
@@ -22,6 +27,8 @@ class Message(NamedTuple):
     text: str
     urgency: int
     inheritable: bool
+    changed_in: str = ""
+    only_on: str = ""
 
 
 def given_go_ahead(outbox: Outbox, identifier: str) -> dict[tuple[str, str], str]:
@@ -44,10 +51,19 @@ def asked_to_revise(outbox: Outbox, identifier: str) -> dict[tuple[str, str], st
     return {(session, subagent): version for session, subagent, version in rows}
 
 
+def agents_in(outbox: Outbox, worktree: str, since: float) -> list[tuple[str, str]]:
+    """Those that have worked there from that moment or before, and have not said that they end."""
+    sql = "SELECT session, subagent FROM agents WHERE worktree = ? AND arrived <= ? AND state != ?"
+    return outbox.rows(sql, worktree, since, ENDED)
+
+
 def set_messages(outbox: Outbox, identifier: str, messages: list[Message], filed: float) -> None:
     outbox.rows("DELETE FROM messages WHERE item = ? AND NOT delivered", identifier)
     outbox.write_many(
-        "INSERT INTO messages VALUES (?, ?, ?, ?, ?, ?, ?, ?, 0) ON CONFLICT DO UPDATE SET "
+        f"INSERT INTO messages ({', '.join(Message._fields)}, filed, delivered) "
+        "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0) ON CONFLICT DO UPDATE SET "
+        "changed_in = excluded.changed_in, only_on = excluded.only_on, "
+        "inheritable = excluded.inheritable, "
         "version = excluded.version, text = excluded.text, urgency = excluded.urgency, "
         "delivered = 0 WHERE version != excluded.version",
         [(*message, filed) for message in messages],
