@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from byway.core import items, lifecycle, redaction, shown
+from byway.core import items, lifecycle, news, redaction, shown
 from byway.core.actors import SYSTEM
 from byway.core.clock import parse_time, stamp
 from byway.core.errors import InvalidInput
 from byway.inbox.desk import Desk
+from byway.project.options.queue import BLOCKING_TYPES
 
 if TYPE_CHECKING:
     from byway.core.record import AuditEntry, Status, Suggestion
@@ -46,6 +47,11 @@ def write(desk: Desk, record: Suggestion, action: str, /, **details: Any) -> Non
     desk.store.save(record)
     desk.store.append(record["suggestion_id"], entry)
     events.append(_event(record, entry))
+    types = (
+        desk.project.settings.get_or_default(BLOCKING_TYPES) if record["priority"] == "P0" else ()
+    )
+    if kind := news.kind_of(record, entry, blocks=record["type"] in types):
+        events[-1]["news"] = kind
 
 
 def move(

@@ -9,6 +9,7 @@ from byway.inbox.delivery import bell
 from byway.inbox.desk import Desk
 from byway.inbox.identity import identify
 from byway.project.locate import FOLDER_OUTSIDE_GIT
+from byway.project.options.notify import URLS
 from byway.project.project import Project
 from byway.store.opening import open_store
 from byway.store.store import Store
@@ -41,3 +42,8 @@ def _announce(desk: Desk, events: list[dict[str, Any]]) -> None:
 
         dispatch.pass_on(desk, events)
     bell.ring(desk.project.home)
+    news = [(event["suggestion_id"], event["news"]) for event in events if "news" in event]
+    if bool(news) and desk.project.settings.get_or_default(URLS):
+        from byway.inbox.delivery import unsent
+
+        unsent.add(desk.project, news)

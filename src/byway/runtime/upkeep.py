@@ -13,6 +13,7 @@ from byway.inbox.desk import Desk
 from byway.project import register
 from byway.project.files import names_in
 from byway.project.locate import STORE_WENT_BACK
+from byway.project.options.notify import URLS
 from byway.store.local import spool
 
 _PATIENCE = 0.5
@@ -48,6 +49,7 @@ def run(desk: Desk) -> None:
     from byway.inbox.review import expiry
 
     make_known(desk)
+    _resume_notifications(desk)
     with desk.store.impatient(_PATIENCE), contextlib.suppress(StoreUnavailable):
         replay_spool(desk)
         _recover_applied_edits(desk)
@@ -72,6 +74,15 @@ def replay_spool(desk: Desk) -> None:
         from byway.inbox.filing.replay import replay
 
         replay(desk, waiting)
+
+
+def _resume_notifications(desk: Desk) -> None:
+    """A sandbox, or a restart, may have ended the process that was to send them."""
+    if os.path.isdir(desk.project.home / "notify") and not desk.project.is_foreign():
+        from byway.inbox.delivery import unsent
+
+        if desk.project.settings.get_or_default(URLS) and unsent.waiting(desk.project):
+            unsent.start_sender(desk.project)
 
 
 def _recover_applied_edits(desk: Desk) -> None:

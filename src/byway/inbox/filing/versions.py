@@ -41,7 +41,7 @@ def take(desk: Desk, record: Suggestion, reference: str) -> tuple[Suggestion, Ou
     if "worktree" in given:
         metadata.pop("branch", None)
     metadata |= {name: given[name] for name in ("worktree", "branch", "private") if name in given}
-    replace(desk, item, content, note)
+    replace(desk, item, content, note, requested=items.awaits_revision(item) or None)
     return item, "revised"
 
 
