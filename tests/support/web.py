@@ -9,6 +9,8 @@ import pytest
 
 from byway.core.actors import PERSON
 from byway.project.project import Project
+from byway.runtime.pool import DeskPool
+from byway.runtime.projects import Projects
 from byway.web import server
 from byway.web.app import create_app
 from byway.web.local import LocalAccess, local_site
@@ -17,11 +19,13 @@ from byway.web.local import LocalAccess, local_site
 class Served:
     """`api` sends the token; `anonymous` sends nothing. `adapt` may replace parts of the site."""
 
-    def __init__(self, root, actor=PERSON, adapt=lambda site: site):
+    def __init__(self, root, actor=PERSON, adapt=lambda site: site, *, everything=False):
         self._project = root if isinstance(root, Project) else Project.find(root)
         self._adapt = adapt
         self._stack = contextlib.ExitStack()
-        self.access = LocalAccess(self._project, actor)
+        pool = self._stack.enter_context(contextlib.closing(DeskPool()))
+        projects = Projects(self._project, pool) if everything else None
+        self.access = LocalAccess(self._project, actor, projects)
 
     def __enter__(self):
         enter = self._stack.enter_context

@@ -103,7 +103,7 @@ class Projects:
 
         with self._opened(entries, actor) as view:
             states = dict(view.each(state))
-        problems = {trouble.id: " ".join(str(trouble.error).split()) for trouble in view.troubles}
+        problems = {trouble.id: trouble.problem for trouble in view.troubles}
         return [
             {
                 "id": entry.id,

@@ -23,18 +23,29 @@ Report = Callable[[dict[str, Any]], None]
 
 @dataclass
 class Call:
-    """`report` sends a line of progress to a caller that asked for a stream."""
+    """`report` sends a line of progress to a caller that asked for a stream.
+
+    `view` is the one project, or for an endpoint that `spans`, perhaps all of the caller's. Then
+    `project` is empty, and `desk` is that of the server's own folder, which may be no project.
+    """
 
     request: Request
     caller: Caller
     project: str
     desk: Desk
+    view: Overview
     content: bytes
     report: Report
 
     @property
-    def view(self) -> Overview:
-        return Overview.of(self.desk)
+    def has_choice(self) -> bool:
+        """Whether the caller chooses among projects."""
+        return self.caller.sees_all or len(self.caller.projects) > 1
+
+    @property
+    def in_checkout(self) -> bool:
+        """Whether there is one project whose files can be read."""
+        return self.desk.has_checkout and not self.view.merged
 
     def query(self, shape: type[T]) -> T:
         """The query string as a struct. A repeated parameter is a comma list."""
@@ -60,7 +71,7 @@ class Call:
 
     def url(self, path: str, **query: object) -> str:
         """A link that stays in this project. Empty parameters are left out."""
-        if len(self.caller.projects) > 1:
+        if self.has_choice:
             query = {"project": self.project, **query}
         text = urlencode({name: value for name, value in query.items() if value}, errors="replace")
         return f"{path}?{text}" if text else path

@@ -11,6 +11,7 @@ from byway.core.text import shorten
 from byway.inbox import lookup
 from byway.inbox.desk import Desk
 from byway.inbox.memory import mutes, similar
+from byway.inbox.review.overview import Found, Member, Overview, records_of
 from byway.inbox.staleness.origin import Origins
 from byway.web.type_styles import Look, look_of
 from byway.web.wording import status_word
@@ -27,6 +28,8 @@ class Card(NamedTuple):
     digest: str
     last_snooze: bool
     origin: str
+    project: str = ""
+    project_id: str = ""
 
 
 class Event(NamedTuple):
@@ -52,13 +55,24 @@ def card_of(desk: Desk, record: Suggestion, alike: Sequence[Similar], origins: O
     )
 
 
-def cards_of(desk: Desk, records: Sequence[Suggestion], *, compare: bool) -> list[Card]:
+def cards_of(view: Overview, found: Sequence[Found], *, compare: bool) -> list[Card]:
     """`compare` looks for the rejected items that each open one resembles."""
-    asked = [record for record in records if compare and record["status"] in lifecycle.OPEN]
-    found = similar.to_each(desk, asked) if asked else []
-    alike = {record["suggestion_id"]: others for record, others in zip(asked, found, strict=True)}
-    origins = Origins(desk)
-    return [card_of(desk, r, alike.get(r["suggestion_id"], ()), origins) for r in records]
+
+    def own(member: Member) -> list[Card]:
+        desk, records = member.desk, records_of(member, found)
+        asked = [record for record in records if compare and record["status"] in lifecycle.OPEN]
+        asked = asked if asked and lookup.counts_by_status(desk)["rejected"] else []
+        matches = similar.to_each(desk, asked) if asked else []
+        alike = {r["suggestion_id"]: others for r, others in zip(asked, matches, strict=True)}
+        origins, name = Origins(desk), member.name if view.merged else ""
+        cards = [card_of(desk, r, alike.get(r["suggestion_id"], ()), origins) for r in records]
+        return [card._replace(project=name, project_id=member.id) for card in cards]
+
+    made = {
+        (it.project_id, it.record["suggestion_id"]): it for cards in view.each(own) for it in cards
+    }
+    keys = [(member.id, record["suggestion_id"]) for member, record in found]
+    return [made[key] for key in keys if key in made]
 
 
 def event_of(entry: AuditEntry) -> Event:

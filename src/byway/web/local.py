@@ -1,18 +1,22 @@
-"""The site for one person's checkout: a one-use login link, one token and a pool of stores."""
+"""The site for one person's checkouts: a one-use login link, one token and a pool of stores."""
 
 import contextlib
 import hashlib
 import secrets
 import threading
 from collections.abc import Iterator
+from dataclasses import replace
 
 from byway.core.actors import Actor, require_person
 from byway.core.errors import InvalidInput
 from byway.inbox.desk import Desk
 from byway.inbox.identity import named
+from byway.project import register
 from byway.project.options.web import TOKEN
 from byway.project.project import Project
+from byway.runtime import reach
 from byway.runtime.pool import DeskPool
+from byway.runtime.projects import Projects
 from byway.web.site import Caller, Site
 
 _SHORTEST_TOKEN = 16
@@ -23,10 +27,11 @@ class LocalAccess:
 
     hint = "Open the link that `byway serve` printed, or use the API token printed below it."
 
-    def __init__(self, project: Project, actor: Actor) -> None:
+    def __init__(self, project: Project, actor: Actor, projects: Projects | None = None) -> None:
         self.token = _fixed_token(project) or _new_secret()
         self._project = project
-        self._caller = Caller(actor, {project.id: project.root.name})
+        self._actor = actor
+        self.projects = projects
         self._codes: set[bytes] = set()
         self._sessions: set[bytes] = set()
         self._lock = threading.Lock()
@@ -40,9 +45,9 @@ class LocalAccess:
         if _digest(token) != _digest(self.token):
             return None
         if acting_as is None:
-            return self._caller
-        require_person(self._caller.actor, "act under another name")
-        return self._caller._replace(actor=named(self._project, acting_as))
+            return self._caller(self._actor)
+        require_person(self._actor, "act under another name")
+        return self._caller(named(self._project, acting_as))
 
     def sign_in(self, secret: str, cookie: str) -> bool:
         with self._lock:
@@ -56,17 +61,28 @@ class LocalAccess:
         self._sessions.discard(_digest(cookie))
 
     def session(self, cookie: str) -> Caller | None:
-        return self._caller if _digest(cookie) in self._sessions else None
+        return self._caller(self._actor) if _digest(cookie) in self._sessions else None
+
+    def _caller(self, actor: Actor) -> Caller:
+        if self.projects is None:
+            return Caller(actor, {self._project.id: self._project.root.name})
+        reaches, here = reach.may_reach(self._project, actor), str(self._project.root)
+        seen = {it.id: it.name for it in self.projects.known() if reaches or it.root == here}
+        return Caller(actor, seen, reach.sees_all(actor))
 
 
 @contextlib.contextmanager
 def local_site(project: Project, access: LocalAccess) -> Iterator[Site]:
-    def open_desk(actor: Actor, _: str) -> contextlib.AbstractContextManager[Desk]:
+    def open_desk(actor: Actor, chosen: str) -> contextlib.AbstractContextManager[Desk]:
+        if access.projects and chosen:
+            return access.projects.desk(
+                register.choose(access.projects.known(), [chosen])[0], actor
+            )
         # Found afresh, since `byway migrate` may have moved the store.
         return desks.open(Project.find(project.root, project.environ), actor)
 
     with contextlib.closing(DeskPool()) as desks:
-        yield Site.configured(project, access, open_desk)
+        yield replace(Site.configured(project, access, open_desk), projects=access.projects)
 
 
 def _fixed_token(project: Project) -> str:

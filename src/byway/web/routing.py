@@ -5,7 +5,7 @@ import contextlib
 import functools
 import importlib
 import pkgutil
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, TypeVar, get_type_hints
 
@@ -17,6 +17,8 @@ from starlette.routing import Route
 
 from byway.core.errors import InvalidInput, NotFound, NotPermitted
 from byway.inbox import lookup
+from byway.inbox.desk import Desk
+from byway.inbox.review.overview import Overview
 from byway.runtime import upkeep
 from byway.web.call import Call, Report
 from byway.web.problems import describe, error_response, json_response, json_text
@@ -37,6 +39,8 @@ class Endpoint:
 
     After the call come the parts of the path, then `query` and `body` as structs. A handler that
     checks its own body names the type in `takes`. It returns a response, or a value for JSON.
+    It works on one project: the one named, or else that of the item `{id}`. Only a handler that
+    `spans` projects has to know of others, which it finds in `call.view`.
     """
 
     method: str
@@ -46,6 +50,7 @@ class Endpoint:
     streams: bool = False
     files: bool = False
     needs_checkout: bool = False
+    spans: bool = False
 
     @functools.cached_property
     def types(self) -> dict[str, Any]:
@@ -98,13 +103,9 @@ def _route(site: Site, path: str, methods: dict[str, Endpoint]) -> Route:
         content = await request.body()
 
         def work(report: Report) -> Any:
-            caller: Caller = request.state.caller
-            project = _project_of_item(site, request) or chosen_project(request, caller)
-            with (
-                site.open_desk(caller.actor, project) as desk,
-                upkeep.around(desk, quick=endpoint.files),
-            ):
-                return endpoint.answer(Call(request, caller, project, desk, content, report))
+            with _opened(site, request, endpoint) as (project, desk, view):
+                caller = request.state.caller
+                return endpoint.answer(Call(request, caller, project, desk, view, content, report))
 
         if endpoint.streams and NDJSON in request.headers.get("accept", ""):
             return StreamingResponse(stream(work), media_type=NDJSON)
@@ -117,10 +118,30 @@ def _route(site: Site, path: str, methods: dict[str, Endpoint]) -> Route:
     return Route(path, respond, methods=list(methods))
 
 
+@contextlib.contextmanager
+def _opened(
+    site: Site, request: Request, endpoint: Endpoint
+) -> Iterator[tuple[str, Desk, Overview]]:
+    caller: Caller = request.state.caller
+    named = request.query_params.get("project")
+    if site.projects and caller.sees_all and endpoint.spans and not named:
+        with site.open_desk(caller.actor, "") as desk, site.projects.overview(caller.actor) as view:
+            yield "", desk, view
+        return
+    project = _project_of_item(site, request)
+    if site.projects and not (project or named) and len(caller.projects) > 1:
+        raise InvalidInput("This is about one project.", "Name it with ?project=NAME.")
+    project = project or chosen_project(request, caller)
+    with site.open_desk(caller.actor, project) as desk, upkeep.around(desk, quick=endpoint.files):
+        yield project, desk, Overview.of(desk)
+
+
 def _project_of_item(site: Site, request: Request) -> str | None:
     """A link to an item need not name its project, as its sender may have only the one."""
     caller, item = request.state.caller, request.path_params.get("id")
     unsettled = len(caller.projects) > 1 and not request.query_params.get("project")
+    if item and unsettled and site.projects:
+        return site.projects.holder(caller.actor, item).id
     if not (item and unsettled and request.method in ("GET", "HEAD")):
         return None
     holders = []
@@ -138,6 +159,8 @@ def chosen_project(request: Request, caller: Caller) -> str:
     if not asked and len(caller.projects) > 1 and request.method not in ("GET", "HEAD"):
         raise InvalidInput("You can see several projects.", "Name one with ?project=ID.")
     project = asked or next(iter(caller.projects), "")
+    if project not in caller.projects and list(caller.projects.values()).count(project) == 1:
+        project = next(key for key, name in caller.projects.items() if name == project)
     if project not in caller.projects:
         raise NotFound("You can see no such project.", "GET /api/projects lists yours.")
     return project

@@ -14,8 +14,10 @@ import uvicorn
 from starlette.types import ASGIApp
 
 from byway.core.errors import InvalidInput, Refused
+from byway.core.text import plural
 from byway.inbox.desk import Desk
 from byway.project.options.web import PORT, TOKEN
+from byway.runtime.projects import Projects
 from byway.web.api.running import stops
 from byway.web.app import create_app
 from byway.web.local import LocalAccess, local_site
@@ -26,17 +28,23 @@ _HIGHEST_PORT = 65535
 
 
 def serve(
-    desk: Desk, say: Callable[[str], None], *, port: int | None = None, browser: bool = True
+    desk: Desk,
+    say: Callable[[str], None],
+    *,
+    port: int | None = None,
+    browser: bool = True,
+    projects: Projects | None = None,
 ) -> None:
-    """Serve one checkout's inbox until interrupted. Without a port, a busy default is skipped."""
+    """Serve the desk's inbox, or `projects`, until interrupted. A busy default port is skipped."""
     project = desk.project
-    access = LocalAccess(project, desk.actor)
+    access = LocalAccess(project, desk.actor, projects)
+    served = plural(len(projects.known()), "project") if projects else project.root.name
     with _local_socket(port, project.settings.get(PORT)) as listener:
         link = f"http://{LOOPBACK}:{listener.getsockname()[1]}/login?code={access.new_code()}"
         token = f"the setting {TOKEN.name}" if project.settings.get(TOKEN) else access.token
         with local_site(project, access) as site:
             app = create_app(site)
-            say(f"Byway is serving {project.root.name}. Ctrl-C stops it.\n")
+            say(f"Byway is serving {served}. Ctrl-C stops it.\n")
             say(f"  Sign in (works once)  {link}\n  API token             {token}\n")
             if not desk.actor.is_person:
                 say(f"The page acts as {desk.actor.name}. To decide: byway --as user serve\n")

@@ -9,6 +9,7 @@ from byway.core.actors import Actor
 from byway.inbox.desk import Desk
 from byway.project.options.web import ALLOWED_HOSTS, MAX_BODY
 from byway.project.project import Project
+from byway.runtime.projects import Projects
 
 LOOPBACK_HOSTS = ("127.0.0.1", "localhost", "::1")
 #: From an actor and a project that they may see, a desk that no other thread uses meanwhile.
@@ -16,10 +17,14 @@ OpenDesk = Callable[[Actor, str], AbstractContextManager[Desk]]
 
 
 class Caller(NamedTuple):
-    """`projects` maps the id of each project that the caller may see to its name."""
+    """`projects` maps the id of each project that the caller may see to its name.
+
+    One who `sees_all` gets them as one inbox, unless a request names one.
+    """
 
     actor: Actor
     projects: Mapping[str, str]
+    sees_all: bool = False
 
 
 class Access(Protocol):
@@ -41,12 +46,16 @@ class Access(Protocol):
 
 @dataclass(frozen=True)
 class Site:
-    """Where its desks have no checkout, a server reads no project files and runs nothing."""
+    """Where its desks have no checkout, a server reads no project files and runs nothing.
+
+    `projects` are those of a person who serves several of their own.
+    """
 
     access: Access
     open_desk: OpenDesk
     hosts: Sequence[str]
     max_body: int
+    projects: Projects | None = None
 
     @classmethod
     def configured(cls, project: Project, access: Access, desks: OpenDesk, *hosts: str) -> "Site":

@@ -10,7 +10,7 @@ from byway.core.errors import BywayError, InvalidInput, NotFound, from_system
 from byway.core.text import one_line
 from byway.inbox import lookup
 from byway.inbox.desk import Desk
-from byway.inbox.review import listing
+from byway.inbox.review import listing, order
 from byway.store.query import Query, narrowing
 
 if TYPE_CHECKING:
@@ -46,8 +46,12 @@ class Trouble(NamedTuple):
     name: str
     error: BywayError
 
+    @property
+    def problem(self) -> str:
+        return one_line(str(self.error))
+
     def __str__(self) -> str:
-        return f"{self.name} is left out. {one_line(str(self.error))}"
+        return one_line(f"{self.name} is left out. {self.problem}")
 
 
 class Overview:
@@ -95,7 +99,10 @@ class Overview:
         found = [each for own in self.each(best) for each in own]
         if alone or not found:
             return found
-        found.sort(key=lambda it: (it.record["priority"], -it.record["score"]))
+        now = found[0].member.desk.now()
+        keys = dict(self.each(lambda member: (member.id, order.sort_key(member.counted, now))))
+        found = [it for it in found if it.member.id in keys]
+        found.sort(key=lambda it: keys[it.member.id](it.record))
         return found[query.offset : end]
 
     def count(self, query: Query, narrow: Narrow = lambda _, query: query) -> int:

@@ -8,6 +8,7 @@ from byway.core.record import Suggestion
 from byway.core.text import one_line
 from byway.detectors.graph import scaffold_graph
 from byway.detectors.scan import Progress, scan
+from byway.inbox.desk import Desk
 from byway.inbox.memory import mutes
 from byway.inbox.monitoring import analytics
 from byway.web.api.suggestions import Ids
@@ -44,7 +45,7 @@ class ScanResult(TypedDict):
     skipped: dict[str, str]
 
 
-@routes.get("/api/analytics")
+@routes.get("/api/analytics", spans=True)
 def report(call: Call, query: Window) -> analytics.Report:
     """Get acceptance rates, response times and the trend."""
     return analytics.report(call.view, query.days or None)
@@ -53,7 +54,11 @@ def report(call: Call, query: Window) -> analytics.Report:
 @routes.get("/api/mutes")
 def list_mutes(call: Call) -> list[mutes.Mute]:
     """List the muted keys, then the sources that no longer notify."""
-    return [*mutes.listed(call.desk), *mutes.quiet_sources(call.desk)]
+    return mutes_of(call.desk)
+
+
+def mutes_of(desk: Desk) -> list[mutes.Mute]:
+    return [*mutes.listed(desk), *mutes.quiet_sources(desk)]
 
 
 @routes.post("/api/mutes")

@@ -19,7 +19,7 @@ _REFERENCE = "#/components/schemas/{name}"
 _PROJECT = {
     "name": "project",
     "in": "query",
-    "description": "A project's id. Needed only by a caller who can see several.",
+    "description": "A project's id or name. Needed only by a caller who can see several.",
     "schema": {"type": "string"},
 }
 _STREAM = "Lines of `output` or `progress`, then one `result` or `error`."
@@ -31,7 +31,7 @@ _HEALTH = {
 }
 
 
-@routes.get("/openapi.json")
+@routes.get("/openapi.json", spans=True)
 def openapi(call: Call) -> dict[str, Any]:
     """Get this document."""
     return document()

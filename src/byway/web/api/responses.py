@@ -8,6 +8,7 @@ from msgspec import Struct
 from byway.core import shown
 from byway.core.errors import BywayError, InvalidInput
 from byway.core.record import Suggestion
+from byway.inbox.desk import Desk
 from byway.inbox.review import respond
 from byway.inbox.review.modify import modify as change_item
 from byway.inbox.review.revise import request as request_revision
@@ -146,24 +147,27 @@ def done(call: Call, item: str, body: Notes) -> Suggestion:
     return respond.done(call.desk, item, body.notes, expect=body.expect)
 
 
-@routes.post("/api/bulk")
+@routes.post("/api/bulk", spans=True)
 def bulk(call: Call, body: Bulk) -> BulkResult:
     """Make one decision on many suggestions. Each succeeds or is refused by itself."""
-    desk, seen = call.desk, (body.expect or {}).get
+    seen = (body.expect or {}).get
     if body.expect is not None and set(body.expect) != set(body.ids):
         raise InvalidInput("`expect` does not name the same ids as `ids`.", "Give each a digest.")
-    decisions: dict[str, Callable[[str], Suggestion]] = {
-        "accept": lambda name: execute.accept(
+    decisions: dict[str, Callable[[Desk, str], Suggestion]] = {
+        "accept": lambda desk, name: execute.accept(
             desk, name, execute.Approval(expect=seen(name)), notes=body.notes, run=False
         ),
-        "reject": lambda name: respond.reject(desk, name, body.notes, expect=seen(name)),
-        "defer": lambda name: respond.defer(desk, name, body.until, body.notes, expect=seen(name)),
-        "reopen": lambda name: respond.reopen(desk, name, expect=seen(name)),
+        "reject": lambda desk, name: respond.reject(desk, name, body.notes, expect=seen(name)),
+        "defer": lambda desk, name: respond.defer(
+            desk, name, body.until, body.notes, expect=seen(name)
+        ),
+        "reopen": lambda desk, name: respond.reopen(desk, name, expect=seen(name)),
     }
     result: BulkResult = {"changed": [], "refused": []}
     for name in dict.fromkeys(body.ids):
         try:
-            result["changed"].append(decided(decisions[body.decision](name)))
+            desk = call.view.holder(name).desk
+            result["changed"].append(decided(decisions[body.decision](desk, name)))
         except BywayError as error:
             result["refused"].append({"suggestion_id": name, "error": describe(error)[1]})
     return result

@@ -1,16 +1,19 @@
 """Filing, listing and reading suggestions."""
 
-from typing import Annotated, Any, TypedDict
+from typing import Annotated, Any, NotRequired, TypedDict
 
 from msgspec import Meta, Struct
 
 from byway.core.errors import InvalidInput
-from byway.core.record import Draft, Filed, Suggestion
+from byway.core.record import Draft, Filed, Labelled, Suggestion
 from byway.inbox import lookup
+from byway.inbox.desk import Desk
 from byway.inbox.filing import prepare, submit
 from byway.inbox.review import listing
 from byway.inbox.review.filters import build_query, paths_from
+from byway.inbox.review.overview import Found
 from byway.inbox.running.preview import PreviewReport, preview
+from byway.store.query import Query
 from byway.web.call import Call
 from byway.web.routing import ITEM, Routes
 
@@ -31,11 +34,20 @@ class Filters(Struct):
     offset: Annotated[int, Meta(ge=0, le=10**9)] = 0
 
 
+class LeftOut(TypedDict):
+    """A project that cannot be read now."""
+
+    id: str
+    name: str
+    problem: str
+
+
 class Listing(TypedDict):
     """One page, and how many items match in all."""
 
-    items: list[Suggestion]
+    items: list[Labelled]
     total: int
+    left_out: NotRequired[list[LeftOut]]
 
 
 class Question(Struct, forbid_unknown_fields=True):
@@ -52,22 +64,34 @@ class Shown(Struct, forbid_unknown_fields=True):
     ids: Ids
 
 
-@routes.get("/api/suggestions")
+@routes.get("/api/suggestions", spans=True)
 def list_suggestions(call: Call, query: Filters) -> Listing:
     """List suggestions, best first."""
+    found, total = ranked_page(call, query)
+    page: Listing = {"items": call.view.labelled(found), "total": total}
+    return {**page, "left_out": left_out(call)} if call.view.merged else page
+
+
+def ranked_page(call: Call, query: Filters) -> tuple[list[Found], int]:
+    def narrow(desk: Desk, wanted: Query) -> Query:
+        return wanted._replace(files=tuple(paths_from(desk.project, query.file)))
+
     wanted = build_query(
         status=query.status,
         priority=query.priority,
         type=query.type,
         agent=query.agent,
-        files=paths_from(call.desk.project, query.file),
         text=query.q or query.search,
         limit=query.limit,
         offset=query.offset,
     )
-    found = listing.search(call.desk, wanted)
+    found = call.view.search(wanted, narrow)
     is_all = not query.offset and len(found) < query.limit
-    return {"items": found, "total": len(found) if is_all else lookup.count(call.desk, wanted)}
+    return found, len(found) if is_all else call.view.count(wanted, narrow)
+
+
+def left_out(call: Call) -> list[LeftOut]:
+    return [{"id": it.id, "name": it.name, "problem": it.problem} for it in call.view.troubles]
 
 
 @routes.post("/api/suggestions", files=True, takes=Draft | list[Draft])
@@ -101,8 +125,8 @@ def show_preview(call: Call, item: str) -> PreviewReport:
     return preview(call.desk, lookup.find(call.desk, item)).report()
 
 
-@routes.post("/api/shown")
+@routes.post("/api/shown", spans=True)
 def mark_shown(call: Call, body: Shown) -> dict[str, Any]:
     """Report that a person has seen these items, which starts their expiry clock."""
-    listing.mark_shown_by_id(call.desk, body.ids)
+    call.view.each(lambda member: listing.mark_shown_by_id(member.desk, body.ids))
     return {}

@@ -10,10 +10,11 @@ from byway.core import lifecycle
 from byway.core.vocabulary import CATEGORIES, PRIORITIES, STATUSES
 from byway.hosts.table import is_connected
 from byway.inbox import lookup
-from byway.inbox.desk import Desk
 from byway.inbox.monitoring import analytics
 from byway.inbox.review import expiry
-from byway.web.api.suggestions import MOST_AT_ONCE, Filters, list_suggestions
+from byway.inbox.review.overview import Member
+from byway.web.api.feed import cursor_of
+from byway.web.api.suggestions import MOST_AT_ONCE, Filters, ranked_page
 from byway.web.call import Call
 from byway.web.cards import cards_of
 from byway.web.routing import Routes
@@ -50,12 +51,12 @@ class Tab(NamedTuple):
     total: int
 
 
-@routes.get("/")
-@routes.get("/items/{id}")
+@routes.get("/", spans=True)
+@routes.get("/items/{id}", spans=True)
 def inbox(call: Call, item: str = "", *, query: PageFilters) -> Response:
-    opened = item and lookup.find(call.desk, item)["suggestion_id"]
+    opened = item and lookup.find(call.view.holder(item).desk, item)["suggestion_id"]
     # Past a few items the page comes first, and its script fetches the "declined before" marks.
-    compare = lookup.counts_by_status(call.desk).total() <= _COMPARED_AT_ONCE_UP_TO
+    compare = call.view.counts_by_status().total() <= _COMPARED_AT_ONCE_UP_TO
     return call.page(
         "inbox.html",
         opened=opened,
@@ -63,43 +64,46 @@ def inbox(call: Call, item: str = "", *, query: PageFilters) -> Response:
         priorities=PRIORITIES,
         bulk=_BULK if call.desk.actor.may_review else (),
         pulse_days=_PULSE_DAYS,
-        notices=list(_notices(call.desk)),
+        notices=[it for own in call.view.each(lambda it: [*_notices(it)]) for it in own],
         partial=not compare,
         **_list_values(call, query, compare=compare),
     )
 
 
-@routes.get("/parts/list")
+@routes.get("/parts/list", spans=True)
 def ranked_list(call: Call, query: PageFilters) -> Response:
     return call.page("list.html", **_list_values(call, query, compare=True))
 
 
-@routes.get("/parts/pulse")
+@routes.get("/parts/pulse", spans=True)
 def pulse(call: Call) -> Response:
     """Apart from the page, which must not wait for a report on a long history."""
     return call.page("pulse.html", report=analytics.report(call.view, _PULSE_DAYS))
 
 
-def _notices(desk: Desk) -> Iterator[tuple[str, str]]:
+def _notices(member: Member) -> Iterator[tuple[str, str]]:
     """Each with the item that it is about. Word of a run that was cut off ends with its wait."""
+    desk, prefix = member.desk, f"{member.name}: " if member.id else ""
     for notice in dict.fromkeys(lookup.store_notices(desk)):
         record = desk.store.get(notice.partition(":")[0])
         if record is None:
-            yield "", notice
+            yield "", prefix + notice
         elif record["status"] == "accepted":
-            yield record["suggestion_id"], notice
+            yield record["suggestion_id"], prefix + notice
 
 
 def _list_values(call: Call, query: PageFilters, *, compare: bool) -> dict[str, Any]:
-    desk = call.desk
-    last_change = lookup.last_change(desk)  # first, so that the page cannot miss a change
+    view = call.view
+    # First, so that the page cannot miss a change.
+    places = dict(view.each(lambda member: (member.id, lookup.last_change(member.counted))))
     filters = replace(query, limit=PAGE)
-    found = list_suggestions(call, filters)
-    if filters.offset and not found["items"]:
-        filters = replace(filters, offset=max(found["total"] - 1, 0) // PAGE * PAGE)
-        found = list_suggestions(call, filters)
-    counts = lookup.counts_by_status(desk)
-    cards = cards_of(desk, found["items"], compare=compare and counts["rejected"] > 0)
+    found, total = ranked_page(call, filters)
+    if filters.offset and not found:
+        filters = replace(filters, offset=max(total - 1, 0) // PAGE * PAGE)
+        found, total = ranked_page(call, filters)
+    counts = view.counts_by_status()
+    cards = cards_of(view, found, compare=compare)
+    expired = [it for own in view.each(lambda it: expiry.untold(it.counted)) for it in own]
     narrowed = {name: text for name, text in asdict(filters).items() if name in _FILTERS and text}
     shown = [
         card
@@ -109,13 +113,14 @@ def _list_values(call: Call, query: PageFilters, *, compare: bool) -> dict[str, 
     ]
     return {
         "cards": shown,
-        "expired": expiry.untold(desk)[:MOST_AT_ONCE],
+        "expired": expired[:MOST_AT_ONCE],
         "unlisted": len(cards) - len(shown),
-        "unconnected": not cards and desk.has_checkout and not is_connected(desk.project),
-        "total": found["total"],
+        "unconnected": not cards and call.in_checkout and not is_connected(call.desk.project),
+        "total": total,
         "filters": filters,
         "narrowed": narrowed,
-        "last_change": last_change,
+        "last_change": sum(places.values()),
+        "cursor": cursor_of(places),
         "tabs": [
             Tab(name, ",".join(group), sum(counts[status] for status in group))
             for name, group in _TABS.items()

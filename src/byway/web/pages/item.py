@@ -38,9 +38,10 @@ def open_card(call: Call, item: str) -> Response:
     )
     decider = trail.decider(record["audit_trail"])
     origins = Origins(desk)
+    project = call.caller.projects[call.project] if call.caller.sees_all else ""
     return call.page(
         "item.html",
-        card=card_of(desk, record, recalled["similar"], origins),
+        card=card_of(desk, record, recalled["similar"], origins)._replace(project=project),
         where_it_ran=origins.where_it_ran(record),
         shown=shown,
         may=offered(desk.actor, record),

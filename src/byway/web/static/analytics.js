@@ -6,7 +6,7 @@ import { $, showError, toast } from "./ui.js";
 async function lift(button) {
   button.disabled = true;
   try {
-    await post("/api/mutes/lift", { targets: [JSON.parse(button.dataset.lift)] });
+    await post(`/api/mutes/lift?project=${button.dataset.project}`, { targets: [JSON.parse(button.dataset.lift)] });
   } finally {
     await redraw().finally(() => (button.disabled = false));
   }

@@ -2,9 +2,12 @@
 
 const NDJSON = "application/x-ndjson";
 
+/** The page's project, or in a list of all projects, that of the row whose item the path names. */
 function inProject(path) {
   const url = new URL(path, location.origin);
-  const { project } = document.body.dataset;
+  const parts = url.pathname.split("/");
+  const row = [...document.querySelectorAll(".row")].find(({ dataset }) => parts.includes(dataset.id));
+  const project = document.body.dataset.project || row?.dataset.project;
   if (project) url.searchParams.set("project", project);
   return url.pathname + url.search;
 }

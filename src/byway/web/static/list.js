@@ -119,10 +119,17 @@ export async function refresh({ replace = false } = {}) {
   const notes = $$("#list > :not(ol)", fresh);
   $$(":scope > :not(ol)", list).forEach((note) => note.remove());
   list.append(...notes);
-  for (const part of ["#tabs", "#expired", "#pager"]) swap($(part), $(part, fresh));
+  for (const part of ["#tabs", "#left-out", "#expired", "#pager"]) swap($(part), $(part, fresh));
+  addProjects($$("#projects option", fresh));
   afterRendering();
   if (focusedId && !focused.isConnected) focusRow(focusedId, { preventScroll: true });
   if (found) rowOf(id).scrollIntoView({ block: "nearest" });
+}
+
+/** A project that was first used since the page loaded joins the menu. */
+function addProjects(options) {
+  const listed = $$("#project option").map(({ value }) => value);
+  $("#project")?.append(...options.filter(({ value }) => !listed.includes(value)));
 }
 
 function swap(old, fresh) {

@@ -13,12 +13,15 @@ const PULSE_REST = 20; // times as long as the last report took
 const TROUBLE = { not_signed_in: "Signed out", store_unavailable: "Store unavailable" };
 
 let position = Number($("#list").dataset.lastChange);
+let { cursor: place = "", leftOut = "" } = $("#list").dataset; // in a list of all projects
 let refreshed = Date.now();
 let pulse = { wanted: true, notBefore: 0 };
 
 async function catchUp() {
-  const { changes, last } = await get(`/api/changes?after=${position}`);
-  if (last === position && Date.now() - refreshed < AGES_MS) return;
+  const feed = await get(`/api/changes?after=${position}${place && `&cursor=${place}`}`);
+  const { changes, last, cursor: reached = "", left_out: missing = [] } = feed;
+  const absent = missing.map(({ id }) => id).join();
+  if (last === position && reached === place && absent === leftOut && Date.now() - refreshed < AGES_MS) return;
   for (const { suggestion_id: id, entry } of changes) {
     if (entry.action === "created" || entry.details.to === "pending") list.noteArrival(id);
     if (typeof entry.details.to === "string") list.noteStatus(id, entry.details.to);
@@ -32,7 +35,7 @@ async function catchUp() {
     });
   }
   cursor.openFirst();
-  [position, refreshed] = [last, Date.now()];
+  [position, place, leftOut, refreshed] = [last, reached, absent, Date.now()];
 }
 
 async function updatePulse() {

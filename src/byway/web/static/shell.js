@@ -56,7 +56,7 @@ $("#use-keys").onchange = ({ target }) =>
   localStorage.setItem("byway-keys", target.checked ? "on" : "off");
 $("#project")?.addEventListener("change", ({ target }) => {
   const view = $("[data-go][aria-current]")?.pathname ?? "/";
-  location.assign(`${view}?${new URLSearchParams({ project: target.value })}`);
+  location.assign(target.value ? `${view}?${new URLSearchParams({ project: target.value })}` : view);
 });
 onKeys({ "?": () => $("#keys").showModal() });
 for (const link of $$("[data-go]")) onKeys({ [`g ${link.dataset.go}`]: () => link.click() });
