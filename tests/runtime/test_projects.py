@@ -44,7 +44,7 @@ def test_the_order_is_that_of_a_full_sort_on_every_page(tmp_path, outside):
     rng, blocking = random.Random(3), {"a": "security", "b": "feature", "c": "security"}
     for name, category in blocking.items():
         cli = project(tmp_path / name)
-        cli.repo.write(".git/byway/config.toml", f'[gates]\nblocking_types = ["{category}"]\n')
+        cli.repo.write(".git/byway/config.toml", f'[priority]\nblocking_types = ["{category}"]\n')
         with open_desk(cli.root) as desk:
             for batch, hours in enumerate((60, 30, 12, 1)):
                 desk.now = lambda hours=hours: time.time() - hours * HOUR
