@@ -47,6 +47,7 @@ def main() -> None:
         "drift": ["--ctxlint", node_peer("ctxlint"), "--agnix", python_peer("agnix")],
         "mining": ["--ccusage", node_peer("ccusage")],
         "memory": [],
+        "notifications": [],
         "web": [],
         "teams": [],
     }

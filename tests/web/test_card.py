@@ -8,6 +8,7 @@ import pytest
 from byway.project.project import Project
 from byway.store.migrations import v5_search
 from byway.store.opening import open_driver
+from tests.support.hook_driver import Agent
 
 
 def test_an_applied_delete_shows_what_was_deleted(served, cli, repo):
@@ -69,3 +70,36 @@ def test_items_from_an_older_store_become_searchable(cli, store, request, monkey
         [found] = cli("list", "--search", f"make x{n}y", "--json").json
         assert found["suggestion_id"] == item
         assert cli("list", "--search", item[6:], "--json").json == []
+
+
+def both_cards(served, cli, item, *flags):
+    page = re.sub("<.*?>", " ", served.api.get(f"/parts/items/{item}").text)
+    return [" ".join(text.split()) for text in (page, cli("show", item, *flags).stdout)]
+
+
+def test_a_card_leads_with_why_and_where_and_explains_its_rank_on_request(served, cli):
+    item = cli.add(
+        "Escape the search",
+        type="security",
+        effort={"complexity": "very-complex"},
+        rationale={"why": "Anyone can read the table.", "benefits": ["Safety"]},
+        context={"related_files": ["README.md:1"]},
+        action={"file_path": "README.md", "edits": [{"old": "Sample", "new": "Escaped"}]},
+    )["suggestion_id"]
+    for text in both_cards(served, cli, item, "--why"):
+        lead = text.index("Why Anyone can read the table. Where README.md:1 ")
+        assert lead < min(text.index("Safety"), text.index("Escaped"))
+        assert "earns P3, but a security item is at least P1." in text
+    assert "confidence" not in cli("show", item).stdout
+    cli("modify", item, "--priority", "P0")
+    standing = cli.show(item)["standing"]
+    assert (standing["blocking"], standing["level"]) == (True, "P0, as set by user.")
+    assert all("Blocking" in text for text in both_cards(served, cli, item))
+
+
+def test_a_questions_card_says_whether_its_asker_is_still_there(served, cli):
+    agent = Agent(cli, "one")
+    item = agent.ask()
+    assert all("Its session goes on" in text for text in both_cards(served, cli, item))
+    agent.event("SessionEnd")
+    assert all("Its session has ended" in text for text in both_cards(served, cli, item))

@@ -11,22 +11,27 @@ from byway.core import exchange, items, lifecycle, priority, runs, trail
 from byway.core.actors import signature
 from byway.core.clock import local_text, parse_time, span_text
 from byway.core.record import AuditEntry, Suggestion
-from byway.core.text import one_line, printable, shorten
+from byway.core.text import first_few, one_line, printable, shorten
+from byway.inbox.desk import Desk
 from byway.inbox.memory import mutes, recall
+from byway.inbox.review import order
 from byway.inbox.running.preview import Preview
 
+_PLACES = 50
 _OUTPUT_LINES = 30
 _TRAIL_ENTRIES = 20
 
 
 def print_card(
-    out: Console, shown: Preview, memory: recall.Recollection, now: float, *, full: bool = False
+    out: Console, desk: Desk, shown: Preview, *, full: bool = False, why: bool = False
 ) -> None:
-    """`full` adds the score's arithmetic, what was learned, the runs and the history."""
-    record = shown.record
+    """`full` adds the runs and the history. `why` adds the arithmetic and what was learned."""
+    record, now = shown.record, desk.now()
+    memory, standing = recall.about(desk, record), order.standing(desk, record)
     level = record["priority"]
     heading = (f" {level} ", f"bold reverse {LEVEL_COLOURS[level]}")
-    out.print(Text.assemble(heading, " ", (one_line(record["title"]), "bold")))
+    blocking = ("Blocking: " if standing["blocking"] else "", "bold red")
+    out.print(Text.assemble(heading, " ", blocking, (one_line(record["title"]), "bold")))
     out.print(Text(" · ".join(_byline(record, now)), "dim"))
     if shown.origin:
         out.print(Text(one_line(f"Filed {shown.origin}"), "cyan"))
@@ -39,10 +44,13 @@ def print_card(
             sentence = recall.declined_sentence(memory, other)
             out.print(Text(one_line(shorten(sentence, 400)), "yellow"))
             out.print(Text(f"  {other['suggestion_id']}  {one_line(other['title'])}", "dim"))
-    facts = _case(record) | _decision(record) | _remembered(record, memory)
+    facts = _lead(record, standing) | _case(record) | _decision(record)
+    facts |= _remembered(record, memory)
     if full:
         del facts["Last run"]  # every run follows
+    if why:
         facts["Score"] = _arithmetic(record, now)
+        facts["Level"], facts["Place"] = standing["level"], standing["place"]
         facts["Learned"] = "\n".join(recall.learned_sentences(memory))
     if rows := [(label, text) for label, text in facts.items() if text]:
         out.print()
@@ -69,23 +77,32 @@ def _byline(record: Suggestion, now: float) -> list[str]:
     return [one_line(part) for part in parts]
 
 
-def _case(record: Suggestion) -> dict[str, str | None]:
-    action, metadata, rationale = record["action"], record["metadata"], record.get("rationale", {})
+def _lead(record: Suggestion, standing: order.Standing) -> dict[str, str | None]:
+    """What is asked, why, where, and who holds it."""
+    action, metadata = record["action"], record["metadata"]
     question, options = action.get("question", ""), action.get("options", [])
-    saving = metadata.get("estimated_saving")
     return {
         "Question": "" if question in record["description"] else question,
         "Options": "\n".join(f"{number}. {text}" for number, text in enumerate(options, 1)),
         "Assuming": action.get("assumption"),
-        "Why": rationale.get("why"),
+        "Why": record.get("rationale", {}).get("why"),
+        "Where": first_few(items.places(record), _PLACES),
+        "Asker": order.ASKER.get(standing["asker_working"]),
+        "With": record.get("holder"),
+        "For": metadata.get("assigned_to") or action.get("agent") or action.get("workflow"),
+    }
+
+
+def _case(record: Suggestion) -> dict[str, str | None]:
+    metadata, rationale = record["metadata"], record.get("rationale", {})
+    saving = metadata.get("estimated_saving")
+    return {
         "Evidence": "\n".join(items.further_evidence(record)),
         "Benefits": "\n".join(rationale.get("benefits", [])),
         "If ignored": "\n".join(rationale.get("risks_of_inaction", [])),
         "Other ways": "\n".join(way["description"] for way in rationale.get("alternatives", [])),
         "Saves": "about {amount:,.0f} {unit}: {arithmetic}".format_map(saving) if saving else None,
-        "Files": "" if items.effect(action) == "files" else ", ".join(items.files(record)),
         "Waits for": ", ".join(record["context"].get("prerequisites", [])),
-        "For": metadata.get("assigned_to") or action.get("agent") or action.get("workflow"),
         "New since": metadata.get("what_changed"),
         "Stale": metadata.get("stale"),
     }
@@ -98,7 +115,6 @@ def _decision(record: Suggestion) -> dict[str, str | None]:
     if notes == record["metadata"].get("muted"):
         notes = None
     return {
-        "With": record.get("holder"),
         "Answer": response.get("answer"),
         "Reason" if record["status"] == "rejected" else "Notes": notes,
         "Back on": local_text(until) if until else None,

@@ -18,7 +18,6 @@ from byway.core.errors import BywayError, ContentChanged
 from byway.core.record import Destination, Suggestion
 from byway.core.text import one_line
 from byway.inbox.desk import Desk
-from byway.inbox.memory import recall
 from byway.inbox.publishing import proposal, publish, undo
 from byway.inbox.review import listing, respond, revise
 from byway.inbox.review.overview import Narrow, Overview
@@ -96,7 +95,7 @@ class Walk:
         if self._view.merged:
             progress.append(f"  {one_line(self._members[self._position].name)}", "not dim bold")
         self._out.rule(progress, style="dim", align="left")
-        print_card(self._out, shown, recall.about(self._desk, record), self._desk.now())
+        print_card(self._out, self._desk, shown)
         listing.mark_shown(self._desk, [record])
         if sys.stdin.isatty() and not self._out.is_terminal:
             self._position += 1  # the cards are going to a file or a pager

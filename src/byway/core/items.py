@@ -101,12 +101,19 @@ def files(record: Suggestion) -> list[str]:
         action.get("file_path", ""),
         *(edit.get("file_path", "") for edit in action.get("edits", ())),
         *(patch_paths.named_in(action["patch"]) if action.get("patch") else ()),
-        *(_without_line(path) for path in record["context"].get("related_files", ())),
+        *(without_line(path) for path in record["context"].get("related_files", ())),
     ]
     return [path for path in dict.fromkeys(named) if path]
 
 
-def _without_line(path: str) -> str:
+def places(record: Suggestion) -> list[str]:
+    """Its files, with the line numbers that it gives."""
+    given = record["context"].get("related_files", ())
+    with_lines = {without_line(place) for place in given}
+    return [*dict.fromkeys(given), *(path for path in files(record) if path not in with_lines)]
+
+
+def without_line(path: str) -> str:
     return re.sub(f"{LINE_SUFFIX}$", "", path) if path[-1:].isdigit() else path
 
 

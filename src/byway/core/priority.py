@@ -75,10 +75,19 @@ def score(record: Suggestion, now: float) -> float:
 
 def level(record: Suggestion, thresholds: Mapping[str, float] = THRESHOLDS) -> Priority:
     """The level that a freshly filed item earns."""
+    earned = level_by_score(record, thresholds)
+    return "P1" if earned > "P1" and has_floor(record) else earned
+
+
+def has_floor(record: Suggestion) -> bool:
+    return items.is_question(record) or record["type"] in SERIOUS
+
+
+def level_by_score(record: Suggestion, thresholds: Mapping[str, float]) -> Priority:
     fresh = record["metadata"].get("priority_score", 0.0)
     if fresh >= thresholds["P0"]:
         return "P0"
-    if fresh >= thresholds["P1"] or items.is_question(record) or record["type"] in SERIOUS:
+    if fresh >= thresholds["P1"]:
         return "P1"
     return "P2" if fresh >= thresholds["P2"] else "P3"
 

@@ -74,7 +74,7 @@ def test_thresholds_are_settings_and_the_mark_shows(repo, cli, fresh, decide):
     repo.write("byway.toml", "[memory]\nmin_decisions = 3\nquiet_below = 0.25\n")
     assert "(quiet)" in cli("list").stdout
     assert "quiet" in cli("analytics").stdout
-    card = cli("show", identifier).stdout
+    card = cli("show", identifier, "--why").stdout
     assert "It does not notify" in card
     assert "The agent noisy: 0 of 3 accepted (smoothed, 20%)." in card
     assert "confidence 0.5 × weight 1" in card

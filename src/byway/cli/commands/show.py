@@ -8,30 +8,32 @@ from byway.core import lifecycle
 from byway.core.text import one_line
 from byway.inbox.desk import Desk
 from byway.inbox.memory import recall
-from byway.inbox.review import listing
+from byway.inbox.review import listing, order
 from byway.inbox.running.preview import Preview, preview
 from byway.inbox.running.recovery import applied
 
 
 @click.command()
 @ids_argument
+@click.option("--why", is_flag=True, help="Also explain its score, level and place in the list.")
 @json_option
-def command(references: tuple[str, ...], as_json: bool) -> None:
-    """Show suggestions in full: the case, the exact change, the score and the history."""
+def command(references: tuple[str, ...], why: bool, as_json: bool) -> None:
+    """Show suggestions in full: the case, the exact change and the history."""
     desks = [(invocation().desk_of(reference), reference) for reference in references]
     previews = [(desk, preview(desk, listing.get(desk, reference))) for desk, reference in desks]
     if as_json:
         found = [with_project(desk, _report(desk, shown)) for desk, shown in previews]
         emit_json(found if len(found) > 1 else found[0])
     else:
-        _print(previews)
+        _print(previews, why)
         for desk, shown in previews:
             listing.mark_shown(desk, [shown.record])
 
 
 def _report(desk: Desk, shown: Preview) -> dict[str, object]:
     memory = recall.about(desk, shown.record)
-    return {**shown.record, "digest": shown.digest, "preview": shown.report(), "memory": memory}
+    report = {**shown.record, "digest": shown.digest, "preview": shown.report(), "memory": memory}
+    return {**report, "standing": order.standing(desk, shown.record)}
 
 
 def _ways_to_run(shown: Preview) -> list[str]:
@@ -47,7 +49,7 @@ def _ways_to_run(shown: Preview) -> list[str]:
     return hints if record["status"] in lifecycle.OPEN else []
 
 
-def _print(previews: list[tuple[Desk, Preview]]) -> None:
+def _print(previews: list[tuple[Desk, Preview]], why: bool) -> None:
     from rich.text import Text
 
     from byway.cli.action_view import print_action
@@ -60,7 +62,7 @@ def _print(previews: list[tuple[Desk, Preview]]) -> None:
             out.rule(style="dim")
         if label := invocation().label_of(desk):
             out.print(Text(one_line(f"In {label['name']}: {label['root']}"), "blue"))
-        print_card(out, shown, recall.about(desk, shown.record), desk.now(), full=True)
+        print_card(out, desk, shown, full=True, why=why)
         if plan := applied(desk, shown.record):
             out.print("\nThe change that was made:", style="dim")
             print_action(out, Preview(shown.record, "files", plan))

@@ -5,44 +5,86 @@ from __future__ import annotations
 import contextlib
 from collections.abc import Callable, Iterable
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypedDict
 
-from byway.core import priority
+from byway.core import items, lifecycle, priority
 from byway.core.actors import SYSTEM
 from byway.core.errors import StoreUnavailable
-from byway.inbox import ledger
+from byway.inbox import ledger, lookup
 from byway.inbox.desk import Desk
-from byway.project.options.queue import BLOCKING_TYPES
+from byway.project.options.queue import BLOCKING_TYPES, THRESHOLDS
 from byway.store import ranking
-from byway.store.query import Ahead
+from byway.store.query import Ahead, column_text
 
 if TYPE_CHECKING:
     from byway.core.record import Suggestion
+
+#: For a question's card, by `asker_working`.
+ASKER: dict[bool | None, str] = {
+    True: "Its session goes on, so an answer now can still change the work.",
+    False: "Its session has ended.",
+}
+
+
+class Standing(TypedDict):
+    """`asker_working` is None unless it is a pending question whose session a hook has seen."""
+
+    blocking: bool
+    asker_working: bool | None
+    level: str
+    place: str
 
 
 def ahead(desk: Desk) -> Ahead:
     types = tuple(desk.project.settings.get_or_default(BLOCKING_TYPES))
     askers = desk.store.askers() if desk.has_checkout else ()
-    return Ahead(types, _still_there(desk, askers) if askers else ())
+    working = _goes_on(desk, askers) if askers else {}
+    return Ahead(types, tuple(name for name in working if working[name]))
 
 
-def _still_there(desk: Desk, names: Iterable[str]) -> tuple[str, ...]:
-    """The sessions that a hook here has seen, and that have not ended."""
+def _goes_on(desk: Desk, names: Iterable[str]) -> dict[str, bool]:
+    """Whether each session goes on, for those that a hook here has seen."""
     from byway.project.options.hooks import ABANDONED_AFTER  # most lists do without these
     from byway.store.local.outbox import FILE_NAME, Failure, Outbox
     from byway.store.local.sessions import has_ended
 
-    if (desk.project.home / FILE_NAME).exists():
+    if desk.has_checkout and (desk.project.home / FILE_NAME).exists():
         minutes, now = desk.project.settings.get_or_default(ABANDONED_AFTER), desk.now()
         with contextlib.suppress(Failure), contextlib.closing(Outbox(desk.project.home)) as outbox:
             seen = {name: agents for name in names if (agents := outbox.agents_of(name))}
-            return tuple(name for name in seen if not has_ended(seen[name], now, minutes))
-    return ()
+            return {name: not has_ended(agents, now, minutes) for name, agents in seen.items()}
+    return {}
 
 
 def sort_key(desk: Desk, now: float) -> Callable[[Suggestion], ranking.Key]:
     """Lowest first. Keys from different projects compare, given the same `now`."""
     return partial(ranking.sort_key, ahead=ahead(desk), now=now)
+
+
+def standing(desk: Desk, record: Suggestion) -> Standing:
+    """Why an item is where it is in the list, for its card."""
+    blocking = record["status"] in lifecycle.OPEN and lookup.is_blocking(desk, record)
+    asker = column_text(items.asker(record))
+    working = _goes_on(desk, [asker]).get(asker) if asker else None
+    place = "By its score within its level."
+    if blocking:
+        place = "It is blocking, so it comes before all that is not."
+    elif working:
+        place = "Its agent is still at work, so it comes early in its level."
+    level = _why_this_level(desk, record)
+    return {"blocking": blocking, "asker_working": working, "level": level, "place": place}
+
+
+def _why_this_level(desk: Desk, record: Suggestion) -> str:
+    level, metadata = record["priority"], record["metadata"]
+    if reviewer := metadata.get("ranked_by"):
+        return f"{level}, as set by {reviewer}."
+    earned = priority.level_by_score(record, desk.project.settings.get_or_default(THRESHOLDS))
+    earns = f"Its score when new, {metadata.get('priority_score', 0):.2f}, earns {earned}"
+    if level == "P1" < earned and priority.has_floor(record):
+        kind = "question" if items.is_question(record) else f"{record['type']} item"
+        return f"{earns}, but a {kind} is at least P1."
+    return f"{earns}." if level == earned else f"{earns}, but it keeps {level} from its filing."
 
 
 def raise_serious(desk: Desk) -> None:

@@ -12,7 +12,7 @@ from byway.inbox import claims, lookup
 from byway.inbox.delivery import audience
 from byway.inbox.desk import Desk
 from byway.inbox.memory import recall
-from byway.inbox.review import listing, modify
+from byway.inbox.review import listing, modify, order
 from byway.inbox.running.preview import Preview, preview
 from byway.inbox.running.recovery import applied
 from byway.inbox.staleness.origin import Origins
@@ -52,7 +52,10 @@ def open_card(call: Call, item: str) -> Response:
         differences=exchange.differences(record),
         build_offer=audience.build_offer(desk, record),
         brief=_brief(record),
-        files=items.files(record),
+        places=items.places(record),
+        without_line=items.without_line,
+        standing=order.standing(desk, record),
+        asker_words=order.ASKER,
         evidence=items.further_evidence(record),
         links=[link for page in (decisions, graph) if (link := page.item_link(call, record))],
         recalled=recalled,
