@@ -9,6 +9,7 @@ from collections.abc import Callable, Coroutine, Iterable, Iterator, Mapping, Se
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
+from byway.building import do, work
 from byway.core.analytics import Report
 from byway.core.errors import from_system
 from byway.core.items import ID_PREFIX
@@ -27,7 +28,7 @@ from byway.inbox.publishing.outgoing import OutgoingReport
 from byway.inbox.review import listing, modify, respond, revise
 from byway.inbox.review.filters import Filter, build_query, paths_from, split_list
 from byway.inbox.review.overview import Overview
-from byway.inbox.running import execute
+from byway.inbox.running import execute, runs
 from byway.inbox.running.preview import PreviewReport, preview
 from byway.runtime import reach, upkeep
 from byway.runtime.desks import open_desk
@@ -226,14 +227,30 @@ class Inbox:
         with self._desk_of(id) as desk:
             return undo.undo(desk, id, expect=expect)
 
+    def build(
+        self, id: str, *, background: bool = False, land: bool = False, expect: str | None = None
+    ) -> do.Result:
+        """Have an agent build an open item, as `byway do` does. The change comes back to it."""
+        with self._desk_of(id) as desk:
+            wanted = work.find(desk, id)
+            return do.build(desk, wanted, land=land, in_background=background, expect=expect)
+
+    def stop(self, id: str) -> Suggestion:
+        """Ask an item's build or command to end, wherever it was started."""
+        with self._desk_of(id) as desk:
+            return runs.stop(desk, id)
+
     def reject(self, id: str, reason: str = "", *, expect: str | None = None) -> Suggestion:
         with self._desk_of(id) as desk:
             return respond.reject(desk, id, reason, expect=expect)
 
     def revise(self, id: str, text: str, *, expect: str | None = None) -> Suggestion:
-        """Send an item back to its author, who answers with `add(..., revises=id)`."""
+        """Send an item back to its author, who answers with `add(..., revises=id)`.
+
+        A change that a build made is built again, in the background.
+        """
         with self._desk_of(id) as desk:
-            return revise.request(desk, id, text, expect=expect)
+            return do.again_if_built(desk, revise.request(desk, id, text, expect=expect))
 
     def defer(self, id: str, until: str | None = None, *, expect: str | None = None) -> Suggestion:
         """`until` is an ISO date or time, or a span such as `3d`. The default is a day."""
@@ -360,6 +377,8 @@ class AsyncInbox:
     preview_publish = _in_thread(Inbox.preview_publish)
     publish = _in_thread(Inbox.publish)
     undo = _in_thread(Inbox.undo)
+    build = _in_thread(Inbox.build)
+    stop = _in_thread(Inbox.stop)
     reject = _in_thread(Inbox.reject)
     revise = _in_thread(Inbox.revise)
     defer = _in_thread(Inbox.defer)

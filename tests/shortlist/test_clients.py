@@ -206,9 +206,9 @@ def test_from_a_shortlist_to_a_landed_commit(cli, connect, shop, kind, edit):
     best = cli("suggest", "--n-judges", 1, "--json").json["items"][0]
     client.model.play([edit, "Added a test."])
     result = cli(
-        "do", best["id"], "--json", env={"BYWAY_VERIFY": "test -f tests/test_cart.py"}
+        "do", best["id"], "--land", "--json", env={"BYWAY_VERIFY": "test -f tests/test_cart.py"}
     ).json
-    assert (result["outcome"], shop.read("tests/test_cart.py")) == ("shipped", "pass\n")
+    assert (result["outcome"], shop.read("tests/test_cart.py")) == ("landed", "pass\n")
     assert shop.git("log", "-1", "--format=%s") == "Round the total"
     assert cli.show(best["suggestion_id"])["status"] == "completed"
 
@@ -221,5 +221,5 @@ def test_the_default_builder_has_no_shell_and_stays_in_its_worktree(cli, connect
     best = cli("suggest", "--n-judges", 1, "--json").json["items"][0]
     escape = Call("Write", {"file_path": str(shop.root / "ran"), "content": "x"})
     client.model.play([Claude.shell(f"touch {shop.root / 'ran'}"), escape, "Gave up."])
-    assert "changed nothing" in cli("do", best["id"], expect=1).stderr
+    assert "changed nothing" in cli("do", best["id"], expect=1).stdout
     assert not (shop.root / "ran").exists()

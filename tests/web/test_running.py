@@ -20,7 +20,7 @@ def endless(cli, repo):
 
 
 def test_a_stopped_command_leaves_its_item_accepted(served, endless):
-    assert "running no command" in served.api.post(f"{endless}/stop").text
+    assert "running nothing" in served.api.post(f"{endless}/stop").text
     body = {"confirm": True}
     with served.api.stream("POST", f"{endless}/accept", json=body, headers=STREAM) as reply:
         lines = reply.iter_lines()

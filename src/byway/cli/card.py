@@ -19,6 +19,7 @@ from byway.inbox.running.preview import Preview
 
 _PLACES = 50
 _OUTPUT_LINES = 30
+_PROGRESS_LINES = 8
 _TRAIL_ENTRIES = 20
 
 
@@ -46,6 +47,8 @@ def print_card(
             out.print(Text(f"  {other['suggestion_id']}  {one_line(other['title'])}", "dim"))
     facts = _lead(record, standing) | _case(record) | _decision(record)
     facts |= _remembered(record, memory)
+    if record["status"] in lifecycle.OPEN:
+        facts |= runs.build_facts(record)
     if full:
         del facts["Last run"]  # every run follows
     if why:
@@ -56,7 +59,9 @@ def print_card(
         out.print()
         out.print(_grid(rows))
     _print_exchange(out, record)
-    if record["status"] in lifecycle.OPEN and (shown.runs or shown.effect == "handoff"):
+    if runs.building(record):
+        _print_progress(out, record, now, with_output=not full)
+    elif record["status"] in lifecycle.OPEN and (shown.runs or shown.effect == "handoff"):
         out.print()
         print_action(out, shown)
     if full:
@@ -67,7 +72,7 @@ def _byline(record: Suggestion, now: float) -> list[str]:
     age = span_text(now - parse_time(record["created_at"]))
     parts = [record["suggestion_id"], record["type"], f"{signature(record)}, {age} ago"]
     if record["status"] != "pending":
-        parts.insert(1, record["status"])
+        parts.insert(1, "building" if runs.building(record) else record["status"])
     if items.awaits_revision(record):
         parts.insert(1, "waiting for its author")
     if version := record["metadata"].get("version"):
@@ -171,6 +176,15 @@ def _print_exchange(out: Console, record: Suggestion) -> None:
     for field, lines in exchange.differences(record) if record["status"] in lifecycle.OPEN else ():
         out.print()
         print_diff(out, "\n".join([f"@@ Since the last version: {one_line(field)}", *lines]))
+
+
+def _print_progress(out: Console, record: Suggestion, now: float, *, with_output: bool) -> None:
+    run = record["execution"]
+    age = span_text(now - parse_time(run["started_at"]))
+    out.print()
+    out.print(Text(one_line(f"{runs.summary(run)} {age} ago."), "cyan"))
+    if with_output and (lines := run.get("output", "").splitlines()[-_PROGRESS_LINES:]):
+        out.print(Padding(Text(printable("\n".join(lines)), "dim"), (0, 0, 0, 2), expand=False))
 
 
 def _print_history(out: Console, record: Suggestion) -> None:

@@ -105,7 +105,8 @@ def _refuse_stray_words(references: Sequence[str]) -> None:
 
 def run_fell_short(record: Suggestion) -> bool:
     """Whether its last change was the end of a run that failed, or that someone stopped."""
-    ended = record["audit_trail"][-1]["details"].get("from") == "in-progress"
+    details = record["audit_trail"][-1]["details"]
+    ended = details.get("from") == "in-progress" and "build" not in details
     return ended and (record["status"] == "failed" or "stopped_by" in record["execution"])
 
 
@@ -119,9 +120,17 @@ def failure(record: Suggestion) -> BywayError:
     )
 
 
+def is_with_a_builder(record: Suggestion) -> bool:
+    """A quick build may be over by the time that its start is reported."""
+    return bool(runs.building(record)) or "build" in record["audit_trail"][-1]["details"]
+
+
 def outcome(record: Suggestion) -> tuple[str, str]:
     """One word for what has just happened to the item, and what can follow."""
     identifier = record["suggestion_id"]
+    if is_with_a_builder(record):
+        verb = "Stopping" if "stopped_by" in record.get("execution", {}) else "Building"
+        return verb, f"To follow it: byway show {identifier}"
     verb, hint = record["status"].capitalize(), ""
     changed = record.get("execution", {}).get("files_changed")
     last_action = record["audit_trail"][-1]["action"]
@@ -156,12 +165,13 @@ def outcome(record: Suggestion) -> tuple[str, str]:
 def print_result(desk: Desk, record: Suggestion) -> None:
     verb, hint = outcome(record)
     if reason := audience.build_offer(desk, record):
-        hint = f"{reason} To have it built: byway do {record['suggestion_id']}"
+        offer = f"To have it built: byway do {record['suggestion_id']}"
+        hint = f"{hint}\n{offer}" if record["status"] == "accepted" else f"{reason} {offer}"
     line = f"{click.style(verb, bold=True)} {record['suggestion_id']}  {one_line(record['title'])}"
     if label := invocation().label_of(desk):
         line += f"  (in {one_line(label['name'])})"
     if place := Origins(desk).where_it_ran(record):
         line += f"\n  {one_line(place)}"
-    if hint:
-        line += "\n  " + click.style(one_line(hint), dim=True)
+    for part in hint.split("\n") if reason else filter(None, [hint]):
+        line += "\n  " + click.style(one_line(part), dim=True)
     click.echo(line, color=colour())

@@ -1,28 +1,40 @@
 """The loop behind `byway review`."""
 
+import contextlib
 import sys
+import time
 from collections import Counter
 
 import click
 from rich.text import Text
 
+from byway.building import do
 from byway.cli import editor, publishing
 from byway.cli.approving import show_output
 from byway.cli.card import print_card
 from byway.cli.console import console
-from byway.cli.item_commands import failure, outcome, print_result, run_fell_short
+from byway.cli.item_commands import (
+    failure,
+    is_with_a_builder,
+    outcome,
+    print_result,
+    run_fell_short,
+)
 from byway.cli.messages import report_error
 from byway.core import items, lifecycle, runs
 from byway.core import shown as as_shown
 from byway.core.errors import BywayError, ContentChanged
 from byway.core.record import Destination, Suggestion
 from byway.core.text import one_line
+from byway.inbox import lookup
+from byway.inbox.delivery import audience
 from byway.inbox.desk import Desk
 from byway.inbox.publishing import proposal, publish, undo
 from byway.inbox.review import listing, respond, revise
 from byway.inbox.review.overview import Narrow, Overview
 from byway.inbox.running import execute
 from byway.inbox.running.preview import Preview, preview
+from byway.inbox.running.runs import stop
 from byway.runtime import upkeep
 from byway.store.query import Query
 
@@ -48,6 +60,8 @@ class Walk:
         self._out = console()
         found = view.search(query._replace(limit=_MOST_IN_ONE_SITTING), narrow)
         found.sort(key=lambda it: items.awaits_revision(it.record))  # not the reviewer's turn
+        running = view.search(query._replace(statuses=("in-progress",)), narrow)
+        found += [it for it in running if runs.building(it.record)]
         self._ids = [it.record["suggestion_id"] for it in found]
         self._members = [it.member for it in found]
         self._position = 0
@@ -71,6 +85,9 @@ class Walk:
             self._out.print()
         counts = Counter(outcome(record)[0].lower() for record in self._decided.values())
         parts = [f"{count} {status}" for status, count in counts.items()]
+        running = self._view.search(Query(statuses=("in-progress",)))
+        if building := sum(bool(runs.building(it.record)) for it in running):
+            parts.append(f"{building} being built")
         parts.append(f"{self._view.count(Query()):,} still pending")
         self._out.print(f"{', '.join(parts).capitalize()}.", style="bold")
 
@@ -83,7 +100,7 @@ class Walk:
     def _visit(self) -> None:
         upkeep.run(self._desk)
         record = listing.get(self._desk, self._ids[self._position])
-        if record["status"] not in lifecycle.UNDECIDED:
+        if record["status"] not in lifecycle.UNDECIDED and not runs.building(record):
             for text in filter(None, self._typed.values()):
                 self._out.print(Text(f"Not stored: {one_line(text)}"))
             self._typed.clear()
@@ -116,6 +133,8 @@ class Walk:
 
     def _keys(self, shown: Preview) -> dict[str, str]:
         action, keys = shown.record["action"], {}
+        if runs.building(shown.record):
+            return {"f": "follow", "c": "stop", "n": "next", "b": "", **self._offer(), "q": "quit"}
         if shown.effect == "question":
             keys["a"] = "answer"
             keys |= {str(n): "" for n in range(1, min(len(action.get("options", [])), 9) + 1)}
@@ -127,13 +146,22 @@ class Walk:
             if "a" in keys:
                 keys["a"] += " here"
             keys["w"] = f"{_ACCEPT_LABELS[shown.effect]} where it was filed"
+        if self._desk.project.in_git and shown.effect != "question":
+            keys["d"] = "build again" if runs.build_of(shown.record) else "build"
         if self._desk.project.in_git:
             keys["p"] = "commit or PR" if shown.effect == "files" else "issue"
         keys |= {"v": "revise", "r": "reject", "s": "snooze", "e": "edit", "n": "next"}
         keys["b"] = "back" if self._position else ""
         if self._can_take_back():
             keys["u"] = "undo last"
-        return keys | {"q": "quit"}
+        return keys | self._offer() | {"q": "quit"}
+
+    def _offer(self) -> dict[str, str]:
+        """A key to have the last item built, if the decision on it left work for an agent."""
+        for position, record in list(self._decided.items())[-1:]:
+            if audience.build_offer(self._members[position].desk, record):
+                return {"l": "build last"}
+        return {}
 
     def _print_keys(self, keys: dict[str, str]) -> None:
         legend = Text()
@@ -161,6 +189,10 @@ class Walk:
             self._position = earlier[-1] if earlier else self._position
         elif key == "u":
             self._take_back()
+        elif key == "l":
+            self._build_last()
+        elif key in ("c", "f"):
+            self._follow(shown.record["suggestion_id"], to_stop=key == "c")
         elif key == "e":
             editor.edit(self._desk, shown.record["suggestion_id"], shown.digest)
         elif record := self._decide(key, shown):
@@ -168,8 +200,38 @@ class Walk:
                 report_error(failure(record))
             else:
                 print_result(self._desk, record)
-            self._decided[self._position] = record
+            self._note(self._position, record)
             self._position += 1
+
+    def _note(self, position: int, record: Suggestion) -> None:
+        """An item that is being built is not decided: it comes round again at the end."""
+        if is_with_a_builder(record):
+            self._decided.pop(position, None)
+            self._ids.append(record["suggestion_id"])
+            self._members.append(self._members[position])
+        else:
+            self._decided[position] = record
+
+    def _build_last(self) -> None:
+        position, record = list(self._decided.items())[-1]
+        desk = self._members[position].desk
+        record = do.start(desk, record["suggestion_id"], as_shown.digest(record))
+        print_result(desk, record)
+        self._note(position, record)
+
+    def _follow(self, identifier: str, *, to_stop: bool) -> None:
+        """Print the build's output until it ends. Ctrl-C leaves it going."""
+        if to_stop:
+            stop(self._desk, identifier)
+        printed = ""
+        with contextlib.suppress(KeyboardInterrupt):
+            while runs.building(record := lookup.find(self._desk, identifier)):
+                output = record["execution"].get("output", "")
+                if output.startswith(printed) and not to_stop:
+                    show_output(output.removeprefix(printed))
+                printed = output
+                time.sleep(0.25)
+                upkeep.run(self._desk)
 
     def _decide(self, key: str, shown: Preview) -> Suggestion | None:
         desk, identifier, expect = self._desk, shown.record["suggestion_id"], shown.digest
@@ -177,7 +239,11 @@ class Walk:
             return respond.reject(desk, identifier, self._ask("Reason", "none"), expect=expect)
         if key == "v":
             text = self._ask("What should change")
-            return revise.request(desk, identifier, text, expect=expect) if text else None
+            if not text:
+                return None
+            return do.again_if_built(desk, revise.request(desk, identifier, text, expect=expect))
+        if key == "d":
+            return do.start(desk, identifier, expect)
         if key == "p":
             return self._publish(shown)
         if key == "s":
@@ -248,11 +314,12 @@ class Walk:
         decided_last = len(self._ids) - 1 in self._decided
         if not (decided_last and self._can_take_back() and sys.stdin.isatty()):
             return False
-        self._print_keys({"u": "undo last", "q": "quit"})
-        if _read_key() != "u":
+        keys = {"u": "undo last", **self._offer()}
+        self._print_keys(keys | {"q": "quit"})
+        if (key := _read_key()) not in keys:
             return False
         try:
-            self._take_back()
+            self._take_back() if key == "u" else self._build_last()
         except BywayError as error:
             report_error(error)
         return self._position < len(self._ids)

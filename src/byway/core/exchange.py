@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 from byway.core import trail
 from byway.core.record import Suggestion
 
+ASKED = "asked for a revision"
+
 
 class Turn(NamedTuple):
     timestamp: str
@@ -29,8 +31,8 @@ def turns(record: Suggestion) -> list[Turn]:
     for entry in record.get("audit_trail", ()):
         details = entry["details"]
         if entry["action"] in ("revision_requested", "revised"):
-            asked = entry["action"] == "revision_requested"
-            did = "asked for a revision" if asked else f"filed version {details.get('version')}"
+            made = f"{'built' if 'build' in details else 'filed'} version {details.get('version')}"
+            did = ASKED if entry["action"] == "revision_requested" else made
             found.append(Turn(entry["timestamp"], trail.who(entry), did, trail.remark(entry)))
     return found
 
@@ -39,6 +41,10 @@ def differences(record: Suggestion) -> list[Difference]:
     """From the version before this one to the item as it stands."""
     revised = [entry for entry in record.get("audit_trail", ()) if entry["action"] == "revised"]
     was = revised[-1]["details"].get("was") if revised else None
+    if isinstance(was, dict) and "build" in revised[-1]["details"]:
+        # Beside a note, all of the change is new, and the card shows that already.
+        old = was.get("action")
+        was = {"action": old} if isinstance(old, dict) and "patch" in old else None
     found = []
     for name, old in was.items() if isinstance(was, dict) else ():
         before, after = list(_lines(old)), list(_lines(record.get(name)))

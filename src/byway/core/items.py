@@ -74,7 +74,8 @@ def is_left_to_agent(record: Suggestion) -> bool:
 
 
 def awaits_revision(record: Suggestion) -> bool:
-    return "revision_request" in record["metadata"]
+    """While a build works on the request, the item does not wait for its author."""
+    return "revision_request" in record["metadata"] and record["status"] != "in-progress"
 
 
 def branch(record: Suggestion) -> str:

@@ -41,6 +41,9 @@ def allows(record: Suggestion, target: Status) -> bool:
     answers = target == "completed" and record["status"] in UNDECIDED
     if answers or (record["status"], target) == ("completed", "pending"):
         return items.is_question(record)
+    if {record["status"], target} == {"pending", "in-progress"} and runs.last_was_build(record):
+        # A build decides nothing: it takes a pending item, and gives it back at its end.
+        return ("result" in runs.of(record)[-1]) == (target == "pending")
     return target in TRANSITIONS[record["status"]]
 
 
@@ -48,6 +51,9 @@ def refusal(record: Suggestion, verb: str) -> Refused:
     """Why `verb` cannot be done to the item as it stands, and what can."""
     identifier, status = record["suggestion_id"], record["status"]
     remedy = _NEXT_STEPS.get(status, "Bring it back first with `byway reopen {id}`.")
+    if runs.building(record):
+        remedy = f"Wait for that, or end it with `byway do {identifier} --stop`."
+        return Refused(f"Cannot {verb} {identifier}: it is being built.", remedy)
     if verb == "undo" and status != "in-progress":
         remedy = "Only an edit that is applied can be taken back."
     elif verb == "reopen" and status == "pending":
@@ -75,7 +81,7 @@ def ignored_since(record: Suggestion) -> float | None:
     metadata = record["metadata"]
     spared = items.is_question(record) or "detector" in metadata or "expires_at" in record
     spared |= record["priority"] in ("P0", "P1") or record["type"] in ("security", "critical-fix")
-    spared |= items.awaits_revision(record)
+    spared |= items.awaits_revision(record) or runs.last_was_build(record)
     if record["status"] != "pending" or spared or "shown_at" not in metadata:
         return None
     return max(parse_time(metadata["shown_at"]), deferred_until(record) or 0)

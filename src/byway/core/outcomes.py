@@ -56,7 +56,7 @@ def ended_runs(record: Suggestion) -> list[EndedRun]:
             run["duration_ms"] / 1000 if "duration_ms" in run else None,
         )
         for run in runs.of(record)
-        if "result" in run
+        if "result" in run and "build" not in run
     ]
 
 

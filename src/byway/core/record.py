@@ -125,6 +125,27 @@ class Published(TypedDict, total=False):
     url: str
 
 
+class Build(TypedDict, total=False):
+    """A run in which an `agent` works on `branch`, or which `lands` that branch on `base`.
+
+    `action_digest` names the action that it made, or else the one that it started from.
+    """
+
+    branch: str
+    base: str
+    agent: str
+    lands: bool
+    step: Literal["waiting", "starting", "working", "checking", "landing"]
+    returns_to: Literal["pending", "accepted"]
+    action_digest: str
+    commit: str
+    summary: str
+    files: list[str]
+    left_on_branch: list[str]
+    verify: str
+    passed: bool
+
+
 class Execution(TypedDict, total=False):
     """One run of the action, with its output so far. Without a start, work reported as done."""
 
@@ -140,6 +161,7 @@ class Execution(TypedDict, total=False):
     artifacts_created: list[str]
     files_changed: list[str]
     published: Published
+    build: Build
     error: str
 
 

@@ -4,8 +4,12 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from byway.core.text import first_few
+
 if TYPE_CHECKING:
-    from byway.core.record import Execution, Published, Suggestion
+    from byway.core.record import Build, Execution, Published, Status, Suggestion
+
+_UNCHECKED = "Nothing was checked: no `verify` command is set."
 
 
 def is_run(execution: Execution) -> bool:
@@ -51,10 +55,70 @@ def retry(record: Suggestion) -> str:
     return f"byway accept {' '.join(sent.get('items', [identifier]))} {flags}"
 
 
+def building(record: Suggestion) -> Build | None:
+    """The build that holds the item now."""
+    return record.get("execution", {}).get("build") if record["status"] == "in-progress" else None
+
+
+def status_without(record: Suggestion) -> Status:
+    """Where an item in progress goes if its run comes to nothing."""
+    build = building(record)
+    return "accepted" if build is None else build.get("returns_to", "pending")
+
+
+def build_of(record: Suggestion) -> Build | None:
+    """The build that made the item's change, unless that has been altered or replaced."""
+    builds = [run["build"] for run in record.get("earlier_runs", ()) if "build" in run]
+    made = next((build for build in builds[::-1] if "left_on_branch" in build), None)
+    return made if made and made.get("action_digest") == action_digest(record) else None
+
+
+def last_was_build(record: Suggestion) -> bool:
+    return any("build" in run for run in of(record)[-1:])
+
+
+def action_digest(record: Suggestion) -> str:
+    import json
+
+    from byway.core.fingerprint import key_digest
+
+    return key_digest(json.dumps(record["action"], sort_keys=True))[:16]
+
+
+def progress(build: Build) -> str:
+    return {
+        "waiting": "Waiting for other builds to finish",
+        "working": f"Being built by {build.get('agent')}",
+        "checking": "Being checked",
+        "landing": f"Being landed on {build.get('base')}",
+    }.get(build.get("step", ""), "Starting to build")
+
+
+def build_facts(record: Suggestion) -> dict[str, str]:
+    """What a card says of the build that made the change, and of a later one that fell short."""
+    facts, latest = {}, of(record)[-1:]
+    if build := build_of(record):
+        branch, check = build.get("branch"), f"`{build.get('verify')}`"
+        facts["Built"] = f"By {build.get('agent')} on {branch}, from {build.get('base')}."
+        results = {True: f"{check} passed.", False: f"{check} failed."}
+        facts["Check"] = results[build["passed"]] if "passed" in build else _UNCHECKED
+        if rest := build["left_on_branch"]:
+            facts["Left out"] = (
+                f"A patch cannot carry {first_few(rest)}. The whole change is on {branch}, and "
+                f"`byway do {record['suggestion_id']} --land` lands it."
+            )
+    if last_was_build(record) and latest[0].get("result") in ("failed", "cancelled"):
+        facts["Last build"] = latest[0].get("error", "")
+    return facts
+
+
 def summary(run: Execution) -> str:
     """How it ended and who started it, in the terminal and on the page alike."""
     ended = {"success": "Succeeded", "cancelled": "Stopped" if "stopped_by" in run else "Cut off"}
     words = ended.get(run["result"], run["result"].capitalize()) if "result" in run else "Running"
+    if build := run.get("build"):
+        what = "Landing" if build.get("lands") else "Build"
+        words = f"{what} {words.lower()}" if "result" in run else progress(build)
     if "stopped_by" in run and run.get("result") == "cancelled":
         words += f" by {run['stopped_by']}"
     return f"{words}, started by {run['started_by']}" if "started_by" in run else words

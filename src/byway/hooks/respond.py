@@ -14,7 +14,7 @@ def respond(event: Event) -> Reply:
     reply = guard.check(event)
     # What an unknown host does with a reply is unknown too, so messages wait for a known one.
     visit = begin(event) if event.host else None
-    if visit is None:
+    if visit is None or visit.is_in_a_build():
         return reply
     # The inbox comes last: what it returns counts as delivered.
     for part in (_daily_scan, _watchdog, _inbox):

@@ -4,7 +4,7 @@ import os
 import time
 
 from byway.hosts.events import Event
-from byway.project.locate import STORE_FILE, Location, is_foreign, is_url, locate
+from byway.project.locate import BUILD_SCRATCH, STORE_FILE, Location, is_foreign, is_url, locate
 
 
 class Visit:
@@ -21,6 +21,11 @@ class Visit:
 
     def has_store(self) -> bool:
         return self.is_team or os.path.isfile(self.store_file)
+
+    def is_in_a_build(self) -> bool:
+        """A builder has one task. What it heard would be lost to the agents that it is for."""
+        scratch = os.path.dirname(os.path.dirname(self.location.root))
+        return os.path.basename(scratch).startswith(BUILD_SCRATCH)
 
     def bell(self) -> str:
         """The file that every change to the inbox touches, if it may wake this session."""

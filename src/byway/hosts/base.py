@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 
         def model(self, project: Project, executable: str) -> Model: ...
         def build_environment(self, project: Project, executable: str) -> dict[str, str]: ...
+        def build_progress(self, event: object) -> tuple[str, bool]:
+            """What a builder's JSON event tells a person, and whether the agent said that."""
 
 
 class Host:

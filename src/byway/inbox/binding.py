@@ -16,6 +16,8 @@ _VERBS = {
     "failed": "ran it, and it failed",
     "withdrawn": "withdrew it",
     "undone": "undid it",
+    "build_started": "started a build",
+    "build_ended": "ended its build",
     "revision_requested": "asked for a revision",
     "request_withdrawn": "took back the request for a revision",
 }

@@ -1,6 +1,6 @@
 """Which checkout approved an item and which one runs it, where several share a store."""
 
-from byway.core import actors
+from byway.core import actors, runs
 from byway.core.clock import parse_time, span_text, stamp
 from byway.core.errors import Refused
 from byway.core.record import AuditEntry, Status, Suggestion
@@ -8,6 +8,7 @@ from byway.inbox import ledger
 from byway.inbox.desk import Desk
 from byway.project.checkout_id import checkout_id
 from byway.project.options.execution import TIMEOUT
+from byway.project.options.shortlist import BUILD_TIMEOUT
 
 
 def here(desk: Desk) -> str:
@@ -28,7 +29,8 @@ def was_accepted_elsewhere(desk: Desk, record: Suggestion) -> bool:
 
 def ran_since_accepted(desk: Desk, identifier: str) -> bool:
     accepted = _last_move(desk, identifier, "accepted")
-    return accepted is not None and accepted["details"].get("from") == "in-progress"
+    details = accepted["details"] if accepted else {}
+    return details.get("from") == "in-progress" and "build" not in details
 
 
 def release(desk: Desk, record: Suggestion) -> None:
@@ -37,7 +39,8 @@ def release(desk: Desk, record: Suggestion) -> None:
     actors.require_person(desk.actor, "give up on a run")
     started = _last_move(desk, identifier, "in-progress")
     began = parse_time(started["timestamp"] if started else record["updated_at"])
-    left = began + desk.project.settings.get(TIMEOUT) - desk.now()
+    limit = BUILD_TIMEOUT if runs.building(record) else TIMEOUT
+    left = began + desk.project.settings.get(limit) - desk.now()
     if left > 0:
         raise Refused(
             f"{identifier} is running in another checkout.",
@@ -46,11 +49,20 @@ def release(desk: Desk, record: Suggestion) -> None:
     requeue(desk, record, "The run was given up. It may have run in part, in another checkout.")
 
 
-def requeue(desk: Desk, record: Suggestion, reason: str) -> None:
-    record.setdefault("execution", {}).update(
-        {"result": "cancelled", "error": reason, "completed_at": stamp(desk.now())}
-    )
-    ledger.move(desk, record, "accepted", "requeue", reason=reason)
+def requeue(desk: Desk, record: Suggestion, reason: str, *, failed: bool = False) -> None:
+    run = record.setdefault("execution", {})
+    run["result"] = "failed" if failed else "cancelled"
+    run.update({"error": reason, "completed_at": stamp(desk.now())})
+    if runs.building(record):
+        end_build(desk, record, runs.status_without(record), "build_ended", reason=reason)
+    else:
+        ledger.move(desk, record, "accepted", "requeue", reason=reason)
+
+
+def end_build(desk: Desk, record: Suggestion, target: Status, action: str, **details: str) -> None:
+    """A build carried out no action, so it is not the item's last run in that sense."""
+    runs.set_aside(record)
+    ledger.move(desk, record, target, "build", action, build=True, **details)
 
 
 def _last_move(

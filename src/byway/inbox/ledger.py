@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from byway.core import items, lifecycle, news, redaction, shown
+from byway.core import items, lifecycle, news, redaction, runs, shown
 from byway.core.actors import SYSTEM
 from byway.core.clock import parse_time, stamp
 from byway.core.errors import InvalidInput
@@ -64,7 +64,7 @@ def move(
     record["status"] = target
     if target != "deferred":
         record["metadata"].pop("muted", None)
-    if target not in lifecycle.UNDECIDED:
+    if target not in lifecycle.UNDECIDED and not runs.building(record):
         record["metadata"].pop("revision_request", None)
     write(desk, record, action or STATUS_CHANGE, **details)
 

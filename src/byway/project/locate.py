@@ -9,6 +9,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping
 
+BUILD_SCRATCH = "byway-do-"  # starts the name of the folder that holds a build's worktrees
 FOLDER_OUTSIDE_GIT = ".byway"
 STORE_FILE = "byway.db"
 WORKTREE_SPOOL = ".byway-spool"

@@ -55,6 +55,11 @@ class Project:
         """Holds a marker for each run in progress."""
         return self.home / "running"
 
+    @property
+    def builds_folder(self) -> Path:
+        """Holds a marker for each build that is under way or waiting."""
+        return self.home / "builds"
+
     def is_foreign(self) -> bool:
         return locate.is_foreign(str(self.anchor))
 

@@ -54,6 +54,7 @@ def run(desk: Desk) -> None:
         replay_spool(desk)
         _recover_applied_edits(desk)
         _recover_crashes(desk)
+        _recover_builds(desk)
         expiry.sweep(desk)
         _mirror_atoms(desk)
         desk.store.backup_daily(only_if_quick=False)
@@ -97,6 +98,13 @@ def _recover_applied_edits(desk: Desk) -> None:
 def _recover_crashes(desk: Desk) -> None:
     if names_in(desk.project.running_folder) and not desk.project.is_foreign():
         from byway.inbox.running.recovery import recover
+
+        recover(desk)
+
+
+def _recover_builds(desk: Desk) -> None:
+    if names_in(desk.project.builds_folder) and not desk.project.is_foreign():
+        from byway.building.places import recover
 
         recover(desk)
 

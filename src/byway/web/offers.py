@@ -14,6 +14,7 @@ def offered(actor: Actor, record: Suggestion) -> set[str]:
     rules = {
         "accept answer": actor.may_review and impartial,
         "execute undo stop": (actor.is_person or actor.is_executor) and impartial,
+        "build land": actor.is_person and not items.is_question(record),
         "revise reject defer": actor.may_review,
         "reopen": actor.may_review or (own and record["status"] == "withdrawn"),
         "modify": actor.may_review or (own and undecided),

@@ -1,4 +1,4 @@
-"""`byway do`: have one item built, checked and landed."""
+"""`byway do`: have one item built."""
 
 import contextlib
 import shlex
@@ -8,65 +8,107 @@ from pathlib import Path
 
 import click
 
+from byway.building import do, work
 from byway.cli.approving import show_output
 from byway.cli.context import emit_json, invocation, json_option
+from byway.cli.item_commands import expect_option, for_each, id_argument
 from byway.core import items
 from byway.core.errors import NotFound
-from byway.core.text import one_line, plural, printable
-from byway.shortlist import do, work
+from byway.core.text import first_few, one_line, plural, printable
+from byway.inbox.running import runs
 
 
 @click.command("do")
-@click.argument("reference", metavar="ID")
-@click.option("--land", is_flag=True, help="Check a parked branch again and fast-forward to it.")
+@id_argument
+@click.option("--background", is_flag=True, help="Return at once. `byway show` has the progress.")
+@click.option("--land", is_flag=True, help="Also commit it to the branch that it was built from.")
+@click.option("--stop", is_flag=True, help="End its build. The work so far is kept.")
 @click.option("--dry-run", is_flag=True, help="Show what would be built. Writes nothing.")
 @click.option(
     "--brain-dir",
     type=click.Path(file_okay=False, path_type=Path),
     help="Look for the atom in this folder's suggestions/.",
 )
+@expect_option
 @json_option
 def command(
-    reference: str, land: bool, dry_run: bool, brain_dir: Path | None, as_json: bool
+    reference: str,
+    background: bool,
+    land: bool,
+    stop: bool,
+    dry_run: bool,
+    brain_dir: Path | None,
+    expect: str | None,
+    as_json: bool,
 ) -> None:
-    """Have an agent build an item on a branch of its own.
+    """Have an agent build an item. The change comes back to it, for you to accept.
 
-    ID is an atom's id, text that matches one atom, or the id of an accepted hand-off.
-    A big or unsafe item prints a planning brief instead.
+    ID is any open item's id, an atom's id, or text that matches one atom. The agent works in a
+    worktree of its own, so your files and branches stay as they are.
     """
-    if land and dry_run:
-        raise click.UsageError("Give only one of --land and --dry-run.")
+    if stop + dry_run + (land or background) > 1:
+        raise click.UsageError("--stop and --dry-run each go alone.")
     run, is_id = invocation(), reference.startswith(items.ID_PREFIX)
     desk = run.desk(quick=dry_run)
     with contextlib.suppress(NotFound):  # it may be an atom's text after all
         desk = run.desk_of(reference) if is_id else desk
     item = work.find(desk, reference, brain_dir)
-    if land:
-        result = do.land(desk, item, show_output)
+    if stop:
+        identifier = item.record["suggestion_id"] if item.record else item.id
+        return for_each([identifier], lambda _, found: runs.stop(desk, found), as_json)
+    if dry_run:
+        result = do.dry_run(desk, item)
     else:
-        result = do.build(desk, item, dry_run=dry_run, on_output=show_output)
+        result = do.build(
+            desk, item, land=land, in_background=background, expect=expect, on_output=show_output
+        )
     if as_json:
         emit_json(asdict(result))
     else:
         click.echo(printable("\n".join(_lines(result))))
-    if result.passed is False:
+    held_back = land and result.outcome == "proposed"
+    if result.passed is False or result.outcome == "stopped" or held_back:
         raise click.exceptions.Exit(1)
+    return None
 
 
 def _lines(result: do.Result) -> Iterator[str]:
-    changed = f"{plural(len(result.files), 'file')}: {one_line(', '.join(result.files))}"
+    identifier = result.suggestion_id
+    subject = f"{identifier}  {one_line(result.title)}"
+    changed = f"{plural(len(result.files), 'file')}: {one_line(first_few(result.files, 10))}"
+    reasons = [f"  {one_line(reason)}" for reason in result.reasons]
+    if result.passed is None:
+        reasons.append("  Nothing was checked: no `verify` command is set.")
+    elif result.passed:
+        reasons.append(f"  The check `{one_line(result.verify or '')}` passed.")
     match result.outcome:
         case "brief":
             yield f"{result.brief}\nNothing was built or changed."
         case "dry-run":
             yield f"dry-run: {result.id} would be built on {result.branch}, from {result.base}."
             yield f"Agent: {result.agent}"
-            yield f"Check: {result.verify or 'none is set, so the branch would be parked'}"
+            yield f"Check: {result.verify or 'none is set'}"
             yield f"Prompt:\n\n{result.brief}"
-        case "parked":
-            yield f"parked: {result.branch} changes {changed}"
-            yield from (f"  {one_line(reason)}" for reason in result.reasons)
-            yield f"Review it: git diff {shlex.quote(f'{result.base}...{result.branch}')}"
-            yield f"Land it:   byway do {shlex.quote(result.id)} --land"
+        case "started":
+            yield f"Building {subject}"
+            yield f"  To follow it: byway show {identifier}"
+            yield f"  To stop it:   byway do {identifier} --stop"
+        case "proposed":
+            yield from (f"Built {subject}", f"  It changes {changed}", *reasons)
+            if result.left_on_branch:
+                rest = one_line(first_few(result.left_on_branch))
+                yield f"  A patch cannot carry {rest}. All of it is on {result.branch}."
+            yield f"  To see it:   byway show {identifier}"
+            if result.left_on_branch:
+                yield f"  To land it:  byway do {identifier} --land"
+            elif result.passed is not False:
+                yield f"  To apply it: byway accept {identifier}"
+            if result.passed is False:
+                yield f"  To have it corrected: byway do {identifier}"
+        case "landed":
+            yield from (f"Landed {subject}", f"  {result.base} has the change to {changed}")
+            yield from reasons
         case _:
-            yield f"{result.outcome}: {result.base} now has the change to {changed}"
+            yield f"{result.outcome.capitalize()} {subject}"
+            yield from reasons[: len(result.reasons)]
+            yield f"  To have the agent try again: byway do {shlex.quote(result.id)}"

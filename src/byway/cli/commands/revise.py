@@ -2,6 +2,7 @@
 
 import click
 
+from byway.building.do import again_if_built
 from byway.cli.context import json_option
 from byway.cli.item_commands import expect_option, for_each, id_argument
 from byway.inbox.review import revise
@@ -16,9 +17,12 @@ def command(reference: str, text: tuple[str, ...], expect: str | None, as_json: 
     """Send a suggestion back to its author, saying what to change.
 
     It stays open, and the next version takes its place. `byway reopen` takes the request back.
+    A change that `byway do` made is built again, in the background.
     """
     for_each(
         [reference],
-        lambda desk, found: revise.request(desk, found, " ".join(text), expect=expect),
+        lambda desk, found: again_if_built(
+            desk, revise.request(desk, found, " ".join(text), expect=expect)
+        ),
         as_json,
     )

@@ -24,6 +24,7 @@ ISOLATED = (
 # No shell: the task's text was written by a model.
 BUILD_ARGUMENTS = [
     *("-p", "{prompt}", "--permission-mode", "acceptEdits"),
+    *("--output-format", "stream-json", "--verbose"),
     *("--tools", "Read,Edit,Write,Glob,Grep", *ISOLATED),
 ]
 _INPUTS = ["input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens"]
@@ -37,6 +38,17 @@ def model(project: Project, executable: str) -> "Claude":
 def build_environment(project: Project, executable: str) -> dict[str, str]:
     retries = {"CLAUDE_CODE_MAX_RETRIES": str(project.settings.get(models.RETRIES))}
     return retries | environment(executable, project.settings.get(models.USE_API_KEY))
+
+
+def build_progress(event: object) -> tuple[str, bool]:
+    match event:
+        case {"type": "assistant", "message": {"content": [*_, {"text": str(said)}]}}:
+            return said, True
+        case {"type": "assistant", "message": {"content": [*_, {"name": name, "input": dict(to)}]}}:
+            return f"{name} {to.get('file_path') or to.get('pattern', '')}", False
+        case {"type": "result", "errors": [*errors]}:
+            return " ".join(map(str, errors)), False
+    return "", False
 
 
 def environment(executable: str, use_api_key: bool) -> dict[str, str]:

@@ -12,7 +12,7 @@ from byway.project.project import Project
 
 INSTALL_COMMAND = "npm install -g @openai/codex"
 # Only its sandbox: the task's text was written by a model.
-BUILD_ARGUMENTS = ["exec", "--ephemeral", "--sandbox", "workspace-write", "{prompt}"]
+BUILD_ARGUMENTS = ["exec", "--json", "--ephemeral", "--sandbox", "workspace-write", "{prompt}"]
 LOGIN = "Run `codex login`, or set the key that its provider in config.toml names."
 UNWANTED_FEATURES = (
     "apps",
@@ -45,6 +45,19 @@ def model(project: Project, executable: str) -> "Codex":
 
 def build_environment(project: Project, executable: str) -> dict[str, str]:
     return git.environment()
+
+
+def build_progress(event: object) -> tuple[str, bool]:
+    match event:
+        case {"type": "item.completed", "item": {"type": "agent_message", "text": str(said)}}:
+            return said, True
+        case {"type": "item.started", "item": {"command": command}}:
+            return f"$ {command}", False
+        case {"type": "item.completed", "item": {"changes": [*changes]}}:
+            return "\n".join(f"Edit {change.get('path')}" for change in changes), False
+        case {"type": "error", "message": str(fault)} | {"error": {"message": str(fault)}}:
+            return fault, False
+    return "", False
 
 
 class Codex:

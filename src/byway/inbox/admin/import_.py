@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, TypedDict, cast
 
-from byway.core import actors, jsontext
+from byway.core import actors, jsontext, runs
 from byway.core.clock import parse_time, stamp
 from byway.core.drafts import read_record
 from byway.core.errors import Fault, InvalidInput
@@ -198,7 +198,7 @@ def _merge(desk: Desk, record: Suggestion, overrule: bool) -> str:
         history = [entry for entry in history if json.dumps(entry, sort_keys=True) not in seen]
     if not history or record["status"] == "in-progress":
         if record["status"] == "in-progress":
-            record["status"] = "accepted"  # nothing is running here
+            record["status"] = runs.status_without(record)  # nothing is running here
         history.append(
             {
                 "timestamp": stamp(desk.now()),

@@ -40,7 +40,7 @@ def decides(entry: AuditEntry) -> bool:
 def messages_about(
     desk: Desk, outbox: Outbox, record: Suggestion, origins: Origins
 ) -> list[Message]:
-    if "atom" in record["metadata"] and items.awaits_revision(record):
+    if ("atom" in record["metadata"] or runs.build_of(record)) and items.awaits_revision(record):
         return []  # `byway do` builds it again
     acting = outbox_writes.given_go_ahead(outbox, record["suggestion_id"])
     asked = outbox_writes.asked_to_revise(outbox, record["suggestion_id"])
@@ -121,10 +121,11 @@ class _Post:
     def follow_up(self) -> None:
         """Whoever took up the work must hear what overrules it, even if another agent filed it."""
         record = self._record
+        is_open = record["status"] in (*lifecycle.UNDECIDED, "expired") or runs.building(record)
         for agent, heard in self._acting.items():
-            if record["status"] not in (*lifecycle.UNDECIDED, "expired"):
+            if not is_open:
                 self.tell(agent, self.told)
-            elif not runs.of(record):
+            elif runs.last_was_build(record) or not runs.of(record):
                 self.tell(agent, messages.taken_back(record))
             elif " completed" in heard:
                 self.tell(agent, messages.file_change(record))

@@ -2,8 +2,9 @@
 
 from contextlib import closing, suppress
 
-from byway.core import items
+from byway.core import items, runs
 from byway.core.record import Suggestion
+from byway.inbox.delivery import holders
 from byway.inbox.desk import Desk
 from byway.project.options.hooks import ABANDONED_AFTER
 from byway.store.local import sessions
@@ -23,9 +24,19 @@ def author_is_there(desk: Desk, record: Suggestion) -> bool | None:
 
 
 def build_offer(desk: Desk, record: Suggestion) -> str:
-    """Why a request for a revision may go unanswered. Nothing if its author will hear it."""
-    if not (desk.has_checkout and items.awaits_revision(record)):
+    """Who is to do work that the person has asked for, where a build is the other way to get it.
+
+    Nothing for a revision that its author will hear of, or for what Byway carries out itself.
+    """
+    if not (desk.has_checkout and desk.project.in_git) or items.is_question(record):
         return ""
+    if items.is_left_to_agent(record):
+        holders.mark(desk, [marked := record.copy()])
+        return f"It is with {marked['holder']}."
+    if not items.awaits_revision(record):
+        return ""
+    if runs.build_of(record):
+        return "A build made this version."
     there = author_is_there(desk, record)
     if there is None:
         return "Its author has no session here that Byway can reach."

@@ -84,6 +84,9 @@ def left_to_its_branch(record: Suggestion) -> News:
 def taken_back(record: Suggestion) -> News:
     """For an agent that heard of an acceptance or an answer which no longer stands."""
     subject = f"{record['suggestion_id']} {quoted(record['title'])}"
+    if runs.last_was_build(record):
+        advice = "Stop any work on it, and tell the user what you have changed for it so far."
+        return News(f"Correction: the user gave {subject} to another agent. {advice}", ACTION)
     if items.is_question(record):
         advice = "The question is open again: do not build on that answer."
         return News(f"Correction: the answer to {subject} was taken back. {advice}", ACTION)

@@ -142,7 +142,7 @@ def refresh(earlier: Suggestion, record: Suggestion) -> bool:
     same_source = earlier["metadata"].get("detector", "") == record["metadata"].get("detector")
     if not (same_source or items.is_by(earlier, items.author(record))):
         return False
-    if earlier.get("user_response", {}).get("modified_action"):
+    if earlier.get("user_response", {}).get("modified_action") or runs.build_of(earlier):
         return False
     before = {**earlier, "metadata": dict(earlier["metadata"])}
     _take_content(earlier, record)

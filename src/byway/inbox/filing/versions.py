@@ -15,7 +15,7 @@ from byway.inbox.filing import prepare
 from byway.inbox.staleness import anchors
 
 if TYPE_CHECKING:
-    from byway.core.record import Outcome, Suggestion
+    from byway.core.record import Anchor, Outcome, Suggestion
 
 _CONTENT = ("title", "description", "type", "action", "context", "rationale", "impact", "effort")
 _FILER = ("host", "session_id", "subagent_id")
@@ -46,11 +46,17 @@ def take(desk: Desk, record: Suggestion, reference: str) -> tuple[Suggestion, Ou
 
 
 def replace(
-    desk: Desk, item: Suggestion, content: Mapping[str, Any], note: str = "", **details: Any
+    desk: Desk,
+    item: Suggestion,
+    content: Mapping[str, Any],
+    note: str = "",
+    anchor: Anchor | None = None,
+    **details: Any,
 ) -> None:
     """Put these fields in the item's place, inside a transaction. None removes a field.
 
-    The audit entry keeps the former ones, from which a card shows what changed.
+    The audit entry keeps the former ones, from which a card shows what changed. `anchor` is for
+    content that was written against other files than those of the item's worktree.
     """
     before, fields = item.copy(), cast("dict[str, Any]", item)
     was = {name: fields.get(name) for name, value in content.items() if fields.get(name) != value}
@@ -63,7 +69,10 @@ def replace(
     for outdated in ("revision_request", "stale", "shown_at"):
         cast("dict[str, Any]", metadata).pop(outdated, None)
     metadata["version"] = metadata.get("version", 1) + 1
-    anchors.remember(desk, item)
+    if anchor:
+        metadata["anchor"] = anchor
+    else:
+        anchors.remember(desk, item)
     runs.set_aside(item)
     details |= {"version": metadata["version"], "notes": note.strip(), "was": was}
     if item["status"] == "deferred":  # an author cannot end a snooze

@@ -65,7 +65,8 @@ def propose(
         _on_this_branch(desk, out)
     else:
         _on_new_branch(desk.project.root, out, branch.strip())
-    out.risks = [warning for plan in out.plans for warning in edit_warnings(desk, plan)]
+    changes = zip(out.records, out.plans, strict=False)
+    out.risks = [warning for change in changes for warning in edit_warnings(desk, *change)]
     return out
 
 

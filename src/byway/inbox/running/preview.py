@@ -12,7 +12,7 @@ from typing import TypedDict
 from byway.actions.errors import AlreadyApplied, MissingFile
 from byway.actions.plan import Plan
 from byway.actions.planning import plan_change
-from byway.core import items, lifecycle
+from byway.core import items, lifecycle, runs
 from byway.core import shown as as_shown
 from byway.core.errors import ContentChanged, Refused
 from byway.core.record import Suggestion
@@ -209,10 +209,12 @@ def _plan(desk: Desk, shown: Preview) -> None:
     except Refused as problem:
         shown.problem = problem
         return
-    shown.warnings += edit_warnings(desk, shown.plan)
+    shown.warnings += edit_warnings(desk, shown.record, shown.plan)
 
 
-def edit_warnings(desk: Desk, plan: Plan) -> Iterator[str]:
+def edit_warnings(desk: Desk, record: Suggestion, plan: Plan) -> Iterator[str]:
+    if (build := runs.build_of(record)) and (rest := build["left_on_branch"]):
+        yield f"This is only a part of the build. It lacks {first_few(rest)}."
     # BYWAY_STORE can put Byway's own settings anywhere in the project.
     if settings := plan.sensitive(desk.project.store_folder / LOCAL_FILE):
         yield f"This changes settings that run code: {', '.join(settings)}."

@@ -97,10 +97,15 @@ def _unwritable(desk: Desk, error: OSError) -> Refused:
     )
 
 
+def unclaimed(desk: Desk, identifier: str) -> contextlib.AbstractContextManager[None]:
+    """Hold the lock of an item that no process runs. Raises `Busy` if one does."""
+    return locked(_lock(desk, identifier), timeout=0)
+
+
 def recover(desk: Desk) -> None:
     folder = desk.project.running_folder
     for marker in (folder / name for name in names_in(folder) if name.startswith("sug-")):
-        with contextlib.suppress(Busy, OSError), locked(_lock(desk, marker.stem), timeout=0):
+        with contextlib.suppress(Busy, OSError), unclaimed(desk, marker.stem):
             if marker.exists() and (reason := settle(desk, marker)):
                 record = desk.store.get(marker.stem)
                 retry = f"To run it again: {runs.retry(record)}" if record else ""

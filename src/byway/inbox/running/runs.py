@@ -8,7 +8,7 @@ from byway.actions.kept_output import KeptOutput
 from byway.core import actors, runs
 from byway.core.clock import stamp
 from byway.core.errors import BywayError, Refused
-from byway.core.record import Execution, Suggestion
+from byway.core.record import Build, Execution, Suggestion
 from byway.core.secrets import redact
 from byway.inbox import ledger, lookup
 from byway.inbox.desk import Desk
@@ -36,13 +36,27 @@ class Run:
         self._started = self._next_save = time.monotonic()
         self._started_at = ""
 
-    def begin(self, record: Suggestion, **details: object) -> None:
+    def begin(self, record: Suggestion, build: Build | None = None, **details: object) -> None:
         """Call it inside a transaction."""
         self._started, self._started_at = time.monotonic(), stamp(self._desk.now())
         runs.set_aside(record)
         record["execution"] = {"started_at": self._started_at, "started_by": self._desk.actor.name}
         record["execution"]["worktree"] = str(self._desk.project.root)
-        ledger.move(self._desk, record, "in-progress", "execute", "", **details)
+        verb, action = "execute", ""
+        if build:
+            build["returns_to"] = "accepted" if record["status"] == "accepted" else "pending"
+            record["execution"]["build"] = build
+            verb, action = "build", "build_started"
+        ledger.move(self._desk, record, "in-progress", verb, action, **details)
+
+    def note(self, progress: Build) -> None:
+        """Say how far a build has come. Raises `Stopped` if someone has asked."""
+        with self._desk.transaction():
+            if self._is_live(record := self._stored()):
+                record["execution"]["build"] |= progress
+                self._desk.store.save(record)
+        if not self._is_live(record) or "stopped_by" in record["execution"]:
+            raise Stopped
 
     def hear(self, text: str) -> None:
         """Take output, or empty text while there is none. Raises `Stopped` once someone asks."""
@@ -71,13 +85,19 @@ class Run:
                     _note_stop(self._desk, record)
             raise
 
+    def end(self, record: Suggestion, result: Execution) -> None:
+        """Put the result in the record, for a caller that moves it in the same transaction."""
+        if not self._is_live(record):
+            raise Refused(f"The run of {self._identifier} was given up in another checkout.")
+        run = record["execution"]
+        run.pop("stopped_by", None)  # it ended before the request reached it
+        run.update(self._printed() | result)
+        run.update({"duration_ms": self._milliseconds(), "completed_at": stamp(self._desk.now())})
+
     def finish(self, result: Execution) -> Suggestion:
-        desk, duration = self._desk, self._milliseconds()
+        desk = self._desk
         with respond.changing(desk, self._identifier) as record:
-            run = record["execution"]
-            run.pop("stopped_by", None)  # it ended before the request reached it
-            run.update(self._printed() | result)
-            run.update({"duration_ms": duration, "completed_at": stamp(desk.now())})
+            self.end(record, result)
             record["metadata"].pop("stale", None)
             ledger.move(
                 desk,
@@ -86,7 +106,7 @@ class Run:
                 "finish",
                 action="executed",
                 result=result["result"],
-                duration_ms=duration,
+                duration_ms=record["execution"]["duration_ms"],
                 error=result.get("error"),
                 worktree=str(desk.project.root),
             )
@@ -118,12 +138,12 @@ class Run:
 
 
 def stop(desk: Desk, reference: str) -> Suggestion:
-    """Ask whichever process runs the item to end the run. The item then goes back to `accepted`."""
+    """Ask whichever process runs the item to end the run. The item goes back to where it was."""
     with respond.changing(desk, reference) as record:
         actors.require_executor(desk.actor, record, "stop")
         if record["status"] != "in-progress":
             raise Refused(
-                f"Byway is running no command for {record['suggestion_id']}.",
+                f"Byway is running nothing for {record['suggestion_id']}.",
                 f"It is {record['status']}.",
             )
         _note_stop(desk, record)

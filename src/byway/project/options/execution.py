@@ -8,6 +8,7 @@ MAX_OUTPUT = Option("execution.max_output", 32_000, "How many characters of its 
 AGENT_COMMAND = Option(
     "execution.agent_command", "", "The command that starts an agent on a prompt."
 )
+PARALLEL_BUILDS = Option("execution.parallel_builds", 2, "How many builds go on at a time.")
 WORKFLOW_COMMAND = Option("execution.workflow_command", "", "The command that starts a workflow.")
 AUTO = Option("execution.auto", False, "Run allow-listed, low-risk P3 commands when filed.")
 AUTO_COMMANDS = Option(

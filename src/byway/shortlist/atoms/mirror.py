@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NotRequired, TypedDict
 
-from byway.core import lifecycle
+from byway.core import lifecycle, runs
 from byway.core.actors import SYSTEM, Actor
 from byway.core.errors import BywayError
 from byway.core.record import Suggestion
@@ -165,7 +165,10 @@ def _out_of_step(desk: Desk, state: dict[str, Any]) -> list[str]:
 
 def _status_of(record: Suggestion) -> str:
     """In the atoms' words. An item that expired or was resolved has no opinion."""
-    return _ATOM_STATUS.get(record["status"], "")
+    status = runs.status_without(record) if runs.building(record) else record["status"]
+    if status in lifecycle.UNDECIDED and runs.build_of(record):
+        return "accepted"  # the idea is; what waits for a decision is the change
+    return _ATOM_STATUS.get(status, "")
 
 
 def _settle(desk: Desk, path: Path, last: _Seen | None) -> _Seen:

@@ -5,6 +5,7 @@ from typing import Any, Literal, TypedDict
 
 from msgspec import Struct
 
+from byway.building.do import again_if_built
 from byway.core import shown
 from byway.core.errors import BywayError, InvalidInput
 from byway.core.record import Suggestion
@@ -90,6 +91,12 @@ class Decided(Suggestion):
     digest: str
 
 
+class Accepted(Decided):
+    """`taken_by` says who gets work that Byway does not carry out itself. Otherwise it is empty."""
+
+    taken_by: str
+
+
 class BulkResult(TypedDict):
     changed: list[Decided]
     refused: list[Refusal]
@@ -107,8 +114,12 @@ def reject(call: Call, item: str, body: Rejection) -> Decided:
 
 @routes.post(f"{ITEM}/revise")
 def revise(call: Call, item: str, body: Comment) -> Decided:
-    """Send it back to its author, who files the next version with `revises`."""
-    return decided(request_revision(call.desk, item, body.text, expect=body.expect))
+    """Send it back to its author, who files the next version with `revises`.
+
+    A change that a build made is built again.
+    """
+    record = request_revision(call.desk, item, body.text, expect=body.expect)
+    return decided(again_if_built(call.desk, record))
 
 
 @routes.post(f"{ITEM}/defer")

@@ -6,12 +6,14 @@ from typing import TypeVar
 
 from msgspec import Struct
 
+from byway.building import do
 from byway.core.record import Suggestion
 from byway.inbox import lookup
+from byway.inbox.delivery import audience
 from byway.inbox.publishing import undo as undoing
 from byway.inbox.running import execute as running
 from byway.inbox.running import runs
-from byway.web.api.responses import Bound, Decided, decided
+from byway.web.api.responses import Accepted, Bound, decided
 from byway.web.call import Call
 from byway.web.routing import ITEM, Routes
 from byway.web.wording import terminal_text
@@ -41,7 +43,7 @@ class Acceptance(Approval):
 
 
 @routes.post(f"{ITEM}/accept", streams=True)
-def accept(call: Call, item: str, body: Acceptance) -> Decided:
+def accept(call: Call, item: str, body: Acceptance) -> Accepted:
     """Accept, and apply an edit or run a command. A run that fails has the status `failed`."""
     approval = running.Approval(body.confirm, body.expect)
     record = followed(
@@ -57,7 +59,7 @@ def accept(call: Call, item: str, body: Acceptance) -> Decided:
             on_output=listen,
         ),
     )
-    return decided(record)
+    return {**decided(record), "taken_by": audience.build_offer(call.desk, record)}
 
 
 @routes.post(f"{ITEM}/execute", streams=True, needs_checkout=True)
@@ -88,9 +90,21 @@ def followed(call: Call, item: str, run: Callable[[Callable[[str], None]], T]) -
             del stops[identifier]
 
 
+class Building(Bound):
+    """With `land`, the change is also committed to the branch that it was built from."""
+
+    land: bool = False
+
+
+@routes.post(f"{ITEM}/build", needs_checkout=True)
+def build(call: Call, item: str, body: Building) -> Suggestion:
+    """Have an agent build it, in the background. The change comes back as its next version."""
+    return do.start(call.desk, item, body.expect, land=body.land)
+
+
 @routes.post(f"{ITEM}/stop", needs_checkout=True)
 def stop(call: Call, item: str) -> dict[str, str]:
-    """Ask its command to end, wherever it was started. The item goes back to `accepted`."""
+    """Ask its command or build to end, wherever it was started."""
     runs.stop(call.desk, item)
     return {}
 

@@ -51,6 +51,11 @@ def open_card(call: Call, item: str) -> Response:
         turns=exchange.turns(record),
         differences=exchange.differences(record),
         build_offer=audience.build_offer(desk, record),
+        can_build=desk.has_checkout and desk.project.in_git,
+        building=runs.building(record),
+        built=runs.build_of(record),
+        build_facts=runs.build_facts(record),
+        build_progress=runs.progress,
         brief=_brief(record),
         places=items.places(record),
         without_line=items.without_line,
@@ -71,7 +76,9 @@ def open_card(call: Call, item: str) -> Response:
 
 @routes.get("/parts/items/{id}/output")
 def output_so_far(call: Call, item: str) -> Response:
-    return call.page("item_output.html", run=lookup.find(call.desk, item).get("execution", {}))
+    run = lookup.find(call.desk, item).get("execution", {})
+    step = runs.progress(run["build"]) if "build" in run else ""
+    return call.page("item_output.html", run=run, step=step)
 
 
 def _can_take_back(desk: Desk, record: Suggestion) -> bool:

@@ -72,6 +72,8 @@ async function followRun(item) {
     $(".elapsed", item).textContent = seconds >= 0 ? `${seconds} s` : "";
     await new Promise((resolve) => setTimeout(resolve, OUTPUT_POLL_MS));
     const fresh = await fragment(`/parts/items/${item.dataset.id}/output`).catch(() => null);
+    const step = fresh && $("pre", fresh).dataset.step;
+    if (step && step !== $(".step", item).textContent) $(".step", item).textContent = step;
     const text = fresh && $("pre", fresh).textContent;
     if (!text || text === output.textContent) continue;
     const following = output.scrollHeight - output.scrollTop - output.clientHeight < 30;

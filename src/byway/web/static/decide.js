@@ -7,7 +7,7 @@ import { ask, askConfirmation, askReason, askUntil } from "./dialogs.js";
 import { get, post } from "./http.js";
 import * as list from "./list.js";
 import { askChanges } from "./modify.js";
-import { $, explain, showError, toast, withoutKeys } from "./ui.js";
+import { $, element, explain, showError, toast, withoutKeys } from "./ui.js";
 
 const CONNECTION_LOST =
   "The connection to the server was lost. When it is back, this card says what became of the run.";
@@ -36,11 +36,24 @@ async function moveOn(item, record, verb, { undoable = true } = {}) {
   await (isOpen(item) ? cursor.advance() : list.refresh());
 }
 
+/** Says who gets an accepted note, and offers a build in its place. */
+async function handOver(item, record) {
+  await moveOn(item, record, PAST.accept);
+  const shown = $(".toast");
+  if (!record.taken_by || !shown) return;
+  const build = () =>
+    post(path(item, "build"), { expect: record.digest })
+      .then(() => (cursor.offerUndo(null), toast(`Building: ${titleOf(item)}`), list.refresh()))
+      .catch(showError);
+  $(".text", shown).append(element("small", {}, record.taken_by));
+  shown.append(element("button", { onclick: () => (shown.remove(), build()) }, "Build it"));
+}
+
 async function run(item, verb, place = {}) {
   const shown = (place.there && $(".effect.there", item)) || $(".effect", item) || item;
   const confirm = Boolean($(".warning", shown));
   if (confirm && !(await askConfirmation(titleOf(item), shown))) return;
-  if (!("runs" in item.dataset)) return moveOn(item, await send(item, verb, { confirm }), PAST.accept);
+  if (!("runs" in item.dataset)) return handOver(item, await send(item, verb, { confirm }));
   let following; // the card reads the output from the store, as it would in any other tab
   const follow = () => (following ??= card.noticeChange().catch(() => {}));
   const record = await send(item, verb, { confirm, ...place }, follow).catch((error) => {
@@ -77,6 +90,8 @@ const ACTIONS = {
   undo: async (item) => stay(item, await send(item, "undo")),
   reopen: async (item) => stay(item, await send(item, "reopen")),
   done: async (item) => moveOn(item, await send(item, "done"), "Done", { undoable: false }),
+  build: async (item) => stay(item, await send(item, "build")),
+  land: async (item) => stay(item, await send(item, "build", { land: true })),
   stop: (item) => post(path(item, "stop")),
   reload: (item) => card.show(item.dataset.id),
   close: () => cursor.close(),

@@ -110,7 +110,7 @@ onKeys(
   { j: () => cursor.step(1), k: () => cursor.step(-1), ArrowDown: arrow(1), ArrowUp: arrow(-1) },
   { repeat: true },
 );
-for (const key of "awvrsmd123456789") onKeys({ [key]: () => press(key) });
+for (const key of "awvrsmdbl123456789") onKeys({ [key]: () => press(key) });
 onKeys({
   u: undo,
   c: () => $(".progress:not([hidden]) + .stop")?.click(),

@@ -1,16 +1,19 @@
-"""What `byway do` was asked for: an atom or an accepted hand-off, and whether it can be built."""
+"""What is to be built, on which branch and from which: an item, and its atom if it has one."""
 
 import os
 import re
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 
-from byway.core import items, lifecycle
+from byway.building import branches
+from byway.core import items, runs
 from byway.core.errors import InvalidInput, NotFound, Refused
 from byway.core.record import Suggestion
 from byway.core.text import decode, one_line, shorten
 from byway.inbox import lookup
 from byway.inbox.desk import Desk
+from byway.project import refs
 from byway.project.git import try_git
 from byway.shortlist import citations, issues, prompts
 from byway.shortlist.atoms import atom_files
@@ -20,17 +23,16 @@ from byway.shortlist.citations import Anchor
 from byway.shortlist.operator_tasks import ask_name
 from byway.shortlist.plans.operator_asks import find_asks
 
-BRANCH_PREFIX = "byway/do/"
-
 
 @dataclass
 class Work:
-    """`files` are the ones that a change may touch and still land by itself."""
+    """An atom has no `record` until the inbox has seen its file."""
 
     id: str
     title: str
     details: str
     branch: str
+    base: str
     anchor: Anchor | None
     files: list[str]
     record: Suggestion | None
@@ -56,6 +58,8 @@ class Work:
 
 def find(desk: Desk, reference: str, brain_dir: Path | None = None) -> Work:
     """By an atom's id, an item's id, or text that only one atom's id or title holds."""
+    if not desk.project.in_git:
+        raise Refused("A build works on a git branch.", "Run `git init` and commit first.")
     folders = atom_items.folders(desk.project)
     folders.setdefault(atom_items.default_folder(desk.project), "")
     if brain_dir is not None:
@@ -101,43 +105,71 @@ def _by_item(desk: Desk, folders: dict[Path, str], wanted: str) -> Work:
         if atom := _by_id(folders, str(atom_id)):
             return _from_atom(desk, atom)
         raise NotFound(f"The atom {atom_id} is gone.", "Restore its file, or give --brain-dir.")
-    return _from_hand_off(record)
+    return _from_item(desk, lookup.detailed(desk, record))
 
 
 def _from_atom(desk: Desk, atom: Atom) -> Work:
     record = atom_items.item_of(desk, atom.id)
+    record = record and lookup.detailed(desk, record)
     anchor = citations.parse(atom.text("anchor"))
     if anchor.path and not os.path.isfile(desk.project.root / anchor.path):
         # People and other tools add to a path: "plan.md: Step 3", "cart.py::total".
         anchor = citations.parse(re.split(r":?\s|::|#", atom.text("anchor"))[0])
-    decision = record.get("user_response", {}).get("notes", "") if record else ""
-    details = "\n\n".join(filter(None, [atom.generated, atom.notes, decision]))
+    details = "\n\n".join(filter(None, [atom.generated, atom.notes]))
     name = atom.id.partition("-")[2].removeprefix(f"{atom.text('project')}-")
     own = name if re.fullmatch("[A-Za-z0-9-]{1,100}", name) else atom_files.slug(name)
     # Atoms in this format may have been built by the tool that defined it.
     builds = [entry.partition("-do:")[2] for entry in atom.items("provenance") if "-do:" in entry]
     is_theirs = builds[-1:] == [f"goblin/do/{name}"] and re.fullmatch(r"[\w.-]+", name)
-    branch = builds[-1] if is_theirs else BRANCH_PREFIX + own
+    branch = builds[-1] if is_theirs else branches.PREFIX + own
     files = [anchor.path] if anchor.path else []
-    return Work(atom.id, atom.title, details, branch, anchor, files, record, atom)
+    files = items.files(record) if record and runs.build_of(record) else files
+    base = _base(desk, record)
+    return Work(atom.id, atom.title, details, branch, base, anchor, files, record, atom)
 
 
-def _from_hand_off(record: Suggestion) -> Work:
-    identifier = record["suggestion_id"]
-    if items.effect(record["action"]) in ("files", "command", "question"):
-        raise Refused(
-            f"{identifier} is not a hand-off: it holds a change, a command or a question.",
-            f"Look at it with `byway show {identifier}`, then accept, execute or answer it.",
-        )
-    if record["status"] not in ("accepted", "failed"):
-        raise lifecycle.refusal(record, "build")
-    template = record["action"].get("task_template", {})
-    parts = [record["description"], *map(str, template.values())]
-    parts += record.get("rationale", {}).get("evidence", [])
-    parts += [record.get("user_response", {}).get("notes", "")]
+def _from_item(desk: Desk, record: Suggestion) -> Work:
+    identifier, rationale = record["suggestion_id"], record.get("rationale", {})
+    parts = [record["description"], *map(str, record["action"].get("task_template", {}).values())]
+    parts += [rationale.get("why", ""), *rationale.get("evidence", [])]
     title, details = one_line(record["title"]), "\n\n".join(filter(None, parts))
-    branch = f"{BRANCH_PREFIX}{atom_files.slug(title)}-{atom_files.digest(identifier)[:4]}"
-    return Work(identifier, title, details, branch, None, items.files(record), record)
+    branch = f"{branches.PREFIX}{atom_files.slug(title)}-{atom_files.digest(identifier)[:4]}"
+    # The title may have changed since it was last built.
+    branch = next((run["build"]["branch"] for run in runs.of(record) if "build" in run), branch)
+    if not re.fullmatch(rf"{branches.PREFIX}[\w-]+", branch):  # a record can be imported
+        branch = branches.PREFIX + identifier
+    base = _base(desk, record)
+    return Work(identifier, title, details, branch, base, None, items.files(record), record)
+
+
+def _base(desk: Desk, record: Suggestion | None) -> str:
+    root, own = desk.project.root, items.branch(record) if record else ""
+    return own if own[:1] not in "-" and refs.tip(root, own) else refs.default_branch(root)
+
+
+def file_atom(desk: Desk, work: Work) -> Suggestion:
+    """Give the atom an open item, to which the build's result can come back."""
+    assert work.atom
+    with _editing(desk, work.atom):
+        pass
+    if (record := atom_items.propose_again(desk, work.atom)) is None:
+        raise Refused(f"{work.id} could not be filed in the inbox.", "`byway list` says why.")
+    work.record = lookup.detailed(desk, record)
+    return work.record
+
+
+def note_provenance(desk: Desk, work: Work, step: str) -> None:
+    if work.atom and work.atom.path.is_file():
+        with _editing(desk, work.atom):
+            provenance = atom_files.read(work.atom.path).provenance_with
+            atom_files.update(
+                work.atom.path, {"provenance": provenance(f"byway-{step}:{work.branch}")}
+            )
+
+
+def _editing(desk: Desk, atom: Atom) -> AbstractContextManager[None]:
+    is_own = atom.path.parent == atom_items.default_folder(desk.project)
+    return atom_items.editing(desk, atom.path.parent, "" if is_own else atom.text("project"))
 
 
 def dead_anchor(root: Path, work: Work, commit: str) -> str:
