@@ -15,6 +15,7 @@ def offered(actor: Actor, record: Suggestion) -> set[str]:
         "accept answer": actor.may_review and impartial,
         "execute undo stop": (actor.is_person or actor.is_executor) and impartial,
         "build land": actor.is_person and not items.is_question(record),
+        "publish": actor.is_person,
         "revise reject defer": actor.may_review,
         "reopen": actor.may_review or (own and record["status"] == "withdrawn"),
         "modify": actor.may_review or (own and undecided),

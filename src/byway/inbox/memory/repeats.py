@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, cast
 
-from byway.core import items, lifecycle
+from byway.core import items, lifecycle, runs
 from byway.core.fingerprint import TEXT_PART, deed, fingerprint, lines
 from byway.core.text import decode
 from byway.inbox.desk import Desk
@@ -56,13 +56,14 @@ def follow_renames(desk: Desk, records: Sequence[Suggestion]) -> None:
 def _same_as(desk: Desk, record: Suggestion) -> Iterable[Suggestion]:
     key = record.get("snooze_key")
     for other in desk.store.with_key(key) if key else ():
-        if other["status"] != "completed" or _is_answered(other):
+        if other["status"] != "completed" or _is_answered(other) or _is_sent(desk, other, record):
             yield other
     keyless = bool(key) and _reruns(record)
     for other in desk.store.with_fingerprint(fingerprint(record), keyless=keyless):
         if key and key == other.get("snooze_key"):
             continue
         stands = other["status"] in (*lifecycle.OPEN, "rejected") or _is_answered(other)
+        stands = stands or _is_sent(desk, other, record)
         if stands and any(_agree(desk, version, record) for version in versions(desk, other)):
             yield other
 
@@ -118,6 +119,18 @@ def _reruns(record: Suggestion) -> bool:
 
 def _is_answered(record: Suggestion) -> bool:
     return record["status"] == "completed" and "answer" in record.get("user_response", {})
+
+
+def _is_sent(desk: Desk, other: Suggestion, record: Suggestion) -> bool:
+    """Its cause is still in these files while it is an issue, or waits on a branch of its own."""
+    sent = runs.published(other)
+    findings = [set(it["metadata"].get("finding_keys", ())) for it in (record, other)]
+    if sent.get("to", "commit") == "commit" or _evidence(record) or findings[0] - findings[1]:
+        return False
+    if sent["to"] == "issue" or not desk.has_checkout:
+        return sent["to"] == "issue"
+    branch = f"refs/heads/{sent.get('branch')}"
+    return bool(Checkout(desk.project.root).git("for-each-ref", "--no-merged=HEAD", branch))
 
 
 def _findings_of(cards: list[Suggestion], otherwise: set[str]) -> set[str]:

@@ -33,6 +33,7 @@ _TABS = {
 # Each decision on a selection, its button, and the statuses that it applies to.
 _BULK = (
     ("accept", "Accept", lifecycle.UNDECIDED),
+    ("publish", "Commit", lifecycle.RESOLVABLE),
     ("reject", "Reject", lifecycle.RESOLVABLE),
     ("defer", "Snooze", lifecycle.UNDECIDED),
     ("reopen", "Reopen", (*lifecycle.REOPENABLE, "deferred", "accepted")),
@@ -62,12 +63,18 @@ def inbox(call: Call, item: str = "", *, query: PageFilters) -> Response:
         opened=opened,
         categories=sorted(CATEGORIES),
         priorities=PRIORITIES,
-        bulk=_BULK if call.desk.actor.may_review else (),
+        bulk=[row for row in _BULK if _may(call.desk, row[0])],
         pulse_days=_PULSE_DAYS,
         notices=[it for own in call.view.each(lambda it: [*_notices(it)]) for it in own],
         partial=not compare,
         **_list_values(call, query, compare=compare),
     )
+
+
+def _may(desk: Desk, decision: str) -> bool:
+    if decision == "publish":
+        return desk.actor.is_person and desk.has_checkout and desk.project.in_git
+    return desk.actor.may_review
 
 
 @routes.get("/parts/list", spans=True)

@@ -69,6 +69,7 @@ def open_card(call: Call, item: str) -> Response:
         reopenable=(*lifecycle.REOPENABLE, "deferred"),
         revocable=_can_take_back(desk, record),
         repeats=modify.told_by_question(record),
+        sent=runs.published(record),
         all_runs=runs.of(record),
         run_summary=runs.summary,
     )

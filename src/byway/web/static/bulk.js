@@ -1,9 +1,11 @@
 // Decisions on a selection, and taking the last decision back.
 
+import * as card from "./card.js";
 import * as cursor from "./cursor.js";
 import { askReason, askUntil } from "./dialogs.js";
 import { post } from "./http.js";
 import * as list from "./list.js";
+import { askWhereTo } from "./publish.js";
 import * as selection from "./selection.js";
 import { plural, showError, toast } from "./ui.js";
 
@@ -57,10 +59,27 @@ function report(decision, { changed, refused }, items) {
   return action;
 }
 
+async function publishSelection(items, subject) {
+  const body = await askWhereTo(subject, items.map(({ id }) => id), ["commit", "branch", "pull-request"]);
+  if (!body) return;
+  toast(`Committing ${subject}…`, { sticky: true });
+  const records = await post("/api/publish", body);
+  const short = records.find((record) => record.status !== "completed");
+  const { url, branch } = records[0].execution.published ?? {};
+  if (short) toast(`Stopped at “${short.title}”: ${short.execution?.error ?? short.status}`, { error: true });
+  else toast(url ? `Opened ${url}` : `Committed ${subject} on ${branch}.`);
+  if (!short) selection.clear();
+  for (const record of records) list.noteStatus(record.suggestion_id, record.status);
+  cursor.offerUndo(null);
+  if (body.ids.includes(cursor.opened())) await card.show(cursor.opened());
+  await list.refresh();
+}
+
 export async function decideSelection(decision) {
   const items = selection.selected();
   if (busy || !items.length) return;
   const subject = plural(items.length, "item");
+  if (decision === "publish") return publishSelection(items, subject);
   let reason = items.map(({ id }) => unusedReasons.get(id)).find(Boolean);
   const asks = {
     reject: () => askReason(subject, (notes) => send(decision, items, { notes: (reason = notes) }), reason),

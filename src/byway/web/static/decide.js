@@ -7,6 +7,7 @@ import { ask, askConfirmation, askReason, askUntil } from "./dialogs.js";
 import { get, post } from "./http.js";
 import * as list from "./list.js";
 import { askChanges } from "./modify.js";
+import { askWhereTo } from "./publish.js";
 import { $, element, explain, showError, toast, withoutKeys } from "./ui.js";
 
 const CONNECTION_LOST =
@@ -100,6 +101,16 @@ const ACTIONS = {
     const submit = sender(item, "reject");
     const record = await askReason(titleOf(item), (reason) => submit({ reason }));
     if (record) await moveOn(item, record, PAST.reject);
+  },
+
+  async publish(item) {
+    const { ids, choices, ...lastTry } = $("[data-do=publish]", item).dataset;
+    const body = await askWhereTo(titleOf(item), ids.split(" "), choices.split(" "), lastTry);
+    if (!body) return;
+    let following;
+    const follow = () => (following ??= card.noticeChange().catch(() => {}));
+    const records = await card.whileBusy(item, () => post("/api/publish", body, follow));
+    await stay(item, records.find((record) => record.suggestion_id === item.dataset.id));
   },
 
   async revise(item) {

@@ -11,9 +11,9 @@ import { $, isTyping, onKeys, showError, withoutKeys } from "./ui.js";
 
 const TYPING_MS = 150;
 const DOUBLE_PRESS_MS = 600;
-const BULK_KEYS = { a: "accept", r: "reject", s: "defer", u: "reopen" };
+const BULK_KEYS = { a: "accept", r: "reject", s: "defer", p: "publish", u: "reopen" };
 // These only open a dialog, so they may wait for a card that is still on its way. Others may not.
-const ASKING_KEYS = ["v", "r", "s", "m"];
+const ASKING_KEYS = ["v", "p", "r", "s", "m"];
 const filters = $("#filters");
 let typing;
 let lastBulk = { key: "", at: 0 };
@@ -110,7 +110,7 @@ onKeys(
   { j: () => cursor.step(1), k: () => cursor.step(-1), ArrowDown: arrow(1), ArrowUp: arrow(-1) },
   { repeat: true },
 );
-for (const key of "awvrsmdbl123456789") onKeys({ [key]: () => press(key) });
+for (const key of "apwvrsmdbl123456789") onKeys({ [key]: () => press(key) });
 onKeys({
   u: undo,
   c: () => $(".progress:not([hidden]) + .stop")?.click(),
