@@ -1,5 +1,7 @@
 from pathlib import Path
 
+from tests.support.repo import Repo
+
 
 def test_the_demo_leaves_a_project_whose_suggestions_apply(cli, tmp_path, monkeypatch):
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
@@ -8,7 +10,9 @@ def test_the_demo_leaves_a_project_whose_suggestions_apply(cli, tmp_path, monkey
     assert not (tmp_path / "mine").exists()
     sample = type(cli)(Path(demo["path"]))
     closed = sample("list", "--status", "undone,rejected,completed", "--json").json
-    assert len(closed) == 3
+    assert len(closed) == 4
+    history = Repo(sample.root).git("show", "--format=%B")
+    assert "Byway-Item:" in history and "+Test it with `make test`." in history
     assert any("detector" in record["metadata"] for record in demo["items"])
     edits = [record["suggestion_id"] for record in demo["items"] if "edits" in record["action"]]
     assert {record["status"] for record in sample("accept", *edits, "--json").json} == {"completed"}

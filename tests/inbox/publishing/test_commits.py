@@ -242,3 +242,20 @@ def test_there_commits_where_the_item_was_filed(cli, repo, tmp_path):
     assert linked.git("log", "-1", "--format=%s") == "Renew it"
     assert linked.read("own.txt") == "new\n"
     assert repo.git("status", "--porcelain") == linked.git("status", "--porcelain") == ""
+
+
+@slow
+def test_a_finding_does_not_return_while_its_fix_waits_on_a_branch(cli, repo, edit):
+    repo.write("CLAUDE.md", "The app is in `src/old.py`.\n")
+    repo.write("src/old.py", "print('the app')\n")
+    repo.commit()
+    repo.git("mv", "src/old.py", "src/new.py")
+    repo.commit()
+    cli("scan", expect=None)
+    (card,), item = cli("list", "--json").json, edit()
+    cli("accept", card["suggestion_id"], item, "--branch", "fix")
+    cli("scan", expect=None)
+    assert edit() == item and not cli("list", "--json").json
+    repo.git("branch", "-qD", "fix")
+    cli("scan", expect=None)
+    assert edit() != item and len(cli("list", "--json").json) == 2

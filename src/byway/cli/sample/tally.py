@@ -89,6 +89,17 @@ TIDY_UP = {
     "impact": {"confidence": 0.95, "risk_level": "low"},
     "effort": {"complexity": "trivial"},
 }
+_TAGLINE = "Splits bills between friends.\n"
+FIRST_TRY = {
+    "type": "documentation",
+    "title": "Say in the README how to run the tests",
+    "description": "A newcomer has to find the command for themselves.",
+    "action": _edit("README.md", _TAGLINE, _TAGLINE + "\nTest it with `pytest`.\n"),
+}
+COMMENT = "We use make test, not pytest."
+SECOND_TRY = FIRST_TRY | {
+    "action": _edit("README.md", _TAGLINE, _TAGLINE + "\nTest it with `make test`.\n")
+}
 UNWANTED = {
     "type": "refactor",
     "title": "Replace make with a task runner",

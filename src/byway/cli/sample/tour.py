@@ -12,7 +12,8 @@ from byway.core.record import Filed
 from byway.detectors.scan import scan
 from byway.inbox.desk import Desk
 from byway.inbox.filing import submit
-from byway.inbox.review import respond
+from byway.inbox.publishing.publish import publish
+from byway.inbox.review import respond, revise
 from byway.inbox.running import execute
 from byway.inbox.running.preview import preview
 from byway.project import register
@@ -23,7 +24,13 @@ from byway.runtime.desks import desk_for
 
 # Takes a step's heading, and a diff or the lines that came of it.
 Narrator = Callable[[str, str], None]
-_GIT_SETTINGS = ("user.name=Byway demo", "user.email=demo@example.com", "commit.gpgsign=false")
+# The person's own name, key and hooks stay out of the sample's commits.
+_GIT_SETTINGS = {
+    "user.name": "Byway demo",
+    "user.email": "demo@example.com",
+    "commit.gpgsign": "false",
+    "core.hooksPath": ".git/hooks",
+}
 
 
 def open_sample() -> Desk:
@@ -32,6 +39,8 @@ def open_sample() -> Desk:
     for name, text in tally.FIRST_COMMIT.items():
         write_atomic(root / name, text)
     git(root, "init", "--quiet", "--template=")
+    for name, value in _GIT_SETTINGS.items():
+        git(root, "config", name, value)
     _commit(root, "Split bills")
     git(root, "mv", *tally.MOVED)
     _commit(root, "Rename db to storage")
@@ -42,10 +51,8 @@ def open_sample() -> Desk:
 
 
 def _commit(root: Path, message: str) -> None:
-    settings = (*_GIT_SETTINGS, f"core.hooksPath={os.devnull}")
-    options = [word for setting in settings for word in ("-c", setting)]
     git(root, "add", "--all", "--force")
-    git(root, *options, "commit", "--quiet", "--message", message)
+    git(root, "commit", "--quiet", "--message", message)
 
 
 def take_tour(desk: Desk, tell: Narrator) -> None:
@@ -62,6 +69,17 @@ def take_tour(desk: Desk, tell: Narrator) -> None:
     tell("You accept it.", f"{status}; git says: {changed()}")
     status = execute.undo(desk, tidy["suggestion_id"])["status"]
     tell("You undo it.", f"{status}; git says: {changed()}")
+
+    identifier = file_as("developer", tally.FIRST_TRY)["suggestion_id"]
+    revise.request(desk, identifier, tally.COMMENT)
+    second = file_as("developer", tally.SECOND_TRY | {"revises": identifier})
+    tell(
+        f"You send another back: “{tally.COMMENT}” The agent revises it.",
+        preview(desk, second).report()["diff"] or "",
+    )
+    publish(desk, [identifier], "commit")
+    commit = git(desk.project.root, "log", "-1", "--format=%h %s").strip()
+    tell("You accept that with --commit.", f"git log says: {commit}")
 
     unwanted = file_as("architect", tally.UNWANTED)
     respond.reject(desk, unwanted["suggestion_id"], "One target does not need a new tool.")
