@@ -173,3 +173,9 @@ def test_an_outbox_from_before_worktrees_were_noted_keeps_its_messages(tmp_path)
         old.commit()
     with closing(outbox.Outbox(tmp_path)) as opened:
         assert opened.messages_for("s", "", True, "", 5) == [(1, 1, "Hello", "")]
+
+
+def test_an_author_hears_that_its_edit_went_to_a_branch(agent, cli):
+    cli("accept", agent.add(action=EDIT), "--branch", "fix", "--notes", "Thanks")
+    heard = agent.tool().context
+    assert "on fix" in heard and "Thanks" in heard and OUTDATED not in heard

@@ -95,7 +95,8 @@ def test_a_yes_given_in_advance_sends_no_private_item(cli, repo, github, to):
         inbox.publish(item, to=to, yes=True, expect=inbox.preview(item)["digest"])
     assert not github.issues + github.pulls and branches(github) == ["main"]
     cli(*command, "--yes", "--expect", re.search(r"--expect (\w+)", said)[1])
-    assert len(github.issues + github.pulls) == 1
+    (made,) = github.issues + github.pulls
+    assert SECRET not in made["body"]
 
 
 @pytest.mark.parametrize(

@@ -48,6 +48,9 @@ def about(record: Suggestion, *, amended: bool = False) -> News | None:
             return News(f"{subject} was declined by {_decider(record)}.{reason} {advice}", NORMAL)
         case "accepted":
             return _acceptance(record, subject)
+        case "completed" if (sent := runs.published(record)) and sent.get("to") != "commit":
+            text = f"{subject} was accepted, and is now {quoted(runs.place(sent), 300)}.{said}"
+            return News(f"{text} No file of yours changed. Do no work on it.", NORMAL)
         case "completed" | "undone" if change := file_change(record):
             return change._replace(text=change.text + said, urgency=NORMAL)
         case "completed" if "completed_by" not in run:  # or an agent reported it, and knows
@@ -71,6 +74,7 @@ def file_change(record: Suggestion) -> News | None:
     subject = f"{record['suggestion_id']} {quoted(record['title'])}"
     what = "changed" if record["status"] == "completed" else "was undone, which restored"
     named = first_few([quoted(path) for path in paths])
+    named += ", in a commit of its own" if runs.published(record) else ""
     return News(f"The accepted suggestion {subject} {what} {named}.", QUIET, changed_files=True)
 
 

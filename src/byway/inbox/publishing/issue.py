@@ -4,6 +4,7 @@ from byway.core import items, lifecycle, runs, shown
 from byway.core.clock import stamp
 from byway.core.errors import Refused
 from byway.core.record import Suggestion
+from byway.core.secrets import redact
 from byway.inbox import ledger, lookup
 from byway.inbox.desk import Desk
 from byway.inbox.publishing import github, wording
@@ -19,7 +20,7 @@ def propose(desk: Desk, out: Outgoing) -> Outgoing:
     if not out.repository.has_issues_enabled:
         raise Refused(f"{out.repository.url} has issues switched off.", "Switch them on first.")
     out.summary = f"Opens an issue in {out.repository}, and closes the item here."
-    out.title, out.body = wording.title([record]), wording.issue(record, _change(record))
+    out.title, out.body = wording.title([record]), wording.issue(record, redact(_change(record)))
     return out
 
 

@@ -63,7 +63,7 @@ def inbox(call: Call, item: str = "", *, query: PageFilters) -> Response:
         opened=opened,
         categories=sorted(CATEGORIES),
         priorities=PRIORITIES,
-        bulk=[row for row in _BULK if _may(call.desk, row[0])],
+        bulk=[row for row in _BULK if _may(call, row[0])],
         pulse_days=_PULSE_DAYS,
         notices=[it for own in call.view.each(lambda it: [*_notices(it)]) for it in own],
         partial=not compare,
@@ -71,9 +71,12 @@ def inbox(call: Call, item: str = "", *, query: PageFilters) -> Response:
     )
 
 
-def _may(desk: Desk, decision: str) -> bool:
+def _may(call: Call, decision: str) -> bool:
+    desk = call.desk
     if decision == "publish":
-        return desk.actor.is_person and desk.has_checkout and desk.project.in_git
+        return (
+            desk.actor.is_person and desk.has_checkout and (call.view.merged or desk.project.in_git)
+        )
     return desk.actor.may_review
 
 

@@ -8,6 +8,7 @@ from byway.inbox.publishing import wording
 from byway.inbox.publishing.proposal import propose
 from byway.inbox.review.filters import split_list
 from byway.web import diffs
+from byway.web.api.publishing import desk_holding
 from byway.web.call import Call
 from byway.web.routing import Routes
 
@@ -21,9 +22,10 @@ class Choice(Struct):
     there: bool = False
 
 
-@routes.get("/parts/outgoing", needs_checkout=True)
+@routes.get("/parts/outgoing", spans=True, needs_checkout=True)
 def outgoing(call: Call, query: Choice) -> Response:
-    out = propose(call.desk, split_list(query.ids), query.to, query.branch, query.there)
+    ids = split_list(query.ids)
+    out = propose(desk_holding(call, ids), ids, query.to, query.branch, query.there)
     commits = [
         (record["suggestion_id"], wording.message(record), diffs.planned(plan))
         for record, plan in zip(out.records, out.plans, strict=False)

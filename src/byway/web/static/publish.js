@@ -46,6 +46,7 @@ export function askWhereTo(subject, ids, choices, { to = choices[0], branch = ""
       input.disabled = input.parentElement.hidden = !choices.includes(input.value);
       input.checked = input.autofocus = input.value === to;
     }
+    $("fieldset", form).hidden = choices.length === 1;
     form.elements.branch.value = branch;
     form.oninput = ({ target }) => target.name && previewSoon(form, ids, TYPING_MS);
     previewSoon(form, ids, 0);
