@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from byway.core.record import Action, Suggestion
 
 ID_PREFIX = "sug-"
+DRIFT_PREFIX = "drift-"
 _ID_ALPHABET = "abcdefghjkmnpqrstuvwxyz023456789"  # no i, l, o or 1
 LINE_SUFFIX = r"(?::\d+(?:[:-]\d+){0,3}|#L\d+(?:-L?\d+)?)"
 #: The fields of an action that hold a concrete change. It has at most one.
@@ -79,14 +80,24 @@ def awaits_revision(record: Suggestion) -> bool:
 
 
 def branch(record: Suggestion) -> str:
-    """Where it was filed: a commit's id if HEAD was detached, and empty if that is not known."""
+    """Where it was filed: a commit's id if HEAD was detached, and empty if that is not known.
+
+    A finding that has gone from there belongs to a branch that still has it.
+    """
     metadata = record["metadata"]
-    return metadata.get("branch") or metadata.get("anchor", {}).get("branch", "")
+    filed_on = metadata.get("branch") or metadata.get("anchor", {}).get("branch", "")
+    found_on = [name.partition(":")[0] for name in metadata.get("found_in", ())]
+    return found_on[0] if filed_on and found_on and filed_on not in found_on else filed_on
 
 
 def is_from_logs(record: Suggestion) -> bool:
-    """A private card rests on logs or shell history, which belong to no branch."""
-    return bool(record["metadata"].get("private")) and "finding_keys" in record["metadata"]
+    """A private card rests on logs or shell history, which belong to no branch.
+
+    Logs only add weight to a finding of drift, which is in the files.
+    """
+    metadata = record["metadata"]
+    is_drift = metadata.get("detector", "").startswith(DRIFT_PREFIX)
+    return bool(metadata.get("private")) and "finding_keys" in metadata and not is_drift
 
 
 def keys(record: Suggestion) -> list[str]:

@@ -245,6 +245,7 @@ class Metadata(TypedDict, total=False):
     severity: Literal["error", "warning", "info"]
     finding_keys: list[Key]
     found_in: list[str]
+    findings_in: dict[str, list[str]]
     estimated_saving: Saving
 
 

@@ -33,13 +33,20 @@ _NOUNS = {
 
 
 def make_cards(
-    detector: str, findings: Sequence[Finding], tree: FileTree, decided: Sequence[Suggestion] = ()
+    detector: str,
+    findings: Sequence[Finding],
+    tree: FileTree,
+    kept: Sequence[Suggestion] = (),
+    left: Sequence[Suggestion] = (),
 ) -> list[Draft]:
-    """A decision covers the findings that its card listed. Later ones get a card of their own."""
-    taken = {card.get("snooze_key") for card in decided}
+    """A `kept` card keeps the findings that it lists, and later ones get a card of their own.
+
+    One that is `left` to other branches gets none.
+    """
+    taken = {card.get("snooze_key") for card in (*kept, *left)}
     covered = {
         finding_key: card["snooze_key"]
-        for card in decided
+        for card in kept
         for finding_key in card["metadata"].get("finding_keys", [])
         if "snooze_key" in card
     }

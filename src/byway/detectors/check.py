@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+from byway.core.items import DRIFT_PREFIX
 from byway.detectors import registry
 from byway.detectors.engine import run_detectors
 from byway.detectors.finding import Finding, Severity
@@ -34,7 +35,7 @@ class Report:
 
 def check(project: Project) -> Report:
     seen = Observations(project)
-    names = [name for name in registry.names() if name.startswith(registry.DRIFT_PREFIX)]
+    names = [name for name in registry.names() if name.startswith(DRIFT_PREFIX)]
     run = run_detectors(seen, names)
     findings = [finding for found in run.findings.values() for finding in found]
     findings += [

@@ -5,10 +5,10 @@ from functools import cache
 from importlib.metadata import EntryPoint, entry_points
 from typing import Any, cast
 
+from byway.core.items import DRIFT_PREFIX
 from byway.detectors.finding import Finding
 
 GROUP = "byway.detectors"
-DRIFT_PREFIX = "drift-"
 
 Detector = Callable[[Any], Iterable[Finding]]  # it takes the `Observations`
 

@@ -2,13 +2,14 @@
 
 import os
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import get_args
 
 from byway.core import items
 from byway.core.errors import InvalidInput
+from byway.core.lifecycle import UNDECIDED
 from byway.core.record import Draft, Status, Suggestion
 from byway.detectors import registry
 from byway.detectors.cards import make_cards
@@ -72,14 +73,15 @@ def scan(
     result = Scan(
         failures=run.failures, skipped=run.skipped, remarks=seen.remarks, warnings=seen.warnings
     )
+    scope = Scope(desk)
     for name, found in run.findings.items():
-        if name.startswith(registry.DRIFT_PREFIX) and not file_info:
+        if name.startswith(items.DRIFT_PREFIX) and not file_info:
             found = [finding for finding in found if finding.severity != "info"]
-        drafts = _drafts(desk, seen, name, found, result)
+        drafts = _drafts(desk, scope, seen, name, found, result)
         if drafts is None:
             continue
         try:
-            _file(desk, name, drafts, result, dry_run)
+            _file(desk, scope, name, drafts, result, dry_run)
         except InvalidInput as error:
             result.failures[name] = describe_failure(error)
     result.records.sort(key=lambda record: (record["priority"], -record["score"]))
@@ -87,7 +89,7 @@ def scan(
 
 
 def _drafts(
-    desk: Desk, seen: Observations, name: str, found: list[Finding], result: Scan
+    desk: Desk, scope: Scope, seen: Observations, name: str, found: list[Finding], result: Scan
 ) -> list[Draft] | None:
     cards = seen.cards(name) if found else []
     decided = [card for card in cards if card["status"] in _DECIDED or "muted" in card["metadata"]]
@@ -96,13 +98,35 @@ def _drafts(
     muted -= {key for card in decided for key in items.keys(card)}
     try:
         found = [finding for finding in found if finding.snooze_key not in muted]
-        return make_cards(name, found, seen.tree, decided)
+        theirs, left = _on_other_branches(scope, cards, found)
+        return make_cards(name, found, seen.tree, [*theirs, *decided], left)
     except Exception as error:  # a third party's finding may hold anything
         result.failures[name] = describe_failure(error)
         return None
 
 
-def _file(desk: Desk, name: str, drafts: list[Draft], result: Scan, dry_run: bool) -> None:
+def _on_other_branches(
+    scope: Scope, cards: Sequence[Suggestion], found: list[Finding]
+) -> tuple[list[Suggestion], list[Suggestion]]:
+    """The cards that another branch wrote, and those of this one that only others still need.
+
+    A card's edit is for one version of a file, so two branches' findings are never mixed on it.
+    """
+    theirs, left, keys = [], [], {finding.snooze_key for finding in found}
+    for card in cards:
+        is_open = card["status"] in UNDECIDED and "muted" not in card["metadata"]
+        if not is_open or items.is_from_logs(card) or not scope.findings_elsewhere(card):
+            continue
+        if not scope.wrote(card):
+            theirs.append(card)
+        elif scope.would_lose(card, keys):
+            left.append(card)
+    return theirs, left
+
+
+def _file(
+    desk: Desk, scope: Scope, name: str, drafts: list[Draft], result: Scan, dry_run: bool
+) -> None:
     if dry_run:
         result.records += [lookup.scored(desk, record) for record in prepare.prepare(desk, drafts)]
         return
@@ -114,6 +138,6 @@ def _file(desk: Desk, name: str, drafts: list[Draft], result: Scan, dry_run: boo
         worktree = card["metadata"].get("worktree", "")
         return worktree == str(desk.project.root) or not os.path.isdir(worktree)
 
-    synced = findings.sync(desk, name, drafts, was_found_here, Scope(desk))
+    synced = findings.sync(desk, name, drafts, was_found_here, scope)
     result.records += synced.filed
     result.resolved += synced.resolved

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 from byway.core import items
 from byway.core.actors import LONGEST_NAME, SYSTEM, require_author
 from byway.core.errors import InvalidInput, NotFound
-from byway.core.lifecycle import OPEN, RESOLVABLE
-from byway.core.record import Filed, Suggestion
+from byway.core.lifecycle import OPEN, RESOLVABLE, UNDECIDED
+from byway.core.record import Filed, Outcome, Suggestion
 from byway.inbox import ledger, lookup
 from byway.inbox.desk import Desk
 from byway.inbox.filing import merge, prepare, submit
@@ -69,9 +69,20 @@ def sync(
 
 
 def _place(desk: Desk, record: Suggestion, scope: Scope | None) -> Filed:
-    item, outcome = merge.place(desk, record, rerun=True)
+    """A card that lists what another branch has, and this one lacks, stays as it is."""
+    found = record["metadata"].get("finding_keys")
+    same = desk.store.with_key(record["snooze_key"]) if found else []
+    card = next((other for other in same if other["status"] in UNDECIDED), None)
+    findings_in: dict[str, list[str]] = {}
+    outcome: Outcome = "suppressed" if card and "muted" in card["metadata"] else "repeat"
+    item = None
+    if card and found and (here := _scope_of(card, scope)):
+        findings_in = here.findings_elsewhere(card) | {here.name: found}
+        item = card if here.would_lose(card, found) else None
+    if item is None:
+        item, outcome = merge.place(desk, record, rerun=True)
     if (here := _scope_of(item, scope)) and item["status"] in OPEN:
-        _note(desk, item, here.with_this(item))
+        _note(desk, item, here.with_this(item), findings_in)
     return submit.reply_to(desk, item, outcome)
 
 
@@ -80,7 +91,7 @@ def _close(desk: Desk, seen: Suggestion, scope: Scope | None, synced: Synced) ->
     if record is None or record["status"] not in RESOLVABLE:
         return
     if (here := _scope_of(record, scope)) and (others := here.without_this(record)):
-        _note(desk, record, others)
+        _note(desk, record, others, record["metadata"].get("findings_in", {}))
         if any(map(here.has_category_of, others)):
             synced.elsewhere.append(record)
         return
@@ -94,9 +105,15 @@ def _scope_of(record: Suggestion, scope: Scope | None) -> Scope | None:
     return None if items.is_from_logs(record) else scope
 
 
-def _note(desk: Desk, record: Suggestion, found_in: list[str]) -> None:
-    if record["metadata"].get("found_in") != found_in:
-        record["metadata"]["found_in"] = found_in
+def _note(
+    desk: Desk, record: Suggestion, found_in: list[str], findings_in: dict[str, list[str]]
+) -> None:
+    metadata, listed = record["metadata"], set(items.keys(record))
+    fewer = {n: keys for n, keys in findings_in.items() if n in found_in and set(keys) != listed}
+    if (metadata.get("found_in"), metadata.get("findings_in", {})) != (found_in, fewer):
+        metadata["found_in"], metadata["findings_in"] = found_in, fewer
+        if not fewer:
+            del metadata["findings_in"]
         ledger.write(desk, record, "updated")
 
 

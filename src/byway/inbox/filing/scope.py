@@ -2,9 +2,11 @@
 
 import os
 import re
+from collections.abc import Collection
 from functools import cached_property
 from pathlib import Path
 
+from byway.core import items
 from byway.core.record import Suggestion
 from byway.inbox.desk import Desk
 from byway.inbox.staleness.checkout import Checkout
@@ -29,6 +31,22 @@ class Scope:
     def without_this(self, record: Suggestion) -> list[str]:
         """Where the item may still be, now that this run has not found it."""
         return sorted(self._others(record, self._found_in(record, "")))
+
+    def findings_elsewhere(self, card: Suggestion) -> dict[str, list[str]]:
+        """Those of a card's findings that each other branch had when it was last scanned."""
+        keys, fewer = items.keys(card), card["metadata"].get("findings_in", {})
+        others = [name for name in self.with_this(card) if name != self.name]
+        return {name: [key for key in keys if key in fewer.get(name, keys)] for name in others}
+
+    def would_lose(self, card: Suggestion, found: Collection[str]) -> bool:
+        """Whether a card with only these findings would lack one that another branch has."""
+        return any(
+            key not in found for keys in self.findings_elsewhere(card).values() for key in keys
+        )
+
+    def wrote(self, card: Suggestion) -> bool:
+        """Whether its text and its edit were made from this branch's files."""
+        return card["metadata"].get("anchor", {}).get("branch") == self._checkout.branch
 
     def has_category_of(self, name: str) -> bool:
         return name.partition(":")[2] == self._category
