@@ -38,7 +38,7 @@ def _object(*required: str, **properties: Json) -> Json:
 _EDIT = _object(
     "old",
     "new",
-    file_path=_text("If not the action's"),
+    file_path=_text("An edit may name its own"),
     old=_text("Must occur exactly once"),
     new=_text(),
 )

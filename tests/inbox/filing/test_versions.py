@@ -8,6 +8,7 @@ from byway import Inbox
 from byway.core import outcomes
 from byway.core.errors import ContentChanged, StoreUnavailable
 from byway.inbox.filing import submit
+from tests.support.cli import Cli
 
 
 def edit(new):
@@ -120,3 +121,13 @@ def test_review_sends_back_with_one_key_and_can_take_that_back(cli, name):
     assert "1 sent back" in cli("review", input="v\nOops\nu\nv\nShorter\nq\n").stdout
     requests = [cli.show(each)["metadata"].get("revision_request") for each in (name, second)]
     assert [request["text"] for request in requests if request] == ["Shorter"]
+
+
+def test_a_version_filed_away_from_its_files_still_applies_there(cli, repo, tmp_path):
+    linked = repo.worktree(tmp_path / "login")
+    linked.write("own.txt", "Sample\n")
+    name = Cli(linked.root).add(action=edit("First") | {"file_path": "own.txt"})["suggestion_id"]
+    reply = refile(cli, name, action=edit("Second") | {"file_path": "own.txt"}).json
+    assert "stale" not in reply["metadata"]
+    cli("accept", name, "--there")
+    assert linked.read("own.txt") == "Second\n"

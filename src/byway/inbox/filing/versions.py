@@ -17,7 +17,7 @@ from byway.inbox.staleness import anchors
 if TYPE_CHECKING:
     from byway.core.record import Anchor, Outcome, Suggestion
 
-_CONTENT = ("title", "description", "type", "action", "context", "rationale", "impact", "effort")
+_CONTENT = ("title", "description", "action", "context", "rationale", "display")
 _FILER = ("host", "session_id", "subagent_id")
 _AS_NEW = "To file it as a new suggestion, leave out `revises`."
 
@@ -38,9 +38,11 @@ def take(desk: Desk, record: Suggestion, reference: str) -> tuple[Suggestion, Ou
         metadata |= {name: given[name] for name in _FILER if name in given}
         if not items.is_by(item, desk.actor.name):
             metadata["filed_by"] = desk.actor.name
-    if "worktree" in given:
+    if "worktree" in given and not _lacks_its_files(item, record):
         metadata.pop("branch", None)
-    metadata |= {name: given[name] for name in ("worktree", "branch", "private") if name in given}
+        metadata |= {name: given[name] for name in ("worktree", "branch") if name in given}
+    if given.get("private"):
+        metadata["private"] = True
     replace(desk, item, content, note, requested=items.awaits_revision(item) or None)
     return item, "revised"
 
@@ -92,6 +94,12 @@ def _content(item: Suggestion, record: Suggestion) -> dict[str, Any]:
         "impact": item["impact"] | record["impact"],
         "effort": item["effort"] | record["effort"],
     }
+
+
+def _lacks_its_files(item: Suggestion, record: Suggestion) -> bool:
+    """A version that is filed away from the item's files still belongs where they are."""
+    kept = items.as_filed(item).keys() & items.files(record)
+    return not kept <= items.as_filed(record).keys()
 
 
 def _rank(desk: Desk, item: Suggestion, before: Suggestion) -> None:

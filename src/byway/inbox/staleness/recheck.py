@@ -86,9 +86,10 @@ def warn_of_misfits(desk: Desk, replies: Sequence[Suggestion]) -> None:
         if reply["context"].get("prerequisites") or not _is_doubtful(reply, checkout):
             continue
         from byway.actions.planning import plan_change
+        from byway.inbox.staleness.origin import Origins
 
         try:
-            plan_change(reply["action"], checkout.root)
+            plan_change(reply["action"], Origins(desk).other_worktree(reply) or checkout.root)
         except BywayError as error:
             reason = f"Its change does not apply. {error.cause}"
             reply["metadata"] = {**reply["metadata"], "stale": reason}
