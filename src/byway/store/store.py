@@ -235,8 +235,8 @@ class Store:
 
     def serious_below_p1(self) -> list[Suggestion]:
         """Undecided ones. The condition is spelled as its index has it."""
-        where = "type IN ('security', 'critical-fix') AND level > 'P1' AND status IN (?, ?)"
-        return self._records(where, *lifecycle.UNDECIDED)
+        where = "type IN ('security', 'critical-fix') AND level IN ('P2', 'P3')"
+        return self._records(f"{where} AND status IN (?, ?)", *lifecycle.UNDECIDED)
 
     def due_by(self, moment: float) -> list[Suggestion]:
         return self._records("due <= ?", moment)

@@ -3,18 +3,20 @@
 import contextlib
 import re
 import time
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 from byway.core import news
 from byway.core.checks import Check
 from byway.core.clock import local_text
-from byway.inbox import event_log
+from byway.inbox import event_log, lookup
 from byway.inbox.delivery import unsent
 from byway.inbox.desk import Desk
 from byway.project import register
 from byway.project.files import locked, write_atomic
 from byway.project.options.notify import URLS
 from byway.project.project import Project
+from byway.store.store import Change
 
 _LONGEST_BURST = 20.0
 _FAILURE = "last-failure.txt"
@@ -44,6 +46,18 @@ def send_waiting(desk: Desk) -> None:
             path.unlink()
     if message := news.message(found):
         _send(project, *message)
+
+
+def among(desk: Desk, project: str, changes: Sequence[Change]) -> list[news.News]:
+    """The news in a page of the change feed, for a browser to tell."""
+    named = list({change.suggestion_id for change in changes})
+    records = {record["suggestion_id"]: record for record in desk.store.get_many(named)}
+    return [
+        news.News(kind, project, record)
+        for change in changes
+        if not change.imported and (record := records.get(change.suggestion_id))
+        if (kind := news.kind_of(record, change.entry, blocks=lookup.is_blocking(desk, record)))
+    ]
 
 
 def send_test(project: Project) -> list[Check]:

@@ -11,8 +11,8 @@ STATEMENTS = (
     # The session that asked a pending question.
     "ALTER TABLE items ADD COLUMN asker {text}",
     "CREATE INDEX items_by_asker ON items (project, asker) WHERE asker IS NOT NULL",
-    """CREATE INDEX items_underrated ON items (project, status)
-        WHERE type IN ('security', 'critical-fix') AND level > 'P1'""",
+    """CREATE INDEX items_underrated ON items (project, status, level, type)
+        WHERE type IN ('security', 'critical-fix') AND level IN ('P2', 'P3')""",
 )
 _QUESTIONS = "SELECT project, id, record FROM items WHERE status = 'pending' AND kind <> ?"
 _UPDATE = "UPDATE items SET asker = ? WHERE project = ? AND id = ?"

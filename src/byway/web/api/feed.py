@@ -5,9 +5,11 @@ from typing import Annotated, NotRequired, TypedDict
 
 from msgspec import Meta, Struct
 
+from byway.core import news
 from byway.core.errors import Refused
 from byway.core.record import AuditEntry, ProjectLabel
 from byway.inbox import lookup
+from byway.inbox.delivery import notifications
 from byway.inbox.review.overview import Member
 from byway.runtime.projects import Projects
 from byway.web.api.suggestions import Ids, LeftOut, left_out
@@ -23,6 +25,7 @@ class Since(Struct):
     cursor: Annotated[
         str, Meta(pattern=_CURSOR, description="For all projects: that of the last reply.")
     ] = ""
+    notice: Annotated[bool, Meta(description="Add what a notification would say.")] = False
 
 
 class Change(TypedDict):
@@ -30,6 +33,11 @@ class Change(TypedDict):
     suggestion_id: str
     entry: AuditEntry
     project: NotRequired[ProjectLabel]
+
+
+class Notice(TypedDict):
+    title: str
+    body: str
 
 
 class Feed(TypedDict):
@@ -42,6 +50,7 @@ class Feed(TypedDict):
     last: int
     cursor: NotRequired[str]
     left_out: NotRequired[list[LeftOut]]
+    notice: NotRequired[Notice]
 
 
 class ProjectName(TypedDict):
@@ -59,6 +68,7 @@ def changes(call: Call, query: Since) -> Feed:
     """Follow the audit trail of the whole project, or of all projects."""
     places = {key: int(seq) for key, seq in re.findall(r"(\w{8})-(\d+)", query.cursor)}
     feed: Feed = {"changes": [], "last": 0}
+    worth_telling: list[news.News] = []
 
     def follow(member: Member) -> None:
         after = places.get(member.id, 0) if call.view.merged else query.after
@@ -70,8 +80,12 @@ def changes(call: Call, query: Since) -> Feed:
             )
         places[member.id] = found[-1].seq if found else last
         feed["last"] += last
+        if query.notice:
+            worth_telling.extend(notifications.among(member.counted, member.name, found))
 
     call.view.each(follow)
+    if message := news.message(worth_telling):
+        feed["notice"] = {"title": message[0], "body": message[1]}
     if not call.view.merged:
         return feed
     return {**feed, "cursor": cursor_of(places), "left_out": left_out(call)}

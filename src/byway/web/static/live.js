@@ -4,6 +4,7 @@ import * as card from "./card.js";
 import * as cursor from "./cursor.js";
 import { fragment, get } from "./http.js";
 import * as list from "./list.js";
+import * as notify from "./notify.js";
 import { $ } from "./ui.js";
 
 const POLL_MS = 1000;
@@ -17,8 +18,10 @@ let { cursor: place = "", leftOut = "" } = $("#list").dataset; // in a list of a
 let refreshed = Date.now();
 let pulse = { wanted: true, notBefore: 0 };
 
+const feedAfter = (last, cursor) => `/api/changes?after=${last}${cursor ? `&cursor=${cursor}` : ""}`;
+
 async function catchUp() {
-  const feed = await get(`/api/changes?after=${position}${place && `&cursor=${place}`}`);
+  const feed = await get(feedAfter(position, place));
   const { changes, last, cursor: reached = "", left_out: missing = [] } = feed;
   const absent = missing.map(({ id }) => id).join();
   if (last === position && reached === place && absent === leftOut && Date.now() - refreshed < AGES_MS) return;
@@ -62,7 +65,9 @@ export async function follow() {
     updatePulse();
     await pause();
     try {
+      const before = feedAfter(position, place);
       await catchUp();
+      await notify.consider(before, feedAfter(position, place), feedAfter);
       $("#offline").hidden = true;
     } catch (error) {
       Object.assign($("#offline"), { hidden: false, textContent: TROUBLE[error.code] ?? "Offline" });
