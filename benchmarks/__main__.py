@@ -44,6 +44,7 @@ def main() -> None:
         "inbox": ["--ftask", python_peer("ftask"), "--backlog", node_peer("backlog")],
         "agents": ["--gsd", PEERS / "node_modules/get-shit-done-cc/hooks/gsd-context-monitor.js"],
         "tool_schemas": ["--backlog", node_peer("backlog"), "--beads", python_peer("beads-mcp")],
+        "warm_hook": [],
         "drift": ["--ctxlint", node_peer("ctxlint"), "--agnix", python_peer("agnix")],
         "mining": ["--ccusage", node_peer("ccusage")],
         "memory": [],

@@ -21,6 +21,12 @@ def sh(tmp_path):
     )
 
 
+def test_windows_refuses_a_command_of_which_it_would_run_only_the_first_line(sh, monkeypatch):
+    monkeypatch.setattr(sys, "platform", "win32")
+    result = sh("echo first\necho second")
+    assert result.exit_code == 126 and "several lines" in result.output
+
+
 @pytest.fixture
 def all_gone(tmp_path):
     """Waits until every process that holds the pipe `alive` has ended."""

@@ -263,8 +263,8 @@ def test_doctor_finds_broken_wiring(cli, repo, home):
 
 def test_the_plugin_wires_what_init_does():
     manifest = load(SKILLS.parent / ".claude-plugin/plugin.json")
-    wanted = hook_groups("byway-hook")
-    assert manifest["hooks"] == {event: [group] for event, group in wanted.items()}
+    wanted = hook_groups("byway-hook", server="plugin:byway:byway")
+    assert manifest["hooks"] == wanted
     assert manifest["version"] == byway.__version__
 
 

@@ -6,6 +6,7 @@ from pathlib import PurePosixPath, PureWindowsPath
 
 import pytest
 
+from byway.cli import review_loop
 from byway.hosts.claude.install import spellings
 from byway.hosts.install import entries
 
@@ -47,3 +48,10 @@ def test_the_server_is_listed_under_both_spellings_of_a_drive():
     assert spellings(PureWindowsPath(r"C:\Work\app")) == ["C:/Work/app", "c:/Work/app"]
     assert spellings(PureWindowsPath(r"\\host\share\app")) == ["//host/share/app"]
     assert spellings(PurePosixPath("/Work/app")) == ["/Work/app"]
+
+
+def test_review_knows_the_arrow_keys(monkeypatch):
+    keys = iter(["\xe0P", "\xe0H", "\x00M", "\x00K"])
+    monkeypatch.setattr("sys.stdin.isatty", lambda: True)
+    monkeypatch.setattr("click.getchar", keys.__next__)
+    assert [review_loop._read_key() for _ in range(4)] == ["n", "b", "n", "b"]

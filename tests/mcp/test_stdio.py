@@ -79,3 +79,13 @@ def test_filings_follow_the_inbox_to_another_store(cli, repo, tmp_path):
 
     assert by_mcp["outcome"] == by_python["outcome"] == "created"
     assert all(cli.show(one["suggestion_id"]) for one in (by_mcp, by_python, midway))
+
+
+def test_a_client_that_tired_of_waiting_for_discovery_can_still_initialize(repo):
+    hello = {"protocolVersion": "2025-06-18", "clientInfo": {"name": "x", "version": "1"}}
+    with McpClient(repo.root, modern=True) as client:
+        client._meta = {}
+        greeting = client.request("initialize", **hello, capabilities={})
+        client._send(method="notifications/initialized")
+        assert greeting["protocolVersion"] == "2025-06-18" and client.call("list")["total"] == 0
+    assert not (repo.root / ".git/byway").exists()

@@ -222,3 +222,10 @@ def test_pointers_come_from_the_first_512_kb_of_a_context_file(live, repo):
         for name in ("Early", "Later")
     ]
     assert found == [True, False]
+
+
+def test_two_hooks_give_one_brief_for_each_compaction(working):
+    for _ in range(2):
+        assert working.send("PreCompact") and not working.send("PreCompact")
+        assert working.context("SessionStart", source="compact")
+        assert not working.context("SessionStart", source="compact")

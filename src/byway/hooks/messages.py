@@ -18,16 +18,29 @@ def take(visit: Visit, outbox: Outbox) -> str:
     with outbox:  # Look again under the lock: hooks run in parallel.
         due = _due(visit, outbox)
         lines: list[str] = []
+        taken = []
         for row, session, line in due:
             too_long = lines and len("".join([*lines, line]).encode()) > _BATCH_BYTES
             if too_long or len(lines) == _MOST_AT_ONCE:
                 lines.append("More will follow.")
                 break
             keep = session != event.session_id and presence.may_return(outbox, session)
+            copy = outbox.copy_of(row)
             if outbox.deliver(row, event.session_id, event.subagent_id, keep):
                 lines.append(line)
+                taken.append(copy)
         outbox.save_receipts()
+    event.if_unheard.append(lambda: _give_back(visit, taken))
     return "\n".join([HEADING, *lines]) if lines else ""
+
+
+def _give_back(visit: Visit, taken: list[tuple[object, ...]]) -> None:
+    import contextlib
+
+    with contextlib.closing(Outbox(visit.home, patience=5)) as outbox, outbox:
+        for copy in taken:
+            outbox.give_back(copy, visit.event.session_id, visit.event.subagent_id)
+        outbox.save_receipts()
 
 
 def _due(visit: Visit, outbox: Outbox) -> list[tuple[int, str, str]]:

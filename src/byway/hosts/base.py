@@ -74,6 +74,16 @@ class Host:
         """A hook's payload, if this host sent it."""
         return None
 
+    def warm_event(
+        self, arguments: "dict[str, Any]", meta: "dict[str, Any]", environ: "Mapping[str, str]"
+    ) -> "Event | None":
+        """The event in a call to the MCP server's hook tool, for a host that can make one."""
+        return None
+
+    def lets_person_act(self, environ: "Mapping[str, str]", agent: "Agent") -> bool:
+        """False if the hook should have checked this command of its agent's, and did not."""
+        return True
+
     def installer(self) -> "type[Installer] | None":
         return None
 

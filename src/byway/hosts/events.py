@@ -2,10 +2,11 @@
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping
+    from collections.abc import Callable, Mapping
     from typing import Any
 
 ERROR_FILE = "hook-error.txt"  # In a project's local folder: the hook's latest fault.
+HOOK_TOOL = "hook"  # The MCP tool that stands in for `byway-hook`. No model is told of it.
 TOOL_RESULT_EVENTS = ("PostToolUse", "PostToolUseFailure", "PostToolBatch")
 STOP_EVENTS = ("Stop", "SubagentStop")
 CONTEXT_EVENTS = (
@@ -75,6 +76,7 @@ class Event:
     def __init__(self, raw: "dict[str, Any]", environ: "Mapping[str, str]") -> None:
         self.raw = raw
         self.environ = environ
+        self.if_unheard: list[Callable[[], None]] = []  # run if the host gives up on the reply
         self.name = self.text("hook_event_name")
         self.session_id = self.text("session_id")
         self.subagent_id = self.text("agent_id")

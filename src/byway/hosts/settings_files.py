@@ -9,10 +9,15 @@ from byway.project.files import read_text
 from byway.project.project import Project
 
 HOOK_PROGRAM = "byway-hook"
+SERVER = "byway"
 
 
 def has_hooks(settings: dict[str, Any]) -> bool:
     return HOOK_PROGRAM in str(settings.get("hooks"))
+
+
+def has_warm_hooks(settings: dict[str, Any]) -> bool:
+    return f"'server': '{SERVER}'" in str(settings.get("hooks"))
 
 
 def main_checkout(project: Project) -> Path:

@@ -1,7 +1,7 @@
 """Works out who is acting: a given name, else the agent whose shell this is, else the user."""
 
 from byway.core.actors import SYSTEM, USER, Actor, valid_name
-from byway.core.errors import InvalidInput
+from byway.core.errors import InvalidInput, NotPermitted
 from byway.hosts.table import HOSTS
 from byway.project.options.queue import EXECUTORS, ORCHESTRATORS
 from byway.project.project import Project
@@ -9,15 +9,20 @@ from byway.project.project import Project
 
 def identify(project: Project, name: str | None = None) -> Actor:
     environ = project.environ
-    shells = ((host.name, agent) for host in HOSTS if (agent := host.agent_in_shell(environ)))
-    host, agent = next(shells, ("", None))
+    shells = ((host, agent) for host in HOSTS if (agent := host.agent_in_shell(environ)))
+    host, agent = next(shells, (None, None))
     if name is None:
-        name = environ.get("BYWAY_ACTOR", "").strip() or host or USER
+        name = environ.get("BYWAY_ACTOR", "").strip() or (host.name if host else USER)
     actor = named(project, name)
-    if agent is None:
+    if host is None or agent is None:
         return actor
+    if actor.is_person and not host.lets_person_act(environ, agent):
+        raise NotPermitted(
+            "Only the person may act as the user, and Byway's hook did not check this command.",
+            "They can run it in their own terminal. `byway doctor` checks the hook.",
+        )
     return actor._replace(
-        host=host,
+        host=host.name,
         session_id=agent.session_id,
         subagent_id=agent.subagent_id,
         verified=actor.is_person and agent.prompted,

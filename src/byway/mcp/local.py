@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from typing import Any
 
 import anyio
-from mcp.server.stdio import stdio_server
 
 from byway.core.actors import SYSTEM, USER, Actor
 from byway.core.text import one_line
 from byway.hosts.calls import Agent
 from byway.hosts.table import HOSTS
 from byway.inbox.identity import named
+from byway.mcp import stdio
 from byway.mcp.server import Caller, Context, build_server
 from byway.project.project import Project
 from byway.runtime.pool import DeskPool
@@ -63,13 +63,6 @@ def _agent_name(given: str) -> str:
     return name if name.isprintable() and name.casefold() not in (USER, SYSTEM.name) else ""
 
 
-def serve(project: Project, actor: Actor) -> None:
-    desks = DeskPool()
-    server = build_server(LocalCallers(project, actor, desks))
-
-    async def run() -> None:
-        async with stdio_server() as (reading, writing):
-            await server.run(reading, writing, server.create_initialization_options())
-
-    with contextlib.closing(desks):
-        anyio.run(run)
+def serve(project: Project, actor: Actor, hook: stdio.Hook) -> None:
+    with contextlib.closing(DeskPool()) as desks:
+        anyio.run(stdio.run, build_server(LocalCallers(project, actor, desks)), hook)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import anyio.to_thread
 import mcp_types as types
@@ -17,9 +17,11 @@ from byway.core.errors import BywayError, InvalidInput, NotPermitted
 from byway.core.text import printable_json
 from byway.hosts.table import HOSTS
 from byway.inbox.desk import Desk
-from byway.mcp import catalogue, responding, tools
-from byway.mcp.responding import Confirmation
+from byway.mcp import catalogue, tools
 from byway.runtime import upkeep
+
+if TYPE_CHECKING:
+    from byway.mcp.responding import Confirmation
 
 Context = ServerRequestContext[Any]
 Result = types.CallToolResult | types.InputRequiredResult
@@ -71,7 +73,7 @@ def build_server(callers: Callers, *, may_ask_person: bool = True) -> Server[Any
 async def _call(
     callers: Callers, context: Context, params: types.CallToolRequestParams, can_ask: bool
 ) -> Result:
-    def run(replies: dict[str, Any]) -> dict[str, Any] | Confirmation:
+    def run(replies: dict[str, Any]) -> "dict[str, Any] | Confirmation":
         confirmed = {key for key, reply in replies.items() if _is_yes(reply)}
         files = params.name in ("add", "ask")
         with callers(context) as caller, upkeep.around(caller.desk, quick=files):
@@ -80,7 +82,7 @@ async def _call(
             return _dispatch(caller, params.name, arguments, confirmed)
 
     replies: dict[str, Any] = dict(params.input_responses or {}) if can_ask else {}
-    while isinstance(outcome := await anyio.to_thread.run_sync(run, replies), Confirmation):
+    while not isinstance(outcome := await anyio.to_thread.run_sync(run, replies), dict):
         if not can_ask or outcome.key in replies:
             why = "they did not confirm" if can_ask else "they cannot be asked from here"
             raise NotPermitted(f"Nothing was done: the user decides, and {why}.", outcome.remedy)
@@ -97,7 +99,7 @@ async def _call(
 
 def _dispatch(
     caller: Caller, name: str, arguments: dict[str, Any], confirmed: set[str]
-) -> dict[str, Any] | Confirmation:
+) -> "dict[str, Any] | Confirmation":
     match name:
         case "add":
             return tools.add(caller.desk, arguments, caller.author)
@@ -108,6 +110,8 @@ def _dispatch(
         case "get":
             return tools.get(caller.desk, arguments)
         case "respond":
+            from byway.mcp import responding  # Its imports would hold up the handshake.
+
             return responding.respond_to(caller.desk, arguments, confirmed)
     known = ", ".join(tool["name"] for tool in catalogue.TOOLS)
     raise InvalidInput(f"There is no tool {name[:40]!r}.", f"The tools are {known}.")
@@ -119,7 +123,7 @@ def _can_ask(context: Context) -> bool:
     return offered is not None and (offered.form is not None or offered.url is None)
 
 
-async def _ask_now(context: Context, question: Confirmation) -> types.ElicitResult | None:
+async def _ask_now(context: Context, question: "Confirmation") -> types.ElicitResult | None:
     try:
         return await context.session.elicit_form(
             question.message, _CONFIRM_FORM, context.request_id

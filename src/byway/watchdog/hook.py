@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 _MEASURED_AT = ("UserPromptSubmit", "Stop", *TOOL_RESULT_EVENTS)
+_BRIEFED = "briefed-"
 _SEARCHERS = ("grep", "rg ")
 _REARM_BELOW = 0.7  # of the first threshold, so a fill that hovers there warns only once
 
@@ -43,6 +44,7 @@ class Watchdog:
             self._remember_log()
         if event.name in _MEASURED_AT:
             reply.notice = self._check_fill()
+            self.notes.release(_BRIEFED)
         elif event.name == "PreCompact":
             reply.summary_brief = self._before_compaction()
         elif event.name == "SessionStart" and event.source == "compact":
@@ -110,7 +112,11 @@ class Watchdog:
         self._rearm("The session was compacted.")
 
     def _brief(self) -> str:
-        if not self.settings["watchdog.brief"]:
+        # With both `init` and the plugin, two hooks answer each event.
+        name = self.event.name
+        self.notes.release(_BRIEFED + ("SessionStart" if name == "PreCompact" else "PreCompact"))
+        is_first = self.notes.claim(_BRIEFED + name + state.safe_name(self.event.turn_id))
+        if not (is_first and self.settings["watchdog.brief"]):
             return ""
         from byway.watchdog.brief import for_hook
 

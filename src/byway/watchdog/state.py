@@ -1,5 +1,6 @@
 """What the watchdog remembers of each session: a few small files, as hooks run side by side."""
 
+import _thread
 import os
 import time
 
@@ -36,7 +37,7 @@ class Notes:
         import json
 
         os.makedirs(self.folder, 0o700, exist_ok=True)
-        draft = os.path.join(self.folder, f".{name}.{os.getpid()}")
+        draft = os.path.join(self.folder, f".{name}.{os.getpid()}.{_thread.get_ident()}")
         with open(draft, "w", encoding="ascii") as file:
             file.write(json.dumps(value))
         os.replace(draft, os.path.join(self.folder, name))

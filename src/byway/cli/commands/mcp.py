@@ -18,8 +18,9 @@ def command(desk: Desk) -> None:
     """
     # The SDK takes a second to import. Its objects stay, so collecting among them is wasted time.
     gc.disable()
+    from byway.hooks import warm
     from byway.mcp.local import serve
 
     gc.freeze()
     gc.enable()
-    serve(desk.project, desk.actor)
+    serve(desk.project, desk.actor, warm.answer)

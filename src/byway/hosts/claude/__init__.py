@@ -60,6 +60,13 @@ class ClaudeCode(Host):
         is_own_session = _SESSION in environ and environ[_SESSION] == raw.get("session_id")
         return ClaudeEvent(raw, environ) if is_own_session or is_plain(raw) else None
 
+    def warm_event(
+        self, arguments: "dict[str, Any]", meta: "dict[str, Any]", environ: "Mapping[str, str]"
+    ) -> "Event":
+        from byway.hosts.claude.hook import in_server
+
+        return in_server(arguments, environ)
+
     def installer(self) -> "type[Installer]":
         from byway.hosts.claude.install import ClaudeInstaller
 

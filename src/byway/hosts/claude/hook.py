@@ -1,6 +1,15 @@
 """Claude Code's hook payloads and replies. Loaded on every tool call."""
 
-from byway.hosts.events import LARGE_WINDOW, SMALL_WINDOW, TOOL_RESULT_EVENTS, Event, Reply
+import os
+
+from byway.hosts.events import (
+    LARGE_WINDOW,
+    SMALL_WINDOW,
+    TOOL_RESULT_EVENTS,
+    Event,
+    Reply,
+    read_object,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -90,6 +99,16 @@ class ClaudeEvent(Event):
 
     def render(self, reply: Reply) -> str:
         return reply.summary_brief if self.name == "PreCompact" else super().render(reply)
+
+
+def in_server(arguments: "dict[str, Any]", environ: "Mapping[str, str]") -> ClaudeEvent:
+    """Objects come as JSON text, and a server's environment says less than a hook's."""
+    texts = {name: str(arguments.get(name)) for name in ("tool_input", "context_window")}
+    objects = {name: read_object(text.encode("utf-8", "replace")) for name, text in texts.items()}
+    event = ClaudeEvent(arguments | objects, environ)
+    event.attended = not environ.get("CLAUDE_CODE_ENTRYPOINT", "").startswith("sdk")
+    event.process = os.getppid()
+    return event
 
 
 def _numbers(text: str, separator: str) -> list[int]:

@@ -1,7 +1,7 @@
 """Claude Code's wiring: private to this user, and read in every worktree of the project."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path, PurePath
 
@@ -21,7 +21,7 @@ from byway.hosts.install.target import (
     rewrite_json,
     skill_targets,
 )
-from byway.hosts.settings_files import HOOK_PROGRAM, main_checkout, read_leniently
+from byway.hosts.settings_files import HOOK_PROGRAM, SERVER, main_checkout, read_leniently
 from byway.project.git import try_git
 from byway.project.locate import common_git_folder, own_git_folder
 from byway.project.project import Project
@@ -30,6 +30,7 @@ from byway.project.user_folders import user_home
 Keys = tuple[str, ...]
 
 EXCLUSION = f"# Added by `byway init`\n/{LOCAL_SETTINGS}\n"
+_WARM_FIELDS = ("agent_id", "agent_type", "prompt_id", "tool_use_id", "context_window")
 ALLOWED = [
     *(f"mcp__byway__{tool}" for tool in ("add", "ask", "list", "get", "respond")),
     *(f"Bash(byway {command}:*)" for command in ("add", "ask", "list", "show")),
@@ -89,10 +90,25 @@ def _is_other(status_line: object) -> bool:
     return bool(status_line) and not runs(status_line, "byway", "statusline")
 
 
-def hook_groups(command: str) -> dict[str, Json]:
-    return entries.usual_groups(command) | {
+def _command_groups(command: str) -> dict[str, list[Json]]:
+    groups = entries.usual_groups(command) | {
         "PostToolUseFailure": entries.group(command),
         "FileChanged": entries.group(command, asyncRewake=True),
+    }
+    return {event: [group] for event, group in groups.items()}
+
+
+def hook_groups(command: str, server: str = SERVER) -> dict[str, list[Json]]:
+    """The server takes the frequent events. The guard on `--as user` must not depend on it."""
+    warm = entries.warm_group("claude", _WARM_FIELDS, server=server)
+    return _command_groups(command) | {
+        "PreToolUse": [
+            entries.group(command, **{"if": "Bash(*byway*)"}) | {"matcher": "^Bash$"},
+            entries.group(command) | {"matcher": "^PowerShell$"},
+            warm | {"matcher": "^mcp__(plugin_byway_)?byway__.+$"},
+        ],
+        "PostToolUse": [warm],
+        "PostToolUseFailure": [warm],
     }
 
 
@@ -143,12 +159,20 @@ def _server(
 
 def _settings(path: Path, status_line: bool) -> Target:
     summary = "hooks, permission to file and look up" + (", a status line" if status_line else "")
-    add = rewrite_json(partial(_add_settings, status_line=status_line))
-    return Target(path, "hooks", summary, add, _remove_since(""), remove_since=_remove_since)
+    add, slower = (
+        rewrite_json(partial(_add_settings, groups=groups, status_line=status_line))
+        for groups in (hook_groups, _command_groups)
+    )
+    remove = _remove_since("")
+    return Target(
+        path, "hooks", summary, add, remove, remove_since=_remove_since, add_slower=slower
+    )
 
 
-def _add_settings(document: Json, status_line: bool) -> None:
-    entries.add_hooks(document, hook_groups(command_line(HOOK_PROGRAM)))
+def _add_settings(
+    document: Json, groups: Callable[[str], dict[str, list[Json]]], status_line: bool
+) -> None:
+    entries.add_hooks(document, groups(command_line(HOOK_PROGRAM)))
     allowed = child(child(document, "permissions", {}), "allow", [])
     allowed.extend([rule for rule in ALLOWED if rule not in allowed])
     current = document.get("statusLine")

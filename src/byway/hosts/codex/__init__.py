@@ -1,5 +1,7 @@
 """Codex."""
 
+import sys
+
 from byway.hosts.base import Host
 
 TYPE_CHECKING = False
@@ -49,6 +51,25 @@ class Codex(Host):
         from byway.hosts.codex.hook import CodexEvent
 
         return CodexEvent(raw, environ, self.folder(environ))
+
+    def warm_event(
+        self, arguments: "dict[str, Any]", meta: "dict[str, Any]", environ: "Mapping[str, str]"
+    ) -> "Event":
+        from byway.hosts.codex.hook import CodexEvent
+
+        # Codex skips a hook that asks for a field which is absent, as `agent_id` mostly is.
+        agent = _agent(str(arguments.get("session_id")), str(meta.get("threadId") or ""))
+        raw = arguments | {"agent_id": agent.subagent_id}
+        return CodexEvent(raw, environ, self.folder(environ))
+
+    def lets_person_act(self, environ: "Mapping[str, str]", agent: "Agent") -> bool:
+        """Codex runs a command unchecked when the server that holds the hook does not answer."""
+        from byway.hosts.calls import shell_call
+        from byway.hosts.settings_files import has_warm_hooks, read_leniently
+
+        if not has_warm_hooks(read_leniently(self.folder(environ), "hooks.json")):
+            return True
+        return shell_call(environ, agent.session_id, sys.argv[1:]) is not None
 
     def installer(self) -> "type[Installer]":
         from byway.hosts.codex.install import CodexInstaller

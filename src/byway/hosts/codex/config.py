@@ -14,6 +14,8 @@ from tomlkit.exceptions import TOMLKitError
 
 from byway.hosts.install.entries import mcp_server
 from byway.hosts.install.target import Json, child, discard, find
+from byway.project.option import Option
+from byway.project.options import hooks, watchdog
 
 # A person's own choice for any of these is kept.
 _DEFAULTS = {
@@ -26,6 +28,13 @@ _DEFAULTS = {
         *("PGSERVICE", "PGSERVICEFILE", "PGSSLMODE", "PGSSLROOTCERT", "PGSSLCERT", "PGSSLKEY"),
     ],
 }
+# The server also runs the hook, which must see the folders and settings that `byway-hook` sees.
+_HOOK_VARIABLES = ["CODEX_HOME", "XDG_STATE_HOME"] + [
+    option.variable
+    for module in (hooks, watchdog)
+    for option in vars(module).values()
+    if isinstance(option, Option)
+]
 # By default Codex starts the first turn after one second, without the tools of any server that is
 # still loading. Marking the server `required` would stop Codex whenever Byway is broken.
 _GRACE = "mcp_optional_startup_grace_ms"
@@ -33,7 +42,7 @@ _GRACE_LINE = f"{_GRACE} = 10000 # Added by `byway init`: its server takes over 
 _OWN_HEADER = re.compile(r"\s*\[mcp_servers\.byway[.\]]")
 
 
-def add_server(text: str) -> str:
+def add_server(text: str, for_hook: bool = True) -> str:
     if _GRACE not in tomllib.loads(text):
         text = _GRACE_LINE + text
     wanted = tomllib.loads(text)
@@ -41,6 +50,9 @@ def add_server(text: str) -> str:
     server = child(child(wanted, "mcp_servers", {}), "byway", {})
     server.update(mcp_server())
     server.update(_DEFAULTS | server)
+    if for_hook:
+        passed = child(server, "env_vars", [])
+        server["env_vars"] = [*passed, *(name for name in _HOOK_VARIABLES if name not in passed)]
 
     def appended() -> str:
         rest = _without_own_tables(text) if is_update else _ended(text)

@@ -43,14 +43,22 @@ class CodexEvent(Event):
 
     def guard(self, claims_person: bool) -> Reply:
         """Codex ignores a hook's request to ask. Its own rule asks, so other forms are refused."""
-        if not claims_person:
-            return Reply()
+        import contextlib
         import re
+
+        from byway.hosts import calls
+
+        if not claims_person:
+            calls.finish(self)
+            return Reply()
 
         refusal = "Only the person may act as the user in Byway. Ask them to run this themselves"
         if not os.path.isfile(os.path.join(self._folder, RULES_FILE)):
             return Reply(deny=f"{refusal}.")
         if re.fullmatch(_PLAIN_CLAIM, self.command.strip()):
+            with contextlib.suppress(OSError):
+                calls.announce(self, prompted=False)
+            self.if_unheard.append(lambda: calls.finish(self))
             return Reply(context=_SANDBOX_HINT, notice=QUESTION)
         plain = "one plain command that starts `byway --as user`, which Codex will put to them"
         return Reply(deny=f"{refusal}, or, if they have decided, use {plain}.")

@@ -7,6 +7,7 @@ import shutil
 import sys
 import tomllib
 from collections.abc import Iterator, Mapping
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,7 +16,7 @@ from byway.core.text import plural
 from byway.hosts.codex.config import add_server, remove_server
 from byway.hosts.codex.hook import RULES_FILE
 from byway.hosts.install import entries
-from byway.hosts.install.entries import command_line, powershell_line, runs
+from byway.hosts.install.entries import command_line, powershell_line
 from byway.hosts.install.installer import Installer
 from byway.hosts.install.target import (
     Json,
@@ -43,11 +44,14 @@ class CodexInstaller(Installer):
     def targets(self) -> list[Target]:
         folder = self.folder
         server = "the MCP server, permission to use it, and 10 s for servers to start"
+        config, slower_config = (add_server, remove_server), partial(add_server, for_hook=False)
         hooks = rewrite_json(_add_hooks), rewrite_json(entries.remove_hooks)
+        slower_hooks = rewrite_json(partial(_add_hooks, warm=False))
         rule = "a rule that asks you before `byway --as user`"
+        shared = partial(Target, shared=True)
         return [
-            Target(folder / "config.toml", "MCP server", server, add_server, remove_server, True),
-            Target(folder / "hooks.json", "hooks", "hooks", *hooks, shared=True),
+            shared(folder / "config.toml", "MCP server", server, *config, add_slower=slower_config),
+            shared(folder / "hooks.json", "hooks", "hooks", *hooks, add_slower=slower_hooks),
             whole_file(folder / RULES_FILE, "hooks", rule, RULES, "# {}"),
             *skill_targets(folder / "skills"),
         ]
@@ -74,9 +78,14 @@ class CodexInstaller(Installer):
         return bool(program) or (self.folder / "sessions").is_dir()
 
 
-def _add_hooks(document: Json) -> None:
+def _add_hooks(document: Json, warm: bool = True) -> None:
     line = powershell_line if sys.platform == "win32" else command_line
-    entries.add_hooks(document, entries.usual_groups(line(HOOK_PROGRAM)))
+    groups = entries.usual_groups(line(HOOK_PROGRAM))
+    if warm:
+        guard = entries.warm_group("codex", ["turn_id"], timeout=2)  # It waits for no store.
+        groups["PreToolUse"] = guard | {"matcher": "^(Bash|PowerShell)$"}
+        groups["PostToolUse"] = entries.warm_group("codex", ["turn_id"])
+    entries.add_hooks(document, groups)
 
 
 class Hook(NamedTuple):
@@ -102,7 +111,7 @@ def own_hooks(folder: Path, environ: Mapping[str, str]) -> list[Hook]:
         label = re.sub("(?<=.)(?=[A-Z])", "_", event).lower()
         for position, group in enumerate(groups if isinstance(groups, list) else ()):
             handlers = find(group, "hooks")
-            if isinstance(handlers, list) and handlers and runs(handlers[0], HOOK_PROGRAM):
+            if isinstance(handlers, list) and handlers and entries.is_own(handlers[0]):
                 key, digest = f"{path}:{label}:{position}:0", _digest(label, group)
                 state = find(config, "hooks", "state", key)
                 trusted = find(state, "trusted_hash") == digest
@@ -111,6 +120,8 @@ def own_hooks(folder: Path, environ: Mapping[str, str]) -> list[Hook]:
 
 
 def _digest(label: str, group: Json) -> str:
-    identity = group | {"event_name": label, "hooks": [{"async": False} | group["hooks"][0]]}
+    handler = group["hooks"][0]
+    defaults = {"async": False} if handler.get("type") == "command" else {}
+    identity = group | {"event_name": label, "hooks": [defaults | handler]}
     text = json.dumps(identity, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
     return "sha256:" + hashlib.sha256(text.encode("utf-8", "replace")).hexdigest()

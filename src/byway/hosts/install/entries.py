@@ -6,14 +6,25 @@ import shlex
 import shutil
 import sys
 import sysconfig
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 from byway.core.errors import NotFound
+from byway.hosts.events import HOOK_TOOL
 from byway.hosts.install.target import Json, child, discard, find
-from byway.hosts.settings_files import HOOK_PROGRAM
+from byway.hosts.settings_files import HOOK_PROGRAM, SERVER
 
 TIMEOUT_SECONDS = 10
+_WARM_TIMEOUT_SECONDS = 4  # A server that hangs costs this on each call. A sync may take 3.
+_WARM_FIELDS = (
+    "hook_event_name",
+    "session_id",
+    "cwd",
+    "transcript_path",
+    "tool_name",
+    "tool_input",
+)
 _PLAIN = re.compile(r"[\w/:.+~-]+")  # means the same in every shell
 _POWERSHELL_QUOTES = "['\u2018-\u201b]"  # It takes typographic ones for its own.
 EVENTS = (
@@ -33,6 +44,13 @@ def group(command: str, **extra: Any) -> Json:
     return {"hooks": [{"type": "command", "command": command, "timeout": TIMEOUT_SECONDS} | extra]}
 
 
+def warm_group(host: str, fields: Iterable[str], **extra: Any) -> Json:
+    """Calls the running MCP server with the usual fields of a tool event, and `fields`."""
+    given = {"host": host} | {name: f"${{{name}}}" for name in (*_WARM_FIELDS, *fields)}
+    handler = {"type": "mcp_tool", "server": SERVER, "tool": HOOK_TOOL, "input": given}
+    return {"hooks": [handler | {"timeout": _WARM_TIMEOUT_SECONDS} | extra]}
+
+
 def usual_groups(command: str) -> dict[str, Json]:
     """One group for each event."""
     wanted = {event: group(command) for event in EVENTS}
@@ -42,16 +60,16 @@ def usual_groups(command: str) -> dict[str, Json]:
     return wanted
 
 
-def add_hooks(document: Json, groups: dict[str, Json]) -> None:
+def add_hooks(document: Json, groups: Mapping[str, Json | list[Json]]) -> None:
     table = child(document, "hooks", {})
-    for event, group in groups.items():
-        listed = child(table, event, [])
-        if [entry for entry in listed if _own_handlers(entry)] != [group]:
+    for event, given in groups.items():
+        listed, wanted = child(table, event, []), given if isinstance(given, list) else [given]
+        if [entry for entry in listed if _own_handlers(entry)] != wanted:
             # A host may trust hooks by position, so other people's must keep theirs.
             alone = (n for n, entry in enumerate(listed) if _without_own([entry]) == [])
             position = next(alone, len(listed))
             others = _without_own(listed)
-            table[event] = [*others[:position], group, *others[position:]]
+            table[event] = [*others[:position], *wanted, *others[position:]]
 
 
 def remove_hooks(document: Json) -> None:
@@ -66,7 +84,12 @@ def remove_hooks(document: Json) -> None:
 def _own_handlers(group: Any) -> list[Json]:
     handlers = find(group, "hooks")
     listed = handlers if isinstance(handlers, list) else []
-    return [handler for handler in listed if runs(handler, HOOK_PROGRAM)]
+    return [handler for handler in listed if is_own(handler)]
+
+
+def is_own(handler: Any) -> bool:
+    is_warm = (find(handler, "server"), find(handler, "tool")) == (SERVER, HOOK_TOOL)
+    return is_warm or runs(handler, HOOK_PROGRAM)
 
 
 def _without_own(listed: list[Any]) -> list[Any]:

@@ -188,6 +188,20 @@ class Outbox:
             self.rows("UPDATE messages SET delivered = 1, text = '' WHERE rowid = ?", row)
         return bool(is_news)
 
+    def copy_of(self, row: int) -> "tuple[Any, ...]":
+        """What `give_back` needs of a message, taken before it is delivered."""
+        sql = "SELECT rowid, item, version, text, inheritable FROM messages WHERE rowid = ?"
+        return tuple(self.rows(sql, row)[0])
+
+    def give_back(self, copy: "tuple[Any, ...]", session: str, subagent: str) -> None:
+        """Undo `deliver`, unless a newer version has taken the message's place."""
+        row, item, version, text, inheritable = copy
+        same = "item = ? AND version = ?"
+        sql = f"DELETE FROM messages WHERE {same} AND {_AGENT} AND delivered AND rowid != ?"
+        self.rows(sql, item, version, session, subagent, row)
+        sql = f"UPDATE messages SET delivered = 0, text = ?, inheritable = ? WHERE {same}"
+        self.rows(f"{sql} AND rowid = ?", text, inheritable, item, version, row)
+
     def items_for(self, session: str) -> tuple[set[str], set[str]]:
         """Those delivered to a session, and those that wait for it or for whichever is next."""
         heard = self.rows("SELECT item FROM messages WHERE delivered AND session = ?", session)
