@@ -6,6 +6,7 @@ from typing import Any
 import anyio
 import anyio.to_thread
 import mcp_types as types
+from anyio.abc import TaskGroup
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 from mcp.shared.message import SessionMessage
@@ -62,7 +63,7 @@ async def run(server: Server[Any], hook: Hook) -> None:
             async for item in reading:
                 match getattr(item, "message", None):
                     case types.JSONRPCRequest(method="server/discover"):
-                        await writing.send(await _answer_apart(server, item))
+                        await writing.send(await _answer_apart(server, item, tasks))
                         continue
                     case types.JSONRPCRequest(method="tools/call", params={"name": name}) as call:
                         if name == HOOK_TOOL:
@@ -77,14 +78,14 @@ async def run(server: Server[Any], hook: Hook) -> None:
             hooks.abandon()
 
 
-async def _answer_apart(server: Server[Any], request: object) -> SessionMessage:
+async def _answer_apart(server: Server[Any], request: object, tasks: TaskGroup) -> SessionMessage:
     """On a connection of its own, since the SDK holds a connection to its first protocol version.
 
     A client that tires of waiting for this answer sends `initialize`, of an older version.
     """
     ask, asked = anyio.create_memory_object_stream[Any](1)
     answer, answered = anyio.create_memory_object_stream[SessionMessage](1)
-    async with answered, anyio.create_task_group() as tasks, ask:
-        tasks.start_soon(server.run, asked, answer, server.create_initialization_options())
+    tasks.start_soon(server.run, asked, answer, server.create_initialization_options())
+    with ask, answered:
         await ask.send(request)
         return await answered.receive()

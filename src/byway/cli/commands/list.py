@@ -18,9 +18,9 @@ from byway.runtime import reach
 from byway.store.query import Query
 
 _FIRST_STEPS = """The inbox is empty. To fill it:
-  byway scan    find suggestions in this project
-  byway init    let Claude Code and Codex file theirs
-  byway demo    or look around a sample first"""
+  byway scan           find suggestions in this project
+  byway init --global  let your agents file theirs, in every project
+  byway demo           or look around a sample first"""
 _NOTHING_YET = """The inbox is empty. Your agents are connected, and file here as they work.
   byway scan    find suggestions in this project now"""
 
