@@ -57,8 +57,9 @@ def differences(record: Suggestion) -> list[Difference]:
 def _lines(value: Any) -> Iterator[str]:
     """Text keeps its own lines, so that a change to code reads as one."""
     if isinstance(value, Mapping):
-        for name, part in value.items():
-            lines = list(_lines(part))
+        # The order in which an author gives fields is no change. `new` reads best after `old`.
+        for name in sorted(value, key=lambda name: (name == "new", name)):
+            lines = list(_lines(value[name]))
             if len(lines) == 1:
                 yield f"{name}: {lines[0]}"
             else:

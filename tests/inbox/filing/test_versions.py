@@ -50,6 +50,12 @@ def test_the_next_version_replaces_the_content_and_the_card_shows_how(cli, repo,
     assert repo.read("README.md") == "# Second\n"
 
 
+def test_the_order_of_fields_is_no_change(cli, name):
+    refile(cli, name, action=dict(reversed(edit("Second").items())))
+    assert "-file_path" not in (card := cli("show", name).stdout)
+    assert "+file_path" not in card
+
+
 def test_approvals_of_the_old_version_are_void(cli, repo, name):
     digest = cli.show(name)["digest"]
     cli("accept", name, "--no-run")

@@ -40,6 +40,12 @@ def test_accept_applies_here_and_says_where_it_came_from(cli, repo, linked):
     assert (repo.read("shared.txt"), linked.read("shared.txt")) == ("two\n", "one\n")
 
 
+def test_a_new_branch_is_not_said_to_be_this_worktree(cli, linked):
+    said = cli("accept", file_in(linked, edit("shared.txt")), "--branch", "fix").stdout
+    assert "on fix" in said
+    assert "this worktree" not in said
+
+
 def test_there_applies_checks_and_undoes_where_it_was_filed(cli, repo, linked):
     name = file_in(linked, edit("shared.txt"))
     said = cli("accept", name, "--there", env={"BYWAY_VERIFY": "git grep -q two"}).stdout

@@ -72,6 +72,8 @@ class Origins:
         moves = [e["details"] for e in record.get("audit_trail", ()) if "to" in e["details"]]
         if not (self.checkouts and moves and (ran_in := moves[-1].get("worktree"))):
             return ""
+        if record.get("execution", {}).get("published", {}).get("to", "commit") != "commit":
+            return ""  # it went to a branch of its own, and into no worktree
         if ran_in != str(self._root):
             return f"That was in {ran_in}, not in this worktree."
         label = self.label(record)
