@@ -57,6 +57,15 @@ def test_routes_find_the_project_by_themselves(served, three):
     assert [it["name"] for it in api.get("/api/projects").json()] == ["site", "tools"]
 
 
+def test_a_commit_is_made_in_the_items_own_project(served, three):
+    ids = fill(three)
+    mixed = served.api.post("/api/publish", json={"ids": list(ids.values()), "to": "commit"})
+    assert "not the items of one project" in mixed.text
+    assert "Rename in site" in served.api.get(f"/parts/outgoing?ids={ids['site']}&to=commit").text
+    (record,) = served.api.post("/api/publish", json={"ids": [ids["site"]], "to": "commit"}).json()
+    assert "commit" in record["execution"]["published"] and applied(three) == ["site"]
+
+
 def test_the_feed_gives_each_change_once_across_an_absence(served, three, tmp_path):
     fill(three)
 

@@ -1,5 +1,6 @@
 """From the browser into git and GitHub: real git and the real `gh`, with a stand-in for GitHub."""
 
+import json
 import shutil
 
 import pytest
@@ -24,11 +25,14 @@ def github(repo, monkeypatch):
 
 
 @slow
-def test_from_an_edit_to_a_draft_pull_request(page, cli, repo, github):
-    cli.add("Rename the <b>sample</b>", action=EDIT)
+def test_from_a_note_to_a_draft_pull_request(page, cli, repo, github):
+    agent = json.dumps("sh -c \"echo '# Example' > README.md\"")
+    repo.write(".git/byway/config.toml", f"[execution]\nagent_command = {agent}\n")
+    cli.add("Rename the <b>sample</b>", context={"related_files": ["README.md"]})
     repo.write("README.md", "# Sample\n\nWork of my own.\n")
     page.reload()
-    button(page, "Commit…").click()
+    button(page, "Build").click()
+    button(page, "Commit…").click(timeout=90_000)
     dialog = page.locator("#publish")
     dialog.get_by_label("Pull request").check()
     expect(dialog).to_contain_text("which is public")

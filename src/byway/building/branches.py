@@ -9,7 +9,6 @@ from pathlib import Path
 from byway.project import refs
 from byway.project.git import GitError, git, try_git, uncommitted
 
-PREFIX = "byway/do/"
 _ITEM = "Byway-Item"
 _COPIED = "Byway-Copied: from the working tree"
 _HOOK_SECONDS = 600
@@ -128,7 +127,7 @@ def of_builds(root: Path) -> list[list[str]]:
     """The branch, commit and item of each build whose commit is still the last on its branch."""
     trailer = f"%(trailers:key={_ITEM},valueonly,separator=%x20)"
     shape = f"--format=%(refname:lstrip=2) %(objectname) {trailer}"
-    lines = git(root, "for-each-ref", shape, refs.HEADS + PREFIX).splitlines()
+    lines = git(root, "for-each-ref", shape, refs.HEADS + refs.BUILDS).splitlines()
     return [words for words in map(str.split, lines) if len(words) == 3]
 
 

@@ -6,7 +6,6 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 
-from byway.building import branches
 from byway.core import items, runs
 from byway.core.errors import InvalidInput, NotFound, Refused
 from byway.core.record import Suggestion
@@ -121,7 +120,7 @@ def _from_atom(desk: Desk, atom: Atom) -> Work:
     # Atoms in this format may have been built by the tool that defined it.
     builds = [entry.partition("-do:")[2] for entry in atom.items("provenance") if "-do:" in entry]
     is_theirs = builds[-1:] == [f"goblin/do/{name}"] and re.fullmatch(r"[\w.-]+", name)
-    branch = builds[-1] if is_theirs else branches.PREFIX + own
+    branch = builds[-1] if is_theirs else refs.BUILDS + own
     files = [anchor.path] if anchor.path else []
     files = items.files(record) if record and runs.build_of(record) else files
     base = _base(desk, record)
@@ -133,11 +132,11 @@ def _from_item(desk: Desk, record: Suggestion) -> Work:
     parts = [record["description"], *map(str, record["action"].get("task_template", {}).values())]
     parts += [rationale.get("why", ""), *rationale.get("evidence", [])]
     title, details = one_line(record["title"]), "\n\n".join(filter(None, parts))
-    branch = f"{branches.PREFIX}{atom_files.slug(title)}-{atom_files.digest(identifier)[:4]}"
+    branch = f"{refs.BUILDS}{atom_files.slug(title)}-{atom_files.digest(identifier)[:4]}"
     # The title may have changed since it was last built.
     branch = next((run["build"]["branch"] for run in runs.of(record) if "build" in run), branch)
-    if not re.fullmatch(rf"{branches.PREFIX}[\w-]+", branch):  # a record can be imported
-        branch = branches.PREFIX + identifier
+    if not re.fullmatch(rf"{refs.BUILDS}[\w-]+", branch):  # a record can be imported
+        branch = refs.BUILDS + identifier
     base = _base(desk, record)
     return Work(identifier, title, details, branch, base, None, items.files(record), record)
 

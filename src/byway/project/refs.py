@@ -6,6 +6,7 @@ from byway.core.errors import Refused
 from byway.project.git import git, try_git
 
 HEADS = "refs/heads/"
+BUILDS = "byway/do/"  # how the names of builds' branches start
 
 
 def commit_at(root: Path, name: str) -> str:

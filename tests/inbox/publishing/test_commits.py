@@ -259,3 +259,21 @@ def test_a_finding_does_not_return_while_its_fix_waits_on_a_branch(cli, repo, ed
     repo.git("branch", "-qD", "fix")
     cli("scan", expect=None)
     assert edit() != item and len(cli("list", "--json").json) == 2
+
+
+@slow
+def test_a_passing_lock_on_the_index_is_waited_out(cli, repo, edit):
+    item, lock = edit(), repo.root / ".git/index.lock"
+    script = f"touch {lock}; (sleep 2; rm {lock}) > /dev/null 2>&1 &"
+    repo.write(".git/byway/config.toml", f"verify = '{script}'\n")
+    cli("accept", item, "--commit")
+    assert repo.git("status", "--porcelain") == ""
+
+
+@slow
+def test_a_team_store_keeps_the_commit_and_its_undo(team_url, cli, repo, edit, dirty, state):
+    item, before = edit(), state()
+    cli("accept", item, "--commit")
+    assert cli.show(item)["execution"]["published"]["commit"] == repo.git("rev-parse", "HEAD")
+    cli("undo", item)
+    assert state() == before

@@ -4,6 +4,7 @@ Contents are compared after git's own conversions, so line endings and filters d
 """
 
 import stat
+import time
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -12,8 +13,9 @@ from typing import NamedTuple
 from byway.actions.plan import SYMLINK, FileChange, Plan
 from byway.actions.undo import without
 from byway.core.errors import Refused
-from byway.project.git import git, try_git
+from byway.project.git import GitError, git
 
+_LOCK_SECONDS = 3
 _LINK = "120000"
 _FLAGS = {"h": ["--assume-unchanged"], "S": ["--skip-worktree"]}
 _FLAGS["s"] = [*_FLAGS["h"], *_FLAGS["S"]]
@@ -129,10 +131,23 @@ def stage(root: Path, entries: Entries) -> None:
     for path, entry in entries.items():
         arguments += ["--cacheinfo", f"{entry.mode},{entry.blob},{path}"] if entry else []
     removed = [path for path, entry in entries.items() if entry is None]
-    git(root, "update-index", *arguments, "--force-remove", "--", *removed)
+    _update_index(root, *arguments, "--force-remove", "--", *removed)
     for (tag, *_), path in marks:  # a new entry has lost the old one's flags
         for flag in _FLAGS.get(tag, ()) if entries[path] else ():
-            try_git(root, "update-index", flag, "--", path)
+            _update_index(root, flag, "--", path)
+
+
+def _update_index(root: Path, *arguments: str) -> None:
+    """Someone's `git status` locks the index for a moment, and git does not wait."""
+    deadline = time.monotonic() + _LOCK_SECONDS
+    while True:
+        try:
+            git(root, "update-index", *arguments)
+            return
+        except GitError as error:
+            if "index.lock" not in error.cause or time.monotonic() > deadline:
+                raise
+        time.sleep(0.1)
 
 
 def _store(root: Path, data: bytes, as_path: str = "") -> str:

@@ -148,6 +148,11 @@ def open_items(desk: Desk, references: Sequence[str]) -> list[Suggestion]:
                 f"{record['suggestion_id']} is already {printable(place)}.",
                 "Nothing was done a second time.",
             )
+        if record["status"] == "completed" and "files_changed" in record.get("execution", {}):
+            raise Refused(
+                f"{record['suggestion_id']} is applied already.",
+                "Take it back with `byway undo`, then `byway reopen` it, and try again.",
+            )
         if record["status"] not in lifecycle.RESOLVABLE:
             raise lifecycle.refusal(record, "accept")
     return records

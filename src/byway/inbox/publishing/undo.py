@@ -73,7 +73,8 @@ def _holders(root: Path, record: Suggestion, sent: Published) -> list[str]:
     if refs.commit_at(root, sent["commit"]) and (found := refs.holding(root, sent["commit"])):
         return found
     signed = ("--fixed-strings", f"--grep={wording.signature(record)}")
-    if twin := git(root, "rev-list", "-1", *signed, "--branches", "--remotes", "--").strip():
+    places = (f"--exclude={refs.BUILDS}*", "--branches", "--remotes")
+    if twin := git(root, "rev-list", "-1", *signed, *places, "--").strip():
         raise Refused(
             f"The commit has been rewritten since, and is now {twin[:10]}.", _revert(twin)
         )
