@@ -26,7 +26,7 @@ def github(repo, monkeypatch):
 
 @slow
 def test_from_a_note_to_a_draft_pull_request(page, cli, repo, github):
-    agent = json.dumps("sh -c \"echo '# Example' > README.md\"")
+    agent = json.dumps("sh -c 'sed s/Sample/Example/ README.md > t; mv t README.md'")
     repo.write(".git/byway/config.toml", f"[execution]\nagent_command = {agent}\n")
     cli.add("Rename the <b>sample</b>", context={"related_files": ["README.md"]})
     repo.write("README.md", "# Sample\n\nWork of my own.\n")

@@ -277,3 +277,28 @@ def test_a_team_store_keeps_the_commit_and_its_undo(team_url, cli, repo, edit, d
     assert cli.show(item)["execution"]["published"]["commit"] == repo.git("rev-parse", "HEAD")
     cli("undo", item)
     assert state() == before
+
+
+@slow
+@pytest.mark.parametrize(
+    ("action", "difference"),
+    [
+        (
+            {
+                "file_path": "app.txt",
+                "edits": [{"old": "staged 2.\nline 3.", "new": "staged 2.\nx"}],
+            },
+            "1\t1\tapp.txt",
+        ),
+        ({"type": "delete-file", "file_path": "README.md"}, "delete mode 100644 README.md"),
+        (
+            {"patch": "diff --git a/app.txt b/app.txt\nold mode 100644\nnew mode 100755\n"},
+            "mode change 100644 => 100755 app.txt",
+        ),
+    ],
+    ids=["beside uncommitted lines", "deletion", "mode"],
+)
+def test_a_branch_gets_the_change_and_nothing_around_it(cli, repo, dirty, action, difference):
+    cli("accept", cli.add(action=action)["suggestion_id"], "--branch", "fix")
+    assert repo.git("diff", "--numstat", "--summary", "main", "fix").endswith(difference)
+    assert "staged" not in repo.git("show", "fix:app.txt")

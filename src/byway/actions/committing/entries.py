@@ -11,8 +11,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from byway.actions.plan import SYMLINK, FileChange, Plan
-from byway.actions.undo import without
+from byway.actions.undo import plan_undo, without
 from byway.core.errors import Refused
+from byway.core.text import first_few
 from byway.project.git import GitError, git
 
 _LOCK_SECONDS = 3
@@ -115,6 +116,18 @@ def carried_into(plan: Plan, before: Entries, after: Entries) -> Plan:
             change = replace(change, after=_merged(path, old, new, change.after))
         changes.append(change)
     return replace(plan, changes=changes)
+
+
+def carried_to(root: Path, plan: Plan) -> Plan:
+    """The same change to another checkout's files, as a cherry-pick would make it."""
+    reverse = [
+        FileChange(c.path, c.after, c.before, c.new_mode or c.mode, c.new_mode and c.mode, c.via)
+        for c in plan.changes
+    ]
+    try:
+        return plan_undo(Plan(root, reverse), root)
+    except Refused:
+        raise Overlap(first_few(plan.paths)) from None
 
 
 def _merged(path: str, old: bytes | None, new: bytes | None, onto: bytes | None) -> bytes | None:

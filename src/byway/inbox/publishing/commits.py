@@ -16,7 +16,7 @@ from byway.core.text import first_few
 from byway.inbox.desk import Desk
 from byway.inbox.publishing import wording
 from byway.inbox.publishing.outgoing import Outgoing
-from byway.inbox.publishing.proposal import plan_in, require_settled
+from byway.inbox.publishing.proposal import require_settled
 from byway.inbox.publishing.pull_request import Unconfirmed
 from byway.inbox.running import recovery
 from byway.inbox.running.runs import Run
@@ -99,8 +99,10 @@ class Committer:
         with scratch.checkout(self._root, tip, attempt.token) as copy:
             attempt.move("", tip)
             copy.stand_on(self._out.branch)
-            for number, record in enumerate(self._out.records):
-                plan = plan_in(copy.root, record)  # a hook may have rewritten the last commit
+            for number, shown in enumerate(self._out.plans):
+                plan = entries.carried_to(
+                    copy.root, shown
+                )  # a hook may have rewritten the last one
                 committed = entries.in_commit(copy.root, tip, plan.paths)
                 wanted = entries.carried(copy.root, *entries.of_plan(plan), committed)
                 apply(plan)

@@ -1,5 +1,6 @@
 """Works out a commit, a branch or a pull request, and refuses one that cannot be made."""
 
+import contextlib
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -7,6 +8,7 @@ from typing import get_args
 
 from byway.actions.apply import apply
 from byway.actions.committing import entries, scratch
+from byway.actions.errors import AlreadyApplied
 from byway.actions.plan import Plan
 from byway.actions.planning import plan_change
 from byway.core import items, runs
@@ -64,7 +66,7 @@ def propose(
     if to == "commit":
         _on_this_branch(desk, out)
     else:
-        _on_new_branch(desk.project.root, out, branch.strip())
+        _on_new_branch(desk, out, branch.strip())
     changes = zip(out.records, out.plans, strict=False)
     out.risks = [warning for change in changes for warning in edit_warnings(desk, *change)]
     return out
@@ -106,7 +108,7 @@ def _on_this_branch(desk: Desk, out: Outgoing) -> None:
         )
     for record in out.records:
         try:
-            out.plans.append(plan_in(root, record))
+            out.plans.append(_plan_in(root, record))
         except Refused as misfit:  # the preview knows whether it fits where it was filed
             raise preview(desk, record).problem or misfit from None
     which = "each change" if out.records[1:] else "this change"
@@ -134,10 +136,27 @@ def _require_separable(root: Path, out: Outgoing, plan: Plan) -> None:
         )
 
 
-def plan_in(root: Path, record: Suggestion) -> Plan:
-    plan = plan_change(record["action"], root, items.as_filed(record))
+def _plan_apart(desk: Desk, root: Path, record: Suggestion) -> Plan:
+    """An edit may find its place by lines that only its own worktree has, and yet not need them."""
+    try:
+        return _plan_in(root, record)
+    except Refused as misfit:
+        shown = preview(desk, record)
+        plan = (shown.there and shown.there.plan) or shown.plan
+        if plan and not isinstance(misfit, AlreadyApplied):
+            with contextlib.suppress(entries.Overlap):
+                if (carried := entries.carried_to(root, plan)).changes:
+                    return _unless_ignored(carried)
+        raise
+
+
+def _plan_in(root: Path, record: Suggestion) -> Plan:
+    return _unless_ignored(plan_change(record["action"], root, items.as_filed(record)))
+
+
+def _unless_ignored(plan: Plan) -> Plan:
     paths = "".join(f"./{path}\0" for path in plan.paths)
-    if ignored := try_git(root, "check-ignore", "-z", "--stdin", stdin=paths):
+    if ignored := try_git(plan.root, "check-ignore", "-z", "--stdin", stdin=paths):
         raise Refused(
             f"Git ignores {ignored.split(chr(0))[0].removeprefix('./')}, so it is not committed.",
             "Accept the change without committing it.",
@@ -145,7 +164,8 @@ def plan_in(root: Path, record: Suggestion) -> Plan:
     return plan
 
 
-def _on_new_branch(root: Path, out: Outgoing, name: str) -> None:
+def _on_new_branch(desk: Desk, out: Outgoing, name: str) -> None:
+    root = desk.project.root
     pushed = next((sent["branch"] for sent in unconfirmed_pushes(out.records)), "")
     if out.to == "pull-request" and pushed and name not in ("", pushed):
         raise Refused(
@@ -165,7 +185,7 @@ def _on_new_branch(root: Path, out: Outgoing, name: str) -> None:
     with scratch.checkout(root, out.start) as copy:
         for record in out.records:
             try:
-                out.plans.append(plan_in(copy.root, record))
+                out.plans.append(_plan_apart(desk, copy.root, record))
             except Refused as misfit:
                 raise Refused(
                     f"{record['suggestion_id']} does not fit {out.base}: {misfit.cause}",
