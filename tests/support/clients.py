@@ -1,4 +1,4 @@
-"""The real Claude Code and Codex clients, run against a scripted model in a throwaway home."""
+"""The real agent clients, run against a scripted model in a throwaway home."""
 
 import json
 import os
@@ -48,6 +48,7 @@ class Client:
     """A client with its own home. `env` holds all that it and its children inherit."""
 
     name: str
+    tool_prefix = "mcp__byway__"
 
     def __init__(self, model: ModelServer, home: Path) -> None:
         self.executable = find_client(self.name)
@@ -80,6 +81,15 @@ class Client:
             timeout=timeout,
             check=False,
         )
+
+    def tool(self, call: Call) -> Call:
+        """One of Byway's tools, under this client's name for it."""
+        return Call(call.name.replace(Client.tool_prefix, self.tool_prefix), call.input)
+
+    def write_json(self, name: str, value: object) -> None:
+        path = self.home / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(json.dumps(value), encoding="utf-8")
 
     def _output(self, *arguments: str, cwd: Path, stdin: str) -> str:
         done = self.command(self.executable, *arguments, cwd=cwd, stdin=stdin)
@@ -150,3 +160,118 @@ class Codex(Client):
 
     def logs(self) -> list[Path]:
         return sorted((self.config / "sessions").rglob("*.jsonl"))
+
+
+class Gemini(Client):
+    """Gemini CLI."""
+
+    name = "gemini"
+    tool_prefix = "mcp_byway_"
+
+    def __init__(self, model: ModelServer, home: Path) -> None:
+        super().__init__(model, home)
+        settings = {
+            "general": {"enableAutoUpdate": False, "enableAutoUpdateNotification": False},
+            "privacy": {"usageStatisticsEnabled": False},
+            "tools": {"useRipgrep": False},
+            "security": {"auth": {"selectedType": "gemini-api-key"}},
+            "model": {"name": "gemini-2.5-pro"},
+        }
+        self.write_json(".gemini/settings.json", settings)
+        self.env |= {
+            "GEMINI_API_KEY": MADE_UP_KEY,
+            "GOOGLE_GEMINI_BASE_URL": model.url,
+            "GEMINI_CLI_TRUST_WORKSPACE": "true",
+            "GEMINI_CLI_NO_RELAUNCH": "true",
+            "GEMINI_FORCE_FILE_STORAGE": "true",
+        }
+
+    @staticmethod
+    def shell(command: str) -> Call:
+        return Call("run_shell_command", {"command": command})
+
+    def run(self, prompt: str, *flags: str, cwd: Path, mode: str = "yolo") -> dict[str, Any]:
+        fixed = ["-p", prompt, "--output-format", "json", "--approval-mode", mode]
+        return json.loads(self._output(*fixed, *flags, cwd=cwd, stdin=""))
+
+    def own_totals(self, result: dict[str, Any]) -> tuple[int, int, int]:
+        """Fresh input, output and cached tokens, as the client counts them."""
+        [tokens] = (model["tokens"] for model in result["stats"]["models"].values())
+        return tokens["input"], tokens["candidates"], tokens["cached"]
+
+
+class Copilot(Client):
+    """Copilot CLI."""
+
+    name = "copilot"
+    tool_prefix = "byway-"
+
+    def __init__(self, model: ModelServer, home: Path) -> None:
+        super().__init__(model, home)
+        self.env |= {
+            "COPILOT_OFFLINE": "true",
+            "COPILOT_AUTO_UPDATE": "false",
+            "COPILOT_ALLOW_ALL": "true",  # which also trusts the folder
+            "COPILOT_PROVIDER_BASE_URL": f"{model.url}/v1",
+            "COPILOT_MODEL": "gpt-4.1",
+        }
+
+    @staticmethod
+    def shell(command: str) -> Call:
+        return Call("bash", {"command": command, "description": "Run", "initial_wait": 60})
+
+    def run(self, prompt: str, *flags: str, cwd: Path) -> list[dict[str, Any]]:
+        output = self._output("-p", prompt, "--output-format", "json", *flags, cwd=cwd, stdin="")
+        return [json.loads(line) for line in output.splitlines() if line.startswith("{")]
+
+    def own_totals(self, result: list[dict[str, Any]]) -> tuple[int, int, int]:
+        log = self.home / ".copilot/session-state" / result[-1]["sessionId"] / "events.jsonl"
+        rows = map(json.loads, log.read_text("utf-8").splitlines())
+        [summary] = (row["data"] for row in rows if row["type"] == "session.shutdown")
+        used = summary["modelMetrics"]["gpt-4.1"]["usage"]
+        cached = used["cacheReadTokens"]
+        return used["inputTokens"] - cached, used["outputTokens"], cached
+
+
+class OpenCode(Client):
+    """OpenCode."""
+
+    name = "opencode"
+    tool_prefix = "byway_"
+
+    def __init__(self, model: ModelServer, home: Path) -> None:
+        super().__init__(model, home)
+        provider = {
+            "npm": "@ai-sdk/openai-compatible",
+            "options": {"baseURL": f"{model.url}/v1", "apiKey": MADE_UP_KEY},
+            "models": {"m": {"tool_call": True, "limit": {"context": 200_000, "output": 8000}}},
+        }
+        settings = {
+            "$schema": "https://opencode.ai/config.json",
+            "share": "disabled",
+            "snapshot": False,
+            "enabled_providers": ["scripted"],
+            "model": "scripted/m",
+            "provider": {"scripted": provider},
+        }
+        self.write_json(".config/opencode/opencode.json", settings)
+        # Without these two, it installs a package at each start.
+        lock = {"packages": {"": {"dependencies": {"@opencode-ai/plugin": "*"}}}}
+        self.write_json(".config/opencode/package-lock.json", lock)
+        (home / ".config/opencode/node_modules").mkdir(exist_ok=True)
+        downloads = ("AUTOUPDATE", "MODELS_FETCH", "DEFAULT_PLUGINS", "LSP_DOWNLOAD")
+        self.env |= {f"OPENCODE_DISABLE_{name}": "1" for name in downloads}
+        self.env |= {"npm_config_offline": "true", "npm_config_registry": model.url}
+
+    @staticmethod
+    def shell(command: str) -> Call:
+        return Call("bash", {"command": command, "description": "Run"})
+
+    def run(self, prompt: str, *flags: str, cwd: Path) -> list[dict[str, Any]]:
+        output = self._output("run", "--format", "json", *flags, cwd=cwd, stdin=prompt)
+        return [json.loads(line) for line in output.splitlines() if line.startswith("{")]
+
+    def own_totals(self, result: list[dict[str, Any]]) -> tuple[int, int, int]:
+        exported = self._output("export", result[-1]["sessionID"], cwd=self.home, stdin="")
+        tokens = json.loads(exported)["info"]["tokens"]
+        return tokens["input"], tokens["output"], tokens["cache"]["read"]

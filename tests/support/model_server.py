@@ -1,4 +1,4 @@
-"""A scripted model on loopback, for Claude Code, Codex and OpenAI-compatible chat clients."""
+"""A scripted model on loopback, for each agent client and for OpenAI-compatible chat clients."""
 
 import json
 import threading
@@ -12,8 +12,14 @@ from tests.support.model_wire import Call, Reply
 
 __all__ = ["Call", "Failure", "Hangup", "ModelServer", "Raw", "Reply", "Request", "Silence"]
 
-APIS = {"/messages": "claude", "/responses": "codex", "/chat/completions": "chat"}
+APIS = {
+    "/messages": "claude",
+    "/responses": "codex",
+    "/chat/completions": "chat",
+    ":streamGenerateContent": "gemini",
+}
 SUMMARY_MARKERS = ("REMINDER: Do NOT call any tools", "CONTEXT CHECKPOINT COMPACTION")
+TITLE_MARKER = "You are a title generator"  # OpenCode asks for one beside the first turn.
 
 
 @dataclass
@@ -100,6 +106,8 @@ class ModelServer:
             raise self._errors[0]
 
     def answer(self, request: Request) -> Outcome:
+        if TITLE_MARKER in request.text:
+            return "A title"
         with self._lock:
             self.requests.append(request)
             if self._responder:

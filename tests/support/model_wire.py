@@ -19,7 +19,7 @@ ERROR_TYPES = {
 
 @dataclass
 class Call:
-    """A tool call. Name MCP tools `mcp__server__tool` for every client."""
+    """A tool call. Claude Code and Codex take MCP tools as `mcp__server__tool`."""
 
     name: str
     input: Json = field(default_factory=dict)
@@ -43,6 +43,8 @@ def encode(api: str, request: Json, reply: Reply) -> tuple[bytes, str]:
     model = request.get("model", "scripted")
     if api == "codex":
         return _stream(_codex_events(reply))
+    if api == "gemini":
+        return _stream([_gemini_response(reply)])
     if api == "claude":
         whole, events = _claude_message(model, reply), _claude_events
     else:
@@ -142,6 +144,21 @@ def _codex_call(call: Call) -> Json:
     return item | {"namespace": namespace} if namespace else item
 
 
+def _gemini_response(reply: Reply) -> Json:
+    parts: list[Json] = [{"text": reply.text}] if reply.text else []
+    parts += [{"functionCall": {"name": call.name, "args": call.input}} for call in reply.calls]
+    prompt_tokens = reply.input_tokens + reply.cached_tokens
+    return {
+        "candidates": [{"content": {"role": "model", "parts": parts}, "finishReason": "STOP"}],
+        "usageMetadata": {
+            "promptTokenCount": prompt_tokens,
+            "cachedContentTokenCount": reply.cached_tokens,
+            "candidatesTokenCount": reply.output_tokens,
+            "totalTokenCount": prompt_tokens + reply.output_tokens,
+        },
+    }
+
+
 def _chat_completion(model: str, reply: Reply) -> Json:
     message: Json = {"role": "assistant", "content": reply.text or None}
     if reply.calls:
@@ -164,6 +181,7 @@ def _chat_completion(model: str, reply: Reply) -> Json:
         "choices": [{"index": 0, "message": message, "finish_reason": finish_reason}],
         "usage": {
             "prompt_tokens": prompt_tokens,
+            "prompt_tokens_details": {"cached_tokens": reply.cached_tokens},
             "completion_tokens": reply.output_tokens,
             "total_tokens": prompt_tokens + reply.output_tokens,
         },

@@ -29,7 +29,7 @@ _EVERYDAY = {
     "review": "Go through it, one key a decision",
     "serve": "Open it in the browser",
     "scan": "Find suggestions in this project",
-    "init": "Connect Claude Code and Codex",
+    "init": "Connect your coding agents",
     "demo": "Try Byway on a sample project",
 }
 _GROUPS = {

@@ -2,7 +2,7 @@
 
 import os
 
-from byway.hosts.events import Event, Reply
+from byway.hosts.events import TOOL_RESULT_EVENTS, Event, Reply
 
 _LONGEST_PARSED = 20_000
 _SCRIPT_RUNNERS = ("sh", "bash", "zsh", "dash", "fish", "eval", "pwsh", "powershell")
@@ -12,7 +12,22 @@ def check(event: Event) -> Reply:
     if "byway" not in event.command.lower() and not event.tool_name.startswith(event.byway_tools):
         return Reply()
     line = _as_posix(event.command) if event.tool_name == "PowerShell" else event.command
-    return event.guard(event.name == "PreToolUse" and claims_person(line))
+    reply = event.guard(event.name == "PreToolUse" and claims_person(line))
+    if event.announces_calls and not reply.deny:
+        _announce(event, prompted=bool(reply.ask) and event.question_reaches_person)
+    return reply
+
+
+def _announce(event: Event, prompted: bool) -> None:
+    import contextlib
+
+    from byway.hosts import calls
+
+    with contextlib.suppress(OSError):
+        if event.name == "PreToolUse":
+            calls.announce(event, prompted)
+        elif event.name in TOOL_RESULT_EVENTS:
+            calls.finish(event)
 
 
 def _as_posix(line: str) -> str:

@@ -17,7 +17,7 @@ def main() -> None:
 
 
 def _serve() -> int:
-    """Arguments are ignored, so that a newer plugin cannot upset an older Byway."""
+    """Arguments other than a host's name are ignored: a newer plugin may pass more."""
     if sys.stdin.isatty():
         os.write(2, USAGE.encode())
         return 0
@@ -31,7 +31,7 @@ def _serve() -> int:
             pass
         os.write(2, b"byway-hook skipped an event of over 64 MB. Messages wait for the next.\n")
         return 0
-    event = read_event(read_object(data), os.environ)
+    event = read_event(read_object(data), os.environ, "".join(sys.argv[1:2]))
     reply = respond(event)
     stream = sys.stderr if reply.wake else sys.stdout
     stream.buffer.write((reply.wake or event.render(reply)).encode("utf-8", "replace"))

@@ -1,6 +1,7 @@
 """All that Byway asks of a host. The hook and `add` load this, so each part is loaded on demand."""
 
 import os
+import sys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -32,13 +33,19 @@ class Host:
 
     mcp_client = ""  # its name in the MCP handshake
     added_arguments: tuple[str, ...] = ()  # what it adds to every MCP tool, for its own use
-    log_folders: tuple[str, ...] = ()  # under `folder`
+    announces_calls = False  # whether only its hook is told which session makes a call
+    # Whether its hook runs as `byway-hook NAME`. Some hosts also run the hooks of others.
+    hook_is_named = False
+    hooks_file = ""  # under `folder`, if one file there shows that Byway's hooks are set up
+    logs: tuple[str, ...] = ()  # patterns under `log_folder`, for files or folders of them
+    log_database = ""  # how the name of a file ends that holds many sessions
     # In a project: the file that it always loads, and where it finds what can be invoked.
     instruction_file = ""
     skills_folder = ""
     command_folders: tuple[str, ...] = ()
     logs_invocations = False  # whether its logs show the use of a skill or command
     own_instructions: tuple[str, ...] = ()  # the instruction files that are named for it
+    other_instructions: tuple[str, ...] = ()  # those of other hosts that it loads too
     shares_instructions = True  # whether those are a usual place for what every agent should know
     rules_folder = ""
     rule_headers_are_yaml = False  # if not, they are read line by line, which allows more
@@ -58,13 +65,17 @@ class Host:
 
         return os.path.join(user_home(environ), f".{self.name}")
 
+    def log_folder(self, environ: "Mapping[str, str]") -> str:
+        return self.folder(environ)
+
     def agent_in_shell(self, environ: "Mapping[str, str]") -> "Agent | None":
         """The agent whose command this process is, if it is one of this host's."""
         if not any(environ.get(marker) for marker in self.shell_markers):
             return None
-        from byway.hosts.calls import Agent
+        from byway.hosts.calls import Agent, shell_call
 
-        return Agent(environ.get(self.session_variable, ""))
+        announced = self.announces_calls and shell_call(environ, self.name, sys.argv[1:])
+        return announced or Agent(environ.get(self.session_variable, ""))
 
     def agent_in_mcp(self, environ: "Mapping[str, str]", meta: "dict[str, Any]") -> "Agent | None":
         """The agent that a tool call's `_meta` names, if it is written as this host writes it."""
@@ -87,9 +98,14 @@ class Host:
     def installer(self) -> "type[Installer] | None":
         return None
 
+    def hooks_path(self, environ: "Mapping[str, str]") -> str:
+        return self.hooks_file and os.path.join(self.folder(environ), self.hooks_file)
+
     def is_connected(self, project: "Project") -> bool:
         """A quick look for Byway's hooks. Only `doctor` checks that the wiring is whole."""
-        return False
+        from byway.hosts.settings_files import names_hook
+
+        return names_hook(self.hooks_path(project.environ))
 
     def log_reader(self) -> "type[Reader] | None":
         return None

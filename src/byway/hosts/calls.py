@@ -13,6 +13,7 @@ from byway.project.user_folders import state_folder
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
+    from typing import Any
 
     from byway.hosts.events import Event
 
@@ -62,24 +63,44 @@ def tool_call(environ: "Mapping[str, str]", tool_use_id: str) -> Agent | None:
     return _read(os.path.join(folder(environ), _name("tool", tool_use_id)))
 
 
-def shell_call(environ: "Mapping[str, str]", session: str, words: "Sequence[str]") -> Agent | None:
-    """The one announced command of this session that could have given these arguments."""
+def call_with(environ: "Mapping[str, str]", host: str, arguments: "dict[str, Any]") -> Agent | None:
+    """For a host that gives its server no id: the latest call with these arguments."""
+    return _read(os.path.join(folder(environ), _name("tool", host, _digest(arguments))))
+
+
+def shell_call(environ: "Mapping[str, str]", caller: str, words: "Sequence[str]") -> Agent | None:
+    """The one announced command of a session, or of a host, that could have given these words."""
     try:
         paths = [entry.path for entry in os.scandir(folder(environ))]
     except OSError:
         return None
-    prefix = os.path.join(folder(environ), _name("shell", session, ""))
-    announced = (_read(path) for path in paths if path.startswith(prefix))
-    # Quoting can change how any other word is spelled.
+    prefix = os.path.join(folder(environ), _name("shell", caller, ""))
+    matches = [call for path in paths if path.startswith(prefix) and (call := _read(path))]
+    # Quoting can change how any other word is spelled, so those only settle a tie.
     plain = [word for word in words if word.replace("-", "").isalnum()]
-    matches = [call for call in announced if call and all(word in call.command for word in plain)]
-    return matches[0] if len(matches) == 1 else None
+    for needed in (plain, words):
+        matches = [call for call in matches if all(word in call.command for word in needed)]
+        if len(matches) == 1:
+            return matches[0]
+    return None
 
 
 def _path(event: "Event") -> str:
-    shell = ("shell", event.session_id, event.subagent_id)
-    parts = shell if event.command else ("tool", event.tool_use_id)
+    parts: tuple[str, ...]
+    if event.names_its_calls:
+        shell = ("shell", event.session_id, event.subagent_id)
+        parts = shell if event.command else ("tool", event.tool_use_id)
+    elif event.command:
+        parts = ("shell", event.host, _digest(event.command))
+    else:
+        parts = ("tool", event.host, _digest(event.tool_input))
     return os.path.join(folder(event.environ), _name(*parts))
+
+
+def _digest(value: object) -> str:
+    import zlib
+
+    return str(zlib.crc32(json.dumps(value, sort_keys=True).encode()))
 
 
 def _name(*parts: str) -> str:

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from byway.documents.context_files import SCAFFOLD_FOLDERS, ContextFile, imported_paths
 from byway.documents.tree import FileTree
@@ -47,6 +47,15 @@ def candidates(tree: FileTree) -> list[tuple[str, str, str]]:
     paths.update(_usual_places(tree))
     ordered = sorted(paths, key=lambda path: (path.count("/"), path))
     return [(path, *role) for path in ordered if (role := _classify(path))]
+
+
+def is_read_by(file: ContextFile, hosts: Iterable[str]) -> bool:
+    """A file that has links to it counts for every host."""
+    name = posixpath.basename((file.imported_by or file).path)
+    readers = (BY_NAME[host] for host in hosts if host in BY_NAME)
+    return bool(file.aliases) or any(
+        file.host == host.name or name in host.other_instructions for host in readers
+    )
 
 
 def instruction_file(files: list[ContextFile]) -> ContextFile | None:

@@ -19,6 +19,10 @@ CONTEXT_EVENTS = (
 CONTEXT_LIMIT = 9000  # From 10,000 characters or bytes, hosts swap the text for a file's path.
 SMALL_WINDOW, LARGE_WINDOW = 200_000, 1_000_000  # the usual sizes of a context, in tokens
 QUESTION = "The agent wants to act in Byway as you. Allow it only if this is your own decision."
+TOOL_NAMES = ("add", "ask", "list", "get", "respond")  # on Byway's MCP server
+# What a host's rule is sure to match: one command, with nothing for the shell to expand.
+_PLAIN_CLAIM = r"""byway --as user(?: +(?:[\w./:=,@+-]+|'[^']*'|"[^"$`\\]*"))* *"""
+_PATCH_HEADERS = ("*** Update File: ", "*** Add File: ", "*** Delete File: ")
 
 
 class Reply:
@@ -62,7 +66,11 @@ class Event:
     host = ""
     shell_tools: tuple[str, ...] = ("Bash", "PowerShell")
     byway_tools: tuple[str, ...] = ("mcp__byway__",)  # how the names of Byway's tools begin
+    compact_command = "/compact"
     fresh_session_command = ""
+    announces_calls = False  # whether the hook must tell Byway who makes a call
+    names_its_calls = False  # whether the server is told a call's id, and a command its session
+    question_reaches_person = False  # whether `ask` is put to the person, whatever the mode
     # A message counts as delivered once it is in a reply, so it is taken only where these hold.
     shows_context = shows_notice = True
     can_wake = takes_summary_brief = False
@@ -70,6 +78,7 @@ class Event:
     process = 0  # the host's, if it says
     project_folder = ""  # where the session began, if it says
     compaction_window = 0  # the size at which the host is set to compact, if it says
+    stated_fill = (0, 0)  # the tokens in use and the size of the window, if it says
     running_subagents: "list[object] | None" = None  # at a stop, if it says
     fill_markers: tuple[bytes, ...] = ()  # each row that `fill_in` can use holds one
 
@@ -98,12 +107,24 @@ class Event:
 
     def opened_files(self) -> list[str]:
         """The files that a tool other than the shell reads or edits."""
-        path = self.tool_input.get("file_path") or self.tool_input.get("notebook_path")
-        return [path] if isinstance(path, str) else []
+        return self.files_in("file_path") or self.files_in("notebook_path")
+
+    def files_in(self, argument: str) -> list[str]:
+        path = self.tool_input.get(argument)
+        return [path] if path and isinstance(path, str) else []
 
     def search(self) -> tuple[str, str] | None:
         """What a tool other than the shell looks for, and where."""
         return None
+
+    def search_in(self, folder_argument: str, grep: str, glob: str) -> tuple[str, str] | None:
+        """For a host with a tool that searches text and one that matches names."""
+        if self.tool_name not in (grep, glob):
+            return None
+        pattern = str(self.tool_input.get("pattern") or "")
+        if self.tool_name == glob:
+            pattern = pattern.rpartition("/")[2].partition(".")[0].strip("*")
+        return pattern, "".join(self.files_in(folder_argument))
 
     def fill_in(self, row: "dict[str, Any]") -> tuple[int, int] | None:
         """The tokens in use and the window's size (0 if unknown), if this row of the log tells."""
@@ -116,6 +137,22 @@ class Event:
     def guard(self, claims_person: bool) -> Reply:
         """Answer for a tool call that reaches Byway, which may be about to act as the person."""
         return Reply(ask=QUESTION if claims_person else "")
+
+    def guard_by_rule(self, claims_person: bool, has_rule: bool, title: str) -> Reply:
+        """For a host in which only a rule can ask. A claim that the rule might miss is refused."""
+        if claims_person:
+            import re
+
+            refusal = (
+                "Only the person may act as the user in Byway. Ask them to run this themselves"
+            )
+            if not has_rule:
+                return Reply(deny=f"{refusal}.")
+            if not re.fullmatch(_PLAIN_CLAIM, self.command.strip()):
+                plain = "one plain command that starts `byway --as user`"
+                other_way = f"if they have decided, use {plain}, which {title} will put to them"
+                return Reply(deny=f"{refusal}, or, {other_way}.")
+        return Reply(notice=QUESTION if claims_person else "")
 
     def render(self, reply: Reply) -> str:
         """The hook's standard output."""
@@ -143,6 +180,12 @@ class Event:
 def is_plain(raw: "dict[str, Any]") -> bool:
     """False for a payload with the fields that hosts add when they imitate another's hooks."""
     return "session_id" in raw and "timestamp" not in raw and "conversation_id" not in raw
+
+
+def patched_files(patch: str) -> list[str]:
+    """The files in a call of `apply_patch`, which several hosts give to OpenAI's models."""
+    headers = (line for line in patch.split("\n") if line.startswith(_PATCH_HEADERS))
+    return [path for line in headers if (path := line.partition(": ")[2].rstrip())]
 
 
 class _Scanning:

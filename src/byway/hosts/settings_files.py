@@ -20,6 +20,13 @@ def has_warm_hooks(settings: dict[str, Any]) -> bool:
     return f"'server': '{SERVER}'" in str(settings.get("hooks"))
 
 
+def names_hook(path: str) -> bool:
+    try:
+        return Path(path).is_file() and HOOK_PROGRAM in read_text(Path(path))
+    except (InvalidInput, OSError):
+        return False
+
+
 def main_checkout(project: Project) -> Path:
     """Where a project's set-up goes, so that it serves the linked worktrees too."""
     return next((root for root in project.worktrees() if (root / ".git").is_dir()), project.root)

@@ -6,6 +6,8 @@ from byway.hosts.codex import Codex
 from byway.hosts.copilot import Copilot
 from byway.hosts.cursor import Cursor
 from byway.hosts.gemini import Gemini
+from byway.hosts.opencode import OpenCode
+from byway.hosts.vscode import VSCode
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,22 +23,25 @@ HOSTS = (
     Codex(),
     Gemini(),
     Copilot(),
-    Host("opencode", "OpenCode", ("OPENCODE",)),
+    OpenCode(),
     Cursor(),
-    Host("vscode", "VS Code", ("COPILOT_AGENT",)),
+    VSCode(),
     Host("qwen", "Qwen Code", ("QWEN_CODE", "QWEN_CODE_SESSION_ID"), "QWEN_CODE_SESSION_ID"),
     Host("pi", "pi", ("PI_CODING_AGENT",), "PI_SESSION_ID"),
     Host("agent", "Another agent", ("AI_AGENT",)),  # Last, because several of the others set it.
 )
 BY_NAME = {host.name: host for host in HOSTS}
-WITH_LOGS = [host for host in HOSTS if host.log_folders]
+WITH_LOGS = [host for host in HOSTS if host.logs]
 
 
-def read_event(raw: "dict[str, Any]", environ: "Mapping[str, str]") -> "Event":
-    """Later hosts copy the payloads of earlier ones and add to them, so they are asked first."""
+def read_event(raw: "dict[str, Any]", environ: "Mapping[str, str]", meant_for: str = "") -> "Event":
+    """A hook that is `meant_for` one host does nothing when another runs it."""
     from byway.hosts.events import Event
 
-    events = (host.event(raw, environ) for host in reversed(HOSTS))
+    if host := BY_NAME.get(meant_for):
+        return host.event(raw, environ) or Event({}, environ)
+    # Later hosts copy the payloads of earlier ones and add to them, so they are asked first.
+    events = (host.event(raw, environ) for host in reversed(HOSTS) if not host.hook_is_named)
     return next(filter(None, events), None) or Event(raw, environ)
 
 

@@ -5,13 +5,13 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from itertools import islice
-from typing import Annotated, Any, Literal, Protocol
+from typing import Annotated, Any, Literal, NamedTuple, Protocol
 
 from msgspec import Meta, Struct
 
 from byway.core.clock import parse_time
 from byway.hosts import jsonl
-from byway.hosts.events import read_object
+from byway.hosts.events import patched_files, read_object
 
 # A row with a number beyond this is damaged, and would overflow the store's sums.
 Count = Annotated[int, Meta(ge=-(10**12), le=10**12)]
@@ -47,6 +47,7 @@ class Place(Struct, gc=False):
     timestamp: str = ""
     family: str = ""  # the session that a fork descends from
     response: str = ""  # the response whose usage is being counted
+    commit: str = ""  # one that the checkout had when the log began
 
     @property
     def time(self) -> int:
@@ -73,6 +74,32 @@ class Listener(Protocol):
     def task(self, task_id: str, subject: str, state: TaskState) -> None: ...
 
 
+class Tool(NamedTuple):
+    """What one of a host's tools does, and which of its arguments name its target and folder."""
+
+    kind: Kind
+    target: str
+    scope: str = ""
+    is_patch: bool = False
+
+
+def use_tool(
+    listener: Listener, call_id: str, tool: Tool | None, given: dict[str, Any], lines: object
+) -> None:
+    """`lines` counts if it is a first and a last line. A model may give any type for anything."""
+    if tool is None:
+        return
+    target, scope = given.get(tool.target) if tool.target else "*", given.get(tool.scope)
+    if not isinstance(target, str):
+        return
+    call = Call(tool.kind, patched_files(target) if tool.is_patch else [target])
+    call.scope = scope if isinstance(scope, str) else ""
+    match lines:
+        case [int(first), int(last)] if 0 < first <= last < 10**9:
+            call.lines = (first, last)
+    listener.call(call_id, call)
+
+
 class Reader(ABC):
     """Reads one log. Unless a subclass says otherwise, that is a file with a JSON row a line."""
 
@@ -87,15 +114,20 @@ class Reader(ABC):
     @staticmethod
     @abstractmethod
     def envelope(row: dict[str, Any]) -> dict[str, Any] | None:
-        """The part of a row that may hold its `cwd`, or None unless this host wrote the row."""
+        """None unless this host wrote the row. Else what it has of `cwd`, `branch` and `commit`."""
+
+    @staticmethod
+    def logs_in(path: str) -> Iterator[tuple[str, int, int]]:
+        """Of each session in a database: a path for `rows`, a size, and its time in nanoseconds."""
+        return iter(())
 
     @staticmethod
     def rows(path: str, offset: int = 0) -> Iterator[tuple[bytes, int]]:
         """Each row from `offset` on, with the offset after it."""
         return jsonl.read_lines(path, offset)
 
-    @staticmethod
-    def session_of(path: str) -> str:
+    @classmethod
+    def session_of(cls, path: str) -> str:
         """The session that a log is named for. Empty for a subagent's log."""
         return os.path.splitext(os.path.basename(path))[0]
 
@@ -109,5 +141,17 @@ class Reader(ABC):
             if (envelope := cls.envelope(row)) is not None:
                 found, cwd = Place(timestamp=timestamp), envelope.get("cwd")
                 if isinstance(cwd, str) and _POSSIBLE_PATH.fullmatch(cwd):
-                    return Place(cwd=cwd, timestamp=timestamp)
+                    branch, commit = (str(envelope.get(it) or "") for it in ("branch", "commit"))
+                    return Place(cwd=cwd, branch=branch, timestamp=timestamp, commit=commit)
         return found
+
+    def _note_tasks(self, tasks: object, subject: str) -> None:
+        """For a tool that replaces the whole list of tasks."""
+        listed = [it for it in tasks if isinstance(it, dict)] if isinstance(tasks, list) else []
+        over = ("completed", "cancelled")
+        self._listener.task_list(
+            [
+                (str(it.get(subject, "")), "done" if it.get("status") in over else "open")
+                for it in listed
+            ]
+        )

@@ -9,7 +9,7 @@ import anyio
 
 from byway.core.actors import SYSTEM, USER, Actor
 from byway.core.text import one_line
-from byway.hosts.calls import Agent
+from byway.hosts.calls import Agent, call_with
 from byway.hosts.table import HOSTS
 from byway.inbox.identity import named
 from byway.mcp import stdio
@@ -32,6 +32,9 @@ class LocalCallers:
         self._project = self._project.current()
         agents = (host.agent_in_mcp(self._project.environ, meta) for host in HOSTS)
         call = next(filter(None, agents), None)
+        if call is None and (host := _HOSTS.get(_client(context))):
+            arguments = (context.params or {}).get("arguments") or {}
+            call = call_with(self._project.environ, host, arguments)
         project = self._project_at(call.cwd) if call else self._project
         actor = self._actor(context, call)
         author = _agent_name(call.subagent_type) if call else ""
@@ -46,8 +49,7 @@ class LocalCallers:
         return found if found and found.anchor == self._project.anchor else self._project
 
     def _actor(self, context: Context, call: Agent | None) -> Actor:
-        params, actor = context.session.client_params, self._started_as
-        client = params.client_info.name if params else ""
+        client, actor = _client(context), self._started_as
         host = _HOSTS.get(client) or actor.host or _agent_name(client) or "mcp"
         if actor.is_person or actor.name == actor.host:
             # Nobody named this server's agent. A client's own name can carry no role.
@@ -56,6 +58,11 @@ class LocalCallers:
         # The session in the environment is out of date once the person has begun another.
         session, subagent = (call.session_id, call.subagent_id) if call else (actor.session_id, "")
         return actor._replace(host=host, session_id=session, subagent_id=subagent)
+
+
+def _client(context: Context) -> str:
+    params = context.session.client_params
+    return params.client_info.name if params else ""
 
 
 def _agent_name(given: str) -> str:

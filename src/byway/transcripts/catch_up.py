@@ -12,9 +12,10 @@ from byway.core.text import first_few, plural
 from byway.hosts.jsonl import LONGEST_LINE
 from byway.hosts.transcript import Place
 from byway.project.project import Project
-from byway.transcripts.checkouts import Checkouts, absolute, belongs
+from byway.transcripts.checkouts import Checkouts, absolute
 from byway.transcripts.condense import Progress, fingerprint
 from byway.transcripts.log_index import LogIndex
+from byway.transcripts.ownership import belongs, in_removed_worktrees, roots_of
 from byway.transcripts.reading import Job, checksum_before, read_all
 from byway.transcripts.shell_history import is_shell_history
 from byway.transcripts.sources import SHELL_HISTORY, Opening, Source, opening
@@ -55,13 +56,13 @@ def _saved(progress: Progress) -> bytes:
         return b""
 
 
-def _checkout_roots(project: Project) -> list[str]:
-    return sorted({absolute(str(root), "") for root in project.worktrees()}, key=len, reverse=True)
-
-
 def any_ours(project: Project, found: list[Source]) -> bool:
-    roots = _checkout_roots(project)
-    return any(_recognise(source, roots, {})[1] for source in found)
+    roots, others = roots_of(project.worktrees()), []
+    for start, ours in (_recognise(source, roots, {}) for source in found):
+        if ours:
+            return True
+        others += [start] if start else []
+    return bool(in_removed_worktrees(project, others))
 
 
 def _recognise(
@@ -82,10 +83,10 @@ def _recognise(
 
 
 def _plan(index: LogIndex, project: Project, changed: list[Source]) -> list[Job]:
-    roots, strangers = _checkout_roots(project), index.strangers()
-    resumed, new = [], []
+    roots, strangers = roots_of(project.worktrees()), index.strangers()
+    resumed, new, others = [], [], []
     for source in changed:
-        digest = fingerprint("\n".join([source.path, *roots]))  # a new worktree may claim it
+        digest = fingerprint("\0".join([source.path, *roots]))  # a new worktree may claim it
         earlier, has_only_grown = _earlier_job(index, project, source)
         if earlier and has_only_grown:
             resumed.append(earlier)
@@ -98,7 +99,15 @@ def _plan(index: LogIndex, project: Project, changed: list[Source]) -> list[Job]
                 index.drop(source.path)
                 new.append((start.timestamp, job))
             elif start and start.cwd:
-                index.add_stranger(digest)
+                others.append((source, start, digest))
+    removed = in_removed_worktrees(project, (start for _, start, _ in others))
+    for source, start, digest in others:
+        if start in removed:
+            job = _begin(source, start, project, roots)
+            job.progress.checkouts.foreign = True
+            new.append((start.timestamp, job))
+        else:
+            index.add_stranger(digest)
     new.sort(key=lambda pair: (pair[0], pair[1].modified, pair[1].path))
     return resumed + [job for _, job in new]
 
@@ -121,9 +130,8 @@ def _begin(source: Source, start: Opening, project: Project, roots: list[str]) -
     if start.cwd and not source.named:
         roots = [*roots, *_through_links(start.cwd, roots)]
     checkouts = Checkouts(str(project.root), sorted(roots, key=len, reverse=True), source.named)
-    progress = Progress(
-        checkouts, Place(cwd="" if source.is_shell_history else start.cwd or roots[0])
-    )
+    cwd = "" if source.is_shell_history else start.cwd or roots[0]
+    progress = Progress(checkouts, Place(start.session, cwd, agent=start.agent))
     return Job(source.path, start.host, source.size, source.modified, 0, progress)
 
 

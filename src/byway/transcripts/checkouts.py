@@ -88,15 +88,3 @@ class Checkouts(Struct):
 
     def _exists(self, path: str) -> bool:
         return bool(path) and os.path.exists(os.path.join(self.project, path))
-
-
-def belongs(cwd: str, roots: list[str]) -> bool:
-    """Whether a folder is in one of these checkouts, and not in a repository nested there."""
-    folder = absolute(os.path.realpath(cwd), "")
-    if not any(below(root, folder) is not None for root in roots):
-        return False
-    while folder not in roots:
-        if os.path.exists(os.path.join(folder, ".git")):
-            return False
-        folder = posixpath.dirname(folder)
-    return True

@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import stat
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -16,7 +15,7 @@ from byway.transcripts.log_index import LogIndex
 from byway.transcripts.sources import Source
 
 # A compressed log cannot be read, but is looked at so that it can be reported.
-_NAMED_ENDINGS = (".jsonl", ".ndjson", ".json", ".jsonl.zst", ".jsonl.gz")
+_NAMED_ENDINGS = (".jsonl", ".ndjson", ".json", ".jsonl.zst", ".jsonl.gz", *sources.DATABASES)
 
 
 def observe(
@@ -123,28 +122,18 @@ def _logs(project: Project, named: Path | None) -> Iterator[Source]:
             raise InvalidInput(f"There is no folder {named}.", "Give --logs a folder of logs.")
         for path in sources.logs_under(os.path.realpath(named), _NAMED_ENDINGS):
             if not path.endswith(".meta.json"):
-                yield from _source(path, True, host="")
+                yield from sources.sources_at(path, True, host="")
     elif project.settings.get(LOGS):
-        for path, host in sources.usual_logs(project.environ):
-            yield from _source(path, False, host)
+        yield from sources.usual_logs(project.environ)
 
 
 def _shell_histories(project: Project, named: Path | None) -> Iterator[Source]:
     if named is not None:
         if not named.is_file():
             raise InvalidInput(f"There is no file {named}.", "Give --history a shell's history.")
-        yield from _source(os.path.realpath(named), True, host=sources.SHELL_HISTORY)
+        yield from sources.sources_at(os.path.realpath(named), True, host=sources.SHELL_HISTORY)
     elif project.settings.get(HISTORY):
         from byway.transcripts.shell_history import usual_files
 
         for path in usual_files(project.environ):
-            yield from _source(path, False, host=sources.SHELL_HISTORY)
-
-
-def _source(path: str, named: bool, host: str) -> Iterator[Source]:
-    try:
-        status = os.stat(path)
-    except OSError:
-        return
-    if status.st_size and stat.S_ISREG(status.st_mode):
-        yield Source(path, named, host, status.st_size, status.st_mtime_ns)
+            yield from sources.sources_at(path, False, host=sources.SHELL_HISTORY)

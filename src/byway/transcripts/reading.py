@@ -52,6 +52,8 @@ class Batch(Struct):
 
 def checksum_before(path: str, offset: int) -> int:
     """Tells a file that has grown from one that was rewritten."""
+    if not offset:
+        return 0
     with open(path, "rb") as file:
         head = file.read(min(offset, _CHECKED_BYTES))
         file.seek(max(offset - _CHECKED_BYTES, 0))

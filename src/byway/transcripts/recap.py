@@ -115,8 +115,10 @@ def recap(path: str, root: str) -> Recap:
     place = Place(cwd=root)
     found = Recap(Checkouts(root, [absolute(root, "")], foreign=True), place)
     with contextlib.suppress(OSError):
-        if os.path.isfile(path) and (start := opening(path)):
-            reader, tail = reader_of(start.host)(place, found), os.path.getsize(path) - _TAIL
+        is_file = os.path.isfile(path)  # A session in a database is not.
+        if (is_file or not os.path.exists(path)) and (start := opening(path)):
+            reader = reader_of(start.host)(place, found)
+            tail = os.path.getsize(path) - _TAIL if is_file else 0
             for offset, stop in [(0, _HEAD), (tail, 0)] if tail > _HEAD else [(0, 0)]:
                 for line, end in reader.rows(path, offset):
                     with contextlib.suppress(ValueError):

@@ -1,6 +1,9 @@
 """Find the log files, and learn from a file's first rows whose it is."""
 
+import contextlib
+import glob
 import os
+import stat
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -10,7 +13,8 @@ if TYPE_CHECKING:
     from byway.hosts.transcript import Reader
 
 SHELL_HISTORY = "history"  # stands in for a host's name
-HOST_TITLES = " or ".join(host.title for host in WITH_LOGS)
+HOST_TITLES = f"{', '.join(host.title for host in WITH_LOGS[:-1])} or {WITH_LOGS[-1].title}"
+DATABASES = {host.log_database: host.name for host in WITH_LOGS if host.log_database}
 
 
 class Source(NamedTuple):
@@ -31,14 +35,32 @@ class Opening(NamedTuple):
     host: str
     cwd: str
     timestamp: str
+    session: str = ""  # these two where the rows do not say
+    agent: str = ""
+    branch: str = ""
+    commit: str = ""
 
 
-def usual_logs(environ: Mapping[str, str]) -> Iterator[tuple[str, str]]:
-    """Each log in the hosts' own folders, with its host."""
+def usual_logs(environ: Mapping[str, str]) -> Iterator[Source]:
+    """Each log in the hosts' own folders."""
     for host in WITH_LOGS:
-        for name in host.log_folders:
-            folder = os.path.realpath(os.path.join(host.folder(environ), name))
-            yield from ((path, host.name) for path in logs_under(folder))
+        folder = host.log_folder(environ)
+        for name in (name for it in host.logs for name in glob.glob(it, root_dir=folder)):
+            for path in logs_under(os.path.realpath(os.path.join(folder, name))):
+                yield from sources_at(path, False, host.name)
+
+
+def sources_at(path: str, named: bool, host: str) -> Iterator[Source]:
+    """A file, or each session in it if it is a host's database. Nothing if it is empty or gone."""
+    with contextlib.suppress(OSError):
+        status = os.stat(path)
+        if not (status.st_size and stat.S_ISREG(status.st_mode)):
+            return
+        if host != SHELL_HISTORY and (keeper := DATABASES.get(os.path.splitext(path)[1])):
+            for log, size, modified in reader_of(keeper).logs_in(path):
+                yield Source(log, named, keeper, size, modified)
+        else:
+            yield Source(path, named, host, status.st_size, status.st_mtime_ns)
 
 
 def logs_under(place: str, endings: tuple[str, ...] = (".jsonl",)) -> Iterator[str]:
@@ -57,7 +79,13 @@ def reader_of(host: str) -> "type[Reader]":
 
 def opening(path: str, likely_host: str = "") -> Opening | None:
     """None for a file that is no known host's log, or has no conversation yet."""
+    keeper = (
+        None if os.path.isfile(path) else DATABASES.get(os.path.splitext(os.path.dirname(path))[1])
+    )
+    likely_host = keeper or likely_host
     for host in sorted(WITH_LOGS, key=lambda host: host.name != likely_host):
-        if place := reader_of(host.name).opening(path):
-            return Opening(host.name, place.cwd, place.timestamp)
+        if it := reader_of(host.name).opening(path):
+            return Opening(
+                host.name, it.cwd, it.timestamp, it.session, it.agent, it.branch, it.commit
+            )
     return None

@@ -24,7 +24,8 @@ def warn(event: Event, root: str, fill: str, level: int, is_full: bool) -> str:
     """The notice for the person. It is given even if the card cannot be filed."""
     state = "is close to full, at" if is_full else "has reached"
     notice = (
-        f"Byway: this session's context {state} {fill}. At a good moment, /compact "
+        f"Byway: this session's context {state} {fill}. At a good moment, "
+        f"{event.compact_command} "
         f"(a brief of what to keep is ready), or `byway handoff` and {event.fresh_session_command}."
     )
     with _desk(root) as desk:
@@ -58,7 +59,8 @@ def _draft(event: Event, fill: str, level: int) -> Draft:
     session = safe_name(event.session_id)
     fresh = event.fresh_session_command
     ways = [
-        "Compact: type /compact in the session. Byway's brief says what to keep and what to drop.",
+        f"Compact: type {event.compact_command} in the session. "
+        "Byway's brief says what to keep and what to drop.",
         f"Hand off: accept this card, then type {fresh}. The new session gets the brief.",
         "Reload: `byway brief` lists the context files that cover this work. Have the agent read "
         "those again instead of carrying its searches along.",

@@ -67,7 +67,7 @@ def measure(event: Event, notes: Notes, project: Notes) -> Fill:
     status = notes.read("status")
     if number(status.get("time")) > since:
         return Fill(int(number(status.get("tokens"))), number(status.get("percent")))
-    logged = last_fill(event, notes)
+    logged = Logged(*event.stated_fill) if event.stated_fill[0] else last_fill(event, notes)
     tokens, window = logged.tokens, logged.window or _window(event, notes)
     bridged = _bridge_percent(event.session_id, since)
     if bridged is None:

@@ -36,7 +36,9 @@ class Watchdog:
             reply.context = point(event, self.root, self.home, self.notes)
         if event.subagent_id or not event.session_id:
             return reply
-        if event.name == "SessionStart" and event.source != "compact":
+        if (event.name == "SessionStart" and event.source != "compact") or (
+            event.name == "UserPromptSubmit" and self.notes.release("start-unheard")
+        ):
             reply = self._start()
         if not self.enabled:
             return reply
@@ -73,6 +75,9 @@ class Watchdog:
         shared.release("context-files")
         waiting = any(name.endswith(state.HANDOFF) for name in shared.names())
         if not waiting or self.event.source in ("resume", "fork"):
+            return Reply()
+        if not self.event.shows_context:
+            self.notes.claim("start-unheard")
             return Reply()
         from byway.watchdog.handoff import pick_up
 

@@ -8,7 +8,7 @@ import pytest
 from tests.support.clients import find_client
 
 
-@pytest.mark.parametrize("name", ["claude", "codex"])
+@pytest.mark.parametrize("name", ["claude", "codex", "gemini", "copilot", "opencode"])
 def test_the_client_starts(name):
     printed = subprocess.check_output([find_client(name), "--version"], encoding="utf-8")
     assert re.search(r"\d+\.\d+\.\d+", printed)

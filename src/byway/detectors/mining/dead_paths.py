@@ -10,6 +10,7 @@ from byway.detectors.mining.evidence import Evidence, Tally, commonest, tokens_o
 from byway.detectors.mining.known import Known, Mention, whole
 from byway.detectors.mining.naming import code, name_of
 from byway.detectors.observations import Observations
+from byway.hosts.context import is_read_by
 from byway.transcripts.events import Event
 
 _LOOK_AHEAD = 4
@@ -76,7 +77,7 @@ def detect(seen: Observations) -> Iterator[Finding]:
 def _is_to_blame(seen: Observations, finding: Finding, stale: list[Finding]) -> bool:
     """Another host's file did not cause it, if one that these sessions load says the same."""
     hosts = {"", *seen.load(Evidence).hosts}
-    loaded = {file.path for file in seen.context_files if file.host in hosts or file.aliases}
+    loaded = {file.path for file in seen.context_files if is_read_by(file, hosts)}
     same = {other.file for other in stale if other.subject == finding.subject}
     return finding.file in loaded or loaded.isdisjoint(same)
 

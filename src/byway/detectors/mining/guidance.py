@@ -8,7 +8,7 @@ from byway.detectors.edits import rewrite
 from byway.detectors.mining.evidence import Evidence
 from byway.detectors.observations import Observations
 from byway.documents.context_files import ContextFile
-from byway.hosts.context import instruction_file
+from byway.hosts.context import instruction_file, is_read_by
 from byway.hosts.table import WITH_LOGS
 
 # Headings to look for, the best first.
@@ -23,7 +23,7 @@ PLACES = (
 def _file(seen: Observations) -> ContextFile | None:
     """The instruction file that the logged sessions load, if there is one."""
     hosts = seen.load(Evidence).hosts or {host.name for host in WITH_LOGS}
-    loaded = [file for file in seen.context_files if file.host in hosts or file.aliases]
+    loaded = [file for file in seen.context_files if is_read_by(file, hosts)]
     return instruction_file(loaded) or instruction_file(seen.context_files)
 
 

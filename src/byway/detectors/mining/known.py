@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+from byway.detectors.mining.evidence import Evidence
 from byway.detectors.observations import Observations
 from byway.documents.context_files import ContextFile
+from byway.hosts.context import is_read_by
 from byway.hosts.table import WITH_LOGS
 
 _SKILL_FOLDERS = [host.skills_folder for host in WITH_LOGS if host.skills_folder]
 _COMMAND_FOLDERS = [folder for host in WITH_LOGS for folder in host.command_folders]
-_OUR_HOSTS = ("", *(host.name for host in WITH_LOGS))
 _CLOSE_TOGETHER = 300  # characters between two steps of one procedure
 
 
@@ -30,7 +31,8 @@ def whole(phrase: str) -> re.Pattern[str]:
 
 def in_reach(seen: Observations) -> list[ContextFile]:
     """What only other hosts are told does not help the agents whose logs are read."""
-    ours = [file for file in seen.context_files if file.host in _OUR_HOSTS or file.aliases]
+    hosts = seen.load(Evidence).hosts or {host.name for host in WITH_LOGS}
+    ours = [file for file in seen.context_files if not file.host or is_read_by(file, hosts)]
     return ours if any(file.always_loaded for file in ours) else seen.context_files
 
 

@@ -14,6 +14,7 @@ from byway.detectors.mining.moves import Section
 from byway.detectors.mining.naming import code
 from byway.detectors.observations import Observations
 from byway.documents.context_files import ContextFile
+from byway.hosts.context import is_read_by
 
 _LARGE = 6000  # characters
 _LITTLE = 0.35
@@ -33,7 +34,7 @@ def detect(seen: Observations) -> Iterator[Finding]:
     large = [file for file in seen.context_files if len(file.text) >= _LARGE]
     yield from evidence.best(_partly_read(seen, file) for file in large if not file.always_loaded)
     for file in large:
-        if file.always_loaded and (file.host in evidence.hosts or file.aliases):
+        if file.always_loaded and is_read_by(file, evidence.hosts):
             yield from evidence.best([_narrow_section(seen, file)])
 
 

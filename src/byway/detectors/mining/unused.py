@@ -103,7 +103,8 @@ def _is_for_others(seen: Observations, path: str) -> bool:
         return True
     hosts = seen.load(Evidence).hosts
     return any(
-        path.startswith(f"{host.skills_folder.partition('/')[0]}/")
+        bool(host.skills_folder)
+        and path.startswith(f"{host.skills_folder.partition('/')[0]}/")
         and not (host.logs_invocations and host.name in hosts)
         for host in WITH_LOGS
     )

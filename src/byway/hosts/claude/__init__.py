@@ -22,7 +22,7 @@ _SESSION = "CLAUDE_CODE_SESSION_ID"
 
 class ClaudeCode(Host):
     mcp_client = "claude-code"
-    log_folders = ("projects",)
+    logs = ("projects",)
     instruction_file = "CLAUDE.md"
     skills_folder = ".claude/skills"
     command_folders = (".claude/commands", ".claude/agents")

@@ -2,14 +2,7 @@
 
 import os
 
-from byway.hosts.events import (
-    LARGE_WINDOW,
-    SMALL_WINDOW,
-    TOOL_RESULT_EVENTS,
-    Event,
-    Reply,
-    read_object,
-)
+from byway.hosts.events import LARGE_WINDOW, SMALL_WINDOW, Event, Reply, read_object
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -34,12 +27,13 @@ class ClaudeEvent(Event):
     host = "claude"
     byway_tools = ("mcp__byway__", "mcp__plugin_byway_byway__")
     fresh_session_command = "/clear"
-    can_wake = takes_summary_brief = True
+    announces_calls = names_its_calls = can_wake = takes_summary_brief = True
     fill_markers = (b'"assistant"', b'"compact_boundary"')
 
     def __init__(self, raw: "dict[str, Any]", environ: "Mapping[str, str]") -> None:
         super().__init__(raw, environ)
         self.turn_id = self.text("prompt_id")
+        self.question_reaches_person = self.text("permission_mode") in _MODES_THAT_ASK
         self.attended = environ.get("CLAUDE_CODE_SESSION_ATTENDED") != "0"
         self.project_folder = environ.get("CLAUDE_PROJECT_DIR", "")
         process = environ.get("CLAUDE_PID", "")
@@ -52,12 +46,7 @@ class ClaudeEvent(Event):
             self.running_subagents = [task.get("id") for task in tasks if isinstance(task, dict)]
 
     def search(self) -> tuple[str, str] | None:
-        if self.tool_name not in ("Grep", "Glob"):
-            return None
-        pattern = str(self.tool_input.get("pattern") or "")
-        if self.tool_name == "Glob":
-            pattern = pattern.rpartition("/")[2].partition(".")[0].strip("*")
-        return pattern, str(self.tool_input.get("path") or "")
+        return self.search_in("path", grep="Grep", glob="Glob")
 
     def fill_in(self, row: "dict[str, Any]") -> tuple[int, int] | None:
         if row.get("isSidechain"):
@@ -83,19 +72,6 @@ class ClaudeEvent(Event):
         else:
             is_large = generation > [4, 6]
         return model, LARGE_WINDOW if is_large else 0
-
-    def guard(self, claims_person: bool) -> Reply:
-        import contextlib
-
-        from byway.hosts import calls
-
-        with contextlib.suppress(OSError):
-            if self.name == "PreToolUse":
-                asks = self.text("permission_mode") in _MODES_THAT_ASK
-                calls.announce(self, prompted=claims_person and asks)
-            elif self.name in TOOL_RESULT_EVENTS:
-                calls.finish(self)
-        return super().guard(claims_person)
 
     def render(self, reply: Reply) -> str:
         return reply.summary_brief if self.name == "PreCompact" else super().render(reply)

@@ -123,11 +123,11 @@ class ClaudeReader(Reader):
         message = row.get("message")
         is_said = isinstance(message, dict) and not message.keys().isdisjoint(("content", "usage"))
         is_own = "userType" in row or (is_said and row.get("type") in ("user", "assistant"))
-        return row if is_own else None
+        return {"cwd": row.get("cwd"), "branch": row.get("gitBranch")} if is_own else None
 
-    @staticmethod
-    def session_of(path: str) -> str:
-        name = Reader.session_of(path)
+    @classmethod
+    def session_of(cls, path: str) -> str:
+        name = super().session_of(path)
         return "" if name.startswith("agent-") else name
 
     def feed(self, line: bytes) -> None:

@@ -21,7 +21,7 @@ _SESSION, _THREAD = "CODEX_SESSION_ID", "CODEX_THREAD_ID"
 
 class Codex(Host):
     mcp_client = "codex-mcp-client"
-    log_folders = ("sessions", "archived_sessions")
+    logs = ("sessions", "archived_sessions")
     instruction_file = "AGENTS.md"
     own_instructions = (instruction_file, "AGENTS.override.md")
     skills_folder = ".agents/skills"

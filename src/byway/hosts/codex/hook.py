@@ -2,7 +2,7 @@
 
 import os
 
-from byway.hosts.events import CONTEXT_LIMIT, QUESTION, STOP_EVENTS, Event, Reply
+from byway.hosts.events import CONTEXT_LIMIT, STOP_EVENTS, Event, Reply, patched_files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,13 +14,11 @@ _SANDBOX_HINT = (
     "The sandbox cannot write to Byway's store. If that stopped this command, use Byway's "
     "`respond` tool, or run it again with escalated permissions."
 )
-# What the rule is sure to match: one command, with nothing for the shell to expand.
-_PLAIN_CLAIM = r"""byway --as user(?: +(?:[\w./:=,@+-]+|'[^']*'|"[^"$`\\]*"))* *"""
-_PATCH_HEADERS = ("*** Update File: ", "*** Add File: ", "*** Delete File: ")
 
 
 class CodexEvent(Event):
     host = "codex"
+    names_its_calls = True
     fresh_session_command = "/new"
     fill_markers = (b'"token_count"', b'"compacted"')
 
@@ -31,8 +29,7 @@ class CodexEvent(Event):
     def opened_files(self) -> list[str]:
         if self.tool_name != "apply_patch":
             return super().opened_files()
-        lines = str(self.tool_input.get("command", "")).splitlines()
-        return [line.partition(": ")[2] for line in lines if line.startswith(_PATCH_HEADERS)]
+        return patched_files(str(self.tool_input.get("command", "")))
 
     def fill_in(self, row: "dict[str, Any]") -> tuple[int, int] | None:
         if row["type"] == "compacted":
@@ -44,24 +41,20 @@ class CodexEvent(Event):
     def guard(self, claims_person: bool) -> Reply:
         """Codex ignores a hook's request to ask. Its own rule asks, so other forms are refused."""
         import contextlib
-        import re
 
         from byway.hosts import calls
 
         if not claims_person:
             calls.finish(self)
             return Reply()
-
-        refusal = "Only the person may act as the user in Byway. Ask them to run this themselves"
-        if not os.path.isfile(os.path.join(self._folder, RULES_FILE)):
-            return Reply(deny=f"{refusal}.")
-        if re.fullmatch(_PLAIN_CLAIM, self.command.strip()):
+        has_rule = os.path.isfile(os.path.join(self._folder, RULES_FILE))
+        reply = self.guard_by_rule(claims_person, has_rule, "Codex")
+        if not reply.deny:
             with contextlib.suppress(OSError):
                 calls.announce(self, prompted=False)
             self.if_unheard.append(lambda: calls.finish(self))
-            return Reply(context=_SANDBOX_HINT, notice=QUESTION)
-        plain = "one plain command that starts `byway --as user`, which Codex will put to them"
-        return Reply(deny=f"{refusal}, or, if they have decided, use {plain}.")
+            reply.context = _SANDBOX_HINT
+        return reply
 
     def output(self, reply: Reply) -> "dict[str, Any]":
         if not (reply.context and self.name in STOP_EVENTS):

@@ -4,7 +4,6 @@ import hashlib
 import json
 import re
 import shutil
-import sys
 import tomllib
 from collections.abc import Iterator, Mapping
 from functools import partial
@@ -16,7 +15,7 @@ from byway.core.text import plural
 from byway.hosts.codex.config import add_server, remove_server
 from byway.hosts.codex.hook import RULES_FILE
 from byway.hosts.install import entries
-from byway.hosts.install.entries import command_line, powershell_line
+from byway.hosts.install.entries import native_line
 from byway.hosts.install.installer import Installer
 from byway.hosts.install.target import (
     Json,
@@ -79,8 +78,7 @@ class CodexInstaller(Installer):
 
 
 def _add_hooks(document: Json, warm: bool = True) -> None:
-    line = powershell_line if sys.platform == "win32" else command_line
-    groups = entries.usual_groups(line(HOOK_PROGRAM))
+    groups = entries.usual_groups(native_line(HOOK_PROGRAM))
     if warm:
         guard = entries.warm_group("codex", ["turn_id"], timeout=2)  # It waits for no store.
         groups["PreToolUse"] = guard | {"matcher": "^(Bash|PowerShell)$"}

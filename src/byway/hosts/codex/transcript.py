@@ -8,6 +8,7 @@ from urllib.parse import unquote
 import msgspec
 from msgspec import Raw, Struct
 
+from byway.hosts.events import patched_files
 from byway.hosts.jsonl import decode_row
 from byway.hosts.transcript import Call, Count, Listener, Place, Reader, Result
 
@@ -102,7 +103,6 @@ _WRAPPED = msgspec.json.Decoder(_WrappedOutput)
 _NEEDED_ROW = re.compile(rb'^\s*[^{\s]|"token_count"')
 _ID_LENGTH = 36
 _SHELL_TOOLS = ("exec_command", "shell", "shell_command", "container.exec")
-_PATCHED_FILE = re.compile(r"^\*\*\* (?:Add|Update|Delete) File: (.*\S)", re.MULTILINE)
 _EXIT_CODE = re.compile(r"^(?:Process exited with code|Exit code:) (-?\d{1,10})", re.MULTILINE)
 _FILE_URI = re.compile(r"file://(?:/(?=[A-Za-z]:))?(.*)")
 _STILL_RUNNING = re.compile(r"Process running with session ID (\w+)")
@@ -121,11 +121,14 @@ class CodexReader(Reader):
 
     @staticmethod
     def envelope(row: dict[str, Any]) -> dict[str, Any] | None:
-        return payload if isinstance(payload := row.get("payload"), dict) else None
+        if not isinstance(payload := row.get("payload"), dict):
+            return None
+        git = payload["git"] if isinstance(payload.get("git"), dict) else {}
+        return {"cwd": payload.get("cwd"), "commit": git.get("commit_hash")}
 
-    @staticmethod
-    def session_of(path: str) -> str:
-        name = Reader.session_of(path)
+    @classmethod
+    def session_of(cls, path: str) -> str:
+        name = super().session_of(path)
         return name[-_ID_LENGTH:] if name.startswith("rollout-") else name
 
     def feed(self, line: bytes) -> None:
@@ -175,7 +178,7 @@ class CodexReader(Reader):
             return
         command = _command_line(given.cmd or given.command) if tool in _SHELL_TOOLS else ""
         if tool == "apply_patch" or command.startswith("apply_patch"):
-            paths = _PATCHED_FILE.findall(given.input or command)
+            paths = patched_files(given.input or command)
             self._listener.call(call_id, Call("edit", paths, given.workdir or ""))
         elif command:
             self._listener.call(call_id, Call("shell", [command], given.workdir or ""))

@@ -127,6 +127,11 @@ def powershell_line(name: str, *arguments: str) -> str:
     return " ".join([path if _PLAIN.fullmatch(path) else f"& '{quoted}'", *arguments])
 
 
+def native_line(name: str, *arguments: str) -> str:
+    """For a host that runs hooks through PowerShell on Windows."""
+    return (powershell_line if sys.platform == "win32" else command_line)(name, *arguments)
+
+
 def runs(entry: object, name: str, *arguments: str) -> bool:
     """Whether a host's command entry runs just this, from whichever folder Byway was in."""
     command = entry.get("command") if isinstance(entry, dict) else None

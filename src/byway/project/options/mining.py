@@ -2,7 +2,7 @@
 
 from byway.project.option import Option
 
-LOGS = Option("mining.logs", True, "Read this project's Claude Code and Codex logs.")
+LOGS = Option("mining.logs", True, "Read the logs of this project's agent sessions.")
 HISTORY = Option("mining.history", False, "Read your shells' history files.")
 RTK = Option("mining.rtk", True, "Ask rtk for its findings, where it is installed.")
 MIN_SESSIONS = Option("mining.min_sessions", 3, "Sessions that make a habit.", shared=True)
