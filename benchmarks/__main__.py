@@ -49,6 +49,7 @@ def main() -> None:
         "mining": ["--ccusage", node_peer("ccusage")],
         "memory": [],
         "notifications": [],
+        "projects": [],
         "web": [],
         "teams": [],
     }

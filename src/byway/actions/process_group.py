@@ -11,6 +11,8 @@ from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import IO
 
+from byway.project import own_variables
+
 _GRACE_SECONDS = 1
 # Reads a group's number. If its input then ends without another line, Byway has died.
 _WATCHER = f"""read group || exit; read done && exit
@@ -45,7 +47,7 @@ def running(
             command,
             shell=isinstance(command, str),
             cwd=cwd,
-            env=env,
+            env=own_variables.for_child(cwd, env),
             bufsize=0,
             stdin=stdin,
             stdout=stdout,

@@ -83,6 +83,7 @@ class Invocation:
         start = self.starting_point()
         if everything or names:
             reach.require_sees_all(start.actor)
+            upkeep.make_known(start)
             return True
         return reach.means_all(start.project, start.actor)
 

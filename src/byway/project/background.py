@@ -6,6 +6,8 @@ import subprocess
 import sys
 from collections.abc import Sequence
 
+from byway.project import own_variables
+
 
 def start(
     module: str, arguments: Sequence[str], cwd: str | os.PathLike[str]
@@ -19,6 +21,7 @@ def start(
         return subprocess.Popen(
             command,
             cwd=cwd,
+            env=own_variables.for_child(cwd),
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,

@@ -28,6 +28,8 @@ class Project:
         self.home = Path(location.home)
         self.store_location = location.store
         self.unused_inbox = location.unused
+        # Reached through the list of projects, which does not count as using it.
+        self.is_visited = False
         # Settings, backups and logs sit beside the store; with a server, in the local folder.
         self.store_folder = self.home if locate.is_url(location.store) else Path(location.store)
         self._saved_location = locate.saved_location(location.anchor)

@@ -12,16 +12,13 @@ from typing import NamedTuple
 
 from byway.core.errors import InvalidInput, NotFound
 from byway.core.text import did_you_mean, shorten
-from byway.project import locate
+from byway.project import locate, own_variables
 from byway.project.files import names_in, write_atomic
-from byway.project.project import PROJECT_ID, Project
+from byway.project.project import Project
 from byway.project.user_folders import state_folder
 
 #: A project whose own folder holds a file of this name is never registered.
 UNLISTED = "unlisted"
-_STORE = "BYWAY_STORE"
-# They say which inbox is meant, so they hold for one project and not for the whole process.
-_OWN_VARIABLES = (_STORE, PROJECT_ID.variable)
 _PASSWORD = r"(?<=://)([^:/@]*):.*(?=@)|(?<=[?&])(?:ssl)?password=[^&]*&?"
 
 
@@ -35,13 +32,14 @@ class Known(NamedTuple):
     history: str = ""
 
     def find(self, environ: Mapping[str, str]) -> Project:
-        own = {name: value for name, value in environ.items() if name not in _OWN_VARIABLES}
-        own |= self.variables
-        if _without_password(environ.get(_STORE, "")) == own.get(_STORE):
-            own[_STORE] = environ[_STORE]
+        own, store = dict(self.variables), environ.get(own_variables.STORE, "")
+        if _without_password(store) == own.get(own_variables.STORE):
+            own[own_variables.STORE] = store
         if os.path.isdir(self.root):
-            project = Project.find(self.root, own)
+            project = Project.find(self.root, own_variables.replaced(environ, own))
             if _id(project) == self.id and not is_outside(project):
+                own_variables.note_visit(str(project.anchor), own)
+                project.is_visited = True
                 return project
         raise NotFound(
             f"It is no longer at {self.root}.",
@@ -51,13 +49,15 @@ class Known(NamedTuple):
 
 def is_outside(project: Project) -> bool:
     """Whether this is just a folder: in no repository, and nothing was ever filed there."""
-    return not (project.in_git or project.environ.get(PROJECT_ID.variable) or project.home.is_dir())
+    return not (
+        project.in_git or project.environ.get(own_variables.PROJECT) or project.home.is_dir()
+    )
 
 
 def entry_for(project: Project) -> Known:
     """The project as it is now, in whichever worktree."""
-    given = {name: project.environ.get(name, "").strip() for name in _OWN_VARIABLES}
-    variables = {name: _without_password(value) for name, value in given.items() if value}
+    given = own_variables.of(project.environ)
+    variables = {name: _without_password(value) for name, value in given.items()}
     return Known(_id(project), "", str(project.root), variables)
 
 
@@ -144,7 +144,7 @@ def _read(path: Path) -> Known | None:
     try:
         saved = json.loads(path.read_bytes())
         given = saved["variables"]
-        variables = {name: str(given[name]) for name in _OWN_VARIABLES if name in given}
+        variables = {name: str(given[name]) for name in own_variables.NAMES if name in given}
         return Known(path.stem, "", os.fspath(saved["root"]), variables, saved["history"])
     except (OSError, ValueError, LookupError, TypeError):
         return None

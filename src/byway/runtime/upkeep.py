@@ -40,7 +40,7 @@ def around(desk: Desk, *, quick: bool = False) -> Iterator[Desk]:
 
 def make_known(desk: Desk) -> None:
     """A project is on its user's list from when it has an inbox."""
-    if desk.has_checkout and desk.store.exists():
+    if desk.has_checkout and not desk.project.is_visited and desk.store.exists():
         register.remember(desk.project)
 
 
