@@ -3,12 +3,14 @@
 import json
 import subprocess
 import time
+from functools import partial
 from pathlib import Path
 
 from benchmarks import timing
 from benchmarks.inbox import filled
 from byway.inbox.review import order
 from byway.runtime.desks import open_desk
+from byway.store import ranking
 
 PROJECTS, ITEMS, COMPARED = 20, 1_000, 500
 
@@ -19,7 +21,7 @@ def _is_in_order(roots: list[Path], outside: Path) -> bool:
     now, ranked = time.time(), []
     for root in roots:
         with open_desk(root) as desk:
-            key = order.sort_key(desk, now)
+            key = partial(ranking.sort_key, ahead=order.ahead(desk), now=now)
             ranked += [(key(record), record["suggestion_id"]) for record in desk.store.everything()]
     return [item["suggestion_id"] for item in listed] == [it for _, it in sorted(ranked)[:COMPARED]]
 

@@ -1,24 +1,25 @@
 """Opens all of a person's projects at once, and finds the one that holds an item."""
 
 import contextlib
-import functools
 import threading
 import time
 from collections.abc import Iterator, Sequence
 from typing import TypedDict
 
 from byway.core.actors import Actor
-from byway.core.errors import BywayError, NotFound, StoreUnavailable, from_system
+from byway.core.errors import BywayError, NotFound, StoreUnavailable
 from byway.inbox import lookup
 from byway.inbox.desk import Desk
 from byway.inbox.identity import named
-from byway.inbox.review.overview import Member, Overview, Trouble
+from byway.inbox.review.overview import Member, Overview
 from byway.project import register
+from byway.project.locate import is_url
 from byway.project.project import Project
 from byway.project.register import Known
 from byway.runtime import upkeep
 from byway.runtime.pool import DeskPool
 from byway.runtime.reach import require_sees_all
+from byway.store.opening import open_store
 
 _ANSWER_SECONDS = 1.5
 _LOCK_SECONDS = 0.2
@@ -41,7 +42,7 @@ class Projects:
     def __init__(self, start: Project, pool: DeskPool, names: Sequence[str] = ()) -> None:
         self._start = start
         self._pool = pool
-        self._silent: dict[str, _Opening] = {}
+        self._probes: dict[str, _Probe] = {}
         self._only: set[str] = set()
         if names:
             self._only = {entry.id for entry in register.choose(self.known(), names)}
@@ -126,34 +127,37 @@ class Projects:
 
     @contextlib.contextmanager
     def _opened(self, entries: Sequence[Known], actor: Actor) -> Iterator[Overview]:
-        """All stores are tried at the same time, so any number of silent ones cost one wait."""
-        fresh = [_Opening(self, it, actor) for it in entries if not self._still_silent(it, actor)]
-        _wait_for(fresh)
-        openings = {opening.entry.id: opening for opening in fresh}
-        view = Overview([])
+        """Servers are all asked at the same time, so any number of silent ones cost one wait."""
+        view, asked = Overview([]), {}
         with contextlib.ExitStack() as stack:
             for entry in entries:
-                opening = openings.get(entry.id)
-                outcome = opening.take(stack) if opening else None
-                if isinstance(outcome, Desk):
-                    view.members.append(Member(entry.id, entry.name, outcome, outcome))
+                try:
+                    desk = stack.enter_context(self.desk(entry, actor))
+                except (BywayError, OSError) as error:
+                    view.leave_out(entry.id, entry.name, error)
                     continue
-                if outcome is None and opening:
-                    self._silent[entry.id] = opening
-                error = outcome or StoreUnavailable("Its store does not answer.")
-                view.troubles.append(Trouble(entry.id, entry.name, error))
+                view.members.append(Member(entry.id, entry.name, desk, desk))
+                if is_url(desk.project.store_location):
+                    asked[entry.id] = self._ask(entry.id, desk)
+            _wait_for([probe for probe in asked.values() if probe.is_awaited])
+
+            def try_store(member: Member) -> None:
+                if member.id in asked:
+                    asked[member.id].require_answer()
+                with member.desk.store.impatient(_LOCK_SECONDS):
+                    lookup.counts_by_status(member.desk)
+
+            view.each(try_store)
             yield view
 
-    def _still_silent(self, entry: Known, actor: Actor) -> bool:
-        """A server waits for a silent store once, then tries it in the background."""
-        last = self._silent.get(entry.id)
-        if last is None or last.is_alive():
-            return last is not None
-        if last.answered:
-            self._silent.pop(entry.id, None)
-            return False
-        self._silent[entry.id] = _Opening(self, entry, actor, wanted=False)
-        return True
+    def _ask(self, identifier: str, desk: Desk) -> "_Probe":
+        """A server that has failed is not waited for again, but tried in the background."""
+        last = self._probes.get(identifier)
+        if last is None or last.has_answered:
+            last = self._probes[identifier] = _Probe(desk, None)
+        elif not last.is_alive():
+            last = self._probes[identifier] = _Probe(desk, last.error)
+        return last
 
 
 def _without_doubles(view: Overview) -> Overview:
@@ -170,49 +174,36 @@ def _without_doubles(view: Overview) -> Overview:
     return Overview(members, view.troubles)
 
 
-class _Opening(threading.Thread):
-    """Opens one desk and asks its store something. It tidies up if nobody is waiting any more."""
+class _Probe(threading.Thread):
+    """Asks a team's server something, on a store of its own, since it may outlast the caller."""
 
-    def __init__(self, projects: Projects, entry: Known, actor: Actor, wanted: bool = True) -> None:
+    def __init__(self, desk: Desk, last_error: BywayError | None) -> None:
         super().__init__(daemon=True)
-        self.entry, self.answered = entry, False
-        self._open = functools.partial(projects.desk, entry, actor)
-        self._stack = contextlib.ExitStack()
-        self._outcome: Desk | BywayError | None = None
-        self._wanted, self._handover = wanted, threading.Lock()
+        self.has_answered, self.is_awaited = False, last_error is None
+        self.error = last_error or StoreUnavailable("Its store does not answer.")
+        self._project = desk.project
         self.start()
 
     def run(self) -> None:
-        outcome: Desk | BywayError
         try:
-            outcome = self._stack.enter_context(self._open())
-            with outcome.store.impatient(_LOCK_SECONDS):
-                lookup.counts_by_status(outcome)
-            self.answered = True
+            with contextlib.closing(open_store(self._project)) as store:
+                store.tallies()
+            self.has_answered = True
         except BywayError as error:
-            outcome = error
-        except OSError as error:
-            outcome = from_system(error)
-        with self._handover:
-            self._outcome = outcome
-            if not self._wanted:
-                self._stack.close()
+            self.error = error
 
-    def take(self, stack: contextlib.ExitStack) -> Desk | BywayError | None:
-        """None if it is still waiting."""
-        with self._handover:
-            self._wanted = self._outcome is not None
-            if self._wanted:
-                stack.push(self._stack)
-            return self._outcome
+    def require_answer(self) -> None:
+        if not self.has_answered:
+            self.is_awaited = False
+            raise StoreUnavailable(self.error.cause, self.error.remedy)
 
 
-def _wait_for(openings: Sequence[_Opening]) -> None:
+def _wait_for(probes: Sequence[_Probe]) -> None:
     """The time that this process spends working, as in loading a driver, is not the store's."""
     began, worked = time.monotonic(), time.process_time()
-    for opening in openings:
-        while opening.is_alive():
-            waited = time.monotonic() - began - (time.process_time() - worked) / 2
+    for probe in probes:
+        while probe.is_alive():
+            waited = time.monotonic() - began - (time.process_time() - worked) * 0.9
             if waited > _ANSWER_SECONDS:
                 return
-            opening.join(0.05)
+            probe.join(0.05)

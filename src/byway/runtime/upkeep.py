@@ -57,7 +57,7 @@ def run(desk: Desk) -> None:
         _recover_builds(desk)
         expiry.sweep(desk)
         _mirror_atoms(desk)
-        desk.store.backup_daily(only_if_quick=False)
+        desk.store.backup_daily(only_if_quick=desk.project.is_visited)
 
 
 def _quick(desk: Desk) -> None:

@@ -11,7 +11,7 @@ from byway.core.text import shorten
 from byway.inbox import lookup
 from byway.inbox.desk import Desk
 from byway.inbox.memory import mutes, similar
-from byway.inbox.review.overview import Found, Member, Overview, records_of
+from byway.inbox.review.overview import Found, Member, Overview
 from byway.inbox.staleness.origin import Origins
 from byway.web.type_styles import Look, look_of
 from byway.web.wording import status_word
@@ -58,8 +58,8 @@ def card_of(desk: Desk, record: Suggestion, alike: Sequence[Similar], origins: O
 def cards_of(view: Overview, found: Sequence[Found], *, compare: bool) -> list[Card]:
     """`compare` looks for the rejected items that each open one resembles."""
 
-    def own(member: Member) -> list[Card]:
-        desk, records = member.desk, records_of(member, found)
+    def own(member: Member, records: list[Suggestion]) -> list[Card]:
+        desk = member.desk
         asked = [record for record in records if compare and record["status"] in lifecycle.OPEN]
         asked = asked if asked and lookup.counts_by_status(desk)["rejected"] else []
         matches = similar.to_each(desk, asked) if asked else []
@@ -69,7 +69,9 @@ def cards_of(view: Overview, found: Sequence[Found], *, compare: bool) -> list[C
         return [card._replace(project=name, project_id=member.id) for card in cards]
 
     made = {
-        (it.project_id, it.record["suggestion_id"]): it for cards in view.each(own) for it in cards
+        (it.project_id, it.record["suggestion_id"]): it
+        for cards in view.each_of(found, own)
+        for it in cards
     }
     keys = [(member.id, record["suggestion_id"]) for member, record in found]
     return [made[key] for key in keys if key in made]

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 from byway.core import items, lifecycle
@@ -14,6 +15,7 @@ from byway.inbox.desk import Desk
 from byway.inbox.memory import trust
 from byway.inbox.review import expiry, order
 from byway.inbox.staleness import recheck
+from byway.store import ranking
 from byway.store.query import Query
 
 if TYPE_CHECKING:
@@ -21,36 +23,47 @@ if TYPE_CHECKING:
 
 _MOST_CHECKED = 1000
 _CHECKED_AHEAD = 200
-_MOST_REFILLS = 4
+MOST_REFILLS = 4
 
 
 def search(desk: Desk, query: Query) -> list[Suggestion]:
-    """Best first: as `order.sort_key` has it."""
-    now = desk.now()
-    order.raise_serious(desk)
-    if "resolved" not in query.statuses and set(query.statuses) & set(lifecycle.RESOLVABLE):
-        # An item that the files closed comes back with its cause.
-        closed = query._replace(statuses=("resolved",), limit=_MOST_CHECKED, offset=0)
-        recheck.check(desk, desk.store.search(closed, now))
-    query = query._replace(ahead=order.ahead(desk))
-    found = [lookup.scored(desk, record, now) for record in _checked_page(desk, query, now)]
-    trust.mark(desk, found)
-    mark_holders(desk, found)
-    return found
-
-
-def _checked_page(desk: Desk, query: Query, now: float) -> list[Suggestion]:
-    if query.files or ("resolved" in query.statuses and "pending" not in query.statuses):
-        # A rename or a closing could bring in an item that the query does not find yet.
-        recheck.check(
-            desk, desk.store.search(Query(lifecycle.RESOLVABLE, limit=_CHECKED_AHEAD), now)
-        )
-    page = desk.store.search(query, now)
-    for _ in range(_MOST_REFILLS):
-        if not recheck.check(desk, page[:_MOST_CHECKED]):
+    """Best first: as `ranking.sort_key` has it."""
+    best = Best(desk, query, desk.now())
+    for _ in range(MOST_REFILLS):
+        if not best.check(best.records):
             break
-        page = desk.store.search(query, now)
-    return page
+    return best.presented(best.records)
+
+
+class Best:
+    """A project's best items as stored. Only those that will be shown need the later steps."""
+
+    def __init__(self, desk: Desk, query: Query, now: float) -> None:
+        order.raise_serious(desk)
+        if "resolved" not in query.statuses and set(query.statuses) & set(lifecycle.RESOLVABLE):
+            # An item that the files closed comes back with its cause.
+            closed = query._replace(statuses=("resolved",), limit=_MOST_CHECKED, offset=0)
+            recheck.check(desk, desk.store.search(closed, now))
+        if query.files or ("resolved" in query.statuses and "pending" not in query.statuses):
+            # A rename or a closing could bring in an item that the query does not find yet.
+            ahead = Query(lifecycle.RESOLVABLE, limit=_CHECKED_AHEAD)
+            recheck.check(desk, desk.store.search(ahead, now))
+        self._desk, self._now = desk, now
+        self._query = query._replace(ahead=order.ahead(desk))
+        self.key = partial(ranking.sort_key, ahead=self._query.ahead, now=now)
+        self.records = desk.store.search(self._query, now)
+
+    def check(self, records: Sequence[Suggestion]) -> bool:
+        """Check these against the files. If any changed, `records` is read again."""
+        if changed := recheck.check(self._desk, records[:_MOST_CHECKED]):
+            self.records = self._desk.store.search(self._query, self._now)
+        return changed
+
+    def presented(self, records: Sequence[Suggestion]) -> list[Suggestion]:
+        found = [lookup.scored(self._desk, record, self._now) for record in records]
+        trust.mark(self._desk, found)
+        mark_holders(self._desk, found)
+        return found
 
 
 def current(desk: Desk, reference: str, *, close: bool = True) -> Suggestion:

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Callable, Iterable
-from functools import partial
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, TypedDict
 
 from byway.core import items, lifecycle, priority
@@ -13,7 +12,6 @@ from byway.core.errors import StoreUnavailable
 from byway.inbox import ledger, lookup
 from byway.inbox.desk import Desk
 from byway.project.options.queue import BLOCKING_TYPES, THRESHOLDS
-from byway.store import ranking
 from byway.store.query import Ahead, column_text
 
 if TYPE_CHECKING:
@@ -54,11 +52,6 @@ def _goes_on(desk: Desk, names: Iterable[str]) -> dict[str, bool]:
             seen = {name: agents for name in names if (agents := outbox.agents_of(name))}
             return {name: not has_ended(agents, now, minutes) for name, agents in seen.items()}
     return {}
-
-
-def sort_key(desk: Desk, now: float) -> Callable[[Suggestion], ranking.Key]:
-    """Lowest first. Keys from different projects compare, given the same `now`."""
-    return partial(ranking.sort_key, ahead=ahead(desk), now=now)
 
 
 def standing(desk: Desk, record: Suggestion) -> Standing:

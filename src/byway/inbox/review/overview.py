@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from collections import Counter
+import heapq
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple, TypeVar, cast
 
 from byway.core.errors import BywayError, InvalidInput, NotFound, from_system
 from byway.core.text import one_line
 from byway.inbox import lookup
 from byway.inbox.desk import Desk
-from byway.inbox.review import listing, order
+from byway.inbox.review import listing
 from byway.store.query import Query, narrowing
 
 if TYPE_CHECKING:
@@ -69,7 +71,7 @@ class Overview:
         return cls([Member("", desk.project.root.name, desk, desk)], merged=False)
 
     def each(self, work: Callable[[Member], T]) -> list[T]:
-        return [result for member in list(self.members) for result in self.attempt(member, work)]
+        return [result for member in self.members for result in self.attempt(member, work)]
 
     def attempt(self, member: Member, work: Callable[[Member], T]) -> list[T]:
         """The one result, or none if the project is left out."""
@@ -80,30 +82,50 @@ class Overview:
         except (BywayError, OSError) as error:
             if not self.merged or isinstance(error, BrokenPipeError):
                 raise
-            known = from_system(error) if isinstance(error, OSError) else error
-            self.members.remove(member)
-            self.troubles.append(Trouble(member.id, member.name, known))
+            self.leave_out(member.id, member.name, error)
             return []
+
+    def leave_out(self, identifier: str, name: str, error: BywayError | OSError) -> None:
+        self.members = [member for member in self.members if member.id != identifier]
+        known = from_system(error) if isinstance(error, OSError) else error
+        self.troubles.append(Trouble(identifier, name, known))
 
     def search(self, query: Query, narrow: Narrow = lambda _, query: query) -> list[Found]:
         """Best first, in the order of one project's list."""
         narrowing("", query)  # a query that no store takes is no fault of the projects
-        end = query.offset + query.limit if query.limit else None
-        alone = len(self.members) == 1
-        page = query if alone else query._replace(offset=0, limit=end or 0)
+        if len(self.members) <= 1:  # its store can skip to the page by itself
+            own = self.each(
+                lambda it: _found(it, listing.search(it.counted, narrow(it.desk, query)))
+            )
+            return own[0] if own else []
+        now, end = self.members[0].desk.now(), query.offset + query.limit if query.limit else None
+        top = query._replace(offset=0, limit=end or 0)
+        best = dict(
+            self.each(lambda it: (it.id, listing.Best(it.counted, narrow(it.desk, top), now)))
+        )
 
-        def best(member: Member) -> list[Found]:
-            records = listing.search(member.counted, narrow(member.desk, page))
-            return [Found(member, record) for record in records]
+        def page() -> list[Found]:
+            lists = [_found(member, best[member.id].records) for member in self.members]
+            merged = heapq.merge(*lists, key=lambda it: best[it.member.id].key(it.record))
+            return list(islice(merged, query.offset, end))
 
-        found = [each for own in self.each(best) for each in own]
-        if alone or not found:
-            return found
-        now = found[0].member.desk.now()
-        keys = dict(self.each(lambda member: (member.id, order.sort_key(member.counted, now))))
-        found = [it for it in found if it.member.id in keys]
-        found.sort(key=lambda it: keys[it.member.id](it.record))
-        return found[query.offset : end]
+        found = page()
+        for _ in range(listing.MOST_REFILLS):
+            if not any(self.each_of(found, lambda it, own: best[it.id].check(own))):
+                break
+            found = page()
+        ready = dict(self.each_of(found, lambda it, own: (it.id, iter(best[it.id].presented(own)))))
+        return [Found(it, next(ready[it.id])) for it, _ in found if it.id in ready]
+
+    def each_of(
+        self, found: Sequence[Found], work: Callable[[Member, list[Suggestion]], T]
+    ) -> list[T]:
+        """For each project that has some of these items, with them."""
+        records = defaultdict(list)
+        for member, record in found:
+            records[member.id].append(record)
+        done = self.each(lambda it: [work(it, records[it.id])] if it.id in records else [])
+        return [result for own in done for result in own]
 
     def count(self, query: Query, narrow: Narrow = lambda _, query: query) -> int:
         return sum(self.each(lambda it: lookup.count(it.counted, narrow(it.desk, query))))
@@ -118,7 +140,7 @@ class Overview:
         return cast("list[Labelled]", records)
 
     def mark_shown(self, found: Sequence[Found]) -> None:
-        self.each(lambda it: listing.mark_shown(it.desk, records_of(it, found)))
+        self.each_of(found, lambda member, records: listing.mark_shown(member.desk, records))
 
     def holder(self, reference: str) -> Member:
         """The project that has this id, or the only id that starts so."""
@@ -138,8 +160,8 @@ class Overview:
         raise NotFound(lookup.no_such(reference), "\n".join([*map(str, self.troubles), remedy]))
 
 
-def records_of(member: Member, found: Iterable[Found]) -> list[Suggestion]:
-    return [it.record for it in found if it.member is member]
+def _found(member: Member, records: Iterable[Suggestion]) -> list[Found]:
+    return [Found(member, record) for record in records]
 
 
 def _held(member: Member, reference: str) -> list[tuple[Member, str]]:
