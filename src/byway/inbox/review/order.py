@@ -59,7 +59,7 @@ def standing(desk: Desk, record: Suggestion) -> Standing:
     blocking = record["status"] in lifecycle.OPEN and lookup.is_blocking(desk, record)
     asker = column_text(items.asker(record))
     working = _goes_on(desk, [asker]).get(asker) if asker else None
-    place = "By its score within its level."
+    place = "Within its level, it is placed by its score."
     if blocking:
         place = "It is blocking, so it comes before all that is not."
     elif working:
