@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from byway.hosts.codex.install import own_hooks
 from tests.support.hook_driver import Agent
 from tests.support.mcp_driver import McpClient
 
@@ -84,9 +85,15 @@ def test_doctor_asks_only_for_codexs_trust(old, cli):
     assert [check["name"] for check in checks if not check["ok"]] == ["Codex hook trust"]
 
 
-def test_init_repeats_it_and_keeps_the_hooks_that_codex_trusts(old, cli):
-    changes = cli("init", *BOTH, "--json").json["changes"]
-    assert all(change["path"].endswith(".md") and change["change"] != "keep" for change in changes)
+def test_init_changes_only_the_two_hooks_that_codex_can_run_faster(old, cli):
+    def digests():
+        return {hook.key: hook.digest for hook in own_hooks(old.path("home/.codex"), {})}
+
+    before = digests()
+    assert "would make the hooks faster" in cli("doctor", expect=None).stdout
+    assert all(one["change"] != "keep" for one in cli("init", *BOTH, "--json").json["changes"])
+    changed = [key.split(":")[-3] for key, digest in digests().items() if before[key] != digest]
+    assert changed == ["pre_tool_use", "post_tool_use"]
     assert cli("init", *BOTH, "--json").json["changes"] == []
 
 
