@@ -10,6 +10,7 @@ import statistics
 import sys
 import threading
 import time
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -20,7 +21,7 @@ from byway.project.project import Project
 from tests.support.bench import ANSWER, Bench
 from tests.support.clients import Claude, Client, Codex
 from tests.support.mcp_driver import McpClient
-from tests.support.model_server import Call, ModelServer, Request
+from tests.support.model_server import Call, ModelServer, Request, Step
 
 WITHOUT, WARM_UP = "without Byway", 5
 SDK = "import mcp.server.lowlevel, mcp.server.stdio, os; os._exit(0)"
@@ -45,10 +46,9 @@ class Turns:
 
 
 def session(bench: Bench, turns: Turns, number: int, calls: int, connected: bool) -> float:
-    """The median call. The last one must bring an answer, to show that the hook was at work."""
+    """The median call. Timing begins once an answer has arrived, which shows the hook at work."""
     times: list[float] = []
     started: list[float] = []
-    question = f"Which cache suits {bench.client.name}?"
 
     def timed(_: Request) -> Call:
         if started:
@@ -61,14 +61,24 @@ def session(bench: Bench, turns: Turns, number: int, calls: int, connected: bool
         return bench.work()
 
     def answer(_: Request) -> Call:
-        [item] = bench.person("list", "--agent", bench.client.name)
+        [item] = bench.person("list", "--agent", bench.client.name, "--status", "open")
         bench.person("answer", item["suggestion_id"], ANSWER)
         return bench.work()
 
-    ask = Call("mcp__byway__ask", {"question": question, "assumption": "Redis"})
-    script = [timed] * (WARM_UP + calls + 1) + [ask, answer] * connected
-    requests = bench.run(script)
-    if connected and ANSWER not in requests[len(script)].text:
+    def script() -> Iterator[Step]:
+        if connected:
+            yield bench.client.shell(f"byway ask 'Which cache suits {bench.client.name}?'")
+            yield answer
+            for _ in range(60):
+                if ANSWER in bench.model.requests[-1].text:
+                    break
+                yield bench.client.shell("sleep 1")
+            else:
+                return
+        yield from [timed] * (WARM_UP + calls + 1)
+
+    bench.run(script())
+    if not times:
         sys.exit(f"The hook did not run in {bench.client.name}.")
     return statistics.median(times[WARM_UP:])
 

@@ -11,7 +11,7 @@ from byway.hosts import checks
 from byway.hosts.claude.install import _command_groups
 from byway.hosts.install import entries
 from byway.project.project import Project
-from tests.hosts.test_install import BOTH, LOCAL, load, put
+from tests.hosts.test_install import BOTH, LOCAL, THEIR_SETTINGS, load, put
 from tests.support.mcp_driver import McpClient
 from tests.support.waiting import wait_until
 
@@ -110,3 +110,17 @@ def test_hooks_that_start_a_process_are_healthy_and_init_replaces_them(cli, repo
     cli("init", *BOTH)
 
     assert (load(codex), load(repo.root / LOCAL)) == current and remedies() == [(True, "")] * 2
+
+
+def test_the_persons_hooks_stay_in_a_file_that_copilot_can_load(cli, repo, home):
+    path = put(repo.root / LOCAL, THEIR_SETTINGS)
+    cli("init", "--host", "claude", "--yes")
+    assert "mcp_tool" in path.read_text("utf-8")
+    (home / ".copilot").mkdir()
+    assert "out of date: hooks" in cli("doctor", expect=1).stdout
+
+    cli("init", "--host", "claude", "--yes")
+
+    assert "mcp_tool" not in path.read_text("utf-8") and "faster" not in cli("doctor").stdout
+    cli("uninstall", "--yes")
+    assert load(path) == THEIR_SETTINGS

@@ -39,6 +39,7 @@ class Host:
     hooks_file = ""  # under `folder`, if one file there shows that Byway's hooks are set up
     logs: tuple[str, ...] = ()  # patterns under `log_folder`, for files or folders of them
     log_database = ""  # how the name of a file ends that holds many sessions
+    borrows_hooks = False  # whether it loads the hooks that a project holds for another host
     # In a project: the file that it always loads, and where it finds what can be invoked.
     instruction_file = ""
     skills_folder = ""

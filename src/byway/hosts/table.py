@@ -1,5 +1,7 @@
 """The hosts. Nothing else imports a host's folder: adding one takes its folder and a line here."""
 
+import os
+
 from byway.hosts.base import Host
 from byway.hosts.claude import ClaudeCode
 from byway.hosts.codex import Codex
@@ -47,8 +49,10 @@ def read_event(raw: "dict[str, Any]", environ: "Mapping[str, str]", meant_for: s
 
 def installers(project: "Project", names: "Sequence[str]" = ()) -> "list[Installer]":
     """For the named hosts, or else for all that can be set up."""
+    borrowers = (host.folder(project.environ) for host in HOSTS if host.borrows_hooks)
+    is_borrowed = any(map(os.path.isdir, borrowers))
     return [
-        installer(host.name, host.title, host.folder(project.environ), project)
+        installer(host.name, host.title, host.folder(project.environ), project, is_borrowed)
         for host in map(BY_NAME.__getitem__, dict.fromkeys(names or BY_NAME))
         if (installer := host.installer())
     ]

@@ -1,5 +1,6 @@
 """Claude Code's wiring: private to this user, and read in every worktree of the project."""
 
+import copy
 import os
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
@@ -46,7 +47,10 @@ class ClaudeInstaller(Installer):
         status_line = not self._has_other_status_line()
         return [
             _project_server(project, folders),
-            *(_settings(folder / LOCAL_SETTINGS, status_line) for folder in folders),
+            *(
+                _settings(folder / LOCAL_SETTINGS, status_line, self.is_borrowed)
+                for folder in folders
+            ),
             *_exclusion(project, checkout),
             *skill_targets(self.folder / "skills"),
         ]
@@ -157,12 +161,18 @@ def _server(
     return Target(path, "MCP server", summary, rewrite_json(add), rewrite_json(remove))
 
 
-def _settings(path: Path, status_line: bool) -> Target:
+def _settings(path: Path, status_line: bool, is_borrowed: bool = False) -> Target:
     summary = "hooks, permission to file and look up" + (", a status line" if status_line else "")
-    add, slower = (
-        rewrite_json(partial(_add_settings, groups=groups, status_line=status_line))
-        for groups in (hook_groups, _command_groups)
-    )
+
+    def fastest(document: Json) -> None:
+        # A borrower drops the whole file for a hook in the server, and the person's hooks with it.
+        theirs = copy.deepcopy(document)
+        entries.remove_hooks(theirs)
+        groups = _command_groups if is_borrowed and theirs.get("hooks") else hook_groups
+        _add_settings(document, groups, status_line)
+
+    add = rewrite_json(fastest)
+    slower = rewrite_json(partial(_add_settings, groups=_command_groups, status_line=status_line))
     remove = _remove_since("")
     return Target(
         path, "hooks", summary, add, remove, remove_since=_remove_since, add_slower=slower

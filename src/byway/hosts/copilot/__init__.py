@@ -19,6 +19,7 @@ _SESSION = "COPILOT_AGENT_SESSION_ID"
 class Copilot(Host):
     mcp_client = "copilot-cli"
     announces_calls = hook_is_named = True
+    borrows_hooks = True
     hooks_file = os.path.join("hooks", "byway.json")
     logs = ("session-state/*/events.jsonl",)
     instruction_file = "AGENTS.md"
