@@ -7,9 +7,12 @@ import shutil
 import time
 
 import apsw
+import click
 import pytest
 
 import byway
+from byway.cli.commands import accept
+from byway.cli.item_commands import complete_id
 from byway.core import priority
 from byway.core.clock import HOUR, parse_time
 from byway.inbox.filing import submit
@@ -111,9 +114,14 @@ def test_an_id_acts_in_its_own_project_from_any_folder(api, site, outside):
     outside("reopen", site.item)
     changed = outside("modify", api.item, site.item, "--priority", "P3", "--json").json
     assert [item["project"]["name"] for item in changed] == ["api", "site"]
-    outside("mute", "add", api.item, site.item)
+    outside("mute", "add", api.item, site.item[4:12])
     assert listed(outside) == []
     assert "list --all" in outside("show", "sug-none", expect=1).stderr
+
+
+def test_ids_of_all_projects_are_completed_outside_one(api, site):
+    offered = complete_id(click.Context(accept.command), None, "")
+    assert [each.value for each in offered] == [api.item, site.item]
 
 
 def test_a_script_has_the_roles_that_each_project_gives_it(api, site, outside):
@@ -224,6 +232,9 @@ def test_a_store_named_in_the_environment_belongs_to_its_project(api, outside, t
     site = project(tmp_path / "site")
     site("add", "--title", "Of the site", "--description", "The reasons", env=own)
     assert sorted(listed(outside)) == sorted(listed(site, "--all", env=own)) == BOTH
+    (tmp_path / "store").rename(tmp_path / "unmounted")
+    assert "site is left out. Its store is no longer at" in outside("list").stderr
+    assert not (tmp_path / "store").exists()
 
 
 def test_a_damaged_or_unwritable_list_stops_nothing(api, site, outside, home):

@@ -114,9 +114,9 @@ def _if_misplaced(error: click.NoSuchOption) -> click.UsageError:
     at_top = error.ctx is not None and error.ctx.parent is None
     if error.option_name in ("-C", "--as"):
         return click.UsageError(f"{error.option_name} goes before the command.", error.ctx)
-    if error.option_name == "--json" and at_top:
+    if (flag := error.option_name) in ("--json", "--all") and at_top:
         return click.UsageError(
-            "--json goes after the command, as in `byway list --json`.", error.ctx
+            f"{flag} goes after the command, as in `byway list {flag}`.", error.ctx
         )
     return error
 

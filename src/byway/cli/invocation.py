@@ -10,7 +10,8 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from byway.core import jsontext
-from byway.core.errors import BywayError, InvalidInput, from_system
+from byway.core.errors import BywayError, InvalidInput, NotFound, from_system
+from byway.core.items import ID_PREFIX
 from byway.core.text import printable_json
 from byway.inbox import event_log, lookup
 from byway.inbox.desk import Desk
@@ -113,6 +114,14 @@ class Invocation:
             self._elsewhere[entry.id] = self._open.enter_context(upkeep.around(desk))
             self._labels[desk] = {"name": entry.name, "root": str(desk.project.root)}
         return self._elsewhere[entry.id]
+
+    def desk_if_id(self, word: str, *, quick: bool = False) -> Desk:
+        """For a word that may also be a key or an atom's text, which belong to this project."""
+        self.desk(quick=quick)
+        if word.lower().startswith(ID_PREFIX) or register.is_outside(self.desk().project):
+            with contextlib.suppress(NotFound):
+                return self.desk_of(word)
+        return self.desk()
 
     def label_of(self, desk: Desk) -> ProjectLabel | None:
         """The project that `desk_of` went to, if it is not this one."""

@@ -1,5 +1,6 @@
 """What the commands that act on items share: ids, one result a line, and the exit status."""
 
+import contextlib
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -7,6 +8,7 @@ import click
 from click.shell_completion import CompletionItem
 
 from byway.cli.context import emit_json, invocation
+from byway.cli.invocation import Invocation
 from byway.cli.messages import colour, report_error
 from byway.core import items, lifecycle, runs
 from byway.core.clock import local_text
@@ -16,8 +18,8 @@ from byway.core.text import one_line, shorten
 from byway.inbox import lookup
 from byway.inbox.delivery import audience
 from byway.inbox.desk import Desk
+from byway.inbox.review.overview import Overview
 from byway.inbox.staleness.origin import Origins
-from byway.runtime.desks import open_desk
 
 _COMPLETIONS = 40
 
@@ -25,12 +27,20 @@ _COMPLETIONS = 40
 def complete_id(ctx: click.Context, param: click.Parameter, typed: str) -> list[CompletionItem]:
     statuses = _statuses_for(ctx.command.name)
     try:
-        with open_desk(ctx.find_root().params.get("folder") or ".") as desk:
-            records = lookup.starting_with(desk, typed, statuses, _COMPLETIONS)
+        with Invocation() as run:
+            run.start(ctx.find_root().params.get("folder") or ".", None)
+            start = run.starting_point()
+            several = run.covers_several(False, ())
+            here = contextlib.nullcontext(Overview.of(start))
+            with run.projects().overview(start.actor) if several else here as view:
+                found = view.each(
+                    lambda it: lookup.starting_with(it.counted, typed, statuses, _COMPLETIONS)
+                )
     except BywayError:
         return []
     return [
         CompletionItem(record["suggestion_id"], help=one_line(record["title"]))
+        for records in found
         for record in records
     ]
 
@@ -72,7 +82,7 @@ def for_each(
             continue
         results.append(with_project(desk, record))
         if run_fell_short(record):
-            report_error(failure(record))
+            report_error(failure(desk, record))
             status = max(status, 1)
         elif not as_json:
             print_result(desk, record)
@@ -110,8 +120,8 @@ def run_fell_short(record: Suggestion) -> bool:
     return ended and (record["status"] == "failed" or "stopped_by" in record["execution"])
 
 
-def failure(record: Suggestion) -> BywayError:
-    here = str(invocation().desk().project.root)
+def failure(desk: Desk, record: Suggestion) -> BywayError:
+    here = str(desk.project.root)
     anywhere = "start" in record["execution"].get("published", {})  # a new branch
     flag = "" if anywhere or record["execution"].get("worktree", here) == here else " --there"
     return BywayError(

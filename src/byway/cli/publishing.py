@@ -50,7 +50,7 @@ def accept_into_git(
     if as_json:
         emit_json(done if references[1:] else done[0])
     if run_fell_short(done[0]):  # they stand or fall together
-        report_error(failure(done[0]))
+        report_error(failure(desk, done[0]))
         raise click.exceptions.Exit(1)
     for record in () if as_json else done:
         print_result(desk, record)

@@ -197,7 +197,7 @@ class Walk:
             editor.edit(self._desk, shown.record["suggestion_id"], shown.digest)
         elif record := self._decide(key, shown):
             if run_fell_short(record):
-                report_error(failure(record))
+                report_error(failure(self._desk, record))
             else:
                 print_result(self._desk, record)
             self._note(self._position, record)

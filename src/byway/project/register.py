@@ -35,15 +35,25 @@ class Known(NamedTuple):
         own, store = dict(self.variables), environ.get(own_variables.STORE, "")
         if _without_password(store) == own.get(own_variables.STORE):
             own[own_variables.STORE] = store
-        if os.path.isdir(self.root):
-            project = Project.find(self.root, own_variables.replaced(environ, own))
-            if _id(project) == self.id and not is_outside(project):
-                own_variables.note_visit(str(project.anchor), own)
-                project.is_visited = True
-                return project
-        raise NotFound(
-            f"It is no longer at {self.root}.",
-            f"Run byway in its new place, or `byway projects drop {self.id}`.",
+        environ = own_variables.replaced(environ, own)
+        project = Project.find(self.root, environ) if os.path.isdir(self.root) else None
+        if project is None or _id(project) != self.id:
+            raise self._gone("It", self.root)
+        apart = project.store_folder != project.anchor
+        if apart and self.history and not project.store_folder.is_dir():
+            raise self._gone("Its store", project.store_location)
+        if is_outside(project):
+            raise self._gone("It", self.root)
+        own_variables.note_visit(str(project.anchor), own)
+        project.is_visited = True
+        return project
+
+    def _gone(self, what: str, place: str) -> NotFound:
+        import shlex
+
+        return NotFound(
+            f"{what} is no longer at {place}.",
+            f"Use Byway in its new place, or run `byway projects drop {shlex.quote(self.name)}`.",
         )
 
 

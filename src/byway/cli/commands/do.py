@@ -1,6 +1,5 @@
 """`byway do`: have one item built."""
 
-import contextlib
 import shlex
 from collections.abc import Iterator
 from dataclasses import asdict
@@ -12,8 +11,6 @@ from byway.building import do, work
 from byway.cli.approving import show_output
 from byway.cli.context import emit_json, invocation, json_option
 from byway.cli.item_commands import expect_option, for_each, id_argument
-from byway.core import items
-from byway.core.errors import NotFound
 from byway.core.text import first_few, one_line, plural, printable
 from byway.inbox.running import runs
 
@@ -48,10 +45,7 @@ def command(
     """
     if stop + dry_run + (land or background) > 1:
         raise click.UsageError("--stop and --dry-run each go alone.")
-    run, is_id = invocation(), reference.startswith(items.ID_PREFIX)
-    desk = run.desk(quick=dry_run)
-    with contextlib.suppress(NotFound):  # it may be an atom's text after all
-        desk = run.desk_of(reference) if is_id else desk
+    desk = invocation().desk_if_id(reference, quick=dry_run)
     item = work.find(desk, reference, brain_dir)
     if stop:
         identifier = item.record["suggestion_id"] if item.record else item.id

@@ -104,8 +104,11 @@ def _how_to_begin(view: Overview) -> str:
     from byway.hosts.table import is_connected
 
     start = invocation().starting_point()
-    lines = [_NOTHING_YET if is_connected(start.project) else _FIRST_STEPS]
-    others = register.known(start.project.environ, start.project)[1:]
-    if others and not view.merged and reach.sees_all(start.actor):
-        lines.append("Your other projects have inboxes of their own: byway list --all")
-    return "\n".join(lines)
+    text = _NOTHING_YET if is_connected(start.project) else _FIRST_STEPS
+    if view.merged or not register.known(start.project.environ, start.project)[1:]:
+        return text
+    if reach.sees_all(start.actor):
+        return f"{text}\nYour other projects have inboxes of their own: byway list --all"
+    if register.is_outside(start.project):
+        return "Nothing was filed in this folder. An agent sees only the project that it works in."
+    return text

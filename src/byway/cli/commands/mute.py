@@ -1,14 +1,11 @@
 """`byway mute`."""
 
-import contextlib
 from collections import defaultdict
 
 import click
 
 from byway.cli.context import emit_json, invocation, json_option, pass_desk
 from byway.cli.messages import colour
-from byway.core import items
-from byway.core.errors import NotFound
 from byway.core.text import one_line
 from byway.inbox.desk import Desk
 from byway.inbox.memory import mutes
@@ -61,12 +58,9 @@ def lift(targets: tuple[str, ...], as_json: bool) -> None:
 
 def _by_project(targets: tuple[str, ...]) -> list[tuple[Desk, list[str]]]:
     """An id belongs to its item's project, and a key to this one."""
-    run, found = invocation(), defaultdict(list)
+    found = defaultdict(list)
     for target in targets:
-        desk = run.desk()
-        with contextlib.suppress(NotFound):
-            desk = run.desk_of(target) if target.startswith(items.ID_PREFIX) else desk
-        found[desk].append(target)
+        found[invocation().desk_if_id(target)].append(target)
     return list(found.items())
 
 
