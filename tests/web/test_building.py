@@ -31,7 +31,6 @@ def test_build_stop_build_revise_and_apply(cli, repo, page, gate):
     page.keyboard.press("b")
     expect(card.locator(".output pre")).to_contain_text("Reading <b>it</b>", **SOON)
     expect(card.locator(".progress")).to_contain_text("Being built by sh")
-    page.screenshot(path="/tmp/build_s1.png")
     page.keyboard.press("c")
     expect(card).to_contain_text("user stopped the build", **SOON)
 
@@ -40,14 +39,12 @@ def test_build_stop_build_revise_and_apply(cli, repo, page, gate):
     gate.touch()
     expect(card.locator(".effect ins")).to_have_text("Hello", **SOON)
     expect(card.locator(".notice.green")).to_contain_text("passed")
-    page.screenshot(path="/tmp/build_s2.png")
     assert repo.read("README.md") == "# Sample\n"
 
     page.keyboard.press("v")
-    page.locator("dialog[open] textarea").fill("Shout it")
+    page.locator("dialog[open] input").fill("Shout it")
     page.locator("dialog[open] .primary").click()
     expect(card.locator(".effect ins")).to_have_text("HELLO", **SOON)
-    page.screenshot(path="/tmp/build_s3.png")
     page.keyboard.press("a")
     expect(card).to_contain_text("Applied to 1 file", **SOON)
     assert repo.read("README.md") == "HELLO\n"
@@ -59,7 +56,6 @@ def test_accepting_a_note_says_who_gets_it_and_offers_a_build(cli, page, gate):
     expect(button(page, "Build")).to_be_visible()
     page.keyboard.press("a")
     expect(page.locator(".toast")).to_contain_text("It is with")
-    page.screenshot(path="/tmp/build_s4.png")
     gate.touch()
     button(page, "Build it").click()
     expect(page.locator(".toast")).to_contain_text("Building", **SOON)

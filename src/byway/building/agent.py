@@ -1,20 +1,31 @@
 """The agent that builds an item, and the check that its work must pass."""
 
 import os
+import re
 import shutil
-from collections.abc import Callable
+import sys
+from collections.abc import Callable, Mapping
 from pathlib import Path
+from types import MappingProxyType
 from typing import NamedTuple
 
 from byway.actions import commands
 from byway.core.errors import Refused
 from byway.core.secrets import redact
 from byway.core.text import shorten
+from byway.hosts.table import BY_NAME, HOSTS
 from byway.llm.replies import json_or_none
 from byway.project import git, launch
 from byway.project.files import write_atomic
 from byway.project.options import models
-from byway.project.options.execution import AGENT_COMMAND, MAX_OUTPUT, TIMEOUT, VERIFY
+from byway.project.options.execution import (
+    ACP_COMMAND,
+    ACP_MODE,
+    AGENT_COMMAND,
+    MAX_OUTPUT,
+    TIMEOUT,
+    VERIFY,
+)
 from byway.project.options.shortlist import BUILD_TIMEOUT
 from byway.project.project import Project
 from byway.shortlist.model_choice import CLIENTS
@@ -34,6 +45,7 @@ class Agent(NamedTuple):
     name: str
     command: list[str]
     reader: Reader | None = None
+    environ: Mapping[str, str] = MappingProxyType({})
 
 
 class Report(NamedTuple):
@@ -42,7 +54,9 @@ class Report(NamedTuple):
 
 
 def choose(project: Project) -> Agent:
-    """The configured command, else a client that is installed."""
+    """A configured command, else a client that is installed."""
+    if words := launch.configured(project, ACP_COMMAND):
+        return _by_protocol(project, words)
     if words := launch.configured(project, AGENT_COMMAND, "{prompt}"):
         return Agent(Path(words[0]).stem, words)
     preferred = project.settings.get(models.PROVIDER)
@@ -50,10 +64,34 @@ def choose(project: Project) -> Agent:
         if executable := shutil.which(name):
             client = CLIENTS[name]
             return Agent(name, [executable, *client.BUILD_ARGUMENTS], client.build_progress)
+    speakers = {host.name: way[0] for host in HOSTS if (way := host.acp(project.environ))}
+    for name, arguments in speakers.items():
+        if shutil.which(name):
+            return _by_protocol(project, [name, *arguments])
     raise Refused(
         "No coding agent is available to build with.",
-        f"Install the {' or '.join(CLIENTS)} CLI, or set {AGENT_COMMAND.name}.",
+        f"Install one of {', '.join([*CLIENTS, *speakers])}, "
+        f"or set {ACP_COMMAND.name} or {AGENT_COMMAND.name}.",
     )
+
+
+def _by_protocol(project: Project, words: list[str]) -> Agent:
+    # The host may be started through another program, as in `npx @google/gemini-cli@latest`.
+    names = [re.split("[-@.]", Path(word).name)[0] for word in words]
+    ways = (BY_NAME[name].acp(project.environ) for name in names if name in BY_NAME)
+    _, mode, environ = next(filter(None, ways), ([], "", {}))
+    mode = project.settings.get(ACP_MODE).strip() or mode
+    own = [sys.executable, "-P", "-m", "byway.building.acp", mode, "{prompt}"]
+    return Agent(Path(words[0]).stem, [*own, *words], _protocol_event, environ)
+
+
+def _protocol_event(event: object) -> tuple[str, bool]:
+    match event:
+        case {"said": str(text)}:
+            return text, True
+        case {"did": str(text)}:
+            return text, False
+    return "", False
 
 
 def run(
@@ -76,7 +114,8 @@ def run(
             worktree,
             timeout=timeout,
             max_output=project.settings.get(MAX_OUTPUT),
-            env=_not_the_user(environ),
+            # Byway would take the shell of an agent that it does not know for the person's.
+            env={**environ, **agent.environ, "BYWAY_ACTOR": NAME},
             on_output=events.take if events else hear,
         )
     finally:
@@ -97,11 +136,6 @@ def verify(project: Project, worktree: Path, hear: Listener) -> str:
         command, worktree, timeout=timeout, max_output=limit, env=environ, on_output=hear
     )
     return _fault(f"The check `{command}`", ran, timeout)
-
-
-def _not_the_user(environ: dict[str, str]) -> dict[str, str]:
-    """Byway takes the shell of an agent that it does not know for the person's."""
-    return environ | {"BYWAY_ACTOR": NAME}
 
 
 def _fault(name: str, ran: commands.CommandResult, timeout: float) -> str:

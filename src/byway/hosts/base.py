@@ -16,6 +16,9 @@ if TYPE_CHECKING:
     from byway.llm.model import Model
     from byway.project.project import Project
 
+    # The program's arguments, the permission mode, and what to add to its environment.
+    Acp = tuple[list[str], str, dict[str, str]]
+
     class Headless(Protocol):
         """A module that runs the host's program with nobody watching, as a model or a builder."""
 
@@ -118,6 +121,10 @@ class Host:
     def memory_files(self, environ: "Mapping[str, str]", checkout: "Path") -> "Iterator[Path]":
         """The notes that its agents keep on a project."""
         return iter(())
+
+    def acp(self, environ: "Mapping[str, str]") -> "Acp | None":
+        """If its program speaks the Agent Client Protocol: how to start it so that it asks."""
+        return None
 
     def headless(self) -> "Headless | None":
         return None

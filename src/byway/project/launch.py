@@ -11,7 +11,7 @@ from byway.project.option import Option
 from byway.project.project import Project
 
 
-def configured(project: Project, option: Option[str], placeholder: str) -> list[str]:
+def configured(project: Project, option: Option[str], placeholder: str = "") -> list[str]:
     """The command's words, ending in `placeholder` unless they have it. Empty if none is set."""
     lexer = shlex.shlex(project.settings.get(option), posix=True)
     lexer.whitespace_split, lexer.commenters = True, ""
@@ -23,7 +23,7 @@ def configured(project: Project, option: Option[str], placeholder: str) -> list[
         raise InvalidInput(
             f"Cannot read the setting {option.name}: {error}.", "Correct it."
         ) from None
-    return [*words, placeholder] if words and placeholder not in words else words
+    return [*words, placeholder] if words and placeholder not in [*words, ""] else words
 
 
 def own_command(*arguments: str) -> str:
