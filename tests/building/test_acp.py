@@ -29,7 +29,8 @@ def test_it_edits_its_worktree_and_can_do_nothing_else(cli, connect, shop, note,
         return WRITES[kind](f"{worktree}/test_cart.py")
 
     outside = shop.root / "outside"
-    client.model.play([write, kind.shell(f"touch {outside}"), WRITES[kind](str(outside)), "Done."])
+    refused = [kind.shell(f"touch {outside}"), WRITES[kind](str(outside))]
+    client.model.play([*refused, write, "Done."])
     done = cli("do", note, "--json")
     print(done.stderr)
     assert (done.json["files"], done.json["summary"]) == (["test_cart.py"], "Done.")

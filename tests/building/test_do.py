@@ -133,6 +133,26 @@ def test_the_builder_is_not_the_person_and_takes_nobodys_messages(cli, do, shop,
     assert "Hand-off" in Agent(cli, "session-a").tool().context
 
 
+def test_an_export_taken_during_a_build_approves_nothing(cli, do, note, tmp_path):
+    do(note, f"{EDIT}; byway export > {tmp_path}/all.jsonl")
+    other = {"BYWAY_STORE": str(tmp_path / "other")}
+    cli("import", tmp_path / "all.jsonl", env=other)
+    record = cli("show", note, "--json", env=other).json
+    assert (record["status"], record["earlier_runs"][0]["result"]) == ("pending", "cancelled")
+
+
+def test_a_change_that_the_reviewer_altered_is_no_longer_the_builds(cli, do, shop, note):
+    do(note, EDIT, env={"BYWAY_VERIFY": "true"})
+    assert "(built)" in cli("list").stdout
+    with Inbox(shop.root) as inbox:
+        patch = inbox.get(note)["action"]["patch"].replace("rounded", "mine")
+        inbox.modify(note, action={"patch": patch})
+    assert "passed" not in cli("show", note).stdout
+    do(note, "exit 1", "--land", expect=1)
+    do(note, """case "$0" in *"+# mine"*) echo '# mine' >> src/cart.py;; esac""", "--land")
+    assert shop.read("src/cart.py").endswith("(prices)\n# mine\n")
+
+
 def test_refusals(cli, do, note):
     assert "Only the user" in do(note, EDIT, env={"CLAUDECODE": "1"}, expect=1).stderr
     assert do(note, EDIT, "--land", "--dry-run", expect=2).stderr

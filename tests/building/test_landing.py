@@ -7,6 +7,7 @@ import pytest
 
 from tests.support.adviser import EDIT, shell_agent
 
+pytestmark = pytest.mark.slow
 SETTINGS = {
     "color.ui": "always",
     "diff.external": "false",

@@ -9,8 +9,9 @@ import json
 import os
 import shutil
 import sys
+import tempfile
 from pathlib import Path
-from typing import Any, cast
+from typing import IO, Any, cast
 
 from acp import PROTOCOL_VERSION, RequestError, schema, spawn_agent_process
 from acp.client.connection import ClientSideConnection
@@ -18,12 +19,19 @@ from acp.interfaces import Client
 
 from byway.actions.paths import confine
 from byway.core.errors import BywayError, Refused
+from byway.core.text import decode
 from byway.project.options.execution import ACP_COMMAND, ACP_MODE
 
 NO_MODE = "none"
 # Under these names, agents ask before they run a command. Several start in a mode that does not.
 _ASKING_MODES = ("default", "read-only")
 _FILE_WORK = ("read", "search", "edit", "delete", "move")
+_MOST_TURNS = 4
+_LOG_SHOWN = 4000
+_CARRY_ON = (
+    "That was refused: here you can only read and edit this worktree's files. "
+    "Finish the task that way, and end with your summary."
+)
 _LONGEST_MESSAGE = 64 * 1024 * 1024
 
 
@@ -31,6 +39,7 @@ class _Reviewer:
     """Allows work on the worktree's files and nothing else: a model wrote the task's text."""
 
     def __init__(self) -> None:
+        self.refused_last = False
         self._words = ""
         self._calls: dict[str, dict[str, Any]] = {}
 
@@ -49,7 +58,8 @@ class _Reviewer:
     ) -> schema.RequestPermissionResponse:
         call = self._note(tool_call)
         wanted = "allow_once" if _is_file_work(call) else "reject_once"
-        if wanted == "reject_once":
+        self.refused_last = wanted == "reject_once"
+        if self.refused_last:
             _tell(did=f"Not allowed: {call.get('title', 'a tool call')}")
         for option in options:
             if option.kind == wanted:
@@ -109,21 +119,27 @@ async def _set_mode(
         )
 
 
-async def _converse(mode: str, task: str, program: str, *arguments: str) -> None:
+async def _converse(log: IO[bytes], mode: str, task: str, program: str, *arguments: str) -> None:
     reviewer = _Reviewer()
     async with spawn_agent_process(
         cast("Client", reviewer),  # it announces no capability, so the rest is never called
         shutil.which(program) or program,
         *arguments,
         env=os.environ,
-        transport_kwargs={"limit": _LONGEST_MESSAGE},
+        transport_kwargs={"limit": _LONGEST_MESSAGE, "stderr": log.fileno()},
     ) as (agent, _):
         await agent.initialize(PROTOCOL_VERSION)
         session = await agent.new_session(os.getcwd(), mcp_servers=[])
         await _set_mode(agent, session, mode)
-        text = schema.TextContentBlock(type="text", text=task)
-        reply = await agent.prompt(session.session_id, [text])
-    reviewer.end_sentence()
+        for text in [task, *[_CARRY_ON] * (_MOST_TURNS - 1)]:
+            reviewer.refused_last = False
+            block = schema.TextContentBlock(type="text", text=text)
+            reply = await agent.prompt(session.session_id, [block])
+            reviewer.end_sentence()
+            if not reviewer.refused_last:  # some agents end their turn at a refusal
+                break
+        else:
+            raise Refused("It kept asking for more than the worktree's files.")
     if reply.stop_reason != "end_turn":
         raise Refused(f"It stopped early: {reply.stop_reason.replace('_', ' ')}.")
 
@@ -132,12 +148,21 @@ def _tell(**event: str) -> None:
     print(json.dumps(event), flush=True)
 
 
-if __name__ == "__main__":
+def _attempt(log: IO[bytes]) -> str:
+    """What went wrong, if anything."""
     try:
-        asyncio.run(_converse(*sys.argv[1:]))
+        asyncio.run(_converse(log, *sys.argv[1:]))
     except BywayError as error:
-        sys.exit(error.cause)
+        return error.cause
     except RequestError as error:
-        sys.exit(f"{error} {json.dumps(error.data) if error.data else ''}")
+        return f"{error} {json.dumps(error.data) if error.data else ''}"
     except OSError as error:
-        sys.exit(f"It did not answer by the protocol: {error}. Check {ACP_COMMAND.name}.")
+        return f"It did not answer by the protocol: {error}. Check {ACP_COMMAND.name}."
+    return ""
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryFile() as agents_log:  # it is noise, unless something fails
+        if fault := _attempt(agents_log):
+            agents_log.seek(0)
+            sys.exit(f"{decode(agents_log.read())[-_LOG_SHOWN:]}\n{fault}")

@@ -93,8 +93,10 @@ class Job:
             start = branches.copy_uncommitted(checkout, worktree, work.files)
         earlier = self._earlier_work()
         continues = bool(earlier) and branches.replay(worktree, earlier, base)
-        if earlier and not continues:
-            run.hear(f"The earlier work, {earlier[:12]}, no longer fits. Starting afresh.\n")
+        if not continues and (outdated := refs.tip(self._root, work.branch)):
+            run.hear(f"The earlier work, {outdated[:12]}, no longer fits. Starting afresh.\n")
+            if not earlier:  # or a later try would take it for work on this version
+                branches.delete(self._root, work.branch)
         place.note(start=start, branch=work.branch, message=self._message)
         run.note({"step": "working"})
         task = prompt.write(work, continues=continues)

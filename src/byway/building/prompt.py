@@ -43,7 +43,7 @@ def _parts(work: Work, continues: bool) -> Iterator[str]:
     if work.record:
         yield from _from_reviewer(work.record)
     yield work.details
-    if work.record and not continues:
+    if work.record and not (continues and runs.build_of(work.record)):
         yield from _proposal(work.record)
     if work.record and (build := runs.build_of(work.record)) and build.get("passed") is False:
         run = next(run for run in runs.of(work.record) if run.get("build") is build)

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 import click
 
 from byway.cli.messages import colour
-from byway.core import items
+from byway.core import items, runs
 from byway.core.actors import signature
 from byway.core.clock import parse_time, span_text
 from byway.core.text import one_line
@@ -67,6 +67,8 @@ def print_table(
 def _title(record: Suggestion) -> str:
     marks: list[str] = [mark for mark in ("stale", "muted") if mark in record["metadata"]]
     marks += ["waiting for author"] if items.awaits_revision(record) else []
+    marks += ["building"] if runs.building(record) else []
+    marks += ["built"] if record["status"] == "pending" and runs.build_of(record) else []
     marks += ["revised"] if "version" in record["metadata"] and not marks else []
     marks += [f"with {one_line(record['holder']).partition(':')[0]}"] if "holder" in record else []
     marks += ["quiet"] if "quiet" in record else []

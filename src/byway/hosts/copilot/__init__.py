@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from collections.abc import Mapping
     from typing import Any
 
+    from byway.hosts.base import Acp
     from byway.hosts.events import Event
     from byway.hosts.install.installer import Installer
     from byway.hosts.transcript import Reader
@@ -40,6 +41,10 @@ class Copilot(Host):
         from byway.hosts.copilot.hook import CopilotEvent
 
         return CopilotEvent(raw, environ, self.folder(environ))
+
+    def acp(self, environ: "Mapping[str, str]") -> "Acp":
+        mode = "https://agentclientprotocol.com/protocol/session-modes#agent"
+        return ["--acp"], mode, {"COPILOT_ALLOW_ALL": "false"}
 
     def installer(self) -> "type[Installer]":
         from byway.hosts.copilot.install import CopilotInstaller

@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from collections.abc import Mapping
     from typing import Any
 
+    from byway.hosts.base import Acp
     from byway.hosts.events import Event
     from byway.hosts.install.installer import Installer
     from byway.hosts.transcript import Reader
@@ -41,6 +42,9 @@ class Gemini(Host):
         from byway.hosts.gemini.hook import GeminiEvent
 
         return GeminiEvent(raw, environ, os.path.join(self.folder(environ), POLICY_FILE))
+
+    def acp(self, environ: "Mapping[str, str]") -> "Acp":
+        return ["--acp"], "default", {}
 
     def installer(self) -> "type[Installer]":
         from byway.hosts.gemini.install import GeminiInstaller

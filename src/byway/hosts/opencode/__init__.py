@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from collections.abc import Mapping
     from typing import Any
 
+    from byway.hosts.base import Acp
     from byway.hosts.events import Event
     from byway.hosts.install.installer import Installer
     from byway.hosts.transcript import Reader
@@ -39,6 +40,19 @@ class OpenCode(Host):
         from byway.hosts.opencode.hook import OpenCodeEvent
 
         return OpenCodeEvent(raw, environ, os.path.join(self.log_folder(environ), "opencode.db"))
+
+    def acp(self, environ: "Mapping[str, str]") -> "Acp":
+        """Its own modes never ask, so it gets one more. A project's settings could undo that."""
+        import contextlib
+        import json
+
+        rules = {"*": "deny", **dict.fromkeys(("read", "glob", "grep"), "allow"), "edit": "ask"}
+        given: dict[str, object] = {}
+        with contextlib.suppress(ValueError, TypeError):
+            given = dict(json.loads(environ.get("OPENCODE_CONFIG_CONTENT", "")))
+        settings = given | {"agent": {"byway": {"mode": "primary", "permission": rules}}}
+        added = {"OPENCODE_CONFIG_CONTENT": json.dumps(settings)}
+        return ["acp"], "byway", added | {"OPENCODE_DISABLE_PROJECT_CONFIG": "1"}
 
     def installer(self) -> "type[Installer]":
         from byway.hosts.opencode.install import OpenCodeInstaller

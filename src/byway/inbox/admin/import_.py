@@ -199,6 +199,9 @@ def _merge(desk: Desk, record: Suggestion, overrule: bool) -> str:
     if not history or record["status"] == "in-progress":
         if record["status"] == "in-progress":
             record["status"] = runs.status_without(record)  # nothing is running here
+            if runs.last_was_build(record):
+                runs.of(record)[-1]["result"] = "cancelled"
+                runs.set_aside(record)
         history.append(
             {
                 "timestamp": stamp(desk.now()),

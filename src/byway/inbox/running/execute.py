@@ -112,7 +112,7 @@ def execute(
     desk = desk_to_run(desk, reference, there)
     record = listing.current(desk, reference, close=False)
     actors.require_executor(desk.actor, record)
-    if not lifecycle.allows(record, "in-progress"):
+    if record["status"] not in ("accepted", "failed"):
         binding.require(desk, record, approval.expect)
         raise lifecycle.refusal(record, "execute")
     if not _would_run(desk, record):
