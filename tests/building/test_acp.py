@@ -32,7 +32,6 @@ def test_it_edits_its_worktree_and_can_do_nothing_else(cli, connect, shop, note,
     refused = [kind.shell(f"touch {outside}"), WRITES[kind](str(outside))]
     client.model.play([*refused, write, "Done."])
     done = cli("do", note, "--json")
-    print(done.stderr)
     assert (done.json["files"], done.json["summary"]) == (["test_cart.py"], "Done.")
     assert "+pass" in cli.show(note)["action"]["patch"] and not outside.exists()
 

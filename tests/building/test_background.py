@@ -49,7 +49,7 @@ def test_two_go_on_at_a_time_and_the_rest_in_order(cli, inbox, gate):
         assert "being built" in cli(verb, first, expect=1).stderr
 
     cli("do", first, "--stop")
-    assert "user stopped the build" in ended(inbox, first)["earlier_runs"][0]["error"]
+    assert "was stopped" in ended(inbox, first)["earlier_runs"][0]["error"]
     assert output(inbox, third)
     assert inbox.get(fourth)["execution"]["build"]["step"] == "waiting"
     gate.touch()
@@ -91,6 +91,13 @@ def test_revising_a_built_change_sends_it_round_again(cli, do, inbox, note):
     cli("revise", note, "Something else", env=shell_agent("true"))
     assert "revision_request" in ended(inbox, note)["metadata"]
     assert "changed nothing" in cli("show", note).stdout
+
+
+def test_a_team_store_holds_a_build_too(team_url, cli, inbox, gate, note):
+    inbox.build(note, background=True)
+    assert output(inbox, note)
+    gate.touch()
+    assert "+# rounded" in ended(inbox, note)["action"]["patch"]
 
 
 def test_review_goes_on_while_it_builds_and_comes_back_to_it(cli, shop, inbox, gate, note):

@@ -32,7 +32,7 @@ def test_build_stop_build_revise_and_apply(cli, repo, page, gate):
     expect(card.locator(".output pre")).to_contain_text("Reading <b>it</b>", **SOON)
     expect(card.locator(".progress")).to_contain_text("Being built by sh")
     page.keyboard.press("c")
-    expect(card).to_contain_text("user stopped the build", **SOON)
+    expect(card).to_contain_text("The build was stopped", **SOON)
 
     button(page, "Build").click()
     expect(card).to_have_attribute("data-status", "in-progress", **SOON)

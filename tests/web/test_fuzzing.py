@@ -23,7 +23,7 @@ def test_schemathesis_finds_no_server_error(served, cli, tmp_path, real_id):
     (tmp_path / "api.json").write_text(json.dumps(served.api.get("/openapi.json").json()), "utf-8")
     # A generated command must never be run, so the routes that could are fuzzed with one id only.
     only = ["--include-path-regex", "^/api/suggestions/.id./(?!modify)"]
-    rest = ["--exclude-path-regex", "/(accept|execute)$"]
+    rest = ["--exclude-path-regex", "/(accept|execute|build)$"]
     result = subprocess.run(
         [
             *(program, "run", "api.json", "--url", served.url, *(only if real_id else rest)),

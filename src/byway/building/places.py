@@ -90,8 +90,8 @@ class Place:
                 return ""
             if claims.last_ran_elsewhere(self._desk, self.identifier):
                 return ""
-            stopper = record["execution"].get("stopped_by")
-            cause = f"{stopper} stopped the build." if stopper else "The build was cut off."
+            was_asked = "stopped_by" in record["execution"]
+            cause = "The build was stopped." if was_asked else "The build was cut off."
             reason = f"{self.error or cause} {kept}".strip()
             claims.requeue(self._desk.acting_as(SYSTEM), record, reason, failed=bool(self.error))
         return reason

@@ -12,7 +12,10 @@ from byway.cli.approving import show_output
 from byway.cli.context import emit_json, invocation, json_option
 from byway.cli.item_commands import expect_option, for_each, id_argument
 from byway.core.text import first_few, one_line, plural, printable
+from byway.inbox import lookup
+from byway.inbox.desk import Desk
 from byway.inbox.running import runs
+from byway.inbox.running.preview import preview
 
 
 @click.command("do")
@@ -53,20 +56,30 @@ def command(
     if dry_run:
         result = do.dry_run(desk, item)
     else:
-        result = do.build(
-            desk, item, land=land, in_background=background, expect=expect, on_output=show_output
-        )
+        try:
+            result = do.build(
+                desk,
+                item,
+                land=land,
+                in_background=background,
+                expect=expect,
+                on_output=show_output,
+            )
+        except KeyboardInterrupt:
+            again = f"byway do {shlex.quote(item.id)}"
+            click.echo(printable(f"\nAny work so far is kept. To go on: {again}"), err=True)
+            raise
     if as_json:
         emit_json(asdict(result))
     else:
-        click.echo(printable("\n".join(_lines(result))))
+        click.echo(printable("\n".join(_lines(desk, result))))
     held_back = land and result.outcome == "proposed"
     if result.passed is False or result.outcome == "stopped" or held_back:
         raise click.exceptions.Exit(1)
     return None
 
 
-def _lines(result: do.Result) -> Iterator[str]:
+def _lines(desk: Desk, result: do.Result) -> Iterator[str]:
     identifier = result.suggestion_id
     subject = f"{identifier}  {one_line(result.title)}"
     changed = f"{plural(len(result.files), 'file')}: {one_line(first_few(result.files, 10))}"
@@ -96,7 +109,8 @@ def _lines(result: do.Result) -> Iterator[str]:
             if result.left_on_branch:
                 yield f"  To land it:  byway do {identifier} --land"
             elif result.passed is not False:
-                yield f"  To apply it: byway accept {identifier}"
+                there = preview(desk, lookup.find(desk, identifier or "")).there
+                yield f"  To apply it: byway accept {identifier}{' --there' if there else ''}"
             if result.passed is False:
                 yield f"  To have it corrected: byway do {identifier}"
         case "landed":
