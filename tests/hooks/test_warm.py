@@ -1,6 +1,7 @@
 """The hook inside the MCP server, and what happens when the server is slow or gone."""
 
 import json
+import os
 import signal
 import sys
 
@@ -112,11 +113,12 @@ def test_hooks_that_start_a_process_are_healthy_and_init_replaces_them(cli, repo
     assert (load(codex), load(repo.root / LOCAL)) == current and remedies() == [(True, "")] * 2
 
 
-def test_the_persons_hooks_stay_in_a_file_that_copilot_can_load(cli, repo, home):
+def test_the_persons_hooks_stay_in_a_file_that_copilot_can_load(cli, repo, home, monkeypatch):
+    monkeypatch.setenv("PATH", os.defpath)
     path = put(repo.root / LOCAL, THEIR_SETTINGS)
     cli("init", "--host", "claude", "--yes")
     assert "mcp_tool" in path.read_text("utf-8")
-    (home / ".copilot").mkdir()
+    (home / ".copilot/session-state").mkdir(parents=True)
     assert "out of date: hooks" in cli("doctor", expect=1).stdout
 
     cli("init", "--host", "claude", "--yes")

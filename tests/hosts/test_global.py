@@ -83,3 +83,11 @@ def test_the_persons_status_line_and_later_edits_are_kept(cli, home):
     put(path, load(path) | {"model": "x"})
     cli("uninstall", "--global", "--yes")
     assert load(path) == theirs | {"model": "x"}
+
+
+def test_rules_that_the_person_wrote_are_not_taken_for_a_global_set_up(cli, repo, home):
+    put(home / ".claude/settings.json", {"permissions": {"allow": ["Bash(byway add:*)"]}})
+    put(home / ".codex/hooks.json", b"{broken")
+    before = snapshot(home)
+    cli("uninstall", "--yes")
+    assert snapshot(home) == before and doctor(repo.root)[0].detail == "not set up"

@@ -1,7 +1,5 @@
 """The hosts. Nothing else imports a host's folder: adding one takes its folder and a line here."""
 
-import os
-
 from byway.hosts.base import Host
 from byway.hosts.claude import ClaudeCode
 from byway.hosts.codex import Codex
@@ -49,13 +47,16 @@ def read_event(raw: "dict[str, Any]", environ: "Mapping[str, str]", meant_for: s
 
 def installers(project: "Project", names: "Sequence[str]" = ()) -> "list[Installer]":
     """For the named hosts, or else for all that can be set up."""
-    borrowers = (host.folder(project.environ) for host in HOSTS if host.borrows_hooks)
-    is_borrowed = any(map(os.path.isdir, borrowers))
-    return [
-        installer(host.name, host.title, host.folder(project.environ), project, is_borrowed)
-        for host in map(BY_NAME.__getitem__, dict.fromkeys(names or BY_NAME))
+    every = {
+        host.name: installer(host.name, host.title, host.folder(project.environ), project)
+        for host in HOSTS
         if (installer := host.installer())
-    ]
+    }
+    borrowers = [one for one in every.values() if BY_NAME[one.name].borrows_hooks]
+    is_borrowed = any(one.name in names or one.is_found() for one in borrowers)
+    for one in every.values():
+        one.is_borrowed = is_borrowed
+    return [every[name] for name in dict.fromkeys(names or every)]
 
 
 def is_connected(project: "Project") -> bool:

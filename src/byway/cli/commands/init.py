@@ -54,14 +54,15 @@ def _left_to_person(step: plan.Step) -> str:
     path = step.target.path
     if step.target.part == "skills":
         return f"{path.parent.parent} is read-only. Add the skills yourself, from {SKILLS}."
-    return f"{path} is read-only. Add this to it yourself:\n\n{step.target.add('')}"
+    return f"{path} is read-only. Merge this into it yourself:\n\n{step.target.add('')}"
 
 
 def _outcome(hosts: list[Installer], steps: list[plan.Step], everywhere: bool) -> str:
     if not hosts:
         looked_for = " nor ".join(setup.TITLES.values())
         return f"Found neither {looked_for}. Name one with --host to set it up anyway."
-    names = " and ".join(host.title for host in hosts)
+    *first, last = (host.title for host in hosts)
+    names = f"{', '.join(first)} and {last}" if first else last
     names += " for every project" if everywhere else ""
     if any(step.by_hand for step in steps):
         return f"\nSet up {names}, except what is read-only. Add that, then restart open sessions."

@@ -168,7 +168,8 @@ def _settings(path: Path, status_line: bool, is_borrowed: bool = False) -> Targe
         # A borrower drops the whole file for a hook in the server, and the person's hooks with it.
         theirs = copy.deepcopy(document)
         entries.remove_hooks(theirs)
-        groups = _command_groups if is_borrowed and theirs.get("hooks") else hook_groups
+        has_theirs = any(child(theirs, "hooks", {}).values())
+        groups = _command_groups if is_borrowed and has_theirs else hook_groups
         _add_settings(document, groups, status_line)
 
     add = rewrite_json(fastest)

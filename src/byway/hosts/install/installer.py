@@ -12,15 +12,11 @@ from byway.project.project import Project
 
 
 class Installer(ABC):
-    """One host's set-up for one project. `folder` holds the host's files for this user.
+    """One host's set-up for one project. `folder` holds the host's files for this user."""
 
-    `is_borrowed` says that the person also uses a host which loads others' hooks from a project.
-    """
+    is_borrowed = False  # whether the person also has a host that loads others' hooks
 
-    def __init__(
-        self, name: str, title: str, folder: str, project: Project, is_borrowed: bool = False
-    ) -> None:
-        self.is_borrowed = is_borrowed
+    def __init__(self, name: str, title: str, folder: str, project: Project) -> None:
         self.name = name
         self.title = title
         self.folder = Path(folder)

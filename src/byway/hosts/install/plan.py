@@ -80,14 +80,17 @@ def plan_uninstall(
 
 
 def is_set_up(host: Installer, everywhere: bool) -> bool:
-    """Whether `init` was run for this project, or with `--global`. Shared files cannot tell."""
+    """Whether `init` was run for this project, or with `--global`.
+
+    Only the record can tell for a file that is shared, or that people often add Byway to by hand.
+    """
     entries, own = originals.load(host.project).files, _owners(host.project, everywhere)
     for _, target in _targets([host], everywhere):
         entry = entries.get(str(target.path))
-        if target.shared:
+        if target.shared or everywhere:
             if entry and own.intersection(entry.projects):
                 return True
-        elif _install_step(host.name, target).is_installed:
+        elif _uninstall_step(host.name, target, None, own).changes:
             return True
     return False
 
