@@ -14,10 +14,10 @@ from byway.shortlist.already_known import Knowledge
 from byway.shortlist.atoms import atom_files
 from byway.shortlist.atoms import mirror as atom_items
 from byway.shortlist.atoms.atom_files import Atom
-from byway.shortlist.brain import Brain, atom_for
 from byway.shortlist.grounding import ground
 from byway.shortlist.panel import Panel
 from byway.shortlist.plans.operator_asks import Ask
+from byway.shortlist.saving import Brain, atom_for
 from byway.shortlist.target import Target
 
 

@@ -10,7 +10,7 @@ from byway.core.text import plural
 from byway.inbox import lookup
 from byway.inbox.desk import Desk
 from byway.inbox.review import listing
-from byway.inbox.staleness import recheck, returns
+from byway.inbox.staleness import recheck, reopening
 from byway.project.options.queue import BLOCKING_TYPES
 from byway.store.query import Query
 
@@ -40,7 +40,7 @@ def _holding(desk: Desk, query: Query, closed: tuple[Status, ...]) -> list[Sugge
     for record in found:
         held.setdefault(record["suggestion_id"], lookup.scored(desk, record, now))
     return [
-        r for r in held.values() if r["status"] != "expired" or not returns.is_superseded(desk, r)
+        r for r in held.values() if r["status"] != "expired" or not reopening.is_superseded(desk, r)
     ]
 
 
@@ -55,7 +55,9 @@ def _require_empty_spool(desk: Desk) -> None:
 def awaiting_review(desk: Desk, priorities: Sequence[Priority]) -> list[Suggestion]:
     found = _holding(desk, Query(priorities=tuple(priorities), limit=0), ("resolved",))
     return [
-        r for r in found if r["status"] == "pending" or returns.status_before(desk, r) == "pending"
+        r
+        for r in found
+        if r["status"] == "pending" or reopening.status_before(desk, r) == "pending"
     ]
 
 

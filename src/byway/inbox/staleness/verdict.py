@@ -16,13 +16,13 @@ from byway.core.relocating import relocate
 from byway.core.text import first_few
 from byway.inbox import ledger, lookup
 from byway.inbox.desk import Desk
-from byway.inbox.staleness import causes, returns
+from byway.inbox.staleness import causes, reopening
 from byway.inbox.staleness.checkout import Checkout
 from byway.inbox.staleness.lineage import Lineage, edited_files
 from byway.inbox.staleness.origin import Origins
 from byway.inbox.staleness.renames import RenameFinder
 
-_DONE = returns.DONE
+_DONE = reopening.DONE
 
 
 class Examiner:
@@ -76,7 +76,7 @@ class Examiner:
         """The same, or the file is there a second time without the fix, or git failed to say."""
         if self.cause_is_back(closed) or self._finds_cause(closed, self._second_copies):
             return True
-        if not (self._desk.project.in_git and returns.rests_on_files(self._desk, closed)):
+        if not (self._desk.project.in_git and reopening.rests_on_files(self._desk, closed)):
             return False
         return any(self._places(closed, path) is None for path in self._gone(closed))
 
@@ -84,13 +84,13 @@ class Examiner:
         self, closed: Suggestion, guesses: Callable[[Suggestion], Iterator[dict[str, str]]]
     ) -> bool:
         """A guess at where the file is will do here: it can only show an item or shut the gate."""
-        if not returns.rests_on_files(self._desk, closed):
+        if not reopening.rests_on_files(self._desk, closed):
             return False
         relocate(record := copy.deepcopy(closed), self._moves(closed))
         for moves in itertools.chain([{}], guesses(record)):
             relocate(guess := copy.deepcopy(record), moves)
             present = causes.is_present(guess, self._checkout)
-            if present and not returns.is_superseded(self._desk, guess):
+            if present and not reopening.is_superseded(self._desk, guess):
                 return True
         return False
 
@@ -119,7 +119,7 @@ class Examiner:
             current = self._desk.store.get(stored["suggestion_id"])
             if current is None or current["updated_at"] != stored["updated_at"]:
                 return None
-            returns.bring_back(self._desk, current)
+            reopening.bring_back(self._desk, current)
         return self.update(current, close=False) or current
 
     def _fits_there(self, record: Suggestion) -> bool:
