@@ -1,5 +1,6 @@
 from byway.project.git import git
 from tests.support.drift import commit
+from tests.support.logs import daily
 
 
 def churn(repo, paths, commits, year=2030):
@@ -15,7 +16,14 @@ def churn(repo, paths, commits, year=2030):
     repo.git("reset", "-q", "--hard")
 
 
-def test_hotspots_leave_out_what_is_mentioned_tested_or_deleted(repo, cli):
+def hunt(folder, paths):
+    for number, log in enumerate(daily(folder, "/clone", 20)):
+        for path in paths:
+            log.search(f"thing{number}", path).read(path)
+    return "--logs", folder
+
+
+def test_hotspots_leave_out_what_is_mentioned_tested_or_deleted(repo, cli, tmp_path):
     guide = "`ledger.py` adds up. `ledger.py` rounds.\n"
     commit(
         repo,
@@ -24,17 +32,21 @@ def test_hotspots_leave_out_what_is_mentioned_tested_or_deleted(repo, cli):
     busy = ["src/ledger.py", "src/prices.py", "src/old.py", "tests/test_ledger.py", "NEWS.md"]
     churn(repo, busy, 12)
     commit(repo, {"src/old.py": None})
-    (card,) = cli("scan", "--json").json
+    assert cli("scan", "--json").json == []
+    (card,) = cli("scan", "--json", *hunt(tmp_path / "logs", busy)).json
     assert card["context"]["related_files"] == ["CLAUDE.md", "src/ledger.py"]
     assert "changed in 12 of" in card["description"]
     assert "Link to docs/money.md" in card["description"]
     assert "estimated_saving" not in card["metadata"]
 
 
-def test_hotspots_are_not_said_to_be_missing(repo, cli):
+def test_hotspots_need_a_context_file_and_searches(repo, cli, tmp_path):
+    commit(repo, {"README.md": "# Project\n"})
+    churn(repo, ["src/ledger.py", "src/prices.py", "src/known.py"], 12)
+    flags = hunt(tmp_path / "logs", ["src/ledger.py", "src/prices.py"])
+    assert cli("scan", "--json", *flags).json == []
     commit(repo, {"CLAUDE.md": "# Project\n"})
-    churn(repo, ["src/ledger.py", "src/prices.py"], 12)
-    (card,) = cli("scan", "--json").json
+    (card,) = cli("scan", "--json", *flags).json
     assert card["title"] == "2 much-changed files not mentioned in CLAUDE.md"
 
 

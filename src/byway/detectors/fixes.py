@@ -4,7 +4,7 @@ import posixpath
 import re
 import time
 import unicodedata
-from collections.abc import Container
+from collections.abc import Container, Sequence
 from typing import TYPE_CHECKING
 
 from byway.detectors.edits import edits_in
@@ -34,12 +34,14 @@ def guidance_path(seen: Observations) -> str:
     return file.path if file else "AGENTS.md"
 
 
-def add_pattern(seen: Observations, name: str, description: str, body: str) -> "Action":
+def add_pattern(
+    seen: Observations, name: str, description: str, body: str, readers: Sequence[Host] = ()
+) -> "Action":
     """A pattern and its row in the index, or a skill where there is no scaffold."""
     name, description = slug(name), " ".join(description.split())
     header: dict[str, object] = {"name": name, "description": description}
     body = f"\n{body.strip()}\n"
-    path = pattern_path(seen, name)
+    path = pattern_path(seen, name, readers)
     scaffold = main_scaffold(seen)
     if scaffold is None:
         return {
@@ -57,12 +59,13 @@ def add_pattern(seen: Observations, name: str, description: str, body: str) -> "
     return {"type": "edit-file", "file_path": path, "edits": edits}
 
 
-def pattern_path(seen: Observations, name: str) -> str:
-    """Where `add_pattern` puts a pattern of this name."""
+def pattern_path(seen: Observations, name: str, readers: Sequence[Host] = ()) -> str:
+    """Where `add_pattern` puts a pattern of this name: for the first of `readers`, if any."""
     if scaffold := main_scaffold(seen):
         return f"{scaffold.folder}/patterns/{slug(name)}.md"
     with_skills = [host for host in HOSTS if host.skills_folder]
-    host = next((host for host in with_skills if _is_used(seen, host)), with_skills[0])
+    used = (host for host in with_skills if _is_used(seen, host))
+    host = next(host for host in (*readers, *used, *with_skills) if host.skills_folder)
     return f"{host.skills_folder}/{slug(name)}/SKILL.md"
 
 

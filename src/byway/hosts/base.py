@@ -50,6 +50,7 @@ class Host:
     logs_invocations = False  # whether its logs show the use of a skill or command
     own_instructions: tuple[str, ...] = ()  # the instruction files that are named for it
     other_instructions: tuple[str, ...] = ()  # those of other hosts that it loads too
+    fallback_instructions = ""  # what it loads where the project has none of its own
     shares_instructions = True  # whether those are a usual place for what every agent should know
     rules_folder = ""
     rule_headers_are_yaml = False  # if not, they are read line by line, which allows more

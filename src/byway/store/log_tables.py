@@ -12,7 +12,7 @@ import apsw
 from byway.store.sqlite.connection import name_of
 
 FILE_NAME = "observations.db"
-_VERSION = 3
+_VERSION = 4
 _CACHE_KB = 6000  # ids are random, so every insert touches another page
 _PATIENCE_MS = 60_000
 _WRITING = apsw.SQLITE_OPEN_READWRITE | apsw.SQLITE_OPEN_CREATE
@@ -75,8 +75,8 @@ class LogTables:
     def _create(self) -> None:
         with self.transaction():
             version = self._db.pragma("user_version")
-            if version == 2:  # it misread Codex's scripts and bash's heredocs: read those anew
-                self._db.execute("UPDATE logs SET size = -1, position = 0 WHERE host != 'claude'")
+            if version in (2, 3):  # they noted less: read anew the logs that still exist
+                self._db.execute("UPDATE logs SET size = -1, position = 0")
             elif version != _VERSION:
                 for table in ("logs", "events", "responses", "strangers", "findings"):
                     self._db.execute(f"DROP TABLE IF EXISTS {table}")
@@ -99,6 +99,11 @@ class LogTables:
         """Each file's size and time of change when it was last read to its end."""
         rows = self._db.execute("SELECT path, size, modified FROM logs")
         return {os.fsdecode(path): (size, modified) for path, size, modified in rows}
+
+    def logs_of(self, session: str) -> list[tuple[str, str]]:
+        """The path and host of each file of a session."""
+        rows = self._db.execute("SELECT path, host FROM logs WHERE session = ?", (session,))
+        return [(os.fsdecode(path), host) for path, host in rows]
 
     def fruitful(self) -> list[str]:
         """The files in which an event or a response was found."""

@@ -15,6 +15,7 @@ from byway.transcripts.checkouts import Checkouts, absolute
 from byway.transcripts.events import Event, Step
 from byway.transcripts.keywords import keywords
 from byway.transcripts.problems import diagnose
+from byway.transcripts.requests import requests_in
 
 _MOST_WAITING = 200
 _LONGEST_TARGET = 300
@@ -67,7 +68,9 @@ class Condenser:
         self._entered = ""
 
     def prompt(self, prompt_id: str, text: str) -> None:
-        self._keep(prompt_id, [Event("prompt", self._place.time, keywords=keywords(text))])
+        event = Event("prompt", self._place.time, keywords=keywords(text))
+        event.requests = tuple(dict.fromkeys(it.request for it in requests_in(text)))
+        self._keep(prompt_id, [event])
 
     def usage(self, response_id: str, usage: Usage) -> None:
         self._progress.started = self._progress.started or self._place.time

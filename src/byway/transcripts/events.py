@@ -8,6 +8,7 @@ from msgspec import Struct
 from byway.hosts.transcript import Kind
 
 Outcome = Literal["ok", "failed", "missing", "empty", "unknown"]
+Sort = Literal["chore", "check", "rule", "ban", "routine"]
 
 
 class Step(Struct, array_like=True, frozen=True, gc=False):
@@ -26,6 +27,14 @@ class Problem(Struct, array_like=True, frozen=True, gc=False):
     file: str = ""  # set for a rule, and only then
 
 
+class Request(Struct, array_like=True, frozen=True, gc=False):
+    """Something that a prompt asks for, as checksums of the words that tell it from others."""
+
+    sort: Sort
+    words: tuple[int, ...]
+    details: int = 0  # how many of the last words only qualify it: add a test *for the parser*
+
+
 class Event(Struct, array_like=True, omit_defaults=True, gc=False):
     """A prompt or a finished tool call. Paths are relative to the project's root."""
 
@@ -40,6 +49,7 @@ class Event(Struct, array_like=True, omit_defaults=True, gc=False):
     steps: tuple[Step, ...] = ()
     problems: tuple[Problem, ...] = ()
     keywords: tuple[int, ...] = ()  # checksums of a prompt's leading words, never the words
+    requests: tuple[Request, ...] = ()
 
 
 class Trail(Struct, dict=True):

@@ -30,14 +30,32 @@ def test_a_chain_becomes_a_skill(mine, host):
         )
     card = mine.card("COMMAND_CHAIN")
     assert "3 times in 3 sessions" in card["description"]
-    skill = mine.apply(card)[".claude/skills/build-test-push/SKILL.md"]
-    assert skill.startswith("---\nname: build-test-push\n") and "\n".join(SHIP) in skill
+    folder = ".claude" if host is ClaudeLog else ".agents"
+    skill = mine.apply(card)[f"{folder}/skills/build-test-push/SKILL.md"]
+    assert skill.startswith("---\nname: build-test-push\n") and " &&\n".join(SHIP) in skill
+
+
+def test_a_chain_that_an_agent_runs_in_one_call_costs_nothing(mine):
+    for log in mine.sessions(6):
+        log.run(" && ".join(SHIP)).edit("a.js").run("bd where").run("bd status")
+    assert mine.cards() == []
+
+
+def test_a_step_that_varies_is_not_written_as_a_command(mine, tmp_path):
+    lines = [
+        [f"make dist && make sign && git commit -m 'Release number {n} now'"] for n in range(5)
+    ]
+    flags = history(tmp_path / "zsh", lines)
+    card = mine.card("COMMAND_CHAIN", *flags)
+    (skill,) = mine.apply(card, *flags).values()
+    assert "3. Use `git commit`, with the arguments" in skill
+    assert "…" not in skill and "alias" not in card["description"]
 
 
 def test_a_habit_needs_three_sessions_on_three_days(mine):
     same_day = [ClaudeLog(mine.folder, "/clone", start=1.79e9) for _ in range(2)]
     for log in [*same_day, *mine.sessions(1)]:
-        log.run(" && ".join(SHIP))
+        log.run(SHIP[0]).run(SHIP[1]).run(SHIP[2])
     assert mine.cards() == []
 
 
@@ -71,12 +89,11 @@ def test_everyday_work_is_no_chain(mine):
         ("scripts/all.sh", "make a\nmake b\n", "make"),
     ],
 )
-def test_what_a_task_bundles_is_not_proposed(mine, repo, file, text, runner):
-    for log in mine.sessions():
-        log.run(f"{runner} a && {runner} b")
-    mine.card("COMMAND_CHAIN")
+def test_what_a_task_bundles_is_not_proposed(mine, repo, tmp_path, file, text, runner):
+    flags = history(tmp_path / "zsh", [[f"{runner} a && {runner} b"]] * 3)
+    mine.card("COMMAND_CHAIN", *flags)
     repo.write(file, text)
-    assert mine.cards() == []
+    assert mine.cards(*flags) == []
 
 
 @pytest.mark.parametrize(
@@ -119,10 +136,14 @@ def test_a_checklist_that_is_skipped_is_reported_not_repeated(mine, repo, hooks)
     assert mine.cards() == []
 
 
-def test_a_stable_order_becomes_a_pattern_in_the_scaffold(mine, repo):
+def test_an_order_becomes_a_pattern_once_breaking_it_has_failed(mine, repo):
     repo.write(".cai/ROUTER.md", "# Router\n")
     for number, log in enumerate(mine.sessions(4)):
         log.run("docker compose up -d").edit(f"{number}.py").run("make migrate")
+    assert mine.cards() == []
+    for log in mine.sessions(2):
+        log.run("make migrate", "Error: connection refused", failed=True)
+        log.run("docker compose up -d").run("make migrate")
     changes = mine.apply(mine.card("COMMAND_ORDER"))
     assert "1. Run `docker compose up -d`" in changes[".cai/patterns/up-migrate.md"]
     assert "up-migrate.md" in changes[".cai/patterns/INDEX.md"]
@@ -159,6 +180,12 @@ def test_an_exported_variable_counts_as_a_flag(mine):
         log.run("go build", "bash: go: command not found", failed=True)
         log.run("export PATH=$PATH:/opt/go/bin && go build")
     assert "needs `PATH=$PATH:/opt/go/bin`" in mine.apply(mine.card("NEEDED_FLAG"))["CLAUDE.md"]
+
+
+def test_getting_round_a_safeguard_is_never_taught(mine):
+    for log in mine.sessions(5):
+        log.run("git push", "error: the hook refused", failed=True).run("git push --no-verify")
+    assert mine.cards() == []
 
 
 def test_a_flag_that_is_mostly_not_needed_is_no_default(mine):

@@ -2,8 +2,10 @@
 
 import time
 
+import pytest
+
 from byway.core.clock import DAY
-from tests.support.logs import ClaudeLog
+from tests.support.logs import ClaudeLog, CodexLog
 
 INDEX = """| Pattern | Use when |
 |---|---|
@@ -107,7 +109,8 @@ def test_a_task_done_three_times_gets_a_pattern(mine, repo):
     for path in ("api/routes.py", "handlers/home.py"):
         repo.write(path, "")
     for noun, log in zip(("users", "orders", "carts"), mine.sessions(), strict=True):
-        log.prompt(f"Add an endpoint for {noun}").edit("api/routes.py").edit(f"handlers/{noun}.py")
+        log.prompt(f"Add an endpoint for {noun}").search(f"{noun}_route", "api/routes.py")
+        log.edit("api/routes.py").edit(f"handlers/{noun}.py")
         log.run("make test").prompt("yes")
     (skill,) = mine.apply(mine.card("REPEATED_TASK")).values()
     assert all(
@@ -118,21 +121,63 @@ def test_a_task_done_three_times_gets_a_pattern(mine, repo):
 def test_alike_requests_for_unlike_work_are_no_routine(mine, repo):
     for number, log in enumerate(mine.sessions(5)):
         repo.write(f"part{number}/a.py", "")
-        log.prompt("Fix the failing tests").edit(f"part{number}/a.py")
+        log.prompt("Fix the failing import").edit(f"part{number}/a.py")
     assert mine.cards() == []
 
 
-def test_calls_to_one_api_become_a_skill(mine):
-    for number, log in enumerate(mine.sessions()):
+def test_calls_to_one_api_become_a_skill_once_some_have_failed(mine):
+    logs = mine.sessions()
+    for number, log in enumerate(logs):
         log.run(f"gh api repos/a/b/pulls/{number}/comments")
         log.run(f"gh api repos/a/b/pulls/{number}/comments/7/replies -f body='That is now fixed'")
+    assert mine.cards() == []
+    for log in logs:
+        log.run("gh api repos/a/b/pulls/1/comments/7", "gh: Not Found (HTTP 404)", failed=True)
     (skill,) = mine.apply(mine.card("API_ROUTINE")).values()
     assert '`gh api repos/a/b/pulls/N/comments/N/replies -f body="…"`' in skill
 
 
-def test_files_that_change_together(mine, repo):
+def test_files_that_change_together_and_were_left_apart(mine, repo):
     for path in ("db/schema.sql", "src/models.py"):
         repo.write(path, "")
     for number, log in enumerate(mine.sessions(9)):
         log.edit("db/schema.sql").edit("src/models.py") if number < 5 else log.edit("src/other.py")
+    assert mine.cards() == []
+    for log in mine.sessions():
+        log.edit("db/schema.sql").prompt("It crashes").edit("src/models.py")
     assert "`src/models.py`" in mine.apply(mine.card("PAIRED_EDITS"))["CLAUDE.md"]
+
+
+@pytest.mark.parametrize(
+    "rule", ["Never push to main.", "- Run the audit first.", "Refunds must be approved."]
+)
+def test_a_rule_stays_in_the_file_that_is_always_loaded(mine, repo, rule):
+    long = "See [the code](src/billing/tax.py).\n" * 200
+    repo.write("src/billing/tax.py", "")
+    start = f"# Project\n\n{'Be brief. ' * 150}\n\n## Billing (`src/billing/`)\n\n"
+    repo.write("CLAUDE.md", f"{start}{long}\n{rule}\n")
+    for log in mine.sessions(8):
+        log.read("README.md")
+    assert mine.cards() == []
+    repo.write("CLAUDE.md", f"{start}### Files\n\n{long}\n### Changes\n\n{rule}\n")
+    changes = mine.apply(mine.card("NARROW_SECTION"))
+    assert rule in changes["CLAUDE.md"] and rule not in changes["docs/billing.md"]
+
+
+@pytest.mark.parametrize(
+    ("host", "files", "home"),
+    [
+        (ClaudeLog, {".github/copilot-instructions.md": "# Long\n"}, "CLAUDE.md"),
+        (ClaudeLog, {"AGENTS.md": "# A\n"}, "AGENTS.md"),
+        (ClaudeLog, {"AGENTS.md": "# The longer one\n", "CLAUDE.md": "# C\n"}, "CLAUDE.md"),
+        (ClaudeLog, {"AGENTS.md": "# The longer one\n", "CLAUDE.md": "@AGENTS.md\n"}, "AGENTS.md"),
+        (CodexLog, {"CLAUDE.md": "# C\n"}, "AGENTS.md"),
+    ],
+)
+def test_a_lesson_goes_where_its_host_reads(mine, repo, host, files, home):
+    (repo.root / "CLAUDE.md").unlink()
+    for path, text in files.items():
+        repo.write(path, text)
+    for log in mine.sessions(host=host):
+        log.run("pytest", "bash: pytest: command not found", failed=True).run("uv run pytest")
+    assert mine.card("COMMAND_CORRECTION")["action"]["file_path"] == home

@@ -142,10 +142,10 @@ def test_a_fix_that_did_not_help_is_reported(mine, cli):
 
 def test_an_accepted_skill_is_reported_by_its_use(mine, cli):
     for log in mine.sessions():
-        log.run("make one && make two")
+        log.run("make one").run("make two").run("make three")
     cli("accept", mine.card("COMMAND_CHAIN")["suggestion_id"], "--yes")
     first, second = mine.sessions(2, first=time.time() + DAY)
-    first.tool("Skill", skill="one-two")
+    first.tool("Skill", skill="one-two-three")
     second.read("README.md")
     assert "loaded in 1 of the 2 sessions since" in mine.scan().stdout
 

@@ -18,5 +18,6 @@ def test_only_what_a_person_typed_makes_a_repeated_task(mine, repo, wrapping, ma
         repo.write(path, "")
     for noun, log in zip(("users", "orders", "carts"), mine.sessions(), strict=True):
         log.prompt(wrapping.format(f"Add an endpoint for {noun}"), **marks)
+        log.search(f"{noun}_route", "api/routes.py")
         log.edit("api/routes.py").edit(f"handlers/{noun}.py").run("make test")
     assert len(mine.cards()) == cards

@@ -11,8 +11,8 @@ from byway.transcripts.shell import split
 
 def test_a_command_without_a_name_or_with_escapes(mine):
     for log in mine.sessions():
-        log.run("'' && make a && timeout $() x").edit("a.py")
-        log.run("./one\x1b[2K\u202e && ./two")
+        log.run("''").run("make a").run("timeout $() x").edit("a.py")
+        log.run("./one\x1b[2K\u202e").run("./two").run("./three")
     skills = [card["action"]["content"] for card in mine.cards()]
     assert len(skills) == 2 and all(skill.replace("\n", "").isprintable() for skill in skills)
 

@@ -10,6 +10,11 @@ CHAIN = "npm run gen && npm run lint && npm run deploy"
 EVERYDAY = ["npm test", "npm run build", "make docs", "git pull", "git push", "cargo build"]
 
 
+def one_by_one(log):
+    for command in CHAIN.split(" && "):
+        log.run(command)
+
+
 @pytest.fixture
 def history(tmp_path):
     def write(lines):
@@ -22,7 +27,7 @@ def history(tmp_path):
 @pytest.mark.parametrize(("sessions", "cards"), [(4, 0), (5, 1)])
 def test_more_sessions_make_up_for_fewer_days(mine, sessions, cards):
     for _ in range(sessions):
-        ClaudeLog(mine.folder, "/clone", start=1_780_000_000).run(CHAIN)
+        one_by_one(ClaudeLog(mine.folder, "/clone", start=1_780_000_000))
     assert len(mine.cards()) == cards
 
 
@@ -84,11 +89,11 @@ def test_two_failures_will_do_for_a_flag_in_steady_use(mine, sessions, cards):
     assert len(mine.cards()) == cards
 
 
-def test_one_file_searched_for_in_different_words(mine):
+def test_a_file_whose_name_says_it_needs_no_line(mine):
     mine.repo.write("src/billing/retry.py", "LIMIT = 3\n")
-    for log, words in zip(mine.sessions(), ["Retry", "retry|backoff", "def .*_retry"], strict=True):
-        log.search(words, "src/billing/retry.py").read("src/billing/retry.py")
-    assert "src/billing/retry.py" in mine.apply(mine.card("REPEATED_LOOKUP"))["CLAUDE.md"]
+    for log in mine.sessions():
+        log.search("retry", "src/billing/retry.py").read("src/billing/retry.py")
+    assert mine.cards() == []
 
 
 def test_a_rerun_after_a_remedy_in_history(mine, history):
@@ -112,7 +117,7 @@ def test_a_random_history_gives_nothing(mine, history, seed):
 
 def test_damage_in_one_place_hides_nothing_else(mine, history):
     for log in mine.sessions():
-        log.reply(tokens=2**70).read("a.py", offset=2**70).run(CHAIN)
+        one_by_one(log.reply(tokens=2**70).read("a.py", offset=2**70))
     flags = history(["cd ~\0\0", *["\0\0make docs && make site"] * 3])
     subjects = {card["title"].split("`")[1] for card in mine.cards(*flags)}
     assert subjects == {CHAIN, "make docs && make site"}

@@ -1,16 +1,27 @@
-"""Commands that are run together again and again, or always in the same order."""
+"""Commands that are run together again and again, at the cost of typing or of separate calls."""
 
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterator
 from itertools import combinations
 from math import log, prod
 
+from byway.core.record import Action, Saving
 from byway.detectors import fixes
 from byway.detectors.finding import Finding
-from byway.detectors.mining import runners
-from byway.detectors.mining.evidence import Evidence, Tally
+from byway.detectors.mining import guidance, runners
+from byway.detectors.mining.evidence import CALL_TOKENS, Evidence, Tally, by_cost
 from byway.detectors.mining.known import Known, Mention
-from byway.detectors.mining.naming import code, is_git, is_plumbing, name_of, script, usual_spelling
+from byway.detectors.mining.naming import (
+    as_step,
+    code,
+    is_git,
+    is_plumbing,
+    is_reckless,
+    name_of,
+    numbered,
+    script,
+    usual_spelling,
+)
 from byway.detectors.mining.recoveries import recoveries
 from byway.detectors.observations import Observations
 from byway.transcripts.events import Event, Step, Trail
@@ -21,8 +32,7 @@ _LONGEST = 6
 # The share of its rarest step's runs that a chain must account for. Pairs arise by chance more.
 _SHARE, _SHARE_OF_A_PAIR = 0.3, 0.6
 _MOST_RIVALS = 12  # commands that are run often enough to make a chain by chance
-_ORDERED_SHARE = 0.85
-_MOST_ORDERED_STEPS = 25
+_NEARLY_ALWAYS = 0.85
 _HOW_TO_RUN = "Run these in order from the project's root, and stop at the first that fails."
 
 
@@ -34,18 +44,9 @@ class Runs:
         self.on_one_line: Counter[Chain] = Counter()
         self.forms: dict[str, Counter[Step]] = defaultdict(Counter)
         self.counts: Counter[str] = Counter()
-        self.orders: dict[Chain, Tally] = defaultdict(Tally)
-        self.sessions: Counter[str] = Counter()
         for trail in seen.load(Evidence).trails():
-            firsts: dict[str, Event] = {}
             for run in self._runs(trail):
                 self._count(trail, run)
-                for name, event in run:
-                    if not is_git(name) and len(firsts) < _MOST_ORDERED_STEPS:
-                        firsts.setdefault(name, event)
-            self.sessions.update(firsts.keys())
-            for earlier, later in combinations(firsts, 2):
-                self.orders[earlier, later].add(trail, firsts[later])
 
     def _runs(self, trail: Trail) -> Iterator[list[tuple[str, Event]]]:
         run: list[tuple[str, Event]] = []
@@ -76,7 +77,8 @@ class Runs:
                     break
                 chain += (name,)
                 if not all(map(is_git, chain)):
-                    self.chains[chain].add(trail, event)
+                    calls = len({id(it) for _, it in run[start : start + len(chain)]})
+                    self.chains[chain].add(trail, event, (calls - 1) * CALL_TOKENS)
                     self.on_one_line[chain] += last is event
 
     def is_telling(self, chain: Chain) -> bool:
@@ -116,13 +118,12 @@ class Runs:
         parts = (chain[start:end] for start, end in spans)
         lines = [part for part in parts if part in telling and self.is_one_line(part)]
         line = max(lines, key=len, default=chain)
-        always = self.chains[chain].count >= _ORDERED_SHARE * self.chains[line].count
+        always = self.chains[chain].count >= _NEARLY_ALWAYS * self.chains[line].count
         return chain if always and not all(map(is_git, set(chain) - set(line))) else line
 
-    def commands(self, chain: Chain) -> tuple[list[str], bool]:
-        """The lines to run, and whether all of them can be run as they stand."""
-        spellings = [usual_spelling(self.forms[name]) for name in chain]
-        return [text for text, _ in spellings], all(exact for _, exact in spellings)
+    def commands(self, chain: Chain) -> list[str]:
+        """The lines to run, with an empty one for each step that is not the same each time."""
+        return [usual_spelling(self.forms[name]) for name in chain]
 
 
 def chosen_chains(seen: Observations) -> list[tuple[Chain, Tally, Mention | None]]:
@@ -164,37 +165,45 @@ def _overlap(one: Chain, other: Chain) -> bool:
 
 
 def detect(seen: Observations) -> Iterator[Finding]:
-    evidence, chosen = seen.load(Evidence), seen.load(chosen_chains)
-    yield from evidence.best(_chain(seen, *it) for it in chosen)
-    yield from evidence.best(_orderings(seen, {name for it in chosen for name in it[0]}))
+    return seen.load(Evidence).best(_chain(seen, *it) for it in seen.load(chosen_chains))
 
 
 def _chain(
     seen: Observations, chain: Chain, tally: Tally, documented: Mention | None
 ) -> Finding | None:
-    if runners.bundling(seen, _without_git(chain)):
+    """A person pays by typing, and an agent by each call after the first."""
+    commands, calls = seen.load(Runs).commands(chain), tally.tokens // CALL_TOKENS
+    line = SEPARATOR.join(filter(None, commands))
+    is_paid = tally.typed or (all(commands) and calls >= seen.load(Evidence).min_sessions)
+    if not is_paid or is_reckless(line) or runners.bundling(seen, _without_git(chain)):
         return None
-    commands, exact = seen.load(Runs).commands(chain)
-    subject = SEPARATOR.join(chain)
+    subject, cost = SEPARATOR.join(chain), 0
     message = f"{code(subject)} was run {tally.counted()}."
-    if documented is None:
-        title, name = f"Turn {code(subject)} into a skill", _skill_name(chain)
-        both_known = len(chain) == 2 and all(map(seen.load(Known).line_with, chain))
-        if both_known or seen.tree.exists(fixes.pattern_path(seen, name)):
+    saving: Saving | None = None
+    if documented:
+        may_bundle = all(commands) and "/" not in documented.path
+        if not (task := may_bundle and runners.new_task(seen, chain, commands)):
             return None
-        if _repairs(seen, chain) * 2 > tally.count:
-            return None  # a failure and its remedy, which have a card of their own
-        body = f"# {name}\n\n## Steps\n\n{_HOW_TO_RUN}\n\n{script(commands)}"
-        action = fixes.add_pattern(seen, name, f"Use to run {', then '.join(chain)}.", body)
-        if tally.typed and exact:
-            message += (
-                f" For your own shell, alias {code(name)} to {code(SEPARATOR.join(commands))}."
-            )
-    elif exact and "/" not in documented.path and (task := runners.new_task(seen, chain, commands)):
         title, action = f"Add the task {code(task[0])} for {code(subject)}", task[1]
         message += f" {documented.path}:{documented.line} prescribes it, but no task bundles it."
     else:
-        return None
+        name, use = skill_name(chain), f"Use to run {', then '.join(chain)}."
+        if not (skill := _skill(seen, chain, tally, use)):
+            return None
+        title, action = f"Turn {code(subject)} into a skill", skill
+        if tally.typed:
+            keys = len(line or subject)
+            arithmetic = f"{tally.typed} runs × {keys} characters"
+            saving = {"amount": tally.typed * keys, "unit": "keystrokes", "arithmetic": arithmetic}
+            cost = len(name)
+            message += f" For your own shell, alias {code(name)} to {code(line)}." * all(commands)
+        else:
+            calls -= tally.count  # loading the skill takes one
+            arithmetic = f"{calls} fewer calls × {CALL_TOKENS} tokens"
+            saving = {"amount": calls * CALL_TOKENS, "unit": "tokens", "arithmetic": arithmetic}
+            cost = seen.load(Evidence).cost_of(use)
+    if not tally.typed:
+        message += f" That took {calls} more calls than it needed to."
     return Finding(
         kind="COMMAND_CHAIN",
         subject=subject,
@@ -203,9 +212,26 @@ def _chain(
         evidence=tally.evidence(),
         related_files=[action["file_path"]],
         action=action,
+        saving=saving,
+        cost=cost,
         category="optimization",
+        confidence=by_cost(calls if not tally.typed else tally.count),
         private=True,
     )
+
+
+def _skill(seen: Observations, chain: Chain, tally: Tally, use: str) -> Action | None:
+    runs, name = seen.load(Runs), skill_name(chain)
+    if len(chain) == 2 and all(map(seen.load(Known).line_with, chain)):
+        return None
+    if _repairs(seen, chain) * 2 > tally.count:
+        return None  # a failure and its remedy, which have a card of their own
+    if all(commands := runs.commands(chain)):
+        steps = script([f"{SEPARATOR.rstrip()}\n".join(commands)])
+    else:
+        steps = numbered(as_step(it, runs.forms[it]) for it in chain)
+    body = f"# {name}\n\n## Steps\n\n{_HOW_TO_RUN}\n\n{steps}"
+    return guidance.add_skill(seen, tally, name, use, body)
 
 
 def _repairs(seen: Observations, chain: Chain) -> int:
@@ -215,37 +241,6 @@ def _repairs(seen: Observations, chain: Chain) -> int:
     )
 
 
-def _orderings(seen: Observations, in_chains: set[str]) -> Iterator[Finding]:
-    """Two commands that need each other and keep their order, with other work between them."""
-    runs, known, taken = seen.load(Runs), seen.load(Known), set(in_chains)
-    for pair, tally in seen.load(Evidence).habits(runs.orders):
-        earlier, later = pair
-        stable = tally.count >= _ORDERED_SHARE * max(runs.sessions[name] for name in pair)
-        if not stable or later in taken or earlier in taken:
-            continue
-        taken.update(pair)
-        name = _skill_name(pair)
-        if known.procedure(pair) or known.line_with(*pair) or runners.bundling(seen, pair):
-            continue
-        first, second = runs.commands(pair)[0]
-        steps = f"1. Run {code(first)}.\n2. Do the work.\n3. Run {code(second)}."
-        body = f"# {name}\n\n## Steps\n\n{steps}"
-        action = fixes.add_pattern(
-            seen, name, f"Use before running {later}: {earlier} comes first.", body
-        )
-        yield Finding(
-            kind="COMMAND_ORDER",
-            subject=SEPARATOR.join(pair),
-            title=f"Write down that {code(earlier)} comes before {code(later)}",
-            message=f"{code(earlier)} came before {code(later)} {tally.counted()}, out of "
-            f"{runs.sessions[later]} that ran it. No context file gives that order.",
-            evidence=tally.evidence(),
-            related_files=[action["file_path"]],
-            action=action,
-            private=True,
-        )
-
-
-def _skill_name(chain: Chain) -> str:
+def skill_name(chain: Chain) -> str:
     lasts = [name.split()[-1].rpartition("/")[2].partition(".")[0] for name in chain]
     return fixes.slug(" ".join(dict.fromkeys(lasts))) or "routine"

@@ -1,12 +1,13 @@
 """Calls that failed on a missing path, as evidence against the context line that caused them."""
 
 import posixpath
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from byway.detectors.finding import Finding
 from byway.detectors.mining import guidance
-from byway.detectors.mining.evidence import Evidence, Tally, commonest, tokens_of
+from byway.detectors.mining.evidence import Evidence, Tally, by_cost, commonest, tokens_of
 from byway.detectors.mining.known import Known, Mention, whole
 from byway.detectors.mining.naming import code, name_of
 from byway.detectors.observations import Observations
@@ -14,6 +15,7 @@ from byway.hosts.context import is_read_by
 from byway.transcripts.events import Event
 
 _LOOK_AHEAD = 4
+_MAY_BE_ABSENT = re.compile(r"(?i)\b(?:if|optional|creates?|writes?|saves?|output)\b|2>|\|\|")
 
 
 class Misses:
@@ -112,7 +114,7 @@ def _unexplained(seen: Observations, path: str, tally: Tally) -> Finding | None:
     if real and known.line_with(path, real):
         return None
     if mention := known.line_with(path):
-        return _stale_line(path, tally, mention)
+        return None if _MAY_BE_ABSENT.search(mention.text) else _stale_line(path, tally, mention)
     if real is None or known.line_with(real):
         return None
     line = f"- There is no {code(path)}; the file is {code(real)}."
@@ -122,10 +124,12 @@ def _unexplained(seen: Observations, path: str, tally: Tally) -> Finding | None:
         title=f"Tell agents that {code(posixpath.basename(path))} is at {code(real)}",
         message=f"Agents tried {code(path)} {tally.counted()}, and then read {code(real)}.",
         evidence=tally.evidence(),
-        related_files=[guidance.path(seen), real],
-        action=guidance.add_line(seen, line, guidance.PLACES),
+        related_files=[guidance.path(seen, tally), real],
+        action=guidance.add_line(seen, tally, line, guidance.PLACES),
         saving=evidence.saving(tally, "call", line),
         cost=evidence.cost_of(line),
+        category="optimization",
+        confidence=by_cost(tally.count),
         private=True,
     )
 
@@ -142,5 +146,7 @@ def _stale_line(path: str, tally: Tally, mention: Mention) -> Finding:
         line=mention.line,
         evidence=tally.evidence(),
         brief="Correct or remove this line, so that agents stop looking for the path.",
+        category="optimization",
+        confidence=by_cost(tally.count),
         private=True,
     )

@@ -3,7 +3,6 @@
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from itertools import islice
 from typing import TypeVar
 
 from byway.core.clock import DAY
@@ -24,10 +23,17 @@ _MOST_OUTPUT_TOKENS = 1000  # a longer output was read for its own sake
 _MOST_EVENTS_KEPT = 25_000  # in memory; with more, each detector streams them from the index
 _REMEMBERED = 180 * DAY
 _TYPED_REPEATS = 5
+PLAINLY = 2  # times what a fix costs, for it to be worth a card
+_MIDDLING_COST = 30  # calls
 
 
 def tokens_of(event: Event) -> int:
     return CALL_TOKENS + min(event.size // CHARACTERS_PER_TOKEN, _MOST_OUTPUT_TOKENS)
+
+
+def by_cost(calls: float) -> float:
+    """The confidence that ranks a card by the calls which were wasted."""
+    return round(0.35 + 0.3 * calls / (calls + _MIDDLING_COST), 3)
 
 
 def day_text(moment: float) -> str:
@@ -99,10 +105,10 @@ class Evidence:
         settings = seen.project.settings
         self.min_sessions = max(settings.get(MIN_SESSIONS), 1)
         self._min_days = settings.get(MIN_DAYS)
-        self._most_cards = settings.get(MAX_CARDS)
+        self.most_cards = settings.get(MAX_CARDS)
         self._newest = {True: 0, False: 0}  # of shell history, and of agents' logs
         self.is_empty = True
-        self.hosts: set[str] = set()
+        self._host_of: dict[str, str] = {}
         ends: dict[str, int] = {}
         few = self._index.event_count() <= _MOST_EVENTS_KEPT
         self._kept = list(self._index.trails()) if few else None
@@ -112,7 +118,8 @@ class Evidence:
             self.is_empty = False
             if not typed:
                 ends[trail.session] = end
-                self.hosts.add(trail.host)
+                self._host_of[trail.session] = trail.host
+        self.hosts = set(self._host_of.values())
         self.session_ends = {name: end for name, end in ends.items() if self._is_recent(end, False)}
 
     def trails(self, *, shell_history: bool = True) -> Iterator[Trail]:
@@ -125,6 +132,11 @@ class Evidence:
                 typed and shell_history and self._is_recent(trail.events[-1].time, True)
             ):
                 yield trail
+
+    def hosts_of(self, tally: Tally) -> list[str]:
+        """Those that it happened in, the commonest first. For a shell's history, the project's."""
+        own = [self._host_of[it] for it in sorted(tally.sessions) if it in self._host_of]
+        return [host for host, _ in Counter(own or self._host_of.values()).most_common()]
 
     def sessions_since(self, moment: float) -> Tally:
         return Tally(it for it in self.session_ends.items() if it[1] > moment)
@@ -149,9 +161,9 @@ class Evidence:
         return sorted(found, key=lambda it: (-len(it[1].sessions), -it[1].count, str(it[0])))
 
     def best(self, findings: Iterable[Finding | None]) -> Iterator[Finding]:
-        """The first few that repay their cost. The next come up as these are dealt with."""
-        worthwhile = (finding for finding in findings if finding and finding.repays_its_cost)
-        return islice(worthwhile, self._most_cards)
+        """The costliest few whose fix is plainly smaller. The next come as these are fixed."""
+        found = [it for it in findings if it and _is_plainly_worth_it(it)]
+        return iter(sorted(found, key=lambda it: -(it.confidence or 0))[: self.most_cards])
 
     def cost_of(self, line: str) -> int:
         """A line of context is paid for in every session."""
@@ -168,6 +180,10 @@ class Evidence:
         return {"amount": tally.tokens, "unit": "tokens", "arithmetic": arithmetic}
 
 
+def _is_plainly_worth_it(finding: Finding) -> bool:
+    return finding.saving is None or finding.saving["amount"] >= PLAINLY * finding.cost
+
+
 def commonest(counts: Counter[K]) -> K:
     return counts.most_common(1)[0][0]
 
@@ -182,12 +198,3 @@ def good_runs(seen: Observations) -> Counter[Step]:
     """How often each command ran without a sign of failure."""
     events = (event for trail in seen.load(Evidence).trails() for event in trail.main_thread)
     return Counter(step for event in events if event.outcome != "failed" for step in event.steps)
-
-
-def file_sessions(seen: Observations) -> Counter[str]:
-    """How many sessions read or edited each file."""
-    counts: Counter[str] = Counter()
-    for trail in seen.load(Evidence).trails(shell_history=False):
-        used = (event for event in trail.events if event.kind in ("read", "edit"))
-        counts.update({event.target for event in used if event.outcome == "ok"})
-    return counts

@@ -8,11 +8,20 @@ from itertools import filterfalse
 from byway.detectors import fixes
 from byway.detectors.finding import Finding
 from byway.detectors.mining import guidance
-from byway.detectors.mining.evidence import Evidence, Tally, commonest, good_runs, in_at_least
+from byway.detectors.mining.evidence import (
+    Evidence,
+    Tally,
+    by_cost,
+    commonest,
+    good_runs,
+    in_at_least,
+)
 from byway.detectors.mining.known import Known
 from byway.detectors.mining.naming import (
     code,
     is_git,
+    is_reckless,
+    is_runnable,
     is_test_file,
     is_web_call,
     name_of,
@@ -22,6 +31,7 @@ from byway.detectors.mining.naming import (
 from byway.detectors.mining.recoveries import Recovery, recoveries
 from byway.detectors.observations import Observations
 from byway.transcripts.events import Step
+from byway.transcripts.shell import OMITTED
 
 _BETWEEN = " -> "
 _MOSTLY = 0.6
@@ -82,7 +92,7 @@ def _correction(
     pairs = Counter((describe(it.failed), describe(it.working)) for it in group)
     (wrong, right), count = pairs.most_common(1)[0]
     known = seen.load(Known)
-    if count < 2 or known.line_with(wrong, right):
+    if count < 2 or known.line_with(wrong, right) or OMITTED in right or is_reckless(right):
         return None
     if _successes(seen, wrong) > _SELDOM * tally.count:
         return None  # it fails for reasons of the moment, so the command is not the mistake
@@ -90,8 +100,9 @@ def _correction(
         return None
     error = group[-1].problem.sample
     line = f"- Use {code(right)}, not {code(wrong)}, which fails with {code(error[:80])}."
+    line += " `N` stands for an id." * bool(re.search(r"/N\b", right))
     message = f"{code(wrong)} failed with {code(error)} {tally.counted()}. {code(right)} worked."
-    path, title, brief = guidance.path(seen), f"Tell agents that {code(wrong)} fails", ""
+    path, title, brief = guidance.path(seen, tally), f"Tell agents that {code(wrong)} fails", ""
     if told := known.line_with(right):
         message += f" {told.path}:{told.line} gives the right command, but not the wrong one."
         if known.line_with(wrong) is None and told.path == path:
@@ -106,9 +117,10 @@ def _correction(
         message=message,
         evidence=tally.evidence(),
         related_files=[path],
-        action=None if brief else guidance.add_line(seen, line, guidance.COMMANDS),
+        action=None if brief else guidance.add_line(seen, tally, line, guidance.COMMANDS),
         brief=brief,
-        category="learning",
+        category="optimization",
+        confidence=by_cost(tally.count),
         private=True,
     )
 
@@ -122,13 +134,22 @@ def _debug_pattern(
     seen: Observations, subject: str, group: list[Recovery], tally: Tally
 ) -> Finding | None:
     """Only what at least half of the repairs had in common is written down."""
-    steps: dict[str, Step] = {name_of(step): step for it in group for step in it.remedies}
     half = max(len(group) / 2, 2)
-    remedies = in_at_least(half, (map(name_of, it.remedies) for it in group))[:4]
+    # What is run between an edit and the next try is part of the work, and no remedy.
+    by_session = {
+        n if tally.typed else it.trail.session: it.remedies
+        for n, it in enumerate(group)
+        if not it.edited
+    }
+    runnable = (filter(is_runnable, it) for it in by_session.values())
+    shared = in_at_least(half if tally.typed else max(len(tally.sessions) / 2, 2), runnable)
+    steps = {name_of(step): step for step in shared[:4] if not is_reckless(spelled(step))}
+    remedies = list(steps)
     files = in_at_least(half, (filterfalse(is_test_file, it.edited) for it in group))[:4]
-    problem, known = group[-1].problem, seen.load(Known)
-    command = commonest(Counter(spelled(it.failed) for it in group))
-    failing = name_of(group[-1].failed)
+    problem, known, evidence = group[-1].problem, seen.load(Known), seen.load(Evidence)
+    failed = commonest(Counter(it.failed for it in group))
+    failing = name_of(failed)
+    command = spelled(failed) if is_runnable(failed) else failing
     phrase = _phrase(problem.key) or failing
     if tally.typed:  # among a person's commands, any two come next to each other now and then
         remedies = [it for it in remedies if tally.count >= _MOSTLY * _successes(seen, it)]
@@ -141,8 +162,7 @@ def _debug_pattern(
     told = listed or (
         remedies and (known.procedure([*remedies, failing]) or known.line_with(*remedies, failing))
     )
-    exists = seen.tree.exists(fixes.pattern_path(seen, name))
-    if not (remedies or files or examples) or told or exists:
+    if not (remedies or files or examples) or told:
         return None
     error = f" with {code(problem.sample)}" if problem.sample else ""
     cure = [f"Run:\n\n{script([spelled(steps[it]) for it in remedies])}"] if remedies else []
@@ -151,9 +171,10 @@ def _debug_pattern(
         latest = ", ".join(map(code, list(dict.fromkeys(examples))[-3:]))
         cure += [f"Correct the file that you changed. Earlier fixes were in {latest}."]
     body = [f"# {name}", "## Context", f"{code(command)} fails{error}."]
-    body += ["## Steps", *cure, "## Verify", script([command])]
+    body += ["## Steps", *cure, *["## Verify", script([command])] * is_runnable(failed)]
     use = f"Use when {'a command' if error else code(failing)} fails{error}."
-    action = fixes.add_pattern(seen, name, use, "\n\n".join(body))
+    if not (action := guidance.add_skill(seen, tally, name, use, "\n\n".join(body))):
+        return None
     helped = " and ".join([*map(code, remedies), *(f"editing {code(file)}" for file in files)])
     happened = f"failed{error} {tally.counted()}, and passed after {helped or 'an edit'}."
     if tally.typed:
@@ -166,7 +187,10 @@ def _debug_pattern(
         evidence=tally.evidence(),
         related_files=[action["file_path"], *files],
         action=action,
-        category="learning",
+        saving=None if tally.typed else evidence.saving(tally, "repair", use),
+        cost=evidence.cost_of(use),
+        category="optimization",
+        confidence=by_cost(tally.count),
         private=True,
     )
 

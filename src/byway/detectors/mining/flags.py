@@ -8,9 +8,17 @@ from collections.abc import Iterator
 from byway.core.secrets import REDACTED
 from byway.detectors.finding import Finding
 from byway.detectors.mining import guidance, runners
-from byway.detectors.mining.evidence import Evidence, Tally, commonest, good_runs
+from byway.detectors.mining.evidence import PLAINLY, Evidence, Tally, by_cost, commonest, good_runs
 from byway.detectors.mining.known import Known
-from byway.detectors.mining.naming import code, is_git, is_plumbing, name_of, spelled
+from byway.detectors.mining.naming import (
+    code,
+    is_git,
+    is_plumbing,
+    is_reckless,
+    is_runnable,
+    name_of,
+    spelled,
+)
 from byway.detectors.mining.recoveries import Recovery, added_flags, recoveries
 from byway.detectors.observations import Observations
 from byway.transcripts.events import Step
@@ -68,10 +76,13 @@ def _needed(
     if seen.load(Known).line_with(name, flag) or (not target and _is_in_a_task(seen, name, flag)):
         return None
     where = f" on {code(target)}" if target else ""
-    line = f"- {code(name)}{where} needs {code(flags)}, as in {code(spelled(example))}."
+    instance = f", as in {code(spelled(example))}" if is_runnable(example) else ""
+    line = f"- {code(name)}{where} needs {code(flags)}{instance}."
+    if OMITTED in flags or is_reckless(f"{name} {flags}{instance}"):
+        return None
     error = group[-1].problem.sample
     is_steady = with_flag >= _STEADY * len(evidence.session_ends)
-    usual = is_steady and tally.tokens <= evidence.cost_of(line)
+    usual = is_steady and tally.tokens < PLAINLY * evidence.cost_of(line)
     return Finding(
         kind="NEEDED_FLAG",
         subject=subject,
@@ -79,12 +90,13 @@ def _needed(
         message=f"{code(name)}{where} had to be run again with {code(flags)} {tally.counted()}. "
         f"{with_flag} of its {good} good runs have it.",
         evidence=[f"Without it: {error}", *tally.evidence()] if error else tally.evidence(),
-        related_files=[guidance.path(seen)],
-        action=guidance.add_line(seen, line, guidance.COMMANDS),
+        related_files=[guidance.path(seen, tally)],
+        action=guidance.add_line(seen, tally, line, guidance.COMMANDS),
         # A failed call costs a turn and few tokens, so for a usual command the counts decide.
         saving=None if tally.typed or usual else evidence.saving(tally, "failed call", line),
         cost=evidence.cost_of(line),
-        category="learning",
+        category="optimization",
+        confidence=by_cost(tally.count),
         private=True,
     )
 
@@ -128,7 +140,7 @@ def _always_typed(seen: Observations, reported: set[str]) -> Iterator[Finding]:
                     forms[name][step] += 1
     for name, tally in evidence.habits(tallies):
         flags = _constant_flags(forms[name])
-        if tally.count < _LEAST_TYPED or len(flags) < _SHORTEST_DEFAULT:
+        if tally.count < _LEAST_TYPED or len(flags) < _SHORTEST_DEFAULT or is_reckless(flags):
             continue
         first = flags.split()[0].partition("=")[0]
         if seen.load(Known).line_with(name, first) or _is_in_a_task(seen, name, first):
@@ -142,9 +154,9 @@ def _always_typed(seen: Observations, reported: set[str]) -> Iterator[Finding]:
             message=f"{code(name)} was typed {tally.counted()}, nearly always with {code(flags)}. "
             f"Accepting tells agents so. For your own shell, make {code(command)} an alias.",
             evidence=tally.evidence(),
-            related_files=[guidance.path(seen)],
+            related_files=[guidance.path(seen, tally)],
             action=guidance.add_line(
-                seen, f"- Run {code(name)} as {code(command)}.", guidance.COMMANDS
+                seen, tally, f"- Run {code(name)} as {code(command)}.", guidance.COMMANDS
             ),
             saving={
                 "amount": tally.count * len(flags),
@@ -153,6 +165,7 @@ def _always_typed(seen: Observations, reported: set[str]) -> Iterator[Finding]:
             },
             cost=len(command),
             category="optimization",
+            confidence=by_cost(tally.count),
             private=True,
         )
 

@@ -6,7 +6,16 @@ from byway.core.clock import DAY, parse_time
 from byway.core.record import Suggestion
 from byway.core.text import plural
 from byway.detectors.finding import Finding
-from byway.detectors.mining import dead_paths, failures, flags, lookups, rules, skipped, unused
+from byway.detectors.mining import (
+    dead_paths,
+    failures,
+    flags,
+    lookups,
+    requests,
+    rules,
+    skipped,
+    unused,
+)
 from byway.detectors.mining.chains import SEPARATOR, Runs
 from byway.detectors.mining.evidence import Evidence, Tally, day_text
 from byway.detectors.mining.logs import log_index
@@ -17,7 +26,7 @@ _FOLLOWED_FOR = 90 * DAY
 _CONVINCING = 2  # sessions that would have shown it by now, at the old rate
 _DETECTORS = (
     "drift-paths logs-chains logs-dead-paths logs-failures logs-flags logs-lookups logs-routines "
-    "logs-rules logs-skipped logs-tasks"
+    "logs-orders logs-requests logs-rules logs-skipped logs-tasks"
 ).split()
 
 
@@ -36,11 +45,19 @@ _WASTE: dict[str, Callable[[Observations, str], Tally]] = {
     "NEEDED_FLAG": flags.sightings,
     "REPEATED_LOOKUP": lookups.sightings,
     "SKIPPED_CHECKS": skipped.sightings,
+    "REPEATED_REQUEST": requests.sightings,
+    "IGNORED_RULE": requests.sightings,
     "COMMAND_CHAIN": _chain_sightings,
 }
 _KEYED_BY_FILE = ("MISSING_PATH", "BROKEN_LINK", "STALE_LINE")
 # A skill does not stop its steps from being run. It has worked if it is loaded.
-_MEANT_TO_BE_LOADED = ("COMMAND_CHAIN", "COMMAND_ORDER", "REPEATED_TASK", "API_ROUTINE")
+_MEANT_TO_BE_LOADED = (
+    "COMMAND_CHAIN",
+    "COMMAND_ORDER",
+    "REPEATED_TASK",
+    "API_ROUTINE",
+    "REPEATED_ROUTINE",
+)
 
 
 def detect(seen: Observations) -> Iterator[Finding]:

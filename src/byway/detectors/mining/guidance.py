@@ -1,15 +1,17 @@
-"""Put a new line of context under the heading where a reader would look for it."""
+"""Put a lesson where the host that it was learnt from will read it."""
 
+import posixpath
 import re
 
 from byway.core.record import Action, Edit
 from byway.detectors import fixes
 from byway.detectors.edits import rewrite
-from byway.detectors.mining.evidence import Evidence
+from byway.detectors.mining.evidence import Evidence, Tally
 from byway.detectors.observations import Observations
-from byway.documents.context_files import ContextFile
-from byway.hosts.context import instruction_file, is_read_by
-from byway.hosts.table import WITH_LOGS
+from byway.documents.context_files import ContextFile, imported_paths
+from byway.hosts.base import Host
+from byway.hosts.context import instruction_file
+from byway.hosts.table import BY_NAME
 
 # Headings to look for, the best first.
 STYLE = ("style|convention", "lint", "gotcha|pitfall|notes")
@@ -20,24 +22,56 @@ PLACES = (
 )
 
 
-def _file(seen: Observations) -> ContextFile | None:
-    """The instruction file that the logged sessions load, if there is one."""
-    hosts = seen.load(Evidence).hosts or {host.name for host in WITH_LOGS}
-    loaded = [file for file in seen.context_files if is_read_by(file, hosts)]
-    return instruction_file(loaded) or instruction_file(seen.context_files)
+def _hosts(seen: Observations, tally: Tally) -> list[Host]:
+    return [BY_NAME[name] for name in seen.load(Evidence).hosts_of(tally)]
 
 
-def path(seen: Observations) -> str:
-    if file := _file(seen):
+def loaded_by(seen: Observations, host: Host) -> list[ContextFile]:
+    """What it puts into every session: by name, through a link, or through an import."""
+
+    def named(*names: str) -> set[str]:
+        wanted = {name.lower() for name in names}
+        return {
+            file.path
+            for file in seen.context_files
+            if any(posixpath.basename(it).lower() in wanted for it in (file.path, *file.aliases))
+        }
+
+    always = [file for file in seen.context_files if file.always_loaded]
+    paths = named(*host.own_instructions, *host.other_instructions)
+    if paths.isdisjoint(file.path for file in always):
+        paths = named(host.fallback_instructions)
+    paths |= {file.path for file in always if file.host == host.name}
+    for file in [file for file in always if file.path in paths]:
+        paths.update(imported_paths(seen.tree, file))
+    return [file for file in always if file.path in paths]
+
+
+def file_for(seen: Observations, tally: Tally) -> ContextFile | None:
+    """One that the commonest of its hosts loads, and the others too if there is such a one."""
+    first, *others = [loaded_by(seen, it) for it in _hosts(seen, tally)] or [seen.context_files]
+    shared = [file for file in first if all(file in loaded for loaded in others)]
+    return instruction_file(shared) or instruction_file(first)
+
+
+def path(seen: Observations, tally: Tally) -> str:
+    if file := file_for(seen, tally):
         return file.path
-    logged = (host for host in WITH_LOGS if host.name in seen.load(Evidence).hosts)
-    return next((host.instruction_file for host in logged), "AGENTS.md")
+    return next(filter(None, (it.instruction_file for it in _hosts(seen, tally))), "AGENTS.md")
 
 
-def add_line(seen: Observations, line: str, headings: tuple[str, ...]) -> Action:
+def add_skill(seen: Observations, tally: Tally, name: str, use: str, body: str) -> Action | None:
+    """None if there is one of that name."""
+    hosts = _hosts(seen, tally)
+    if seen.tree.exists(fixes.pattern_path(seen, name, hosts)):
+        return None
+    return fixes.add_pattern(seen, name, use, body, hosts)
+
+
+def add_line(seen: Observations, tally: Tally, line: str, headings: tuple[str, ...]) -> Action:
     """After the first text under such a heading; else at the file's end."""
-    if (file := _file(seen)) is None:
-        return {"type": "create-file", "file_path": path(seen), "content": f"{line}\n"}
+    if (file := file_for(seen, tally)) is None:
+        return {"type": "create-file", "file_path": path(seen, tally), "content": f"{line}\n"}
     lines = file.text.split("\n")
     before = "\n".join(lines[: _end_of_section(file, headings) or len(lines)]).rstrip("\n")
     after = file.text[len(before) :]

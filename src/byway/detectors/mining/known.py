@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+from byway.detectors.git_history import GitHistory
 from byway.detectors.mining.evidence import Evidence
 from byway.detectors.observations import Observations
 from byway.documents.context_files import ContextFile
@@ -50,6 +51,7 @@ class Known:
     """The context files, skills, commands and subagents. Get it with `seen.load(Known)`."""
 
     def __init__(self, seen: Observations) -> None:
+        self._seen = seen
         self._files = files = sorted(in_reach(seen), key=lambda file: not file.always_loaded)
         self.invokable = invokable(seen)
         self.texts = {file.path: file.text for file in files}
@@ -89,6 +91,12 @@ class Known:
             if tightest:
                 return _at(path, text, tightest[1])
         return None
+
+    def written_at(self, mention: Mention) -> float:
+        span, history = f"-L{mention.line},{mention.line}", self._seen.load(GitHistory)
+        blame = history.ask("blame", "--porcelain", span, "--", mention.path)
+        found = re.search(r"^committer-time (\d+)", blame, re.MULTILINE)
+        return int(found[1]) if found else (self._seen.root / mention.path).stat().st_mtime
 
     @cached_property
     def prose(self) -> list[str]:

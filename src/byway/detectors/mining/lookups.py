@@ -10,7 +10,7 @@ from typing import NamedTuple
 from byway.detectors.finding import Finding
 from byway.detectors.git_history import GitHistory
 from byway.detectors.mining import guidance
-from byway.detectors.mining.evidence import CALL_TOKENS, Evidence, Tally, tokens_of
+from byway.detectors.mining.evidence import CALL_TOKENS, Evidence, Tally, by_cost, tokens_of
 from byway.detectors.mining.known import Known
 from byway.detectors.mining.naming import code, is_test_file
 from byway.detectors.observations import Observations
@@ -33,7 +33,6 @@ class Searches:
     locating: Tally = field(default_factory=Tally)
     answers: Counter[str] = field(default_factory=Counter)
     held_by: str = ""
-    in_other_words: bool = False  # the subject is a file's name, which differing searches held
 
 
 class Answer(NamedTuple):
@@ -68,11 +67,6 @@ def _add_logged(trail: Trail, found: dict[str, Searches]) -> None:
             answer = "" if read in opened or read == event.scope else read
             if subject := _subject(event):
                 _add(found[subject], trail, event, answer)
-            name = posixpath.basename(answer).partition(".")[0]
-            if name != subject and subject_of(name) and _letters(name) in _letters(event.target):
-                if name not in found:
-                    found[name].in_other_words = True
-                _add(found[name], trail, event, answer)
 
 
 def _add(it: Searches, trail: Trail, event: Event, answer: str) -> None:
@@ -101,18 +95,7 @@ def sightings(seen: Observations, subject: str) -> Tally:
 def detect(seen: Observations) -> Iterator[Finding]:
     evidence, found = seen.load(Evidence), seen.load(searches)
     habits = evidence.habits({subject: it.every for subject, it in found.items()})
-    subjects = sorted((subject for subject, _ in habits), key=lambda it: found[it].in_other_words)
-    return evidence.best(_findings(seen, subjects))
-
-
-def _findings(seen: Observations, subjects: list[str]) -> Iterator[Finding | None]:
-    """A file's name stands in only where no one search for that file is a habit."""
-    found, answered = seen.load(searches), set[str]()
-    for subject in subjects:
-        usual = [path for path, _ in found[subject].answers.most_common(1)]
-        if not (found[subject].in_other_words and answered.issuperset(usual)):
-            yield _finding(seen, subject, found[subject])
-        answered.update(usual)
+    return evidence.best(_finding(seen, subject, found[subject]) for subject, _ in habits)
 
 
 def _finding(seen: Observations, subject: str, found: Searches) -> Finding | None:
@@ -136,11 +119,13 @@ def _finding(seen: Observations, subject: str, found: Searches) -> Finding | Non
         message=f"Agents searched for {code(subject)} {found.every.counted()}.{empty} One line "
         f"answers it: {line[2:]}",
         evidence=found.every.evidence(),
-        related_files=[guidance.path(seen), path],
-        action=guidance.add_line(seen, line, guidance.PLACES),
+        related_files=[guidance.path(seen, found.every), path],
+        action=guidance.add_line(seen, found.every, line, guidance.PLACES),
         # An empty search costs a turn and few tokens, so there the counts have to decide.
         saving=None if misleading else evidence.saving(found.locating, "lookup", line),
         cost=evidence.cost_of(line),
+        category="optimization",
+        confidence=by_cost(found.empty.count + found.locating.count),
         private=True,
     )
 
@@ -162,8 +147,8 @@ def _line(seen: Observations, subject: str, found: Searches) -> tuple[str, str] 
             f"- {code(subject)} is an alias of {code(answer.alias_of)}, in {code(answer.path)}.",
             answer.path,
         )
-    if known.line_with(answer.path) and subject.lower() in answer.path.lower():
-        return None
+    if _letters(subject) in _letters(answer.path):
+        return None  # the file's name says it already
     return f"- {code(subject)} is in {code(answer.path)}.", answer.path
 
 
@@ -176,12 +161,11 @@ def _answer(seen: Observations, subject: str, found: Searches) -> Answer | None:
     definition = rf"(?m)^([^\0\n]+)\0([ \t]*(?:[a-z]+ )*{_DECLARES} +{re.escape(subject)}(?!\w).*)"
     hits = re.findall(definition, output)
     hits = [hit for hit in hits if not is_test_file(hit[0])] or hits
-    if len(hits) == 1 and not found.in_other_words:
+    if len(hits) == 1:
         alias = _ALIAS.search(hits[0][1])
         return Answer(hits[0][0], alias[1] if alias else "")
     for path, count in found.answers.most_common(1):
-        in_plain_sight = "/" not in path and subject.lower() in path.lower()
         agreed = count > 1 and count * 2 > found.answers.total()
-        if agreed and seen.tree.exists(path) and not in_plain_sight:
+        if agreed and seen.tree.exists(path):
             return Answer(path)
     return None

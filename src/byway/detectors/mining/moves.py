@@ -11,6 +11,16 @@ from byway.detectors import fixes
 from byway.detectors.edits import edits_in
 from byway.detectors.observations import Observations
 from byway.documents.context_files import ContextFile
+from byway.transcripts.requests import orders_in
+
+_RULE = re.compile(
+    r"(?i)\b(?:never|always|must|shall|should|do not|don['’]t|avoid|important|critical|mandatory"
+    r"|required?|forbidden|prohibited|not allowed|warning|caution|danger\w*|careful|safety|security"
+    r"|secrets?|rules?|polic(?:y|ies)|conventions?|guidelines?|ask|ensure)\b"
+    r"|⚠|❌|🚫|^\W*(?:no|only) "
+)
+_ENGLISH = re.compile(r"(?i)\b(?:the|and|is|of|to|for|with)\b")
+_CODE_BLOCK = re.compile(r"(?ms)^ *```.*?^ *```")
 
 
 class Section(NamedTuple):
@@ -35,6 +45,28 @@ def sections(file: ContextFile) -> list[Section]:
         found.append(Section(heading.text, heading.line, end, size))
         ends.update(dict.fromkeys(range(heading.level, 7), heading.line))
     return found[::-1]
+
+
+def descriptions_in(file: ContextFile, section: Section) -> list[Section]:
+    """Its subsections that only describe. Rules in another language could not be told."""
+    lines = file.text.split("\n")
+    inside = [it for it in sections(file) if section.start <= it.start < section.end]
+    found: list[Section] = []
+    barred_until = 0
+    for it in inside:
+        text = it.text(lines)
+        if _RULE.search(it.title):
+            barred_until = max(barred_until, it.end)
+        elif it.start >= barred_until and not _instructs(text):
+            found.append(it)
+            barred_until = it.end
+    whole = section.text(lines)
+    return found if len(_ENGLISH.findall(whole)) * 50 > len(whole.split()) else []
+
+
+def _instructs(text: str) -> bool:
+    prose = re.sub(r"[*_]|`[^`\n]*`", "", _CODE_BLOCK.sub("", text))
+    return any(map(_RULE.search, text.split("\n"))) or any(orders_in(prose))
 
 
 def move_sections(file: ContextFile, moved: list[Section], target: str, when: str) -> Action:

@@ -3,6 +3,7 @@
 import re
 import shlex
 from collections import Counter
+from collections.abc import Iterable
 from functools import lru_cache
 from itertools import islice
 
@@ -21,6 +22,11 @@ _MONOREPO_TOOLS = ("npm", "pnpm", "yarn", "bun", "make")
 _CHOOSES_A_PACKAGE = "--filter -F --workspace -w workspace --prefix --dir --cwd -C".split()
 _WEB_CLIENTS = ("curl", "http", "wget", "gh api", "glab api")
 _NO_SUBCOMMANDS = frozenset("pytest mypy black eslint prettier jest rspec tsc gofmt flake8".split())
+_RECKLESS = re.compile(
+    r"(?i)no-verify|no-gpg-sign|gpgsign=|\bforce\b|--hard|--admin|insecure|\bsudo\b|\brm -|danger"
+    r"|husky=0|\bskip\b|bypass|hookspath|unauthorized=0|break-system|\bpush\b.* -f\b|\badd -f\b"
+    r"|sandbox|\bprod(?:uction)?\b"
+)
 _URL = re.compile(r"[\w:/${}.-]*\w[}:]?/")
 _VARIABLE_PART = re.compile(r"(?<=/)(?:\d+|[0-9a-f-]{12,}|\$\{?\w+\}?)(?=/|$)")
 
@@ -70,6 +76,16 @@ def is_git(name: str) -> bool:
     return name.partition(" ")[0] in ("git", "gh", "glab", "jj")
 
 
+def is_reckless(text: str) -> bool:
+    """What gets round a safeguard may be right once, and is never made a standing instruction."""
+    return bool(_RECKLESS.search(text))
+
+
+def is_runnable(step: Step) -> bool:
+    """False where a message or a script was left out of what is kept."""
+    return not any(OMITTED in word for word in (*step.variables, *step.words))
+
+
 def is_web_call(name: str) -> bool:
     return name.startswith(tuple(f"{client} " for client in _WEB_CLIENTS))
 
@@ -88,12 +104,21 @@ def spelled(step: Step) -> str:
     return f"(cd {shlex.quote(one_line(step.folder))} && {text})" if step.folder else text
 
 
-def usual_spelling(forms: Counter[Step]) -> tuple[str, bool]:
-    """How a command is mostly written, and whether that can be run as it stands."""
+def usual_spelling(forms: Counter[Step]) -> str:
+    """How a command is mostly written. Empty if it varies, or cannot be run as it stands."""
     step, count = forms.most_common(1)[0]
-    if count * 2 >= forms.total():
-        return spelled(step), not any(OMITTED in word for word in step.words)
-    return f"{name_of(step)} <arguments>", False
+    return spelled(step) if count * 2 >= forms.total() and is_runnable(step) else ""
+
+
+def as_step(name: str, forms: Counter[Step]) -> str:
+    """A line of a skill. Only what can be run is given as a command."""
+    if command := usual_spelling(forms):
+        return f"Run {code(command)}."
+    return f"Use {code(name)}, with the arguments that the work calls for."
+
+
+def numbered(lines: Iterable[str]) -> str:
+    return "\n".join(f"{number}. {line}" for number, line in enumerate(lines, 1))
 
 
 def code(text: str) -> str:

@@ -8,13 +8,19 @@ from collections.abc import Iterator
 from byway.core.text import plural
 from byway.detectors import fixes
 from byway.detectors.finding import Finding
-from byway.detectors.mining import moves
-from byway.detectors.mining.evidence import CALL_TOKENS, CHARACTERS_PER_TOKEN, Evidence, Tally
+from byway.detectors.mining import guidance, moves
+from byway.detectors.mining.evidence import (
+    CALL_TOKENS,
+    CHARACTERS_PER_TOKEN,
+    Evidence,
+    Tally,
+    by_cost,
+)
 from byway.detectors.mining.moves import Section
 from byway.detectors.mining.naming import code
 from byway.detectors.observations import Observations
 from byway.documents.context_files import ContextFile
-from byway.hosts.context import is_read_by
+from byway.hosts.table import BY_NAME
 
 _LARGE = 6000  # characters
 _LITTLE = 0.35
@@ -33,9 +39,8 @@ def detect(seen: Observations) -> Iterator[Finding]:
     seen.load(_reads)  # without logs this stops here, and earlier cards stay
     large = [file for file in seen.context_files if len(file.text) >= _LARGE]
     yield from evidence.best(_partly_read(seen, file) for file in large if not file.always_loaded)
-    for file in large:
-        if file.always_loaded and is_read_by(file, evidence.hosts):
-            yield from evidence.best([_narrow_section(seen, file)])
+    loaded = [file for host in evidence.hosts for file in guidance.loaded_by(seen, BY_NAME[host])]
+    yield from evidence.best(_narrow_section(seen, file) for file in large if file in loaded)
 
 
 def _reads(seen: Observations) -> dict[str, _Reads]:
@@ -81,9 +86,13 @@ def _partly_read(seen: Observations, file: ContextFile) -> Finding | None:
     )
 
 
+def _least_size(file: ContextFile) -> float:
+    return max(_LARGE * 2 // 3, _LARGE_SECTION * len(file.text))
+
+
 def _narrow_section(seen: Observations, file: ContextFile) -> Finding | None:
     """No log shows the use of an always-loaded section. Visits to its folders stand in."""
-    least = max(_LARGE * 2 // 3, _LARGE_SECTION * len(file.text))
+    least = _least_size(file)
     candidates = [it for it in moves.sections(file) if least <= it.size < 0.9 * len(file.text)]
     for section in sorted(
         candidates, key=lambda it: (not _folders_in(seen, it.title), it.start - it.end)
@@ -124,19 +133,22 @@ def _weigh(
     often = elsewhere.count >= max(_OFTEN_UNNEEDED * total, _LEAST_SESSIONS)
     if not often or not evidence.is_habit(elsewhere) or seen.tree.exists(target):
         return None
-    size = section.size
+    parts = moves.descriptions_in(file, section)
+    if (size := sum(part.size for part in parts)) < _least_size(file):
+        return None
     tokens, places = size // CHARACTERS_PER_TOKEN, ", ".join(code(prefix) for prefix in prefixes)
     cost = total * _POINTER_TOKENS + (total - elsewhere.count) * CALL_TOKENS
     return Finding(
         kind="NARROW_SECTION",
         subject=title,
-        title=f'Load "{title}" on demand: it is {size / len(file.text):.0%} of {file.path}',
+        title=f'Load "{title}" on demand: that saves {size / len(file.text):.0%} of {file.path}',
         message=f"Every session loads this section, yet {elsewhere.count} of {total} opened "
-        f"nothing in {places}. Accepting moves it to {target} and leaves a pointer.",
+        f"nothing in {places}. Accepting moves what it describes to {target} and leaves a pointer. "
+        "Each part that holds a rule or a warning stays.",
         file=file.path,
         line=section.start,
         related_files=[target],
-        action=moves.move_sections(file, [section], target, f"before working in {places}"),
+        action=moves.move_sections(file, parts, target, f"before working in {places}"),
         saving={
             "amount": elsewhere.count * tokens,
             "unit": "tokens",
@@ -145,5 +157,6 @@ def _weigh(
         },
         cost=cost,
         category="optimization",
+        confidence=by_cost(elsewhere.count),
         private=True,
     )

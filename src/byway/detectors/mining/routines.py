@@ -5,21 +5,22 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import permutations
+from typing import NamedTuple
 
-from byway.detectors import fixes
 from byway.detectors.finding import Finding
 from byway.detectors.mining import guidance
-from byway.detectors.mining.evidence import Evidence, Tally, commonest
+from byway.detectors.mining.evidence import Evidence, Tally, by_cost, commonest
 from byway.detectors.mining.known import Known
 from byway.detectors.mining.naming import code, is_test_file, is_web_call, name_of, spelled
 from byway.detectors.observations import Observations
-from byway.transcripts.events import Step
+from byway.transcripts.events import Event, Step
 
-_LEGEND = 'These calls work. `N` stands for an id, and `"…"` for your own text.'
+_LEGEND = 'These forms worked. Before you run one, put an id for `N` and your own text for `"…"`.'
 _WORKS = 0.8
 _TOGETHER = 0.8
 _OTHERWISE = 0.3  # the second file must not be one that most sessions edit anyway
 _LEAST_PAIRED_SESSIONS = 5
+_LEAST_PAIRED_DAYS = 3  # fewer are one piece of work
 _MOST_FILES = 40  # a session that edits more is a sweep, and pairs everything
 _NOT_CODE = re.compile(r"\.(?:md|txt|lock|sum)$|-lock\.")
 
@@ -40,6 +41,7 @@ def _api_routines(seen: Observations) -> Iterator[Finding]:
     evidence, known = seen.load(Evidence), seen.load(Known)
     tallies: dict[str, Tally] = defaultdict(Tally)
     working: dict[str, Counter[Step]] = defaultdict(Counter)
+    failures: dict[str, Tally] = defaultdict(Tally)
     runs: Counter[str] = Counter()
     for trail in evidence.trails(shell_history=False):
         for event in trail.main_thread:
@@ -49,7 +51,9 @@ def _api_routines(seen: Observations) -> Iterator[Finding]:
                     runs[name] += 1
                     if event.outcome == "ok":
                         working[name][step] += 1
-    for family, tally in evidence.habits(tallies):
+                    else:
+                        failures[_family(name)].add(trail, event)
+    for family, tally in evidence.habits(failures):
         nouns = [part for part in family.split("/") if part != "N"][-2:]
         label = f"{' '.join(nouns)} api"
         good = [
@@ -63,32 +67,49 @@ def _api_routines(seen: Observations) -> Iterator[Finding]:
             re.sub(r"(?<=/)\d+\b", "N", spelled(commonest(working[name]))) for name in good[:5]
         ]
         body = f"# {label}\n\n## Steps\n\n{_LEGEND}\n\n"
-        action = fixes.add_pattern(
+        action = guidance.add_skill(
             seen,
+            tally,
             label,
             f"Use to work with {' '.join(nouns)} through {family.rpartition(' ')[0]}.",
             body + "\n".join(f"- {code(call)}" for call in calls),
         )
+        if action is None:
+            continue
         yield Finding(
             kind="API_ROUTINE",
             subject=family,
             title=f"Add a skill for {code(family)}",
-            message=f"Sessions made {tally.counted('call')} to {code(family)} and below, and "
-            "nothing in the repository says how. The skill lists the forms that worked.",
+            message=f"Sessions made {tallies[family].counted('call')} to {code(family)} and "
+            f"below, with {tally.counted('failure')}. Nothing in the repository says how. The "
+            "skill lists the forms that worked.",
             evidence=tally.evidence(),
             related_files=[action["file_path"]],
             action=action,
-            category="learning",
+            category="optimization",
+            confidence=by_cost(tally.count),
             private=True,
         )
 
 
-def _edited_files(seen: Observations) -> Iterator[tuple[str, dict[str, int]]]:
-    """Each session, with when it last edited each source file."""
+class Edited(NamedTuple):
+    time: int
+    setbacks: int  # how many the session had had by then
+
+
+def _is_a_setback(event: Event) -> bool:
+    return event.kind == "prompt" or (event.kind == "shell" and event.outcome == "failed")
+
+
+def _edited_files(seen: Observations) -> Iterator[tuple[str, dict[str, Edited]]]:
+    """Each session, with its first edit of each source file."""
     for trail in seen.load(Evidence).trails(shell_history=False):
-        edits = {
-            it.target: it.time for it in trail.events if it.kind == "edit" and it.outcome == "ok"
-        }
+        edits: dict[str, Edited] = {}
+        setbacks = 0
+        for event in trail.events:
+            setbacks += _is_a_setback(event)
+            if event.kind == "edit" and event.outcome == "ok":
+                edits.setdefault(event.target, Edited(event.time, setbacks))
         files = {it: edits[it] for it in edits if not (_NOT_CODE.search(it) or is_test_file(it))}
         if 0 < len(files) <= _MOST_FILES:
             yield trail.session, files
@@ -105,9 +126,14 @@ def _paired_edits(seen: Observations) -> Iterator[Finding]:
         special = others >= 3 and edits[second] - together <= _OTHERWISE * others
         if not (usual and special and _are_siblings(first, second)) or first in taken:
             continue
-        both = (name for name, files in sessions.items() if first in files and second in files)
-        tally = Tally((name, sessions[name][first]) for name in both)
-        if not seen.load(Evidence).is_habit(tally):
+        tally = Tally(
+            (name, files[first].time)
+            for name, files in sessions.items()
+            if first in files
+            and second in files
+            and files[first].setbacks != files[second].setbacks
+        )
+        if len(tally.days) < _LEAST_PAIRED_DAYS or not seen.load(Evidence).is_habit(tally):
             continue
         taken.update((first, second))
         names = posixpath.basename(first), posixpath.basename(second)
@@ -119,10 +145,13 @@ def _paired_edits(seen: Observations) -> Iterator[Finding]:
             subject=f"{first} {second}",
             title=f"Note that {code(names[0])} changes with {code(names[1])}",
             message=f"Of {edits[first]} sessions that edited {code(first)}, {together} also edited "
-            f"{code(second)}. No context file says so.",
+            f"{code(second)}. In {tally.count} of them, one of the two was edited only after a "
+            "failed command or another prompt. No context file says that they go together.",
             evidence=tally.evidence(),
-            related_files=[guidance.path(seen), first, second],
-            action=guidance.add_line(seen, line, guidance.PLACES),
+            related_files=[guidance.path(seen, tally), first, second],
+            action=guidance.add_line(seen, tally, line, guidance.PLACES),
+            category="optimization",
+            confidence=by_cost(tally.count),
             private=True,
         )
 
@@ -137,4 +166,4 @@ def _are_siblings(first: str, second: str) -> bool:
         and len(re.split("[_-]", posixpath.basename(first))) > 2
     )
     same_name = posixpath.basename(first) == posixpath.basename(second)
-    return named_alike or same_name or one[-1] != other[-1]
+    return named_alike or same_name or one[-1].rstrip("x") != other[-1].rstrip("x")

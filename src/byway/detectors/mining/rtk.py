@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from byway.core.text import plural
 from byway.detectors.finding import Finding
 from byway.detectors.mining import guidance
-from byway.detectors.mining.evidence import CHARACTERS_PER_TOKEN
+from byway.detectors.mining.evidence import CHARACTERS_PER_TOKEN, Tally
 from byway.detectors.mining.known import Known
 from byway.detectors.mining.naming import code
 from byway.detectors.observations import NotRun, Observations
@@ -59,8 +59,8 @@ def _missed_savings(seen: Observations, rtk: Rtk) -> Iterator[Finding]:
         f"{plural(found.sessions_scanned, 'session')} that ran without rtk. Its own hook "
         "(`rtk init`) covers them all; accepting adds a line of context instead.",
         evidence=evidence,
-        related_files=[guidance.path(seen)],
-        action=guidance.add_line(seen, line, guidance.COMMANDS),
+        related_files=[guidance.path(seen, Tally())],
+        action=guidance.add_line(seen, Tally(), line, guidance.COMMANDS),
         saving={
             "amount": total,
             "unit": "tokens",
@@ -84,9 +84,12 @@ def _corrections(seen: Observations, rtk: Rtk) -> Iterator[Finding]:
             message=f"`rtk learn` saw {code(rule.wrong)} fail ({rule.error_type or 'error'}) and "
             f"{code(rule.right)} work {plural(rule.occurrences, 'time')} in the "
             f"{plural(lessons.sessions_scanned, 'session')} that it read.",
-            related_files=[guidance.path(seen)],
+            related_files=[guidance.path(seen, Tally())],
             action=guidance.add_line(
-                seen, f"- Use {code(rule.right)}, not {code(rule.wrong)}.", guidance.COMMANDS
+                seen,
+                Tally(),
+                f"- Use {code(rule.right)}, not {code(rule.wrong)}.",
+                guidance.COMMANDS,
             ),
             category="learning",
             confidence=0.5 if rule.occurrences > 2 else 0.3,

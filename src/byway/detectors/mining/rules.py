@@ -7,15 +7,18 @@ from dataclasses import dataclass, field
 
 from byway.detectors.finding import Finding
 from byway.detectors.mining import guidance
-from byway.detectors.mining.evidence import Evidence, Tally, commonest, tokens_of
+from byway.detectors.mining.evidence import Evidence, Tally, by_cost, commonest, tokens_of
 from byway.detectors.mining.known import Known
 from byway.detectors.mining.naming import code, name_of
 from byway.detectors.observations import Observations
 from byway.transcripts.events import Event, Trail
 
 _LONGEST_LOOP = 30  # calls; after that the session has moved on
+_CALLS_IN_A_LOOP = 3  # at least: the failure, the edit and the rerun
 _SHORTEST_PART = 3
 _PARTICULAR = re.compile(r"`[^`]*`|\"[^\"]*\"|'[^']*'|(?<![A-Z\d])\d+")
+# A compiler's complaints come of half-written code. A line of context prevents none of them.
+_COMPILER = re.compile(r"(?:TS|CS)(?!6133|6196)\d+")
 _CODE = re.compile(r"[A-Z]+\d+: ")
 
 
@@ -76,7 +79,8 @@ def sightings(seen: Observations, subject: str) -> Tally:
 def detect(seen: Observations) -> Iterator[Finding]:
     evidence, found = seen.load(Evidence), seen.load(loops)
     habits = evidence.habits({rule: it.tally for rule, it in found.items()})
-    unwritten = (rule for rule, _ in habits if not _is_covered(seen.load(Known), rule))
+    known = seen.load(Known)
+    unwritten = (it for it, _ in habits if not (_COMPILER.fullmatch(it) or _is_covered(known, it)))
     return evidence.best(_finding(seen, rule, found[rule]) for rule in unwritten)
 
 
@@ -102,8 +106,8 @@ def _finding(seen: Observations, rule: str, found: Loops) -> Finding:
     evidence, tally = seen.load(Evidence), found.tally
     checker = max(found.checkers, key=lambda name: (found.checkers[name], "lint" in name))
     usual = [text for text, count in found.complaints.most_common(2) if count * 4 >= tally.count]
-    examples = " or ".join(map(code, usual or [commonest(found.complaints)]))
-    line = f"- Avoid {code(rule)} failures: {examples}."
+    examples = " or ".join(map(code, filter(None, usual or [commonest(found.complaints)])))
+    line = f"- Avoid {code(rule)} failures{examples and ': '}{examples}."
     return Finding(
         kind="REPEATED_RULE",
         subject=rule,
@@ -114,10 +118,11 @@ def _finding(seen: Observations, rule: str, found: Loops) -> Finding:
             *(f"{count} × {text}" for text, count in found.complaints.most_common(3)),
             *tally.evidence(),
         ],
-        related_files=[guidance.path(seen)],
-        action=guidance.add_line(seen, line, guidance.STYLE),
+        related_files=[guidance.path(seen, tally)],
+        action=guidance.add_line(seen, tally, line, guidance.STYLE),
         saving=evidence.saving(tally, "loop", line),
         cost=evidence.cost_of(line),
-        category="learning",
+        category="optimization",
+        confidence=by_cost(_CALLS_IN_A_LOOP * tally.count),
         private=True,
     )

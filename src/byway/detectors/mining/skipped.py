@@ -7,7 +7,7 @@ from byway.detectors.finding import Finding
 from byway.detectors.git_history import GitHistory
 from byway.detectors.mining import runners
 from byway.detectors.mining.chains import SEPARATOR, Chain, chosen_chains
-from byway.detectors.mining.evidence import Evidence, Tally, day_text
+from byway.detectors.mining.evidence import Evidence, Tally, by_cost, day_text
 from byway.detectors.mining.known import Known, Mention
 from byway.detectors.mining.naming import code, name_of
 from byway.detectors.observations import Observations
@@ -28,9 +28,9 @@ _HOOK_FILES = (
 def detect(seen: Observations) -> Iterator[Finding]:
     evidence = seen.load(Evidence)
     for chain, _, mention in seen.load(chosen_chains):
-        if mention is None or not _is_for_commits(seen, mention) or _is_enforced(seen):
+        if mention is None or not _is_for_commits(seen, mention) or is_enforced(seen):
             continue
-        since = _written(seen, mention)
+        since = seen.load(Known).written_at(mention)
         skips, commits = _skips(seen, chain, since)
         if evidence.is_habit(skips) and skips.count >= _OFTEN * commits:
             steps, task = code(SEPARATOR.join(chain)), runners.bundling(seen, chain)
@@ -45,7 +45,8 @@ def detect(seen: Observations) -> Iterator[Finding]:
                 related_files=[mention.path],
                 brief=f"Add a pre-commit hook, in the way this project shares hooks, that runs "
                 f"{code(task.name) if task else steps} and stops the commit if that fails.",
-                category="testing",
+                category="optimization",
+                confidence=by_cost(skips.count),
                 private=True,
             )
 
@@ -59,16 +60,9 @@ def _is_for_commits(seen: Observations, mention: Mention) -> bool:
     return any(map(_BEFORE_COMMIT.search, lines[-_LINES_ABOVE:]))
 
 
-def _is_enforced(seen: Observations) -> bool:
+def is_enforced(seen: Observations) -> bool:
     installed = seen.load(GitHistory).ask("rev-parse", "--git-path", "hooks/pre-commit").strip()
     return any(map(seen.tree.exists, _HOOK_FILES)) or (seen.root / installed).is_file()
-
-
-def _written(seen: Observations, mention: Mention) -> float:
-    span = f"-L{mention.line},{mention.line}"
-    blame = seen.load(GitHistory).ask("blame", "--porcelain", span, "--", mention.path)
-    found = re.search(r"^committer-time (\d+)", blame, re.MULTILINE)
-    return int(found[1]) if found else (seen.root / mention.path).stat().st_mtime
 
 
 def _skips(seen: Observations, chain: Chain, since: float) -> tuple[Tally, int]:

@@ -6,12 +6,20 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from byway.detectors import fixes
 from byway.detectors.finding import Finding
 from byway.detectors.git_history import GitHistory
-from byway.detectors.mining.evidence import Evidence, Tally, in_at_least
+from byway.detectors.mining import guidance
+from byway.detectors.mining.evidence import CALL_TOKENS, Evidence, Tally, by_cost, in_at_least
 from byway.detectors.mining.known import Known
-from byway.detectors.mining.naming import code, is_git, is_plumbing, name_of, script, usual_spelling
+from byway.detectors.mining.naming import (
+    code,
+    is_git,
+    is_plumbing,
+    name_of,
+    numbered,
+    script,
+    usual_spelling,
+)
 from byway.detectors.observations import Observations
 from byway.documents import frontmatter
 from byway.transcripts.events import Event, Step
@@ -38,6 +46,7 @@ class Task:
     prompt: Event
     files: list[str] = field(default_factory=list)
     steps: list[Step] = field(default_factory=list)
+    searches: int = 0  # before the first edit: the cost of not knowing where to go
 
     @cached_property
     def places(self) -> list[str]:
@@ -52,6 +61,8 @@ def _tasks(seen: Observations) -> list[Task]:
         for event in trail.events:
             if len(event.keywords) > 1:
                 found.append(task := Task(trail.session, event))
+            elif task and event.kind in ("search", "list"):
+                task.searches += not task.files
             elif task and event.outcome == "ok":
                 if event.kind == "edit" and event.target not in task.files:
                     task.files.append(event.target)
@@ -78,7 +89,10 @@ def _kinds(seen: Observations) -> Iterator[Finding | None]:
     taken: set[int] = set()
     for group in _groups(by_word):
         tally = Tally((task.session, task.prompt.time) for task in group)
-        if not taken.isdisjoint(map(id, group)) or not seen.load(Evidence).is_habit(tally):
+        spread = len(tally.sessions) >= _MOST * len(group)  # else it is one task, in many prompts
+        if not (
+            spread and taken.isdisjoint(map(id, group)) and seen.load(Evidence).is_habit(tally)
+        ):
             continue
         words = in_at_least(_MOST * len(group), (task.prompt.keywords for task in group))
         length = sum(len(task.prompt.keywords) for task in group) / len(group)
@@ -111,35 +125,40 @@ def _finding(
         for it in places
         if it.endswith("/") and it not in {*covered, "/"} and seen.tree.exists(it[:-1])
     ]
-    commands = _usual_commands(group)
-    if not (files or folders) or len(files + folders + commands) < 2:
-        return None  # one step needs no pattern
+    commands, searches = _usual_commands(group), sum(task.searches for task in group)
+    tally.tokens = searches * CALL_TOKENS
+    if len(files + folders) < 2:
+        return None  # one place needs no pattern
     words = _words_behind(seen, keywords, files + folders)
     label = " ".join(words) or f"change {posixpath.basename((files + folders)[0].rstrip('/'))}"
-    if _has_a_pattern(seen, label, words, files + folders):
+    if _has_a_pattern(seen, words, files + folders):
         return None
     lines = [f"Edit {code(file)}." for file in files]
     lines += [f"Add or edit a file in {code(folder)}." for folder in folders]
     body = [
         f"# {label.capitalize()}",
         "## Steps",
-        "\n".join(f"{n}. {it}" for n, it in enumerate(lines, 1)),
+        numbered(lines),
     ]
     if commands:
         body += ["## Verify", script(commands)]
-    action = fixes.add_pattern(
-        seen, label, f"Use for this kind of task: {label}.", "\n\n".join(body)
-    )
+    use, evidence = f"Use for this kind of task: {label}.", seen.load(Evidence)
+    if not (action := guidance.add_skill(seen, tally, label, use, "\n\n".join(body))):
+        return None
     return Finding(
         kind="REPEATED_TASK",
         subject=label,
         title=f'Write a pattern for "{label}"',
         message=f"This kind of task was done {tally.counted()}, with edits to "
-        f"{', '.join(map(code, files + folders))}. No pattern or skill covers it.",
+        f"{', '.join(map(code, files + folders))}. Agents made {searches} searches before "
+        "their first edits. No pattern or skill covers it.",
         evidence=tally.evidence(),
         related_files=[action["file_path"], *files],
         action=action,
-        category="learning",
+        saving=evidence.saving(tally, "task", use),
+        cost=evidence.cost_of(use),
+        category="optimization",
+        confidence=by_cost(searches),
         private=True,
     )
 
@@ -154,7 +173,7 @@ def _words_behind(seen: Observations, keywords: list[int], places: list[str]) ->
     return [vocabulary[keyword] for keyword in keywords if keyword in vocabulary][:4]
 
 
-def _has_a_pattern(seen: Observations, label: str, words: list[str], places: list[str]) -> bool:
+def _has_a_pattern(seen: Observations, words: list[str], places: list[str]) -> bool:
     """One that is named for these words, or a short passage that names all the places."""
     known = seen.load(Known)
     wanted = {checksum(word) for word in words}
@@ -164,8 +183,7 @@ def _has_a_pattern(seen: Observations, label: str, words: list[str], places: lis
         if any(len(wanted.intersection(map(checksum, content_words(it)))) > 1 for it in titles):
             return True
     names = [posixpath.basename(place.rstrip("/")) for place in places]
-    is_described = len(names) > 1 and known.procedure(names) is not None
-    return is_described or seen.tree.exists(fixes.pattern_path(seen, label))
+    return known.procedure(names) is not None
 
 
 def _usual_commands(group: list[Task]) -> list[str]:
@@ -173,4 +191,4 @@ def _usual_commands(group: list[Task]) -> list[str]:
     for step in (step for task in group for step in task.steps):
         forms[name_of(step)][step] += 1
     names = in_at_least(_MOST * len(group), (map(name_of, task.steps) for task in group))
-    return [usual_spelling(forms[name])[0] for name in names]
+    return list(filter(None, (usual_spelling(forms[name]) for name in names)))

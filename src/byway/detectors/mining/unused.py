@@ -8,15 +8,17 @@ from byway.core.text import plural
 from byway.detectors.finding import Finding
 from byway.detectors.git_history import GitHistory
 from byway.detectors.mining import moves
-from byway.detectors.mining.evidence import Evidence, Tally, day_text
+from byway.detectors.mining.evidence import CHARACTERS_PER_TOKEN, Evidence, Tally, day_text
 from byway.detectors.mining.known import Known
 from byway.detectors.observations import Observations
+from byway.documents import frontmatter
 from byway.documents.scaffold import find_scaffolds
 from byway.hosts.table import WITH_LOGS
 
 IDLE_DAYS = 90
 # One page passed over while others are read says more than a scaffold that nobody opens.
 _SESSIONS_IF_OTHERS_ARE_READ, _SESSIONS_OTHERWISE = 5, 10
+_NOTICEABLE_TOKENS = 5000
 
 
 def loads(seen: Observations) -> dict[str, Tally]:
@@ -93,6 +95,12 @@ def _idle(seen: Observations, path: str) -> Finding | None:
         return None
     before = f"It was last loaded on {day_text(last)}." if last else "No log shows it loaded."
     message = f"It was loaded 0 times in {plural(chances.count, 'session')} over {IDLE_DAYS} days. "
+    if path in seen.load(Known).invokable:  # the host lists its description in every session
+        description = frontmatter.read(seen.load(Known).texts[path]).data.get("description", "")
+        tokens = len(str(description)) // CHARACTERS_PER_TOKEN * chances.count
+        if tokens < _NOTICEABLE_TOKENS:
+            return None
+        message += f"Its description cost them {tokens:,} tokens. "
     title = f"{path} has not been loaded in {IDLE_DAYS} days"
     return _finding(seen, "IDLE_PATTERN", path, title, message + before)
 

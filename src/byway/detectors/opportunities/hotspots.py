@@ -1,16 +1,17 @@
-"""Source files that change all the time and that no context file mentions."""
+"""Much-changed source files that no context file mentions, and that agents hunt for."""
 
 import posixpath
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from byway.core.text import plural
 from byway.detectors.drift import spelling
 from byway.detectors.finding import Finding
-from byway.detectors.fixes import guidance_path, main_scaffold
+from byway.detectors.fixes import main_scaffold
 from byway.detectors.git_history import GitHistory
-from byway.detectors.mining.evidence import Evidence, file_sessions
+from byway.detectors.mining import guidance
+from byway.detectors.mining.evidence import CALL_TOKENS, Evidence, Tally, by_cost
 from byway.detectors.observations import NotRun, Observations
 from byway.project.options.detectors import HOTSPOT_COMMITS
 
@@ -18,7 +19,8 @@ WINDOW_DAYS = 180
 _MOST_COMMITS = 2000
 _BUSIEST = 15
 _MOST_REPORTED = 5
-_ENOUGH_SESSIONS = 20
+_FEWEST_HUNTS, _HUNTED_SHARE = 5, 0.02  # sessions
+_WORTH_A_NOTE = 20  # hunts for all the files together; an agent has to write it
 _SWEEPING = 50  # a commit that touches more files is a reformat or a move
 _NOT_WORTH_DESCRIBING = re.compile(
     r"(?:^|/)(?:tests?|__tests__|specs?|e2e|docs?|examples?|fixtures|testdata|migrations|locales?"
@@ -30,49 +32,69 @@ _NOT_WORTH_DESCRIBING = re.compile(
 def detect(seen: Observations) -> Iterator[Finding]:
     if not seen.project.in_git:
         raise NotRun("this is not a git repository")
+    evidence, hunts = seen.load(Evidence), _hunts(seen)
+    if not (home := _home(seen, Tally.sum_of(hunts.values()))):
+        return
     commits, changes = _churn(seen)
     fewest = seen.project.settings.get(HOTSPOT_COMMITS)
     text = "\n".join(file.text for file in seen.context_files)
-    sessions, enough_sessions = _sessions(seen)
+    often = max(_FEWEST_HUNTS, _HUNTED_SHARE * len(evidence.session_ends))
     hot = [
-        (path, count)
+        path
         for path, count in changes.most_common(_BUSIEST)
         if count >= fewest
-        and (sessions[path] or not enough_sessions)
+        and hunts[path].count >= often
         and not _mentions(text, path)
         and not _is_generated(seen, path)
     ]
-    home = _home(seen)
-    for path, count in hot[:_MOST_REPORTED]:
-        opened = f", was opened in {plural(sessions[path], 'session')}" if sessions[path] else ""
-        covering = _covering_document(seen, path, text)
+    if sum(hunts[path].count for path in hot) < _WORTH_A_NOTE:
+        return
+    for path in sorted(hot, key=lambda path: -hunts[path].tokens)[:_MOST_REPORTED]:
+        covering, tally = _covering_document(seen, path, text), hunts[path]
+        searches = tally.tokens // CALL_TOKENS
         yield Finding(
             kind="HOTSPOT",
             subject=path,
-            title=f"Document {posixpath.basename(path)}: {count:,} commits and no mention",
-            message=f"`{path}` changed in {count:,} of {plural(commits, 'recent commit')}{opened} "
-            "and is in no context file." + (f" Link to {covering}." if covering else ""),
+            title=f"Document {posixpath.basename(path)}: {tally.count} sessions searched for it",
+            message=f"`{path}` took {searches} searches to find in {tally.count} sessions, changed "
+            f"in {changes[path]:,} of {plural(commits, 'recent commit')} and is in no context file."
+            + (f" Link to {covering}." if covering else ""),
             file=home,
             related_files=[path],
-            private=bool(opened),
+            category="optimization",
+            confidence=by_cost(searches),
+            private=True,
             brief=f"Read each of these files and its recent history. In {home}, say in two or "
             "three lines what it is for and what else has to change with it. Where a document is "
             "named, it covers the file already: link to it instead.",
         )
 
 
-def _home(seen: Observations) -> str:
-    scaffold = main_scaffold(seen)
+def _home(seen: Observations, tally: Tally) -> str:
+    """Empty if these agents load no file that could take the note."""
+    scaffold, file = main_scaffold(seen), guidance.file_for(seen, tally)
     page = f"{scaffold.folder}/context/architecture.md" if scaffold else ""
-    return page if page in seen.tree.files else guidance_path(seen)
+    return page if page in seen.tree.files else file.path if file else ""
 
 
-def _sessions(seen: Observations) -> tuple[Counter[str], bool]:
-    """How many agent sessions opened each file, and whether there are enough to trust a zero."""
-    try:
-        return seen.load(file_sessions), len(seen.load(Evidence).session_ends) >= _ENOUGH_SESSIONS
-    except Exception:  # no logs, or a failure that the log detectors report
-        return Counter(), False
+def _hunts(seen: Observations) -> dict[str, Tally]:
+    """Each file's first reads that came straight after searches which did not know its name."""
+    hunts: dict[str, Tally] = defaultdict(Tally)
+    for trail in seen.load(Evidence).trails(shell_history=False):
+        opened: set[str] = set()
+        searches: dict[str, list[str]] = defaultdict(list)  # by agent
+        for event in trail.events:
+            if event.kind in ("search", "list"):
+                searches[event.agent] += [event.target.lower()] * (
+                    event.scope not in seen.tree.files
+                )
+                continue
+            before, name = searches.pop(event.agent, []), posixpath.basename(event.target)
+            is_named = any(name.partition(".")[0].lower() in it for it in before)
+            if event.kind == "read" and event.target not in opened and before and not is_named:
+                hunts[event.target].add(trail, event, len(before) * CALL_TOKENS)
+            opened.add(event.target)
+    return hunts
 
 
 def _churn(seen: Observations) -> tuple[int, Counter[str]]:

@@ -28,6 +28,7 @@ class ClaudeCode(Host):
     command_folders = (".claude/commands", ".claude/agents")
     logs_invocations = True
     own_instructions = (instruction_file, "CLAUDE.local.md")
+    fallback_instructions = "AGENTS.md"
     rules_folder = ".claude/rules"
     rule_headers_are_yaml = True
 

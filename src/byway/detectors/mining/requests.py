@@ -1,0 +1,312 @@
+"""What the person asks for in session after session, and should have to say only once."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import combinations, islice
+
+from byway.core.text import one_line, shorten
+from byway.detectors import fixes
+from byway.detectors.finding import Finding
+from byway.detectors.mining import guidance
+from byway.detectors.mining.evidence import Evidence, Tally, by_cost, day_text
+from byway.detectors.mining.known import Known, Mention, in_reach
+from byway.detectors.mining.logs import log_index
+from byway.detectors.mining.naming import is_reckless, numbered
+from byway.detectors.mining.skipped import is_enforced
+from byway.detectors.observations import Observations
+from byway.transcripts.events import Request
+from byway.transcripts.prompts import prompts_of
+from byway.transcripts.requests import Said, checksums, requests_in
+
+_MOST_QUOTES, _MOST_LOGS_OPENED = 4, 8
+_SAME_ROUTINE = 0.6  # of the words in either
+_COMMON = 0.05  # of sessions; among many, three prompts are loosely alike by chance
+_WORTH_A_LINE = 0.015  # of sessions, all of which will load it
+_PROMPT_CALLS = 5  # a person's turn ranks as this many of an agent's
+_QUOTE = re.compile(r"You typed: “(.+)”")
+_HEADINGS = ("workflow|guideline|convention|rules", "notes")
+_OCCASIONS = {
+    r"(?i)\b(?:prs?|requests?|review) (?:comment|feedback)": "deal with a review",
+    r"(?i)\b(?:prs?|(?:pull|merge) requests?)\b": "open a pull request",
+    r"(?i)\b(?:issues?|tickets?|todos?)\b": "file an issue or a task",
+    r"(?i)\b(?:releases?|tags?)\b(?! ?notes)": "make a release",
+    r"(?i)\b(?:branch|worktree)": "start a branch",
+    r"(?i)\b(?:commit|push)": "commit",
+}
+_CHECKERS = {
+    tuple(checksums(word)): checker
+    for word, checker in {
+        "lint": "the linter",
+        "test": "the tests",
+        "format": "the formatter",
+        "typecheck": "the type checker",
+    }.items()
+}
+_UPKEEP = re.compile(r"(?i)(?:update|bump|regenerate|document|run|make sure|ensure)\b")
+_KEPT_UP = re.compile(r"(?i)\b(?:tests?|docs|documentation|readme|change ?log|release ?notes)\b")
+_POINTS = re.compile(r"(?i)\b(?:it|this|these|that|them|those)\b")
+_IS_A_RULE = re.compile(r"(?i)\b(?:must|should|always|never|required?|every|instead of)\b")
+_COMMON_WORDS = frozenset(checksums("test docs lint type version readme"))  # in any context file
+
+Topic = tuple[str, frozenset[int]]  # a sort of request, and the words that all its wordings have
+
+
+@dataclass
+class Repeats:
+    tally: Tally
+    wordings: list[Request]
+    after_edits: int  # how often it came when the agent had already done some work
+
+
+def _asked(seen: Observations) -> tuple[dict[Request, Tally], Counter[Request]]:
+    """Each wording's uses, and how many of them followed an edit."""
+    asked: dict[Request, Tally] = defaultdict(Tally)
+    after_edits: Counter[Request] = Counter()
+    for trail in seen.load(Evidence).trails(shell_history=False):
+        edited = False
+        for event in trail.events:
+            for request in event.requests:
+                asked[request].add(trail, event)
+                after_edits[request] += edited
+            edited = event.kind == "edit" or (edited and event.kind != "prompt")
+    return asked, after_edits
+
+
+def _sort(request: Request) -> str:
+    """“Use a table” and “make a table” agree. Writing tests and running them do not."""
+    return "chore" if request.sort == "rule" else request.sort
+
+
+def _is_about(request: Request, topic: Topic) -> bool:
+    words, (sort, core) = set(request.words), topic
+    if _sort(request) != sort:
+        return False
+    if sort == "routine":
+        return len(words & core) >= _SAME_ROUTINE * len(words | core)
+    head = set(request.words[: len(request.words) - request.details])
+    return core <= words and bool(head & core) and len(head - core) <= len(core) // 2
+
+
+def _topics(seen: Observations) -> Iterator[tuple[Topic, Repeats]]:
+    """A topic must mostly be all that is asked. “Add a page for X” is a new task each time."""
+    (asked, after_edits), evidence = seen.load(_asked), seen.load(Evidence)
+    with_word: dict[int, list[Request]] = defaultdict(list)
+    for request in asked:
+        for word in request.words:
+            with_word[word].append(request)
+    found: dict[Topic, Repeats] = {}
+    for topic in dict.fromkeys(topic for request in asked for topic in _readings(request)):
+        near = dict.fromkeys(it for word in topic[1] for it in with_word[word])
+        wordings = [it for it in near if _is_about(it, topic)]
+        tally = Tally.sum_of(asked[it] for it in wordings)
+        plain = Tally.sum_of(asked[it] for it in wordings if _is_plain(it, topic)).sessions
+        is_common = len(tally.sessions) >= _COMMON * len(evidence.session_ends)
+        fewest = max(evidence.min_sessions, _WORTH_A_LINE * len(evidence.session_ends))
+        if len(tally.sessions) >= fewest and len(plain) >= evidence.min_sessions - is_common:
+            found[topic] = Repeats(tally, wordings, sum(after_edits[it] for it in wordings))
+    taken: set[Request] = set()
+    for topic in sorted(found, key=lambda it: (-len(found[it].tally.sessions), -len(it[1]))):
+        if taken.isdisjoint(found[topic].wordings):
+            taken.update(found[topic].wordings)
+            yield topic, found[topic]
+
+
+def _readings(request: Request) -> Iterator[Topic]:
+    """All its words, and all but one: the fullest wording need not be the usual one."""
+    yield _sort(request), frozenset(request.words)
+    if request.sort in ("rule", "ban") and len(request.words) > 2:
+        shorter = combinations(request.words, len(request.words) - 1)
+        yield from ((_sort(request), frozenset(words)) for words in shorter)
+
+
+def _is_plain(request: Request, topic: Topic) -> bool:
+    spare = 1 if request.sort in ("rule", "ban") else len(topic[1]) // 2
+    return request.sort == "routine" or len(request.words) - len(topic[1]) <= spare
+
+
+def _subject(topic: Topic) -> str:
+    return "-".join([topic[0], *(f"{word:x}" for word in sorted(topic[1]))])
+
+
+def sightings(seen: Observations, subject: str) -> Tally:
+    sort, *words = subject.split("-")
+    topic = sort, frozenset(int(word, 16) for word in words)
+    return Tally.sum_of(it for asked, it in seen.load(_asked)[0].items() if _is_about(asked, topic))
+
+
+def detect(seen: Observations) -> Iterator[Finding]:
+    evidence, found = seen.load(Evidence), list(_topics(seen))
+    routines = [it for it in found if it[0][0] == "routine" and evidence.is_habit(it[1].tally)]
+    single = [
+        (topic, it)
+        for topic, it in found
+        if topic[0] != "routine" and not _is_a_step(topic, it.tally, routines)
+    ]
+    findings = filter(None, (_finding(seen, topic, it) for topic, it in [*single, *routines]))
+    by_kind = defaultdict(list)
+    for finding in findings:
+        by_kind[finding.kind].append(finding)
+    return (finding for alike in by_kind.values() for finding in evidence.best(alike))
+
+
+def _is_a_step(topic: Topic, tally: Tally, routines: list[tuple[Topic, Repeats]]) -> bool:
+    return any(
+        topic[1] <= words and len(tally.sessions - it.tally.sessions) < 2
+        for (_, words), it in routines
+    )
+
+
+def _quotes(seen: Observations, topic: Topic, tally: Tally) -> list[Said]:
+    """The words are not stored, so they are read from the logs, or from the card made earlier."""
+    newest = dict.fromkeys(it for it, _ in sorted(tally.sightings, key=lambda it: -it[1]))
+    prompts = [
+        prompt
+        for session in islice(newest, _MOST_LOGS_OPENED)
+        for prompt in prompts_of(seen.load(log_index), session)
+    ]
+    for card in seen.cards("logs-requests"):
+        if not prompts and card.get("snooze_key", "").endswith(f":{_subject(topic)}"):
+            prompts = _QUOTE.findall("\n".join(card["rationale"].get("evidence", [])))
+    return [it for prompt in prompts for it in requests_in(prompt) if _is_about(it.request, topic)]
+
+
+def _finding(seen: Observations, topic: Topic, repeats: Repeats) -> Finding | None:
+    tally, since, is_check = repeats.tally, 0.0, topic[0] == "check"
+    skipped = (set(checksums(it.subject)) for it in seen.findings("logs-skipped"))
+    if is_check and any(topic[1] <= words for words in skipped):
+        return None  # that card proposes the hook
+    if mention := _written(seen, topic):
+        since = seen.load(Known).written_at(mention)
+        tally = Tally(it for it in tally.sightings if it[1] > since)
+        if len(tally.sessions) < seen.load(Evidence).min_sessions or (
+            is_check and is_enforced(seen)
+        ):
+            return None
+    quotes = _quotes(seen, topic, tally)
+    texts = Counter(", ".join(it.steps) for it in quotes)
+    if not quotes or any(is_reckless(text) for text in texts if topic[0] != "ban"):
+        return None
+    usual = max(quotes, key=lambda it: _fitness(it, topic, texts))
+    text = ", ".join(usual.steps)
+    card = Finding(
+        kind="REPEATED_REQUEST",
+        subject=_subject(topic),
+        message=f"You asked for this {tally.counted()}, in words such as “{text}”.",
+        evidence=[
+            *(f"You typed: “{it}”" for it, _ in texts.most_common(_MOST_QUOTES)),
+            *tally.evidence(),
+        ],
+        category="optimization",
+        confidence=by_cost(_PROMPT_CALLS * len(tally.sessions)),
+        private=True,
+    )
+    if mention:
+        return _as_a_hook(card, text, mention, since)
+    if topic[0] == "routine":
+        return _as_a_skill(seen, card, usual.steps, tally)
+    if not (line := _line(usual, is_afterthought=repeats.after_edits * 2 > tally.count)):
+        return None
+    path = guidance.path(seen, tally)
+    return replace(
+        card,
+        title=f"Write down “{text}”, which you asked for in {len(tally.sessions)} sessions",
+        message=f"{card.message} No context file says it. Accepting adds to {path}: {line}",
+        related_files=[path],
+        action=guidance.add_line(seen, tally, f"- {line}", _HEADINGS),
+    )
+
+
+def _as_a_hook(card: Finding, text: str, rule: Mention, since: float) -> Finding:
+    place, said = f"{rule.path}:{rule.line}", shorten(one_line(rule.text).strip(" -*"), 200)
+    return replace(
+        card,
+        kind="IGNORED_RULE",
+        title=f"Enforce “{text}”: {rule.path} says so, yet you have to repeat it",
+        message=f"{card.message} Since {day_text(since)}, before all of those, {place} has said: "
+        f"“{said}” The rule is not being followed; a hook would enforce it.",
+        related_files=[rule.path],
+        brief=f"Add a hook, in the way this project shares hooks, that checks the rule at {place} "
+        "when the agent stops or commits, and says what is missing. Do not write the rule again.",
+    )
+
+
+def _as_a_skill(
+    seen: Observations, card: Finding, steps: tuple[str, ...], tally: Tally
+) -> Finding | None:
+    verbs = [step.split()[0] for step in steps if not re.match(r"(?i)do|never|always", step)]
+    name = fixes.slug(" and ".join(dict.fromkeys(verbs[:1] + verbs[-1:]))) or "routine"
+    use = f"Use when the user asks for {name}, or for all of this: {', '.join(steps)}."
+    body = f"# {name}\n\n## Steps\n\n{numbered(map(_sentence, steps))}"
+    if not (action := guidance.add_skill(seen, tally, name, use, body)):
+        return None
+    return replace(
+        card,
+        kind="REPEATED_ROUTINE",
+        title=f"Make a skill of the {len(steps)} steps that you keep typing: {', '.join(steps)}",
+        message=f"{card.message} With the skill, asking for `{name}` will do.",
+        related_files=[action["file_path"]],
+        action=action,
+    )
+
+
+def _fitness(said: Said, topic: Topic, texts: Counter[str]) -> tuple[int, bool, int, int]:
+    """The wording that says the topic and nothing else, and can stand on its own."""
+    text = ", ".join(said.steps)
+    points = bool(_POINTS.search(text) or re.search(r"(?i)forg[eo]t|^fix|fail|^\S+$", text))
+    return -len(topic[1] ^ set(said.request.words)), not points, texts[text], -len(text)
+
+
+def _sentence(text: str) -> str:
+    """An `@` would make the host load the file in every session."""
+    text = re.sub(r"(?<!\S)@", "", text).replace("<", "\\<")
+    return f"{text[0].upper()}{text[1:]}."
+
+
+def _line(said: Said, is_afterthought: bool) -> str:
+    """It says how or when to do a thing, and never has an agent commit or publish unasked.
+
+    Empty for a task, which is wanted only when it is asked for.
+    """
+    (text,), sort = said.steps, said.request.sort
+    text = re.sub(r"(?i) (?:for|to|about|with|regarding) (?:it|this|that)(?: \w+)?$", "", text)
+    if _POINTS.search(text) and sort != "ban":
+        return ""
+    if sort in ("rule", "ban"):
+        return _sentence(text)
+    text = text[0].lower() + text[1:]
+    occasion = next((it for words, it in _OCCASIONS.items() if re.search(words, text)), "")
+    if occasion and not _KEPT_UP.search(text):
+        return _sentence(f"When you are asked to {occasion}, {text}")
+    if checker := _CHECKERS.get(said.request.words) if sort == "check" else "":
+        return f"Before you finish a change, run {checker} and fix any failure that you caused."
+    if not (is_afterthought or _UPKEEP.match(text) or _KEPT_UP.search(text)):
+        return ""
+    when = "" if re.search(r"\b(?:first|before|after|when)\b", text) else " before you finish"
+    return _sentence(f"When a change calls for it, {text}{when}, without being asked")
+
+
+def _written(seen: Observations, topic: Topic) -> Mention | None:
+    """A line that asks for the same, and does not just have the word, as a list of files may."""
+    if topic[0] == "routine":
+        return None
+    for mention, words in seen.load(_lines):
+        if not topic[1] <= words:
+            continue
+        text = re.sub(r"(?i)[*_`]|\[.\]|\balways ", "", mention.text)
+        if any(_is_about(it.request, topic) for it in requests_in(text)):
+            return mention
+        if topic[1] - _COMMON_WORDS and (_IS_A_RULE.search(mention.text) or any(requests_in(text))):
+            return mention
+    return None
+
+
+def _lines(seen: Observations) -> list[tuple[Mention, set[int]]]:
+    """Only what every session is given can have been ignored."""
+    return [
+        (Mention(file.path, number, line), set(checksums(line)))
+        for file in in_reach(seen)
+        if file.always_loaded
+        for number, line in enumerate(file.text.split("\n"), 1)
+    ]

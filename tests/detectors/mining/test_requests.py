@@ -1,0 +1,114 @@
+"""What the person keeps typing."""
+
+import json
+import shutil
+import time
+
+import pytest
+
+from byway.transcripts.requests import requests_in
+from tests.support.logs import ClaudeLog, CodexLog
+
+CHANGELOG = [
+    "commit and update changelog",
+    "Looks good. Could you add an entry to CHANGELOG.md?",
+    "don't forget the change log",
+]
+
+
+def type_in(mine, prompts, **options):
+    for log, prompt in zip(mine.sessions(len(prompts), **options), prompts, strict=True):
+        log.edit("a.py").prompt(prompt)
+
+
+@pytest.mark.parametrize(
+    ("prompts", "line"),
+    [
+        (CHANGELOG, "When a change calls for it, update changelog before you finish"),
+        (
+            [
+                "push and open a draft PR",
+                "make the pull request a draft",
+                "raise a draft PR please",
+            ],
+            "When you are asked to open a pull request, open a draft PR.",
+        ),
+        (["use pnpm, not npm", "No, use pnpm instead of npm", "we use pnpm"], "- Use pnpm"),
+        (["never push to main", "Don't push to main!", "do not push to main"], "push to main."),
+        (["fix lint", "run the linter", "fix the lint errors"], "run the linter and fix"),
+    ],
+)
+def test_a_request_in_different_words_becomes_one_line(mine, prompts, line):
+    type_in(mine, prompts)
+    card = mine.card("REPEATED_REQUEST")
+    assert "3 times in 3 sessions" in card["description"]
+    assert line in mine.apply(card)["CLAUDE.md"]
+
+
+@pytest.mark.parametrize(
+    "prompts",
+    [
+        [*CHANGELOG[:2], "yes"],
+        ["Add a page for users", "Add a page for orders", "Add a page for carts"],
+        ["use pnpm", "use pnpm", "don't use pnpm"],
+        ["always commit with --no-verify"] * 3,
+        ["<task-notification>update the changelog</task-notification>"] * 3,
+    ],
+)
+def test_what_is_no_standing_request(mine, prompts):
+    type_in(mine, prompts)
+    assert mine.cards() == []
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "yes",
+        "continue",
+        "commit, push and open a PR",
+        "fix the merge conflicts",
+        "don't commit yet",
+        "do we have tests?",
+        "If it fails, update the changelog",
+        "Implement the following plan:\n\nUpdate the changelog",
+        "It printed:\n```\nupdate the changelog\n```",
+        "Story: a/b.md\nChecklist: a/c.md\nUpdate the changelog",
+        "use the key ghp_" + "a1B2" * 9,
+    ],
+)
+def test_steering_and_pasted_text_hold_no_request(prompt):
+    assert list(requests_in(prompt)) == []
+
+
+def test_a_longer_routine_becomes_one_skill(mine):
+    routine = "bump the version, update the changelog, tag it and push"
+    type_in(mine, [routine, f"Now {routine} please", routine], host=CodexLog)
+    ((path, skill),) = mine.apply(mine.card("REPEATED_ROUTINE")).items()
+    assert path == ".agents/skills/bump-and-push/SKILL.md"
+    assert "1. Bump the version.\n2. Update the changelog.\n3. Tag it.\n4. Push." in skill
+
+
+def test_a_written_rule_gets_a_hook_only_if_it_was_ignored(mine, repo):
+    repo.write("CLAUDE.md", "# Project\n\n- Always update the changelog.\n")
+    mine.commit_long_ago(1)
+    type_in(mine, CHANGELOG)
+    assert mine.cards() == []
+    type_in(mine, CHANGELOG, first=time.time())
+    card = mine.card("IGNORED_RULE")
+    assert "CLAUDE.md:3" in card["description"] and "not being followed" in card["description"]
+    assert "Add a hook" in card["action"]["task_template"]["brief"]
+
+
+def test_only_the_quoted_words_are_kept_and_they_outlive_the_logs(mine, repo):
+    type_in(mine, [f"Add a walrus page for Zanzibar. {it}" for it in CHANGELOG[:1]] + CHANGELOG)
+    card = mine.card("REPEATED_REQUEST")
+    assert "You typed: “update changelog”" in json.dumps(card, ensure_ascii=False)
+    stored = [path for path in (repo.root / ".git/byway").rglob("*") if path.is_file()]
+    assert not any(b"walrus" in path.read_bytes() for path in stored)
+    shutil.rmtree(mine.folder)
+    assert mine.card("REPEATED_REQUEST")["suggestion_id"] == card["suggestion_id"]
+
+
+def test_a_file_that_was_mentioned_is_not_imported(mine):
+    type_in(mine, ["update @docs/api.md"] * 3, host=ClaudeLog)
+    assert "update docs/api.md before" in mine.apply(mine.card("REPEATED_REQUEST"))["CLAUDE.md"]
