@@ -31,7 +31,8 @@ _LEAD_IN = re.compile(
 )
 _TRAILER = re.compile(r"(?i)(?:[ ,]+(?:please|pls|thanks|too|as well|again|now|for me))*\W*$")
 _DETAIL = re.compile(
-    r"(?i) (?:that|which|for|to|with|so|because|if|when|before|after|about|as|in|on|from|once)\b"
+    r"(?i) (?:that|which|for|to|with|so|because|if|when|before|after|about|as|in|on|from|once"
+    r"|not|instead|rather|without)\b"
 )
 _BAN = re.compile(r"(?i)(?:never|do not|don'?t|stop(?= \w+ing)|avoid|no more) (?!forget)")
 _FORGOTTEN = re.compile(r"(?i)(?:(?:do not|don'?t) forget|you forgot|remember) (?=the |an? )")

@@ -23,6 +23,7 @@ from byway.documents.context_files import ContextFile
 from byway.hosts.table import BY_NAME
 
 _LARGE = 6000  # characters
+_WORTH_MOVING = 4000
 _LITTLE = 0.35
 _LARGE_SECTION = 0.25
 _OFTEN_UNNEEDED = 0.3
@@ -86,13 +87,9 @@ def _partly_read(seen: Observations, file: ContextFile) -> Finding | None:
     )
 
 
-def _least_size(file: ContextFile) -> float:
-    return max(_LARGE * 2 // 3, _LARGE_SECTION * len(file.text))
-
-
 def _narrow_section(seen: Observations, file: ContextFile) -> Finding | None:
     """No log shows the use of an always-loaded section. Visits to its folders stand in."""
-    least = _least_size(file)
+    least = max(_WORTH_MOVING, _LARGE_SECTION * len(file.text))
     candidates = [it for it in moves.sections(file) if least <= it.size < 0.9 * len(file.text)]
     for section in sorted(
         candidates, key=lambda it: (not _folders_in(seen, it.title), it.start - it.end)
@@ -134,7 +131,7 @@ def _weigh(
     if not often or not evidence.is_habit(elsewhere) or seen.tree.exists(target):
         return None
     parts = moves.descriptions_in(file, section)
-    if (size := sum(part.size for part in parts)) < _least_size(file):
+    if (size := sum(part.size for part in parts)) < _WORTH_MOVING:
         return None
     tokens, places = size // CHARACTERS_PER_TOKEN, ", ".join(code(prefix) for prefix in prefixes)
     cost = total * _POINTER_TOKENS + (total - elsewhere.count) * CALL_TOKENS

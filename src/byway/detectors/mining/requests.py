@@ -295,6 +295,7 @@ def _written(seen: Observations, topic: Topic) -> Mention | None:
         if not topic[1] <= words:
             continue
         text = re.sub(r"(?i)[*_`]|\[.\]|\balways ", "", mention.text)
+        text = re.sub(r"(?i)^\W*(?:when|if|before|after)[^,]*, ", "", text)
         if any(_is_about(it.request, topic) for it in requests_in(text)):
             return mention
         if topic[1] - _COMMON_WORDS and (_IS_A_RULE.search(mention.text) or any(requests_in(text))):
