@@ -31,7 +31,8 @@ def replay(log: Path, root: Path) -> Iterator[str]:
             if row.get("isSidechain"):
                 continue
             if row.get("subtype") == "compact_boundary":
-                if (trigger := row["compactMetadata"]["trigger"]) == "auto":
+                # A log that opens with a compaction lacks all that led up to it.
+                if (trigger := row["compactMetadata"]["trigger"]) == "auto" and peak:
                     yield from ["automatic compactions", *["after a warning"] * warned]
                 send("PreCompact", trigger=trigger)
                 send("SessionStart", source="compact")

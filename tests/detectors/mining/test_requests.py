@@ -112,3 +112,9 @@ def test_only_the_quoted_words_are_kept_and_they_outlive_the_logs(mine, repo):
 def test_a_file_that_was_mentioned_is_not_imported(mine):
     type_in(mine, ["update @docs/api.md"] * 3, host=ClaudeLog)
     assert "update docs/api.md before" in mine.apply(mine.card("REPEATED_REQUEST"))["CLAUDE.md"]
+
+
+def test_a_burst_of_scripted_prompts_is_no_habit(mine):
+    for _ in range(6):
+        ClaudeLog(mine.folder, "/clone", start=1_780_000_000).prompt("Do not add any explanation")
+    assert mine.cards() == []

@@ -104,7 +104,7 @@ class Evidence:
         self._index = seen.load(log_index)
         settings = seen.project.settings
         self.min_sessions = max(settings.get(MIN_SESSIONS), 1)
-        self._min_days = settings.get(MIN_DAYS)
+        self.min_days = settings.get(MIN_DAYS)
         self.most_cards = settings.get(MAX_CARDS)
         self._newest = {True: 0, False: 0}  # of shell history, and of agents' logs
         self.is_empty = True
@@ -146,7 +146,7 @@ class Evidence:
 
     def is_habit(self, tally: Tally) -> bool:
         """Each day that is lacking takes one more session. History has no true sessions."""
-        sessions, days = self.min_sessions, self._min_days
+        sessions, days = self.min_sessions, self.min_days
         if tally.typed >= max(_TYPED_REPEATS, sessions):
             return True
         if tally.count < sessions:

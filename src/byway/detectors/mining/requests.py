@@ -105,7 +105,10 @@ def _topics(seen: Observations) -> Iterator[tuple[Topic, Repeats]]:
         is_common = len(tally.sessions) >= _COMMON * len(evidence.session_ends)
         fewest = max(evidence.min_sessions, _WORTH_A_LINE * len(evidence.session_ends))
         if len(tally.sessions) >= fewest and len(plain) >= evidence.min_sessions - is_common:
-            found[topic] = Repeats(tally, wordings, sum(after_edits[it] for it in wordings))
+            repeats = Repeats(tally, wordings, sum(after_edits[it] for it in wordings))
+            # A script's prompts come in a burst, and never in answer to the agent's work.
+            if repeats.after_edits or len(tally.days) >= evidence.min_days:
+                found[topic] = repeats
     taken: set[Request] = set()
     for topic in sorted(found, key=lambda it: (-len(found[it].tally.sessions), -len(it[1]))):
         if taken.isdisjoint(found[topic].wordings):
