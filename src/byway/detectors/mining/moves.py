@@ -14,9 +14,9 @@ from byway.documents.context_files import ContextFile
 from byway.transcripts.requests import orders_in
 
 _RULE = re.compile(
-    r"(?i)\b(?:never|always|must|shall|should|do not|don['’]t|avoid|important|critical|mandatory"
-    r"|required?|forbidden|prohibited|not allowed|warning|caution|danger\w*|careful|safety|security"
-    r"|secrets?|rules?|polic(?:y|ies)|conventions?|guidelines?|ask|ensure)\b"
+    r"(?i)\b(?:never|(?<!is )always|must|shall|should|do not|don['’]t|avoid|important|critical"
+    r"|mandatory|required?|forbidden|prohibited|not allowed|warning|caution|danger\w*|careful"
+    r"|safety|security|secrets?|rules?|polic(?:y|ies)|conventions?|guidelines?|ask|ensure)\b"
     r"|⚠|❌|🚫|^\W*(?:no|only) "
 )
 _ENGLISH = re.compile(r"(?i)\b(?:the|and|is|of|to|for|with)\b")
