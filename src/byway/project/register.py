@@ -19,7 +19,8 @@ from byway.project.user_folders import state_folder
 
 #: A project whose own folder holds a file of this name is never registered.
 UNLISTED = "unlisted"
-_PASSWORD = r"(?<=://)([^:/@]*):.*(?=@)|(?<=[?&])(?:ssl)?password=[^&]*&?"
+_PASSWORD_PARAMETER = r"(?<=[?&])(?:ssl)?password=[^&]*&?"
+_PASSWORD = r"(?<=://)([^:/@]*):.*(?=@)"
 
 
 class Known(NamedTuple):
@@ -181,4 +182,6 @@ def _id(project: Project) -> str:
 def _without_password(store: str) -> str:
     """Whoever keeps a password in the environment does not want it in a file."""
     store = store.strip()
-    return re.sub(_PASSWORD, r"\1", store).rstrip("?&") if locate.is_url(store) else store
+    if not locate.is_url(store):
+        return store
+    return re.sub(_PASSWORD, r"\1", re.sub(_PASSWORD_PARAMETER, "", store)).rstrip("?&")

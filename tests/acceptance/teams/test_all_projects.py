@@ -1,6 +1,7 @@
 """Projects on a team store, in the list of all projects."""
 
 import contextlib
+from urllib.parse import urlsplit
 
 import pytest
 
@@ -35,11 +36,11 @@ def test_clones_show_shared_items_once_and_each_its_private_ones(
 
 def test_a_password_in_the_environment_is_not_written_down(postgres, database, tmp_path, home):
     url = postgres.url(database)
-    url += f"{'&' if '?' in url else '?'}password=hunter2"
+    assert urlsplit(url).password
     team = project(tmp_path / "team")
     team("add", "--title", "Shared", "--description", "The reasons", env={"BYWAY_STORE": url})
     (entry,) = (home / ".local/state/byway/projects").iterdir()
-    assert "hunter2" not in entry.read_text()
+    assert f":{urlsplit(url).password}@" not in entry.read_text()
     assert listed(Cli(home), env={"BYWAY_STORE": url}) == [("team", "Shared")]
 
 
