@@ -34,6 +34,7 @@ def test_a_commit_holds_the_change_alone_and_undo_takes_it_back(cli, repo, edit,
     assert state() == before
 
 
+@slow
 def test_a_branch_starts_from_the_default_one_with_a_commit_each(cli, repo, edit, dirty, state):
     repo.git("switch", "-qc", "feature")
     repo.git("commit", "-qm", "Other work")
@@ -50,6 +51,7 @@ def test_a_branch_starts_from_the_default_one_with_a_commit_each(cli, repo, edit
     assert state() == before
 
 
+@slow
 @BOTH
 def test_a_hook_that_refuses_leaves_nothing_behind(cli, repo, edit, dirty, state, hook, flags):
     hook("pre-commit", "echo junk >> README.md; echo 'lint says no'; exit 1")
@@ -198,6 +200,7 @@ def test_a_bad_branch_name_changes_nothing(cli, edit, state, name):
     assert state() == before and cli.show(item)["status"] == "pending"
 
 
+@slow
 def test_python_binds_several_commits_to_their_preview(repo, edit):
     items = [edit(10), edit(11)]
     with byway.Inbox(repo.root, actor="qa") as agent, pytest.raises(NotPermitted):
@@ -212,6 +215,7 @@ def test_python_binds_several_commits_to_their_preview(repo, edit):
     assert repo.git("log", "-2", "--format=%s").splitlines() == ["Fix it otherwise", "Fix line 10"]
 
 
+@slow
 def test_review_commits_and_takes_it_back(cli, repo, edit, state):
     edit(10), edit(11)
     before = state()
