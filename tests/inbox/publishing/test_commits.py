@@ -193,7 +193,7 @@ def test_item_text_stays_text(cli, repo, edit):
     assert message.startswith(f"{title}\n\n# Kept\n") and message.count("Byway-Item:") == 1
 
 
-@pytest.mark.parametrize("name", ["", "-f", "a b", "@{-1}", "HEAD", "main", "main/sub"])
+@pytest.mark.parametrize("name", ["", "-f", "a b", "a\0b", "@{-1}", "HEAD", "main", "main/sub"])
 def test_a_bad_branch_name_changes_nothing(cli, edit, state, name):
     item, before = edit(), state()
     assert cli("accept", item, f"--branch={name}", expect=None).exit_code in (1, 2)

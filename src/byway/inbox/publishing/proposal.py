@@ -202,7 +202,8 @@ def unconfirmed_pushes(records: Sequence[Suggestion]) -> list[Published]:
 
 def _require_new(root: Path, branch: str) -> None:
     # Git expands such names as @{-1}, and prints the result.
-    if (try_git(root, "check-ref-format", "--branch", branch) or "").strip() != branch:
+    checked = branch.isprintable() and try_git(root, "check-ref-format", "--branch", branch)
+    if (checked or "").strip() != branch:
         raise InvalidInput(f"Git does not allow {branch!r} as a branch's name.", "Choose another.")
     for other in git(root, "for-each-ref", "--format=%(refname:strip=2)", refs.HEADS).split():
         # Git keeps branches as files, so `a` and `a/b` cannot both exist.
