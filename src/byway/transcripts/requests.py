@@ -34,7 +34,10 @@ _DETAIL = re.compile(
     r"(?i) (?:that|which|for|to|with|so|because|if|when|before|after|about|as|in|on|from|once"
     r"|not|instead|rather|without)\b"
 )
-_BAN = re.compile(r"(?i)(?:never|do not|don'?t|stop(?= \w+ing)|avoid|no more) (?!forget)")
+_BAN = re.compile(
+    r"(?i)(?:never|do not|don'?t|stop(?= \w+ing)|avoid|no more) "
+    r"(?!(?:forget|need|think|know|mind|worry|have|want|we|you|they)\b)"
+)
 _FORGOTTEN = re.compile(r"(?i)(?:(?:do not|don'?t) forget|you forgot|remember) (?=the |an? )")
 _FOR_NOW = re.compile(
     r"(?i)\b(?:yet|for now|this time|here|there|above|below|anymore|instead$|that$|one$)"
@@ -74,7 +77,7 @@ _LIGHT = frozenset(
     map(
         stem,
         """add write update bump note record mention include put make create open raise mark run
-        rerun re perform ensure fix always use prefer keep follow never don stop avoid forget forgot
+        rerun re perform ensure fix always use prefer keep follow never don dont stop avoid forget forgot
         remember refresh regenerate please pls me my ok okay sure entry line section file change
         recent latest accordingly rather necessary properly directly error issue warning failing
         failure any everything thing work repo project way good right number""".split(),

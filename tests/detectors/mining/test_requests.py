@@ -35,6 +35,7 @@ def type_in(mine, prompts, **options):
         ),
         (["use pnpm, not npm", "No, use pnpm instead of npm", "we use pnpm"], "- Use pnpm"),
         (["never push to main", "Don't push to main!", "do not push to main"], "push to main."),
+        (["create a feature branch"] * 3, "Before you start on a change, create a feature branch."),
         (["fix lint", "run the linter", "fix the lint errors"], "run the linter and fix"),
     ],
 )
@@ -69,6 +70,8 @@ def test_what_is_no_standing_request(mine, prompts):
         "fix the merge conflicts",
         "don't commit yet",
         "do we have tests?",
+        "dont need the migration",
+        "dont use it",
         "If it fails, update the changelog",
         "Implement the following plan:\n\nUpdate the changelog",
         "It printed:\n```\nupdate the changelog\n```",
@@ -118,3 +121,11 @@ def test_a_burst_of_scripted_prompts_is_no_habit(mine):
     for _ in range(6):
         ClaudeLog(mine.folder, "/clone", start=1_780_000_000).prompt("Do not add any explanation")
     assert mine.cards() == []
+
+
+def test_a_line_does_not_join_a_section_about_something_else(mine, repo):
+    repo.write("CLAUDE.md", "# Project\n\n## Components\n\n- Button\n")
+    type_in(mine, CHANGELOG)
+    assert (
+        "- Button\n\n## Notes\n\n- When" in mine.apply(mine.card("REPEATED_REQUEST"))["CLAUDE.md"]
+    )

@@ -181,8 +181,9 @@ def _chain(
     message = f"{code(subject)} was run {tally.counted()}."
     saving: Saving | None = None
     if documented:
-        may_bundle = all(commands) and "/" not in documented.path
-        if not (task := may_bundle and runners.new_task(seen, chain, commands)):
+        is_procedure = chain[2:] or chain[-1] in documented.text  # any list of commands has pairs
+        may_bundle = is_procedure and all(commands) and "/" not in documented.path
+        if not (task := runners.new_task(seen, chain, commands) if may_bundle else None):
             return None
         title, action = f"Add the task {code(task[0])} for {code(subject)}", task[1]
         message += f" {documented.path}:{documented.line} prescribes it, but no task bundles it."

@@ -153,30 +153,24 @@ def _debug_pattern(
     phrase = _phrase(problem.key) or failing
     if tally.typed:  # among a person's commands, any two come next to each other now and then
         remedies = [it for it in remedies if tally.count >= _MOSTLY * _successes(seen, it)]
-    examples = [it.edited[0] for it in group if it.edited and not is_test_file(it.edited[0])]
-    if remedies or files or len(examples) < len(group) or _ANY_BUG.match(problem.key):
-        examples = []
     name = fixes.slug("fix " + " ".join(phrase.split()[:6]))
     # With no error to add, a list that has both commands says as much as the skill would.
     listed = known.line_with(phrase) if problem.key else known.procedure([failing, *remedies])
     told = listed or (
         remedies and (known.procedure([*remedies, failing]) or known.line_with(*remedies, failing))
     )
-    if not (remedies or files or examples) or told:
-        return None
+    if told or not (remedies or files):
+        return None if told else _warning(seen, subject, group, tally)
     error = f" with {code(problem.sample)}" if problem.sample else ""
     cure = [f"Run:\n\n{script([spelled(steps[it]) for it in remedies])}"] if remedies else []
     cure += [f"The fix was in {', '.join(map(code, files))}."] if files else []
-    if examples:
-        latest = ", ".join(map(code, list(dict.fromkeys(examples))[-3:]))
-        cure += [f"Correct the file that you changed. Earlier fixes were in {latest}."]
     body = [f"# {name}", "## Context", f"{code(command)} fails{error}."]
     body += ["## Steps", *cure, *["## Verify", script([command])] * is_runnable(failed)]
     use = f"Use when {'a command' if error else code(failing)} fails{error}."
     if not (action := guidance.add_skill(seen, tally, name, use, "\n\n".join(body))):
         return None
     helped = " and ".join([*map(code, remedies), *(f"editing {code(file)}" for file in files)])
-    happened = f"failed{error} {tally.counted()}, and passed after {helped or 'an edit'}."
+    happened = f"failed{error} {tally.counted()}, and passed after {helped}."
     if tally.typed:
         happened = f"was run again right after {helped} {tally.counted()}, so it may have failed."
     return Finding(
@@ -189,6 +183,33 @@ def _debug_pattern(
         action=action,
         saving=None if tally.typed else evidence.saving(tally, "repair", use),
         cost=evidence.cost_of(use),
+        category="optimization",
+        confidence=by_cost(tally.count),
+        private=True,
+    )
+
+
+def _warning(
+    seen: Observations, subject: str, group: list[Recovery], tally: Tally
+) -> Finding | None:
+    """One error, put right in another file each time. A skill would load only after it was made."""
+    evidence, problem = seen.load(Evidence), group[-1].problem
+    in_source = all(it.edited and not is_test_file(it.edited[0]) for it in group)
+    is_often = evidence.is_worth_a_line(len(tally.sessions))
+    if not (in_source and is_often) or _ANY_BUG.match(problem.key):
+        return None
+    error = code(re.sub(r"^\d+:\d+ +(?:error +)?", "", problem.sample))
+    line = f"- Before you finish an edit, check that it will not give this error: {error}"
+    return Finding(
+        kind="REPEATED_ERROR",
+        subject=subject,
+        title=f"Warn agents about {error}",
+        message=f"Commands failed with this error {tally.counted()}, and passed after an edit.",
+        evidence=tally.evidence(),
+        related_files=[guidance.path(seen, tally)],
+        action=guidance.add_line(seen, tally, line, guidance.STYLE),
+        saving=evidence.saving(tally, "repair", line),
+        cost=evidence.cost_of(line),
         category="optimization",
         confidence=by_cost(tally.count),
         private=True,

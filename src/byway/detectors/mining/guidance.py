@@ -69,11 +69,14 @@ def add_skill(seen: Observations, tally: Tally, name: str, use: str, body: str) 
 
 
 def add_line(seen: Observations, tally: Tally, line: str, headings: tuple[str, ...]) -> Action:
-    """After the first text under such a heading; else at the file's end."""
+    """After the first text under such a heading; else at the file's end, under one of its own."""
     if (file := file_for(seen, tally)) is None:
         return {"type": "create-file", "file_path": path(seen, tally), "content": f"{line}\n"}
     lines = file.text.split("\n")
-    before = "\n".join(lines[: _end_of_section(file, headings) or len(lines)]).rstrip("\n")
+    end = _end_of_section(file, headings)
+    if end is None and file.document.headings[1:]:
+        line = f"## Notes\n\n{line}"  # or it would read as part of the last section
+    before = "\n".join(lines[: end or len(lines)]).rstrip("\n")
     after = file.text[len(before) :]
     addition = fixes.appended(before, line)[len(before) :].rstrip("\n")
     # Quoting little, and the next heading if there is one, keeps it valid after other cards' edits.

@@ -23,16 +23,14 @@ from byway.transcripts.requests import Said, checksums, requests_in
 _MOST_QUOTES, _MOST_LOGS_OPENED = 4, 8
 _SAME_ROUTINE = 0.6  # of the words in either
 _COMMON = 0.05  # of sessions; among many, three prompts are loosely alike by chance
-_WORTH_A_LINE = 0.015  # of sessions, all of which will load it
 _PROMPT_CALLS = 5  # a person's turn ranks as this many of an agent's
 _QUOTE = re.compile(r"You typed: “(.+)”")
 _HEADINGS = ("workflow|guideline|convention|rules", "notes")
 _OCCASIONS = {
-    r"(?i)\b(?:prs?|requests?|review) (?:comment|feedback)": "deal with a review",
+    r"(?i)\b(?:prs?|requests?|review) (?:comment|feedback)|^(?:reply|respond)": "deal with a review",
     r"(?i)\b(?:prs?|(?:pull|merge) requests?)\b": "open a pull request",
     r"(?i)\b(?:issues?|tickets?|todos?)\b": "file an issue or a task",
     r"(?i)\b(?:releases?|tags?)\b(?! ?notes)": "make a release",
-    r"(?i)\b(?:branch|worktree)": "start a branch",
     r"(?i)\b(?:commit|push)": "commit",
 }
 _CHECKERS = {
@@ -103,8 +101,9 @@ def _topics(seen: Observations) -> Iterator[tuple[Topic, Repeats]]:
         tally = Tally.sum_of(asked[it] for it in wordings)
         plain = Tally.sum_of(asked[it] for it in wordings if _is_plain(it, topic)).sessions
         is_common = len(tally.sessions) >= _COMMON * len(evidence.session_ends)
-        fewest = max(evidence.min_sessions, _WORTH_A_LINE * len(evidence.session_ends))
-        if len(tally.sessions) >= fewest and len(plain) >= evidence.min_sessions - is_common:
+        sessions = len(tally.sessions)
+        is_often = sessions >= evidence.min_sessions and evidence.is_worth_a_line(sessions)
+        if is_often and len(plain) >= evidence.min_sessions - is_common:
             repeats = Repeats(tally, wordings, sum(after_edits[it] for it in wordings))
             # A script's prompts come in a burst, and never in answer to the agent's work.
             if repeats.after_edits or len(tally.days) >= evidence.min_days:
@@ -274,11 +273,13 @@ def _line(said: Said, is_afterthought: bool) -> str:
     """
     (text,), sort = said.steps, said.request.sort
     text = re.sub(r"(?i) (?:for|to|about|with|regarding) (?:it|this|that)(?: \w+)?$", "", text)
-    if _POINTS.search(text) and sort != "ban":
+    if _POINTS.search(text):
         return ""
     if sort in ("rule", "ban"):
         return _sentence(text)
     text = text[0].lower() + text[1:]
+    if re.match(r"(?:create|make|open) .*\b(?:branch|worktree)\b", text):
+        return _sentence(f"Before you start on a change, {text}")
     occasion = next((it for words, it in _OCCASIONS.items() if re.search(words, text)), "")
     if occasion and not _KEPT_UP.search(text):
         return _sentence(f"When you are asked to {occasion}, {text}")

@@ -133,7 +133,9 @@ def _paired_edits(seen: Observations) -> Iterator[Finding]:
             and second in files
             and files[first].setbacks != files[second].setbacks
         )
-        if len(tally.days) < _LEAST_PAIRED_DAYS or not seen.load(Evidence).is_habit(tally):
+        evidence = seen.load(Evidence)
+        is_often = evidence.is_habit(tally) and evidence.is_worth_a_line(tally.count)
+        if len(tally.days) < _LEAST_PAIRED_DAYS or not is_often:
             continue
         taken.update((first, second))
         names = posixpath.basename(first), posixpath.basename(second)

@@ -26,6 +26,7 @@ _CODE = re.compile(r"[A-Z]+\d+: ")
 class Loops:
     tally: Tally = field(default_factory=Tally)
     complaints: Counter[str] = field(default_factory=Counter)
+    samples: Counter[str] = field(default_factory=Counter)
     checkers: Counter[str] = field(default_factory=Counter)
 
 
@@ -46,7 +47,8 @@ def _find_loops(trail: Trail, found: dict[str, Loops]) -> None:
             if loop := _loop(events[position : position + _LONGEST_LOOP], rule):
                 open_until[rule] = position + len(loop)
                 found[rule].tally.add(trail, event, sum(map(tokens_of, loop)))
-                samples = (problem.sample for problem in event.problems if problem.key == rule)
+                samples = {problem.sample for problem in event.problems if problem.key == rule}
+                found[rule].samples.update(samples)
                 found[rule].complaints.update(set(map(_in_general, samples)))
                 found[rule].checkers.update({name_of(step) for step in event.steps})
 
@@ -79,6 +81,7 @@ def sightings(seen: Observations, subject: str) -> Tally:
 def detect(seen: Observations) -> Iterator[Finding]:
     evidence, found = seen.load(Evidence), seen.load(loops)
     habits = evidence.habits({rule: it.tally for rule, it in found.items()})
+    habits = [it for it in habits if evidence.is_worth_a_line(len(it[1].sessions))]
     known = seen.load(Known)
     unwritten = (it for it, _ in habits if not (_COMPILER.fullmatch(it) or _is_covered(known, it)))
     return evidence.best(_finding(seen, rule, found[rule]) for rule in unwritten)
@@ -106,6 +109,8 @@ def _finding(seen: Observations, rule: str, found: Loops) -> Finding:
     evidence, tally = seen.load(Evidence), found.tally
     checker = max(found.checkers, key=lambda name: (found.checkers[name], "lint" in name))
     usual = [text for text, count in found.complaints.most_common(2) if count * 4 >= tally.count]
+    if found.samples[sample := commonest(found.samples)] * 2 > tally.count:
+        usual = [sample[:120]]  # its particulars are the same each time, so they are the lesson
     examples = " or ".join(map(code, filter(None, usual or [commonest(found.complaints)])))
     line = f"- Avoid {code(rule)} failures{examples and ': '}{examples}."
     return Finding(
