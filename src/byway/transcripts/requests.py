@@ -77,7 +77,8 @@ _LIGHT = frozenset(
     map(
         stem,
         """add write update bump note record mention include put make create open raise mark run
-        rerun re perform ensure fix always use prefer keep follow never don dont stop avoid forget forgot
+        rerun re perform ensure fix always use prefer keep follow never don dont stop avoid
+        forget forgot
         remember refresh regenerate please pls me my ok okay sure entry line section file change
         recent latest accordingly rather necessary properly directly error issue warning failing
         failure any everything thing work repo project way good right number""".split(),

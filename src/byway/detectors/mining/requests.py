@@ -27,7 +27,7 @@ _PROMPT_CALLS = 5  # a person's turn ranks as this many of an agent's
 _QUOTE = re.compile(r"You typed: “(.+)”")
 _HEADINGS = ("workflow|guideline|convention|rules", "notes")
 _OCCASIONS = {
-    r"(?i)\b(?:prs?|requests?|review) (?:comment|feedback)|^(?:reply|respond)": "deal with a review",
+    r"(?i)\b(?:prs?|requests?|review) (?:comment|feedback)|^reply|^respond": "deal with a review",
     r"(?i)\b(?:prs?|(?:pull|merge) requests?)\b": "open a pull request",
     r"(?i)\b(?:issues?|tickets?|todos?)\b": "file an issue or a task",
     r"(?i)\b(?:releases?|tags?)\b(?! ?notes)": "make a release",
