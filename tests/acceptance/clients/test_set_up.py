@@ -67,3 +67,8 @@ def test_without_a_server_no_message_is_lost_and_no_claim_gets_through(bench):
         assert len(bench.result["permission_denials"]) == 2
     else:
         assert requests[-1].text.count("did not check this command") == 2
+
+
+def test_a_codex_session_that_keeps_no_log_hears_back_too(codex):
+    script = [ASK, codex.answer_then(codex.work()), codex.work()]
+    assert counts(codex.run(script, "--ephemeral")) == [0, 0, 1, 1]
