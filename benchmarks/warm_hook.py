@@ -31,13 +31,13 @@ class Turns:
     """Lets one session at a time make a call."""
 
     def __init__(self, count: int) -> None:
-        self._all_started = threading.Barrier(count, timeout=300)
+        self._all_started = threading.Barrier(count, timeout=120)
         self._gates = [threading.Semaphore(int(n == 0)) for n in range(count)]
 
     def take(self, number: int, is_first: bool) -> None:
         if is_first:
             self._all_started.wait()
-        if not self._gates[number].acquire(timeout=300):
+        if not self._gates[number].acquire(timeout=120):
             raise TimeoutError("another session has stopped")
 
     def pass_on(self, number: int) -> None:
@@ -69,7 +69,7 @@ def session(bench: Bench, turns: Turns, number: int, calls: int, connected: bool
         if connected:
             yield bench.client.shell(f"byway ask 'Which cache suits {bench.client.name}?'")
             yield answer
-            for _ in range(60):
+            for _ in range(20):
                 if ANSWER in bench.model.requests[-1].text:
                     break
                 yield bench.client.shell("sleep 1")
@@ -79,7 +79,7 @@ def session(bench: Bench, turns: Turns, number: int, calls: int, connected: bool
 
     bench.run(script())
     if not times:
-        sys.exit(f"The hook did not run in {bench.client.name}.")
+        sys.exit(f"The hook did not run in {bench.client.name}. Is the machine overloaded?")
     return statistics.median(times[WARM_UP:])
 
 

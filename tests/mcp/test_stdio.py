@@ -1,6 +1,8 @@
 """`byway mcp` as a real process, in both eras of the protocol."""
 
 import json
+import subprocess
+import sys
 
 import pytest
 
@@ -89,3 +91,15 @@ def test_a_client_that_tired_of_waiting_for_discovery_can_still_initialize(repo)
         client._send(method="notifications/initialized")
         assert greeting["protocolVersion"] == "2025-06-18" and client.call("list")["total"] == 0
     assert not (repo.root / ".git/byway").exists()
+
+
+@pytest.mark.slow
+def test_a_client_that_left_before_the_answer_is_no_fault(repo):
+    request = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "ping"}).encode() + b"\n"
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with subprocess.Popen([sys.executable, "-m", "byway", "mcp"], cwd=repo.root, **pipes) as server:
+        server.stdout.close()
+        server.stdin.write(request.replace(b"ping", b"server/discover"))
+        server.stdin.close()
+        assert server.stderr.read() == b""
+    assert server.returncode == 0 and not (repo.root / ".git/byway").exists()

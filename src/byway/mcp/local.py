@@ -72,4 +72,7 @@ def _agent_name(given: str) -> str:
 
 def serve(project: Project, actor: Actor, hook: stdio.Hook) -> None:
     with contextlib.closing(DeskPool()) as desks:
-        anyio.run(stdio.run, build_server(LocalCallers(project, actor, desks)), hook)
+        try:
+            anyio.run(stdio.run, build_server(LocalCallers(project, actor, desks)), hook)
+        except* BrokenPipeError:
+            pass  # The client has gone, as Codex does when it tires of a slow start.
