@@ -104,7 +104,7 @@ def test_review_goes_on_while_it_builds_and_comes_back_to_it(cli, shop, inbox, g
     other = cli.add("Another note")["suggestion_id"]
     order = [record["suggestion_id"] for record in inbox.list()]
     said = cli("review", input="d\na\nl\nc\nq\n").stdout
-    assert "It is with nobody" in said and "1 being built" in said
+    assert "It is with the next agent" in said and "1 being built" in said
     assert set(order) == {note, other} and inbox.get(order[0])["status"] == "pending"
     gate.touch()
     ended(inbox, order[1])
