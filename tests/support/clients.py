@@ -167,6 +167,7 @@ class Gemini(Client):
 
     name = "gemini"
     tool_prefix = "mcp_byway_"
+    screen_flags = ("--approval-mode", "yolo", "--prompt-interactive")
 
     def __init__(self, model: ModelServer, home: Path) -> None:
         super().__init__(model, home)
@@ -205,6 +206,7 @@ class Copilot(Client):
 
     name = "copilot"
     tool_prefix = "byway-"
+    screen_flags = ("--allow-tool", "shell", "--interactive")
 
     def __init__(self, model: ModelServer, home: Path) -> None:
         super().__init__(model, home)
@@ -238,6 +240,7 @@ class OpenCode(Client):
 
     name = "opencode"
     tool_prefix = "byway_"
+    screen_flags = ("--prompt",)
 
     def __init__(self, model: ModelServer, home: Path) -> None:
         super().__init__(model, home)

@@ -37,12 +37,12 @@ def run_hook(data, *arguments, cwd=None, env=None):
     )
 
 
-def hook_output(payload, env=None):
+def hook_output(payload, env=None, meant_for=""):
     """What the hook prints, worked out in this process."""
     from byway.hooks.respond import respond
     from byway.hosts.table import read_event
 
-    event = read_event(payload, {**os.environ, **(env or {})})
+    event = read_event(payload, {**os.environ, **(env or {})}, meant_for)
     return event.render(respond(event))
 
 

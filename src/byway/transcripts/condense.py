@@ -24,7 +24,7 @@ _NEVER_RAN = re.compile(
     r"doesn't want to|Sibling tool call|Request interrupted|rejected by user|aborted by user"
     r"|requested permissions|Permission to use|requires approval|hook error|blocked by"
 )
-_MISSING = re.compile(r"(?i)does not exist|no such file|cannot find path")
+_MISSING = re.compile(r"(?i)does not exist|no such file|cannot find path|file not found")
 _NOTHING_FOUND = ("No matches found", "No files found", "Found 0 ")
 _encode = msgpack.Encoder().encode
 

@@ -91,13 +91,13 @@ def test_a_failed_tool_loses_no_answer_and_the_log_is_read(kind, model, home, re
     failing = Reply(calls=[client.shell("make test")], input_tokens=1234, cached_tokens=567)
     full = Reply(calls=[bench.work()], input_tokens=45_000, output_tokens=89)
     repo.write("byway.toml", "[watchdog]\ntokens = 40000\n")
-    claim = client.shell("byway --as user mute --help > claimed")
+    claim = client.shell("byway --as user add --title Claimed --description 'As the person.'")
 
     requests = bench.run([client.tool(ASK), bench.answer_then(read), failing, full, full, claim])
 
     assert counts(requests)[3:5] == [1, 1]
-    assert not (repo.root / "claimed").exists()
-    [session] = bench.person("sessions")["sessions"]
+    assert "Claimed" not in bench.items()
+    [session] = bench.person("sessions")
     totals = (session[f"{name}_tokens"] for name in ("input", "output", "cache_read"))
     assert (session["host"], *totals) == (kind.name, *client.own_totals(bench.result))
     assert session["session_id"] == bench.question()["metadata"]["session_id"]
@@ -110,6 +110,24 @@ def test_a_failed_tool_loses_no_answer_and_the_log_is_read(kind, model, home, re
 def test_an_answer_given_as_the_agent_finishes_keeps_it_going(kind, model, home, repo):
     bench = set_up(kind, model, home, repo.root)
     assert counts(bench.run([bench.client.tool(ASK), bench.answer_then("All done.")])) == [0, 0, 1]
+
+
+@each(Copilot, OpenCode)
+def test_a_subagent_hears_its_own_answer(kind, model, home, repo):
+    bench = set_up(kind, model, home, repo.root)
+    role = {"agent_type": "task", "name": "helper", "mode": "sync"}
+    task = {"description": "Help", "prompt": "Help"}
+    start = Call("task", task | (role if kind is Copilot else {"subagent_type": "general"}))
+    ask = bench.client.shell(f"byway ask '{ASK.input['question']}' --assume Redis")
+
+    requests = bench.run([start, ask, bench.answer_then(bench.work()), "Helped.", bench.work()])
+
+    assert ["MAIN-TASK" in one.text for one in requests] == [True, False, False, False, True, True]
+    assert counts(requests) == [0, 0, 0, 1, 0, 0]
+    [session] = bench.person("sessions")
+    known = bench.question()["metadata"]
+    assert known["subagent_id"] and known["session_id"] == session["session_id"]
+    assert session["total_tokens"] == 110 * len(requests)
 
 
 def test_copilot_and_claude_code_share_a_project(model, home, repo):

@@ -9,8 +9,8 @@ import pexpect
 import pyte
 import pytest
 
-from tests.support.bench import ADD, ANSWER, ASK, IDEA, counts
-from tests.support.clients import MADE_UP_KEY
+from tests.support.bench import ADD, ANSWER, ASK, IDEA, counts, set_up
+from tests.support.clients import MADE_UP_KEY, Copilot, Gemini, OpenCode
 from tests.support.model_server import Call
 
 pytestmark = pytest.mark.slow
@@ -61,6 +61,8 @@ def session(bench, script, **variables):
         state["projects"][str(bench.root)]["hasTrustDialogAccepted"] = True
         path.write_text(json.dumps(state), "utf-8")
         flags = ["--allowedTools", "Bash", "--permission-mode", "manual"]
+    elif client.name != "codex":
+        flags = client.screen_flags
     else:
         with (client.config / "config.toml").open("a", encoding="utf-8") as config:
             config.write(f'\n[projects."{bench.root}"]\ntrust_level = "trusted"\n')
@@ -143,3 +145,38 @@ def test_an_answer_wakes_an_idle_claude_code_session(claude):
         claude.person("answer", claude.question()["suggestion_id"], ANSWER)
         screen.wait_for("Awake again.")
     assert counts(claude.model.requests)[-1] == 1
+
+
+@pytest.mark.parametrize("kind", [Gemini, Copilot, OpenCode], ids=lambda kind: kind.name)
+def test_a_notice_a_prompt_for_as_user_and_an_answer_after_the_turn(kind, model, home, repo):
+    bench = set_up(kind, model, home, repo.root)
+    client, item = bench.client, filed(bench)
+    urgent = Call(
+        ADD.name, IDEA | {"title": "A leak", "type": "security", "impact": {"confidence": 1}}
+    )
+    accept = client.shell(f"byway --as user accept {item}")
+    steps = [
+        client.tool(ASK),
+        client.tool(urgent),
+        bench.work(),
+        accept,
+        "Resting now.",
+        "Awake again.",
+    ]
+
+    with session(bench, steps, BYWAY_HOOKS_WAKE="1") as screen:
+        screen.wait_for("Byway: 1 new item")
+        screen.wait_for("1. Yes" if kind is Copilot else "Allow once")
+        assert bench.person("show", item)["status"] == "pending"
+        screen.press(ENTER)
+        screen.wait_for("Resting now.")
+        screen.watch(3)
+        bench.person("answer", bench.question()["suggestion_id"], ANSWER)
+        if kind is not OpenCode:  # which is woken
+            screen.press("Go on", ENTER)
+        screen.wait_for("Awake again.")
+
+    assert counts(model.requests)[-1] == 1 and not any(counts(model.requests, "1 new item"))
+    last = bench.person("show", item)["audit_trail"][-1]
+    assert (last["actor"], last["details"]["host"]) == ("user", kind.name)
+    assert last["details"]["verified"] == (kind is Copilot)

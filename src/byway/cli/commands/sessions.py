@@ -58,7 +58,7 @@ def _as_json(session: Session) -> dict[str, Any]:
 
 
 def _print(shown: list[Session], sessions: list[Session]) -> None:
-    row = "{:<14}{:<7}{:<17}{:>10}{:>7}{:>8}{:>7}  {}"
+    row = "{:<14}{:<9}{:<17}{:>10}{:>7}{:>8}{:>7}  {}"
     heading = row.format(
         "Session", "Host", "Last active", "Responses", "Tokens", "Output", "Peak", "Branch"
     )

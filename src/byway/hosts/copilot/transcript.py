@@ -18,6 +18,10 @@ class _Usage(Struct, gc=False, rename="camel"):
     cache_write_tokens: Count = 0
 
 
+class _Metrics(Struct, gc=False):
+    usage: _Usage | None = None
+
+
 class _Context(Struct, gc=False):
     cwd: str = ""
     branch: str | None = None
@@ -35,6 +39,7 @@ class _Data(_Context, rename="camel"):
     content: str = ""
     source: str | None = None
     usage: _Usage | None = None
+    model_metrics: dict[str, _Metrics] = {}
     tool_call_id: str = ""
     parent_tool_call_id: str | None = None
     tool_name: str = ""
@@ -102,9 +107,13 @@ class CopilotReader(Reader):
                 place.session = place.session or data.session_id
                 place.cwd, place.branch = context.cwd or place.cwd, context.branch or place.branch
             case "session.usage_record" if used := data.usage:
-                written, read = used.cache_write_tokens, used.cache_read_tokens
-                fresh = max(used.input_tokens - written - read, 0)
-                self._listener.usage(row.id, (fresh, used.output_tokens, written, read))
+                place.response = row.id
+                self._count(row.id, used)
+            case "session.shutdown" if not place.response:
+                # Older versions log only totals, which are not the size of any one context.
+                place.agent = "totals"
+                for model, metrics in data.model_metrics.items():
+                    self._count(f"{row.id}/{model}", metrics.usage or _Usage())
             case "session.compaction_complete" if data.success and not place.agent:
                 self._listener.compacted()
             case "user.message" if not (place.agent or data.content.startswith(_FROM_THE_HOST)):
@@ -113,6 +122,11 @@ class CopilotReader(Reader):
                 self._use(data)
             case "tool.execution_complete":
                 self._finish(data)
+
+    def _count(self, response_id: str, used: _Usage) -> None:
+        written, read = used.cache_write_tokens, used.cache_read_tokens
+        fresh = max(used.input_tokens - written - read, 0)
+        self._listener.usage(response_id, (fresh, used.output_tokens, written, read))
 
     def _use(self, data: _Data) -> None:
         given = data.arguments if isinstance(data.arguments, dict) else {"input": data.arguments}

@@ -6,7 +6,7 @@ from pathlib import Path
 from byway.hosts.install import entries, user_files
 from byway.hosts.install.installer import Installer
 from byway.hosts.install.target import Target
-from byway.hosts.vscode import VSCode
+from byway.hosts.vscode import VSCode, servers
 
 _EVENTS = ("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop")
 
@@ -16,7 +16,7 @@ class VSCodeInstaller(Installer):
         server = {"type": "stdio", **entries.mcp_server(), "cwd": "${workspaceFolder}"}
         hooks = dict.fromkeys(_EVENTS, user_files.hook_for_each_shell(self.name))
         return [
-            user_files.server(self.folder / "mcp.json", "servers", server),
+            servers.target(self.folder / "mcp.json", server),
             user_files.hooks(self._hooks_path(), hooks),
         ]
 
