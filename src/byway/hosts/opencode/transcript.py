@@ -21,6 +21,7 @@ class _Cache(Struct, gc=False):
 
 
 class _Tokens(Struct, gc=False):
+    total: Count = 0
     input: Count = 0
     output: Count = 0
     reasoning: Count = 0
@@ -135,7 +136,10 @@ class OpenCodeReader(Reader):
         # A fork copies messages under new ids, but keeps their times.
         identity = f"{self._place.cwd}/{self._place.agent}/{row.message.time.created}"
         if used := row.message.tokens:
-            usage = (used.input, used.output + used.reasoning, used.cache.write, used.cache.read)
+            # Older versions count reasoning in `output` too, which only the total shows.
+            prompt = used.input + used.cache.write + used.cache.read
+            output = used.output + (0 if used.total == prompt + used.output else used.reasoning)
+            usage = (used.input, output, used.cache.write, used.cache.read)
             if any(usage):
                 self._listener.usage(f"{identity}/{usage}", usage)
         said = [part.text for part in row.parts if part.type == "text" and not part.synthetic]
