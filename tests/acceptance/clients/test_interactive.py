@@ -18,10 +18,21 @@ ROWS, COLUMNS = 60, 160
 DOWN, ENTER = "\x1b[B", "\r"
 
 
+class Terminal(pyte.Screen):
+    """pyte fails on the private forms of these two, which a real terminal may ignore."""
+
+    def select_graphic_rendition(self, *attributes, private=False):
+        """Colours do not matter here."""
+
+    def report_device_status(self, mode=0, private=False):
+        if not private:
+            super().report_device_status(mode)
+
+
 class Screen:
     def __init__(self, process):
         self._process = process
-        self._screen = pyte.Screen(COLUMNS, ROWS)
+        self._screen = Terminal(COLUMNS, ROWS)
         self._screen.write_process_input = process.send  # Clients ask where the cursor is.
         self._stream = pyte.ByteStream(self._screen)
 
