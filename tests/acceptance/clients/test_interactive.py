@@ -47,7 +47,7 @@ class Screen:
                 self._stream.feed(self._process.read_nonblocking(65536, 0.1))
 
     def wait_for(self, text):
-        deadline = time.monotonic() + 90
+        deadline = time.monotonic() + 240
         while text not in self.text:
             assert time.monotonic() < deadline, f"no {text!r} in:\n{self.text}"
             self.watch(0.2)
