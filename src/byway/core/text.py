@@ -68,6 +68,11 @@ def plural(count: int, word: str, many: str = "") -> str:
     return f"{count:,} {word if count == 1 else many or word + 's'}"
 
 
+def in_a_row(names: list[str], last_word: str = "and") -> str:
+    """As `a, b and c`."""
+    return f" {last_word} ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
 def first_few(names: list[str], limit: int = 5) -> str:
     more = f" and {len(names) - limit:,} more" if len(names) > limit else ""
     return ", ".join(names[:limit]) + more

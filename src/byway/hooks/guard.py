@@ -11,8 +11,11 @@ _SCRIPT_RUNNERS = ("sh", "bash", "zsh", "dash", "fish", "eval", "pwsh", "powersh
 def check(event: Event) -> Reply:
     if "byway" not in event.command.lower() and not event.tool_name.startswith(event.byway_tools):
         return Reply()
-    line = _as_posix(event.command) if event.tool_name == "PowerShell" else event.command
-    reply = event.guard(event.name == "PreToolUse" and claims_person(line))
+    is_powershell = event.tool_name == "PowerShell"
+    readings = [] if is_powershell else [event.command]
+    if is_powershell or os.name == "nt":  # There, most hosts do not say which shell it is.
+        readings.append(_as_posix(event.command))
+    reply = event.guard(event.name == "PreToolUse" and any(map(claims_person, readings)))
     if event.announces_calls and not reply.deny:
         _announce(event, prompted=bool(reply.ask) and event.question_reaches_person)
     return reply

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from byway.core.checks import Check
 from byway.core.errors import BywayError, InvalidInput
+from byway.core.text import in_a_row
 from byway.hosts import table
 from byway.hosts.events import ERROR_FILE
 from byway.hosts.install import plan
@@ -18,7 +19,7 @@ _RECENT_SECONDS = 3600
 def check(project: Project) -> list[Check]:
     hosts = table.installers(project)
     found = [one for host in hosts if host.is_found() for one in _host(host)]
-    titles = " nor ".join(host.title for host in hosts)
+    titles = in_a_row([host.title for host in hosts], "nor")
     nothing = Check("agents", True, f"neither {titles} was found")
     return [*(found or [nothing]), *_recent_fault(project)]
 
@@ -55,7 +56,9 @@ def _set_up(host: Installer, steps: list[plan.Step], everywhere: bool) -> Check:
         parts = ", ".join(dict.fromkeys(step.target.part for step in broken))
         hint = ", which prints what to add by hand" if any(one.by_hand for one in broken) else ""
         return Check(host.title, False, f"missing or out of date: {parts}", f"Run {init}{hint}.")
-    detail = f"MCP server, hooks and skills are in place{scope}"
+    has_skills = any(target.part == "skills" for target in host.global_targets())
+    parts = "MCP server, hooks and skills" if has_skills else "MCP server and hooks"
+    detail = f"{parts} are in place{scope}"
     if any(step.changes for step in steps):
         return Check(host.title, True, detail, f"{init} would make the hooks faster.")
     if host.plugin_is_on():

@@ -7,13 +7,14 @@ import stat
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
+from byway.core.text import in_a_row
 from byway.hosts.table import BY_NAME, WITH_LOGS
 
 if TYPE_CHECKING:
     from byway.hosts.transcript import Reader
 
 SHELL_HISTORY = "history"  # stands in for a host's name
-HOST_TITLES = f"{', '.join(host.title for host in WITH_LOGS[:-1])} or {WITH_LOGS[-1].title}"
+HOST_TITLES = in_a_row([host.title for host in WITH_LOGS], "or")
 DATABASES = {host.log_database: host.name for host in WITH_LOGS if host.log_database}
 
 

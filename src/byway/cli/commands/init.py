@@ -6,7 +6,7 @@ import click
 
 from byway.cli import setup
 from byway.cli.context import emit_json, invocation, json_option
-from byway.core.text import printable
+from byway.core.text import in_a_row, printable
 from byway.hosts import table
 from byway.hosts.install import plan
 from byway.hosts.install.entries import mcp_server
@@ -59,10 +59,9 @@ def _left_to_person(step: plan.Step) -> str:
 
 def _outcome(hosts: list[Installer], steps: list[plan.Step], everywhere: bool) -> str:
     if not hosts:
-        looked_for = " nor ".join(setup.TITLES.values())
+        looked_for = in_a_row(list(setup.TITLES.values()), "nor")
         return f"Found neither {looked_for}. Name one with --host to set it up anyway."
-    *first, last = (host.title for host in hosts)
-    names = f"{', '.join(first)} and {last}" if first else last
+    names = in_a_row([host.title for host in hosts])
     names += " for every project" if everywhere else ""
     if any(step.by_hand for step in steps):
         return f"\nSet up {names}, except what is read-only. Add that, then restart open sessions."

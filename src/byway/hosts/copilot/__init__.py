@@ -26,6 +26,7 @@ class Copilot(Host):
     instruction_file = "AGENTS.md"
     own_instructions = (".github/copilot-instructions.md",)
     other_instructions = ("AGENTS.md", "CLAUDE.md", "GEMINI.md")
+    skills_folder = ".agents/skills"
     shares_instructions = False
     rules_folder = ".github/instructions"
 

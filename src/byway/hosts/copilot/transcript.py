@@ -116,8 +116,9 @@ class CopilotReader(Reader):
                     self._count(f"{row.id}/{model}", metrics.usage or _Usage())
             case "session.compaction_complete" if data.success and not place.agent:
                 self._listener.compacted()
-            case "user.message" if not (place.agent or data.content.startswith(_FROM_THE_HOST)):
-                self._listener.prompt(row.id, data.content)
+            case "user.message" if not place.agent and data.source in (None, "user"):
+                if not data.content.startswith(_FROM_THE_HOST):
+                    self._listener.prompt(row.id, data.content)
             case "tool.execution_start":
                 self._use(data)
             case "tool.execution_complete":
