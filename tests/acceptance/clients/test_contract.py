@@ -107,9 +107,24 @@ def test_a_failed_tool_loses_no_answer_and_the_log_is_read(kind, model, home, re
 
 
 @each(Gemini, Copilot)
-def test_an_answer_given_as_the_agent_finishes_keeps_it_going(kind, model, home, repo):
+def test_asking_needs_no_permission_and_a_late_answer_keeps_the_agent_going(
+    kind, model, home, repo
+):
     bench = set_up(kind, model, home, repo.root)
-    assert counts(bench.run([bench.client.tool(ASK), bench.answer_then("All done.")])) == [0, 0, 1]
+    bench.client.env.pop("COPILOT_ALLOW_ALL", None)
+    script = [bench.client.tool(ASK), bench.answer_then("All done.")]
+    assert counts(bench.run(script, **({"mode": "default"} if kind is Gemini else {}))) == [0, 0, 1]
+
+
+def test_the_brief_steers_opencodes_compaction(model, home, repo):
+    bench = set_up(OpenCode, model, home, repo.root)
+    full = Reply(calls=[bench.client.shell("make test")], input_tokens=199_000)
+
+    requests = bench.run([bench.client.tool(ASK), full])
+
+    assert counts(requests, "In the summary, keep")[:3] == [0, 0, 1]
+    assert "Goal: Begin MAIN-TASK" in requests[2].text
+    assert bench.person("sessions")[0]["compactions"] == 1
 
 
 @each(Copilot, OpenCode)
