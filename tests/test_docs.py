@@ -90,7 +90,7 @@ def test_the_readmes_commands_run(cli, repo, home):
                 server.kill()
                 server.communicate()
         else:
-            cli(*arguments, *["--yes"] * (arguments == ["init"]), input="")
+            cli(*arguments, *["--yes"] * (arguments[:1] == ["init"]), input="")
     assert len(cli("list", "--json").json) == 3
     cli("uninstall", "--yes")
     assert repo.git("status", "--porcelain", "--ignored") == ""

@@ -23,6 +23,7 @@ class OpenCode(Host):
     log_database = ".db"
     instruction_file = "AGENTS.md"
     other_instructions = ("AGENTS.md",)
+    fallback_instructions = "CLAUDE.md"
     skills_folder = ".opencode/skills"
     logs_invocations = True
 
