@@ -191,3 +191,23 @@ def test_modify_saves_what_it_shows_of_a_question(page, cli, script):
     assert (saved["type"], saved["priority"]) == ("documentation", "P0")
     assert saved["action"]["options"] == ["SQLite", "PostgreSQL"]
     assert saved["action"]["assumption"] == "SQLite"
+
+
+def test_a_search_that_a_live_update_overtakes_still_opens_what_it_found(page, script):
+    script.add_many([*drafts("Chore", 1), *drafts("Alarm", 1, **URGENT)])
+    page.reload()
+    expect(card(page)).to_contain_text("Alarm")
+    held = []
+    page.route("**/parts/list?q=Chore", lambda route: held.append(route))
+    page.keyboard.press("/")
+    with page.expect_request("**/parts/list?q=Chore"):
+        page.keyboard.insert_text("Chore")
+        page.keyboard.press("Enter")
+    with page.expect_request("**/parts/list?q=Chore"):
+        script.add_many(drafts("Wish", 1))
+    while len(held) < 2:
+        page.wait_for_timeout(50)
+    for route in held:  # it grows if the page asks again
+        route.continue_()
+        page.wait_for_timeout(300)
+    expect(card(page)).to_contain_text("Chore")

@@ -56,8 +56,10 @@ def use(port, authority, token, item):
             address = f"https://127.0.0.1:{port}{path}"
             return client.post(address, headers=headers, extensions={"sni_hostname": NAME}, **body)
 
-        browser = {"Origin": f"https://{host}"}
-        assert "Secure" in post("/login", {}, data={"token": token}).headers["set-cookie"]
+        signed_in = post("/login", {}, data={"token": token}).headers
+        assert "Secure" in signed_in["set-cookie"]
+        key = signed_in["location"].partition("#key=")[2]
+        browser = {"Origin": f"https://{host}", "Byway-Key": key}
         assert post(f"/api/suggestions/{item}/reject", browser, json={}).status_code == 200
         agent = {"Authorization": f"Bearer {token}", "Accept": "application/json"}
         tools = post("/mcp", agent, json={"jsonrpc": "2.0", "id": 1, "method": "tools/list"})

@@ -13,6 +13,7 @@ const reported = new Set();
 const arrived = new Set();
 let lastInput = -Infinity;
 let latestRequest = 0;
+let latestRefresh;
 let pendingReplacement = false;
 let filtersChanged = false;
 let currentId = null;
@@ -94,15 +95,19 @@ async function pageHolding(id, page) {
 }
 
 /** With `replace` the list is sorted afresh; otherwise only if nobody is using it. */
-export async function refresh({ replace = false } = {}) {
-  const request = ++latestRequest;
+export function refresh({ replace = false } = {}) {
   pendingReplacement ||= replace;
+  return (latestRefresh = load(++latestRequest));
+}
+
+async function load(request) {
   let fresh = await pageOf(filters);
   const idle = !isInUse() || !rows().some((row) => !row.dataset.gone);
   const [id, open] = [currentId, rowOf(currentId)];
   const pushedOff = open && !open.dataset.gone && !filtersChanged && !holds(fresh, id);
   const found = pushedOff && (pendingReplacement || idle) && (await pageHolding(id, fresh));
-  if (request !== latestRequest) return;
+  // Callers go on to use the rows, so one that was overtaken waits for the one that draws them.
+  if (request !== latestRequest) return latestRefresh;
   if (id !== currentId && !filtersChanged) return refresh();
   if (found) {
     fresh = found.page;
