@@ -27,6 +27,7 @@ class Card(NamedTuple):
     declined: list[Similar]
     digest: str
     last_snooze: bool
+    edits: bool
     origin: str
     project: str = ""
     project_id: str = ""
@@ -51,6 +52,7 @@ def card_of(desk: Desk, record: Suggestion, alike: Sequence[Similar], origins: O
         declined=[other for other in alike if other["status"] == "rejected"],
         digest=shown.digest(record),
         last_snooze=mutes.next_snooze_mutes(desk, record),
+        edits=items.effect(record["action"]) == "files",
         origin=origins.label(record, short=True),
     )
 

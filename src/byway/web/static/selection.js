@@ -32,13 +32,14 @@ export function show() {
   for (const row of rows()) $("input", row).checked = ticked.has(row.dataset.id);
   const here = rows().filter((row) => ticked.has(row.dataset.id)).length;
   const elsewhere = ticked.size > here ? `, ${ticked.size - here} not in view` : "";
-  const statuses = selected().map((item) => item.status);
   $("#bulk").hidden = !ticked.size;
   $("#bulk span").textContent = `${ticked.size} selected${elsewhere}`;
   $("#bulk input").checked = here > 0 && coversPage();
   $("#bulk input").indeterminate = here > 0 && !coversPage();
   for (const button of $$("[data-bulk]")) {
-    button.hidden = !button.dataset.from.split(" ").some((status) => statuses.includes(status));
+    const { bulk, from } = button.dataset;
+    const applies = (item) => from.split(" ").includes(item.status) && (bulk !== "publish" || item.edits);
+    button.hidden = !selected().some(applies);
   }
 }
 
