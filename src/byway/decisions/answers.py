@@ -46,8 +46,10 @@ class ScopeChoice(Struct):
 
 
 class Constraint(Struct):
-    text: Annotated[str, says(f"the constraint, or '{UNKNOWN}'")]
-    weight: Annotated[Weight, says("3 matters most")]
+    text: Annotated[str, says(f"the constraint, or '{UNKNOWN}', or why it is irrelevant")]
+    weight: Annotated[
+        int, Meta(ge=0, le=3), says("3 matters most; 0 is irrelevant, and is not scored")
+    ]
     why: Annotated[str, says("why this weight")] = ""
 
     @property
@@ -55,13 +57,17 @@ class Constraint(Struct):
         return self.text.casefold().strip(" .") not in {UNKNOWN, "not specified", "tbd", "?"}
 
 
-class Profile(Struct):
+class Profile(Struct, omit_defaults=True):  # a default must not change a dossier's digest
     dimensions: dict[Dimension, Constraint]
     binding: Annotated[
         list[Dimension],
         says("the two or three dimensions that rule out the most"),
         Meta(min_length=2, max_length=3),
     ]
+    on_gaps: Annotated[
+        Literal["research", "continue"] | None,
+        says("what to do, without asking again, wherever research is missing"),
+    ] = None
 
 
 class Implied(Struct):

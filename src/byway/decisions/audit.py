@@ -23,7 +23,8 @@ from byway.decisions.files.folder import DecisionFolder, entry_for
 from byway.decisions.files.knowledge import read_categories, researched_on, unread_indexes
 from byway.documents import frontmatter, markdown
 from byway.documents.decision_files import DOSSIER_FILE, FOLDER
-from byway.documents.decision_records import UNREADABLE, Decision, read_decisions, standing_of
+from byway.documents.decision_records import UNREADABLE, Decision, read_decisions
+from byway.documents.decision_status import UNKNOWN, standing_of
 from byway.documents.tree import NOT_UNICODE, FileTree, join
 from byway.inbox.desk import Desk
 
@@ -104,11 +105,11 @@ def rebuild(desk: Desk) -> list[str]:
 
 
 def _records(decisions: list[Decision]) -> Iterator[Issue]:
-    slugs = {each.slug for each in decisions}
+    slugs = {name for each in decisions for name in (each.slug, each.papers)}
     for each in decisions:
         if each.fault:
             yield Issue("BAD_RECORD", "error", each.path, None, each.fault)
-        elif each.status == "unknown":
+        elif each.status == UNKNOWN:
             yield Issue("BAD_RECORD", "warning", each.path, None, "it has no status")
         for slug in (name for name in each.depends_on if name not in slugs):
             message = f"it depends on {slug}, which has no record"

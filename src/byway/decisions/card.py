@@ -18,6 +18,7 @@ from byway.inbox.review import respond
 from byway.project.launch import own_command
 
 SOURCE = "decide"
+PROPOSAL = "proposal"  # the metadata of an item that would record a decision unevaluated
 ABANDONED = "The decision was abandoned."
 _WAITING: tuple[Status, ...] = ("pending", "deferred", "accepted", "failed")
 _CONFIDENCE = {"High": 0.9, "Medium": 0.7, "Low": 0.5}
@@ -25,20 +26,29 @@ _CONFIDENCE = {"High": 0.9, "Medium": 0.7, "Low": 0.5}
 
 def offer(case: Case) -> None:
     """File the recommendation, or bring its item up to date."""
-    desk, draft = case.folder.desk, _draft(case)
-    try:
-        for old in _cards(desk, case.dossier.slug, ("accepted", "failed")):
-            if old["action"] != draft["action"]:  # it was accepted for an earlier state
-                with desk.transaction():
-                    ledger.resolve(desk, old, "The recommendation has changed.")
-        filed = findings.sync(desk, SOURCE, [draft], lambda r: _is_for(desk, r, case.dossier.slug))
-        record = filed.filed[0]
-    except StoreUnavailable:
-        record = submit.file(desk, [draft])[0]
+    record = file(case.folder.desk, case.dossier.slug, _draft(case))
     if record["status"] == "rejected":
         case.notes += filter(None, [rejection(case)])
     else:
         case.notes.append(f"The recommendation waits in the inbox as {record['suggestion_id']}.")
+
+
+def file(desk: Desk, slug: str, draft: dict[str, Any]) -> Suggestion:
+    """A decision has one item, which this takes the place of."""
+    try:
+        for old in _cards(desk, slug, ("accepted", "failed")):
+            if old["action"] != draft["action"]:  # it was accepted for an earlier state
+                with desk.transaction():
+                    ledger.resolve(desk, old, "The recommendation has changed.")
+        return findings.sync(desk, SOURCE, [draft], lambda r: _is_for(desk, r, slug)).filed[0]
+    except StoreUnavailable:
+        return submit.file(desk, [draft])[0]
+
+
+def metadata(desk: Desk, slug: str) -> dict[str, Any]:
+    """Private, since the files are in this worktree and nobody elsewhere could confirm it."""
+    worktree = str(desk.project.root)
+    return {"detector": SOURCE, "decision": slug, "worktree": worktree, "private": True}
 
 
 def rejection(case: Case) -> str:
@@ -57,6 +67,7 @@ def latest(desk: Desk, slug: str) -> Suggestion | None:
     """The decision's newest item, from this worktree if it has one."""
     found = desk.store.from_source(SOURCE, get_args(Status))
     found = [each for each in found if dict(each["metadata"]).get("decision") == slug]
+    found = [each for each in found if PROPOSAL not in each["metadata"]]
     return max(found, key=lambda r: (_is_for(desk, r, slug), r["created_at"]), default=None)
 
 
@@ -79,7 +90,9 @@ def require_personal_accept(desk: Desk, slug: str) -> None:
             if (acceptor := record.get("user_response", {}).get("responded_by")) != USER:
                 raise NotPermitted(
                     f"Only the user may confirm a decision, and {acceptor} accepted this one.",
-                    f"Ask the person to run `byway decide confirm {slug}`.",
+                    "Ask the person to accept its item themselves."
+                    if PROPOSAL in record["metadata"]
+                    else f"Ask the person to run `byway decide confirm {slug}`.",
                 )
 
 
@@ -116,8 +129,8 @@ def _key(case: Case) -> str:
 
 
 def _is_for(desk: Desk, record: Suggestion, slug: str) -> bool:
-    metadata: dict[str, Any] = dict(record["metadata"])
-    return metadata.get("decision") == slug and metadata.get("worktree") == str(desk.project.root)
+    about: dict[str, Any] = dict(record["metadata"])
+    return about.get("decision") == slug and about.get("worktree") == str(desk.project.root)
 
 
 def _draft(case: Case) -> dict[str, Any]:
@@ -150,13 +163,7 @@ def _draft(case: Case) -> dict[str, Any]:
                 {"description": name, "cons": [reason]} for name, reason in defence.why_not.items()
             ],
         },
-        # The dossier is in this worktree, so nobody on another machine could confirm it.
-        "metadata": {
-            "detector": SOURCE,
-            "decision": dossier.slug,
-            "worktree": str(case.folder.root),
-            "private": True,
-        },
+        "metadata": metadata(case.folder.desk, dossier.slug),
     }
 
 

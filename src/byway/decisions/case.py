@@ -11,9 +11,9 @@ from byway.decisions.earlier_scores import EarlierEvaluations
 from byway.decisions.files.folder import DecisionFolder
 from byway.decisions.files.templating import render
 from byway.decisions.matrix import Row
-from byway.decisions.slugs import slugify
+from byway.decisions.slugs import same_problem, slugify
 from byway.decisions.survey import Survey
-from byway.documents.decision_records import Decision, read_decision
+from byway.documents.decision_records import Decision, read_decision, read_decisions
 from byway.documents.tree import FileTree
 
 PAPERS = {
@@ -38,7 +38,10 @@ class Case:
         """By slug, or by the start of one."""
         slugs = folder.under_way()
         matches = [slug for slug in slugs if slug in (name, slugify(name))]
-        if not matches and (done := read_decision(folder.root, slugify(name))):
+        done = None if matches else same_problem(read_decisions(folder.root), name)
+        if done and done.slug in slugs:
+            matches = [done.slug]
+        elif done:
             raise NotFound(
                 f"{done.slug} is {done.status}, and not under way.",
                 f"`byway decisions show {done.slug}` prints it; `byway decide` lists the others.",
@@ -71,7 +74,9 @@ class Case:
 
     @property
     def title(self) -> str:
-        return self.record.title if self.record else shorten(self.dossier.problem, 100)
+        if self.record and not self.record.in_team_folder:
+            return self.record.title
+        return shorten(self.dossier.problem, 100)
 
     @property
     def leader(self) -> Row:
@@ -124,7 +129,7 @@ class Case:
         if unscored := dossier.unscored():
             doubts.append(f"Not scored: {', '.join(unscored)}.")
         level = "Low" if len(doubts) > 2 else "Medium" if doubts else "High"
-        return level, doubts or ["All six constraints are known and every score cites a file."]
+        return level, doubts or ["Every constraint is known and every score cites a file."]
 
     def write_papers(self) -> dict[str, str]:
         """Bring the working papers up to date. Returns each one's name and purpose."""

@@ -17,7 +17,9 @@ Item = tuple[str, str]
 def thinnest_score(dossier: Dossier, name: str) -> str:
     """A candidate's score with no file behind it, else its most briefly argued one."""
     matrix = dossier.matrix()
-    scores = [(d, dossier.scores[owner][d]) for d in DIMENSIONS for owner in matrix.owners(name, d)]
+    scores = [
+        (d, dossier.scores[each][d]) for d in matrix.weights for each in matrix.owners(name, d)
+    ]
     dimension, score = min(
         scores, key=lambda pair: (pair[1].evidence != GENERAL_KNOWLEDGE, len(pair[1].note))
     )
@@ -70,7 +72,7 @@ def _falsification(case: Case) -> Iterator[Item]:
         f"All four sections were given, with {plural(len(report.challenged_scores), 'score')} "
         f"challenged. Missing candidates: {', '.join(report.missing_candidates.names) or 'none'}.",
     )
-    best = max(DIMENSIONS, key=lambda name: leader.marks[name])
+    best = max(leader.marks, key=lambda name: leader.marks[name])
     score = dossier.scores[dossier.matrix().owners(leader.name, best)[0]][best]
     challenge = report.challenged_scores.get(best)
     outcome = f"{best} scored {leader.marks[best]}."

@@ -4,20 +4,21 @@ import posixpath
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from urllib.parse import quote
 
 from byway.core.actors import require_person
 from byway.core.errors import Fault, InvalidInput, Refused
 from byway.core.text import did_you_mean, one_line, shorten
-from byway.decisions import card, checklist, slugs, stubs
+from byway.decisions import card, checklist, slugs, stubs, summary
 from byway.decisions.case import Case
 from byway.decisions.dossier import Confirmation, Dossier
-from byway.decisions.files import planned_work, problem_index
+from byway.decisions.files import planned_work, problem_index, team_records
 from byway.decisions.files.decision_index import Entry, MasterIndex
 from byway.decisions.files.folder import DecisionFolder, entry_for, next_version
 from byway.decisions.files.templating import link, render
 from byway.decisions.steps import LAST, next_step
 from byway.documents.decision_files import DOSSIER_FILE
-from byway.documents.decision_records import Decision
+from byway.documents.decision_records import Decision, read_decisions
 from byway.documents.outline import as_line
 from byway.inbox.desk import Desk
 
@@ -114,33 +115,24 @@ def choice(case: Case, override: str, reason: str) -> str:
 
 
 def _publish(case: Case, consent: Confirmation) -> Confirmed:
-    folder, dossier, old = case.folder, case.dossier, case.record
+    folder, dossier = case.folder, case.dossier
     assert dossier.defence is not None
     papers = case.write_papers()
-    replaces = old if old and old.version < consent.version else None
-    if replaces and replaces.standing == "confirmed":
-        index = MasterIndex(folder.root)
-        why = f"Replaced by {consent.chosen}"
-        index.note_superseded(entry_for(replaces), f"{dossier.slug}/{consent.file}", why)
-        index.save()
-    if old is None or replaces:
-        text = render(
-            "adr", case=case, dossier=dossier, consent=consent, old=_kept_as(old, consent)
-        )
-        record = folder.publish(dossier.slug, consent.file, consent.version, text)
-    else:
-        record = folder.mark_earlier(old)
+    record = _write_for_team(case, consent) or _write_own(case, consent)
 
-    event = "revision-confirmed" if consent.file != "adr.md" else "decision-confirmed"
-    entry = render("log-confirmed", case=case, dossier=dossier, consent=consent, event=event)
-    folder.log_once(dossier.slug, entry)
+    revises = consent.file != "adr.md" or (case.record and case.record.in_team_folder)
+    event = "revision-confirmed" if revises else "decision-confirmed"
+    written = record.path if record.in_team_folder else consent.file
+    values = {"dossier": dossier, "consent": consent, "event": event, "written": written}
+    folder.log_once(dossier.slug, render("log-confirmed", case=case, **values))
     made = _defer_unsolved(case)
 
+    if record.in_team_folder:
+        folder.unlist(dossier.slug)
     index = MasterIndex(folder.root)
-    gist = consent.override_reason or dossier.defence.summary
-    index.put(
-        Entry(record.slug, record.title, record.date, "confirmed", f"{consent.chosen}: {gist}")
-    )
+    if record.in_own_folder:
+        gist = f"{consent.chosen}: {consent.override_reason or dossier.defence.summary}"
+        index.put(Entry(record.slug, record.title, record.date, "confirmed", gist))
     warning = index.trim()
     index.save()
 
@@ -148,8 +140,9 @@ def _publish(case: Case, consent: Confirmation) -> Confirmed:
     checks = case.paper("checklist")
     folder.write(dossier.slug, checks, render("checklist", dossier=dossier, items=items))
     papers[checks] = "Quality checks"
-    sources, tangents = _source_rows(dossier, consent.chosen), _tangent_rows(dossier)
-    problem_index.update(folder.root, record, record.date, event, papers.items(), sources, tangents)
+    if record.in_own_folder:
+        rows = _source_rows(dossier, consent.chosen), _tangent_rows(dossier)
+        problem_index.update(folder.root, record, record.date, event, papers.items(), *rows)
     return Confirmed(
         slug=record.slug,
         path=record.path,
@@ -160,6 +153,38 @@ def _publish(case: Case, consent: Confirmation) -> Confirmed:
         paused_features=planned_work.paused_features(case.tree),
         warnings=[warning] if warning else [],
     )
+
+
+def _write_own(case: Case, consent: Confirmation) -> Decision:
+    folder, dossier, old = case.folder, case.dossier, case.record
+    if old and old.version >= consent.version:
+        return folder.mark_earlier(old)  # written by a run that was cut short
+    if old and old.standing == "confirmed":
+        index = MasterIndex(folder.root)
+        why = f"Replaced by {consent.chosen}"
+        index.note_superseded(entry_for(old), f"{dossier.slug}/{consent.file}", why)
+        index.save()
+    text = render("adr", case=case, dossier=dossier, consent=consent, old=_kept_as(old, consent))
+    return folder.publish(dossier.slug, consent.file, consent.version, text)
+
+
+def _write_for_team(case: Case, consent: Confirmation) -> Decision | None:
+    """The team's next record, unless a run that was cut short wrote it. None without a team's."""
+    folder, old = case.folder, case.record
+    if (team := team_records.destination(folder.root, old)) is None:
+        return None
+    link = f"/{quote(case.dossier.slug)}/{case.paper('evaluation')})"
+    written = (
+        each
+        for each in read_decisions(folder.root)
+        if each.papers == case.dossier.slug and any(link in line for line in each.outline.lines)
+    )
+    record = next(written, None) or team_records.write(
+        folder.root, team, summary.for_team(case, consent), folder.today, old
+    )
+    if old:
+        folder.supersede(old, record)
+    return record
 
 
 def _defer_unsolved(case: Case) -> dict[str, bool]:

@@ -3,7 +3,6 @@
 import hashlib
 import re
 import shlex
-from collections.abc import Sized
 from typing import Literal
 
 import msgspec
@@ -123,7 +122,19 @@ class Dossier(Struct):
 
     @property
     def constraints(self) -> dict[Dimension, Constraint]:
-        return self.profile.dimensions if self.profile else {}
+        """Those that count. See `irrelevant` for the others."""
+        stated = self.profile.dimensions if self.profile else {}
+        return {name: constraint for name, constraint in stated.items() if constraint.weight}
+
+    @property
+    def irrelevant(self) -> dict[Dimension, str]:
+        """The dimensions that are not scored, each with the reason."""
+        stated = self.profile.dimensions if self.profile else {}
+        return {name: each.text for name, each in stated.items() if not each.weight}
+
+    @property
+    def on_gaps(self) -> str | None:
+        return self.profile.on_gaps if self.profile else None
 
     @property
     def unknowns(self) -> list[Dimension]:
@@ -152,8 +163,9 @@ class Dossier(Struct):
         return Matrix(
             {name: constraint.weight for name, constraint in self.constraints.items()},
             {
-                name: {dimension: row[dimension].score for dimension in DIMENSIONS}
+                name: {dimension: row[dimension].score for dimension in self.constraints}
                 for name, row in self.scores.items()
+                if row.keys() >= self.constraints.keys()
             },
             self.composites,
         )
@@ -171,17 +183,16 @@ class Dossier(Struct):
 
     def verify(self) -> None:
         """Raise ValueError if a hand edit or a merge has left the parts at odds."""
-        tables: list[Sized] = [
-            *self.scores.values(),
-            *(each.handled_by for each in self.composites),
-        ]
-        tables += [self.constraints] if self.profile or self.scores else []
-        if any(len(table) < len(DIMENSIONS) for table in tables):
+        stated = len(self.constraints) + len(self.irrelevant)
+        unhandled = any(self.constraints.keys() - each.handled_by for each in self.composites)
+        if unhandled or ((self.profile or self.scores) and stated < len(DIMENSIONS)):
             raise ValueError("a dimension is missing")
+        if self.profile and not self.constraints.keys() >= {*self.profile.binding}:
+            raise ValueError("a binding dimension has no weight")
         named = {
             n for each in self.composites for n in (*each.components, *each.handled_by.values())
         }
-        if not named <= {BOTH, *self.scores}:
+        if not named <= {BOTH, *self.matrix().singles}:
             raise ValueError("a composite names a candidate that has no scores")
         file = self.confirmation.file if self.confirmation else "adr.md"
         if not (re.fullmatch(r"(-v\d+)?", self.suffix) and re.fullmatch(r"adr(-v\d+)?\.md", file)):

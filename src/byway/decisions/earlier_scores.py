@@ -1,6 +1,5 @@
 """What earlier evaluations say about the same entries. It orders reading and is never evidence."""
 
-import posixpath
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -8,6 +7,7 @@ from byway.core.text import plural
 from byway.decisions.files.evaluations import Evaluation
 from byway.decisions.files.knowledge import researched_on
 from byway.decisions.survey import Survey, place_of
+from byway.documents.decision_files import FOLDER
 from byway.documents.decision_records import Decision
 from byway.project.files import names_in
 
@@ -67,7 +67,7 @@ class EarlierEvaluations:
         for decision in self.survey.decisions if self._places else ():
             if decision.standing != "confirmed" or decision.slug == self.dossier.slug:
                 continue
-            folder = posixpath.dirname(decision.path)
+            folder = f"{FOLDER}/{decision.papers or decision.slug}"
             names = [
                 n for n in names_in(self.survey.tree.root / folder) if n.startswith("evaluation")
             ]

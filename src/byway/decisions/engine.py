@@ -9,12 +9,20 @@ from byway.core.text import did_you_mean
 from byway.decisions import card, forms, opening, worksheet
 from byway.decisions.case import Case
 from byway.decisions.files.folder import DecisionFolder
-from byway.decisions.steps import AMENDABLE, LAST, STEPS, next_step
+from byway.decisions.steps import AMENDABLE, COVERAGE, LAST, OPENING, STEPS, next_step
 from byway.decisions.steps.step import Facts, Step
 from byway.inbox.desk import Desk
 
 STOPPED = "stopped"
 PUBLISHING = "publishing"
+_TOGETHER = (
+    "These are all the questions for the person until there is a recommendation. Read the "
+    "sources first, then ask them together, and send the answers in one worksheet."
+)
+_ON_GAPS = (
+    "Where an approach has no entry in the knowledge base, or the scores suggest that a better "
+    "one is missing: research it, or go on from general knowledge, with less confidence?"
+)
 _NAMES = [step.name for step in STEPS]
 _BY_FIELD = {forms.field_name(name): name for name in _NAMES}
 
@@ -62,8 +70,11 @@ def step_name(case: Case) -> str:
     return PUBLISHING if case.dossier.confirmation else next_step(case).name
 
 
-def need(case: Case, amend: str = "") -> Need:
-    """The next step, or with `amend` an earlier one, filled in with what was said then."""
+def need(case: Case, amend: str = "", *, together: bool = True) -> Need:
+    """The next step, or with `amend` an earlier one, filled in with what was said then.
+
+    `together` adds the other opening steps that are open, so that the person is asked only once.
+    """
     dossier = case.dossier
     about = (dossier.slug, dossier.statement)
     if case.ended:
@@ -71,9 +82,15 @@ def need(case: Case, amend: str = "") -> Need:
     if dossier.confirmation:
         return Need(*about, PUBLISHING, str(_interrupted(case)))
     step = _amendable(case, amend) if amend else next_step(case)
-    facts = {title: lines for title, lines in step.facts(case).items() if lines}
-    sheet = worksheet.render(step.name, step.form, step.start(case))
-    return Need(*about, step.name, step.instruction, facts, sheet, case.notes, dossier.digest())
+    steps, instruction, facts = [step], step.instruction, step.facts(case)
+    if together and not dossier.profile:
+        steps, instruction, facts = [each for each in OPENING if each.needed(case)], _TOGETHER, {}
+        for each in steps:
+            facts |= {f"For `{each.name}`": [each.instruction], **each.facts(case)}
+        facts["For `on_gaps`"] = [_ON_GAPS, *COVERAGE.gaps(case)]
+    facts = {title: lines for title, lines in facts.items() if lines}
+    sheet = "".join(worksheet.render(s.name, s.shape(case), s.start(case)) for s in steps)
+    return Need(*about, step.name, instruction, facts, sheet, case.notes, dossier.digest())
 
 
 def answer(
@@ -119,13 +136,16 @@ def _update_inbox(case: Case, slug: str) -> None:
 
 
 def _advance(case: Case, waiting: dict[str, Any]) -> None:
-    taken, slug = [], case.dossier.slug
+    taken, slug, first = [], case.dossier.slug, next(iter(waiting), "")
+    for step in OPENING:  # a worksheet may come back with only its first parts filled in
+        if step is not next_step(case) and forms.is_blank(waiting.get(step.name, "given")):
+            del waiting[step.name]
     while (
         not case.ended and case.dossier.slug == slug and (step := next_step(case)).name in waiting
     ):
         _take(case, step, waiting.pop(step.name))
         taken.append(step.name)
-    if not waiting or case.ended or case.dossier.slug != slug:
+    if (taken and not waiting) or case.ended or case.dossier.slug != slug:
         return
     step = next_step(case)
     if early := [name for name in waiting if _NAMES.index(name) > STEPS.index(step)]:
@@ -137,7 +157,7 @@ def _advance(case: Case, waiting: dict[str, Any]) -> None:
     if not taken:
         spent = "" if case.dossier.may_research else " All three research rounds are used."
         raise Refused(
-            f"`{next(iter(waiting))}` is not open; the next step is `{step.name}`.{spent}",
+            f"`{first}` is not open; the next step is `{step.name}`.{spent}",
             "Answer that one. --amend changes constraints, candidates, scores or defence.",
         )
     case.notes.append(f"Passed over, being answered or not called for: {', '.join(waiting)}.")
@@ -149,12 +169,14 @@ def _amend(case: Case, waiting: dict[str, Any]) -> None:
 
 
 def _take(case: Case, step: Step[Any], data: Any, *, amending: bool = False) -> None:
-    given = forms.read(step.form, data, step.name)
+    given = forms.read(step.form, step.shape(case), data, step.name)
     forms.refuse(step.name, list(step.faults(case, given)))
     if amending and case.dossier.defence:
         case.dossier.mark = "REVISED"
     step.apply(case, given)
     if not case.ended:
+        while (given := (step := next_step(case)).standing_answer(case)) is not None:
+            step.apply(case, given)
         # The dossier goes last: after a crash the step is simply asked again.
         case.write_papers()
         case.folder.save(case.dossier)

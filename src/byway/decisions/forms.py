@@ -5,17 +5,17 @@ from typing import Any
 import msgspec
 
 from byway.core.errors import Fault, InvalidInput
-from byway.core.shapes import Shape, shape_of
+from byway.core.shapes import Shape
 from byway.core.validation import Validator
 
 _BLANKS: tuple[object, ...] = (None, "", "null", "~", [], {})
 _COMPUTED = {"total", "weighted", "weighted_total", "rank", "winner"}
 
 
-def read(form: Any, data: object, name: str) -> Any:
+def read(form: Any, shape: Shape, data: object, name: str) -> Any:
     """Turn loose data into an answer, or raise with all that is wrong with it."""
     validator = AnswerValidator()
-    value = validator.value(data, shape_of(form), name)
+    value = validator.value(data, shape, name)
     refuse(name, validator.faults)
     return msgspec.convert(value, form)
 
@@ -40,17 +40,17 @@ class AnswerValidator(Validator):
         if not isinstance(given, dict):
             raise ValueError("must be a mapping of names to values")
         if shape.kind == "table":
-            return {str(key).strip(): each for key, each in given.items() if not _is_blank(each)}
+            return {str(key).strip(): each for key, each in given.items() if not is_blank(each)}
         named = {field_name(key): each for key, each in given.items()}
         optional = {name for name, part in shape.fields if not part.required}
-        return {k: None if k in optional and _is_blank(v) else v for k, v in named.items()}
+        return {k: None if k in optional and is_blank(v) else v for k, v in named.items()}
 
     def entries(self, value: Any, shape: Shape, path: str) -> dict[str, Any]:
         entries, seen = {}, set()
         for number, entry in enumerate(value if isinstance(value, list) else [value], 1):
             word = str(entry).strip()
             word = word.casefold() if shape.each.kind == "choice" else word
-            if not _is_blank(entry) and (shape.each.kind == "group" or word not in seen):
+            if not is_blank(entry) and (shape.each.kind == "group" or word not in seen):
                 entries[f"{path}.{number}"] = entry
             seen.add(word)
         return entries
@@ -73,8 +73,8 @@ class AnswerValidator(Validator):
         return "is computed, never supplied" if name in _COMPUTED else super().unknown(name)
 
 
-def _is_blank(value: object) -> bool:
+def is_blank(value: object) -> bool:
     """True for a field, or a whole group, that nobody filled in."""
     if isinstance(value, dict):
-        return all(map(_is_blank, value.values()))
-    return value in _BLANKS or (isinstance(value, list) and all(map(_is_blank, value)))
+        return all(map(is_blank, value.values()))
+    return value in _BLANKS or (isinstance(value, list) and all(map(is_blank, value)))

@@ -5,7 +5,8 @@ from typing import Any
 
 from byway.core.errors import InvalidInput
 from byway.core.keywords import fold, keywords
-from byway.documents.decision_records import STANDINGS, Decision, standing_of, unresolved
+from byway.documents.decision_records import Decision, unresolved
+from byway.documents.decision_status import STANDINGS, standing_of
 
 
 def with_status(decisions: list[Decision], statuses: str) -> list[Decision]:

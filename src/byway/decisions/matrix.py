@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
 
-from byway.decisions.answers import BOTH, DIMENSIONS, DISQUALIFYING, Composite, Dimension
+from byway.decisions.answers import BOTH, DISQUALIFYING, Composite, Dimension
 
 Marks = Mapping[Dimension, int]
 
@@ -27,7 +27,7 @@ class Row:
 
 @dataclass(frozen=True)
 class Matrix:
-    """Weights and scores. A composite has no scores of its own: it takes its components'."""
+    """Weights and scores on the relevant dimensions. A composite takes its components' scores."""
 
     weights: Marks
     singles: Mapping[str, Marks]
@@ -42,7 +42,7 @@ class Matrix:
                 dimension: min(
                     self.singles[name][dimension] for name in self.owners(composite.name, dimension)
                 )
-                for dimension in DIMENSIONS
+                for dimension in self.weights
             }
         rows = [self._row(name, row) for name, row in marks.items()]
         return sorted(
@@ -63,7 +63,7 @@ class Matrix:
     def priorities(self) -> list[Dimension]:
         """The dimensions with the highest weight in use."""
         highest = max(self.weights.values())
-        return [name for name in DIMENSIONS if self.weights[name] == highest]
+        return [name for name in self.weights if self.weights[name] == highest]
 
     def composite(self, name: str) -> Composite | None:
         return next((each for each in self.composites if each.name == name), None)
@@ -98,7 +98,7 @@ class Matrix:
         viable = sum(min(row.marks.values()) >= ACCEPTABLE for row in self.ranking)
         if viable < ENOUGH_VIABLE:
             signals.append(f"Candidates that score 3 or more throughout: {viable}, fewer than 3.")
-        weak = [d for d in DIMENSIONS if all(row.marks[d] < STRONG for row in self.ranking)]
+        weak = [d for d in self.weights if all(row.marks[d] < STRONG for row in self.ranking)]
         if weak:
             signals.append(f"No candidate is strong on {', '.join(weak)}.")
         running = [row for row in self.ranking if not row.disqualified_on]
@@ -112,5 +112,5 @@ class Matrix:
         return not row.disqualified_on and all(row.marks[d] >= STRONG for d in self.priorities)
 
     def _row(self, name: str, marks: Marks) -> Row:
-        total = sum(self.weights[dimension] * marks[dimension] for dimension in DIMENSIONS)
-        return Row(name, marks, total, [d for d in DIMENSIONS if marks[d] == DISQUALIFYING])
+        total = sum(self.weights[dimension] * marks[dimension] for dimension in self.weights)
+        return Row(name, marks, total, [d for d in self.weights if marks[d] == DISQUALIFYING])

@@ -14,7 +14,7 @@ from byway.decisions.files import knowledge_index
 from byway.decisions.files.decision_index import IN_PROGRESS, Entry, MasterIndex
 from byway.decisions.files.folder import DecisionFolder, next_version
 from byway.documents.decision_files import DOSSIER_FILE, FOLDER, record_files
-from byway.documents.decision_records import Decision, read_decisions
+from byway.documents.decision_records import Decision, read_decisions, standing_now
 
 Relation = Literal["revision", "new"]
 MOST_KEYWORDS = 5
@@ -34,7 +34,9 @@ def begin(folder: DecisionFolder, problem: str, relation: Relation | None = None
     """Open a dossier, or resume the one that this problem has. The caller holds the lock."""
     problem = one_line(problem)
     slug = slugs.slugify(problem)
-    old = slugs.same_problem(read_decisions(folder.root), problem)
+    decisions = read_decisions(folder.root)
+    named = slugs.same_problem(decisions, problem)
+    old = named and standing_now(named, decisions)
     if old and relation == "new":
         taken = record_files(folder.root)
         slug = next(name for n in count(2) if (name := f"{slug}-{n}") not in taken)
@@ -51,11 +53,13 @@ def begin(folder: DecisionFolder, problem: str, relation: Relation | None = None
     if old and old.is_recorded and relation is None and not _is_taken_up(old, problem):
         raise AlreadyRecorded(old)
 
-    named_by_slug = old is not None and slugs.slugify(problem) == slugs.slugify(old.slug)
+    named_by_slug = named is not None and slugs.slugify(problem) == slugs.slugify(named.slug)
     topic = f"{old.slug} {old.title} {old.problem}" if old else problem
+    if old and old.in_team_folder:  # its slug starts with a number
+        topic = old.question
     dossier = Dossier(
         slug=slug,
-        problem=old.problem if old and named_by_slug else problem,
+        problem=old.question if old and named_by_slug else problem,
         started=folder.today,
         suffix=_free_suffix(folder, slug, old),
         keywords=topic_words(topic, MOST_KEYWORDS),

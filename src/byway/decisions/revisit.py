@@ -26,20 +26,18 @@ def require_settled(decision: Decision) -> None:
 
 
 def uphold(desk: Desk, decision: Decision, motive: str, ratings: Mapping[int, Rating]) -> None:
-    """Record that it was looked at today, and stands."""
+    """Record that it was looked at today, and stands. Another tool's file stays as it is."""
     require_person(desk.actor, "confirm that a decision still holds")
-    if not decision.in_own_folder:
-        raise Refused(
-            f"{decision.path} is in another tool's layout.", "Note the review in it by hand."
-        )
     folder = DecisionFolder(desk)
     with folder.lock():
-        page = Page(folder.root, decision.path)
-        page.set_fields(last_reviewed=folder.today)
+        page = Page(folder.root, decision.path) if decision.in_own_folder else None
+        if page:
+            page.set_fields(last_reviewed=folder.today)
         _log_request(folder, decision, motive, ratings)
         folder.log(decision.slug, "revisit-confirmed", f"Version {decision.version} still holds.")
-        page.save()
-        problem_index.update(folder.root, decision, folder.today, "revisit-confirmed")
+        if page:
+            page.save()
+            problem_index.update(folder.root, decision, folder.today, "revisit-confirmed")
 
 
 def revise(desk: Desk, decision: Decision, motive: str, ratings: Mapping[int, Rating]) -> Case:

@@ -5,13 +5,12 @@ from dataclasses import dataclass, replace
 from itertools import combinations_with_replacement, product
 from operator import mul, sub
 
-from byway.decisions.answers import DIMENSIONS, Dimension
+from byway.decisions.answers import Dimension
 from byway.decisions.matrix import Matrix, Row
 
 # Four points take any score down to 1, which disqualifies, so no flip needs more unless the
 # rival has to be brought back into the running too.
 MOST_POINTS = 4
-_WEIGHTINGS = list(product((1, 2, 3), repeat=len(DIMENSIONS)))
 
 Nudge = tuple[str, Dimension, int]
 
@@ -42,17 +41,18 @@ class Flip:
 
 
 def by_weights(matrix: Matrix) -> Flip | None:
-    """The nearest of all 729 weightings under which a rival overtakes the leader."""
+    """The nearest of all weightings under which a rival overtakes the leader."""
     running = [row for row in matrix.ranking if not row.disqualified_on]
-    gaps = [[row.marks[d] - running[0].marks[d] for d in DIMENSIONS] for row in running[1:]]
+    gaps = [[row.marks[d] - running[0].marks[d] for d in matrix.weights] for row in running[1:]]
     gaps = [gap for gap in gaps if max(gap) > 0]
-    flipping = (w for w in _WEIGHTINGS if gaps and any(sum(map(mul, w, gap)) > 0 for gap in gaps))
-    now = [matrix.weights[name] for name in DIMENSIONS]
+    weightings = product((1, 2, 3), repeat=len(matrix.weights))
+    flipping = (w for w in weightings if gaps and any(sum(map(mul, w, gap)) > 0 for gap in gaps))
+    now = [matrix.weights[name] for name in matrix.weights]
     nearest = min(flipping, key=lambda w: sum(map(abs, map(sub, w, now))), default=None)
     if nearest is None:
         return None
-    weights = dict(zip(DIMENSIONS, nearest, strict=True))
-    moved = [name for name in DIMENSIONS if weights[name] != matrix.weights[name]]
+    weights = dict(zip(matrix.weights, nearest, strict=True))
+    moved = [name for name in matrix.weights if weights[name] != matrix.weights[name]]
     changes = [Change("", name, matrix.weights[name], weights[name]) for name in moved]
     return Flip(changes, _usurper(matrix, replace(matrix, weights=weights)))
 
@@ -104,7 +104,7 @@ def _nudges(matrix: Matrix, leader: Row, rival: Row) -> list[Nudge]:
     return [
         (owner, dimension, step)
         for row, step in ((leader, -1), (rival, 1))
-        for dimension in DIMENSIONS
+        for dimension in matrix.weights
         for owner in matrix.owners(row.name, dimension)
     ]
 
@@ -120,6 +120,6 @@ def _nudged(matrix: Matrix, nudges: tuple[Nudge, ...]) -> Matrix | None:
 
 def _differences(before: Matrix, after: Matrix) -> Iterator[Change]:
     for name, marks in before.singles.items():
-        for dimension in DIMENSIONS:
+        for dimension in marks:
             if marks[dimension] != after.singles[name][dimension]:
                 yield Change(name, dimension, marks[dimension], after.singles[name][dimension])

@@ -5,7 +5,7 @@ import re
 
 from byway.core.errors import InvalidInput, NotFound
 from byway.core.keywords import fold, keywords
-from byway.core.text import did_you_mean
+from byway.core.text import did_you_mean, one_line
 from byway.documents.decision_records import Decision
 from byway.documents.outline import as_block, plain
 
@@ -30,24 +30,32 @@ def slugify(text: str, most_words: int | None = None) -> str:
     return f"{slug}-decision" if _WINDOWS_DEVICE.fullmatch(slug) else slug
 
 
+def titled(problem: str, choice: str) -> str:
+    """A team's records are named for what was decided, and not only for the question."""
+    problem = one_line(problem).rstrip(".:")
+    return f"{problem}{'' if problem.endswith('?') else ':'} {one_line(choice).rstrip('.')}"
+
+
 def same_problem(decisions: list[Decision], text: str) -> Decision | None:
     """The decision that has this slug, title or statement."""
     slug, wording = slugify(text), fold(plain(as_block(text)))
     by_slug = (each for each in decisions if fold(each.slug) in (fold(text), slug))
+    by_papers = (each for each in decisions if each.papers in (text, slug))
     by_wording = (each for each in decisions if wording in (fold(each.title), fold(each.problem)))
-    return next(by_slug, None) or next(by_wording, None)
+    return next(by_slug, None) or next(by_papers, None) or next(by_wording, None)
 
 
 def find(decisions: list[Decision], name: str) -> Decision:
-    """By slug, statement, the start of a slug, or words that only one title has."""
+    """By slug, statement, number, the start of a slug, or words that only one title has."""
     if exact := same_problem(decisions, name):
         return exact
     words = keywords(name).keys()
-    matches = [each for each in decisions if fold(each.slug).startswith(slugify(name))] or [
-        each
-        for each in decisions
-        if words and words <= keywords(f"{each.slug} {each.title}").keys()
-    ]
+    number = re.fullmatch(r"(?i)(?:adr[- ]?)?0*(\d+)", name)
+    matches = (
+        [e for e in decisions if number and re.match(rf"(?i)(?:adr\W?)?0*{number[1]}\b", e.slug)]
+        or [each for each in decisions if fold(each.slug).startswith(slugify(name))]
+        or [e for e in decisions if words and words <= keywords(f"{e.slug} {e.title}").keys()]
+    )
     if len(matches) == 1:
         return matches[0]
     if matches:

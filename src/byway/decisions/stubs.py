@@ -16,7 +16,8 @@ from byway.decisions.files.decision_index import MasterIndex
 from byway.decisions.files.folder import DecisionFolder, entry_for, next_version
 from byway.decisions.files.templating import render
 from byway.documents.decision_files import DOSSIER_FILE, FOLDER
-from byway.documents.decision_records import Decision, Standing, read_decision, read_decisions
+from byway.documents.decision_records import Decision, read_decision, read_decisions
+from byway.documents.decision_status import Standing
 from byway.documents.outline import as_block
 from byway.documents.page import Page, confined
 from byway.inbox.desk import Desk
@@ -51,7 +52,7 @@ def defer(
         decisions = read_decisions(folder.root)
         needs = [slugs.find(decisions, name).slug for name in depends_on]
         old = slugs.same_problem(decisions, problem)
-        _refuse_if_confirmed(old, "deferred")
+        _require_changeable(old, "deferred")
         if old and old.slug in needs:
             raise InvalidInput(f"{old.slug} cannot depend on itself.", "Name another decision.")
         if old and old.standing == "closed":
@@ -72,9 +73,9 @@ def close(desk: Desk, problem: str, reason: str = "", reopen_if: str = "") -> De
     condition = one_line(reopen_if)
     with folder.lock():
         old = slugs.same_problem(read_decisions(folder.root), problem)
-        _refuse_if_confirmed(old, "closed")
+        _require_changeable(old, "closed")
         if old and old.standing == "closed" and reason in ("", old.outcome) and not condition:
-            return _announce(folder, old, "closed") if old.in_own_folder else old
+            return announce(folder, old, "closed") if old.in_own_folder else old
         slug, problem = (old.slug, old.problem) if old else (slugs.slugify(problem), problem)
         closed = write(folder, Stub(slug, problem, "closed", reason, condition))
         folder.remove(slug, DOSSIER_FILE)
@@ -109,7 +110,7 @@ def write(folder: DecisionFolder, stub: Stub) -> Decision:
         summary = f"Ruled out. Reason: {stub.reason or UNSPECIFIED}"
     folder.log(stub.slug, stub.status, summary, stub.log_fields)
     decision = folder.publish(stub.slug, name, version, text)
-    return _announce(folder, decision, stub.status, stub.parent)
+    return announce(folder, decision, stub.status, stub.parent)
 
 
 def write_unless_known(folder: DecisionFolder, stub: Stub) -> bool:
@@ -118,7 +119,7 @@ def write_unless_known(folder: DecisionFolder, stub: Stub) -> bool:
     if old is None:
         write(folder, stub)
     elif stub.context and as_block(stub.context) in "\n".join(old.outline.lines):
-        _announce(folder, old, stub.status, stub.parent)  # ours, from a run that was cut short
+        announce(folder, old, stub.status, stub.parent)  # ours, from a run that was cut short
     else:
         return False
     return True
@@ -140,7 +141,7 @@ def update_deferral(
     if needs:
         page.set_fields(depends_on=list(dict.fromkeys([*old.depends_on, *needs])))
     if page.text == "\n".join(old.outline.lines):
-        return _announce(folder, old, "deferred")
+        return announce(folder, old, "deferred")
     folder.log(old.slug, "deferred-updated", f"Resume when: {until or old.outcome}", before)
     page.save()
     updated = read_decision(folder.root, old.slug) or old
@@ -148,7 +149,7 @@ def update_deferral(
     if any("resume when" in each.table.columns for each in index.rows() if each.slug == old.slug):
         index.put(entry_for(updated))
         index.save()
-    return _announce(folder, updated, "deferred-updated")
+    return announce(folder, updated, "deferred-updated")
 
 
 def resume_condition(until: str, now: float) -> str:
@@ -161,7 +162,7 @@ def resume_condition(until: str, now: float) -> str:
     return until
 
 
-def _announce(folder: DecisionFolder, decision: Decision, event: str, parent: str = "") -> Decision:
+def announce(folder: DecisionFolder, decision: Decision, event: str, parent: str = "") -> Decision:
     problem_index.update(folder.root, decision, folder.today, event)
     index = MasterIndex(folder.root)
     listed = {each.standing for each in index.rows() if each.slug == decision.slug}
@@ -171,7 +172,12 @@ def _announce(folder: DecisionFolder, decision: Decision, event: str, parent: st
     return decision
 
 
-def _refuse_if_confirmed(old: Decision | None, verb: str) -> None:
+def _require_changeable(old: Decision | None, verb: str) -> None:
+    if old and old.in_team_folder and old.standing != "confirmed":
+        raise Refused(
+            f"{old.path} is one of your own records, and Byway leaves those as they are.",
+            f"Change its status there, or settle it with `byway decide {old.slug} --revise`.",
+        )
     if old and old.standing == "confirmed":
         raise Refused(
             f"{old.slug} is a confirmed decision, so it cannot be {verb}.",

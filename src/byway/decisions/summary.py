@@ -1,9 +1,13 @@
-"""The defence summary: what the person reads before confirming, on any screen."""
+"""The defence summary: what the person reads before confirming, on any screen, and what is kept."""
 
 from byway.decisions import sensitivity
 from byway.decisions.case import Case
-from byway.decisions.dossier import Dossier
+from byway.decisions.dossier import Confirmation, Dossier
+from byway.decisions.files.team_records import Content
 from byway.decisions.matrix import Matrix
+from byway.decisions.slugs import titled
+from byway.documents.decision_files import FOLDER
+from byway.documents.decision_records import REVISIT
 
 
 def constraint_lines(dossier: Dossier) -> list[str]:
@@ -12,7 +16,7 @@ def constraint_lines(dossier: Dossier) -> list[str]:
     for name, constraint in dossier.constraints.items():
         added = (e.constraint for e in implied if e.dimension == name and e.outcome == "added")
         lines.append(f"{name} (weight {constraint.weight}): {'; '.join([constraint.text, *added])}")
-    return lines
+    return lines + [f"{name} (irrelevant): {why}" for name, why in dossier.irrelevant.items()]
 
 
 def score_lines(matrix: Matrix) -> list[str]:
@@ -71,3 +75,50 @@ def defence(case: Case) -> dict[str, list[str]]:
         ],
         f"Confidence: {level}": reasons,
     }
+
+
+def for_team(case: Case, consent: Confirmation) -> Content:
+    """The case as a team's record holds it. Scores and evidence stay in the working papers."""
+    dossier, matrix = case.dossier, case.dossier.matrix()
+    argued, chosen, overruled = dossier.defence, consent.chosen, consent.override_reason
+    assert argued and dossier.profile
+    composite = matrix.composite(chosen)
+    rule = f"\n\nThe work is divided by this rule: {composite.boundary}" if composite else ""
+    arguments = {dossier.defended: argued.why if overruled else "", **argued.why_not}
+    scores = {row.name: f"Scored {row.total} of {matrix.best_possible}." for row in matrix.ranking}
+    consequences = {
+        "It assumes": argued.assumptions,
+        "It does not solve": [
+            " — ".join(filter(None, (each.concern, each.reason))) for each in argued.does_not_solve
+        ],
+        "When building it": [] if overruled else argued.guidance,
+        "It takes as irrelevant": [f"{d.title()}: {why}" for d, why in dossier.irrelevant.items()],
+        REVISIT: argued.revise_if,
+    }
+    papers = {
+        case.paper("constraints"): "constraints",
+        case.paper("evaluation"): "scores and evidence",
+        "log.md": "log",
+    }
+    level, doubts = case.confidence()
+    return Content(
+        title=titled(dossier.problem, chosen),
+        problem=dossier.statement,
+        chosen=chosen,
+        summary=overruled or argued.summary,
+        why=("" if overruled else argued.why) + rule,
+        override=overruled
+        and f"{dossier.defended} had the best score, and the person chose {chosen} for the reason "
+        f"above. What follows was written for {dossier.defended}.",
+        drivers=[
+            f"{name.title()}: {dossier.constraints[name].text}" for name in dossier.profile.binding
+        ],
+        options={
+            name: f"{scores.get(name, 'Not scored.')} {arguments.get(name, '')}".strip()
+            for name in (chosen, *scores)
+        },
+        consequences={title: entries for title, entries in consequences.items() if entries},
+        files=argued.files,
+        papers={f"{FOLDER}/{dossier.slug}/{name}": label for name, label in papers.items()},
+        signature=f"Confirmed by {consent.actor}. Confidence: {level}. {' '.join(doubts)}",
+    )

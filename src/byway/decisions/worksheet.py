@@ -7,16 +7,16 @@ from typing import Any
 
 from byway.core.errors import InvalidInput
 from byway.core.jsontext import MAX_DEPTH, too_deep
-from byway.core.shapes import Shape, shape_of
+from byway.core.shapes import Shape
 from byway.documents import yamltext
 
 SIZE_LIMIT = 256 * 1024
 _FENCE = re.compile(r"(?m)^```\w*[ \t]*$")
 
 
-def render(step: str, form: Any, start: Any) -> str:
+def render(step: str, shape: Shape, start: Any) -> str:
     """Blank entries of a list are ignored when it comes back, so each list shows one."""
-    return "\n".join(_Writer().lines(step, shape_of(form), start)) + "\n"
+    return "\n".join(_Writer().lines(step, shape, start)) + "\n"
 
 
 def parse(text: str, source: str) -> dict[str, Any]:

@@ -34,7 +34,7 @@ def _waits_over(decisions: list[Decision], today: str) -> Iterator[Finding]:
     never_blocked = {}
     for decision in (each for each in decisions if each.standing == "deferred"):
         due = _due_date(decision)
-        needs = [each for each in decisions if each.slug in decision.depends_on]
+        needs = [each for each in decisions if {each.slug, each.papers} & {*decision.depends_on}]
         if due and due <= today:
             yield _ready(decision, f"It was deferred until {due}.", 0.9)
         elif needs and not unresolved(decision, decisions):

@@ -1,4 +1,4 @@
-"""Reads the decision records in `.decisions/`. The records are the truth; indexes are not read."""
+"""Reads decision records, Byway's and a team's. The records are the truth; indexes are not read."""
 
 import contextlib
 import json
@@ -6,32 +6,39 @@ import posixpath
 import re
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
+from urllib.parse import unquote
 
-from byway.core.text import one_line, shorten
+from byway.core.text import one_line
 from byway.documents import frontmatter
-from byway.documents.decision_files import DOSSIER_FILE, FOLDER, record_files
+from byway.documents.decision_files import DOSSIER_FILE, FOLDER, record_files, team_folders
+from byway.documents.decision_status import (
+    STANDINGS,
+    UNKNOWN,
+    Standing,
+    read_status,
+    standing_of,
+    stated,
+)
 from byway.documents.outline import Outline, bare, first_paragraph, items, plain
-from byway.documents.tree import FileTree
+from byway.documents.tree import FileTree, join
 
-Standing = Literal["confirmed", "draft", "deferred", "closed", "superseded"]
-STANDINGS: tuple[Standing, ...] = ("confirmed", "draft", "deferred", "closed", "superseded")
 UNREADABLE = "it is unreadable, over 2 MB, or a link out of the project"
+NOT_EVALUATED = "Not evaluated"
+REVISIT = "Revisit it if"
 
-_SYNONYMS: dict[Standing, tuple[str, ...]] = {
-    "confirmed": ("confirmed", "accepted", "approved", "adopted", "implemented", "decided"),
-    "deferred": ("deferred", "re-deferred", "postponed", "parked"),
-    "closed": ("closed", "rejected", "declined"),
-    "superseded": ("superseded", "deprecated", "replaced"),
-}
+_GIST_LENGTH = 400
+_PAPERS = re.compile(rf"Working papers: .*?{re.escape(FOLDER)}/([^/\s]+)/")
 _OUTCOME_HEADINGS: dict[Standing, tuple[str, ...]] = {
-    "closed": ("reason", "why closed", "resolved", "decision"),
+    "closed": ("reason", "why closed", "resolved", "decision outcome", "decision"),
     "deferred": ("resume when", "what would be needed to resume"),
 }
 _DECISION_HEADINGS = ("decision", "decision outcome", "decisions", "proposed solution", "what")
 _CHOSEN = "Chosen approach: "
-_DATE = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?!\d)")
-_TITLE_PREFIX = re.compile(r"^(?:(?:ADR|DR)\b[- ]?\d*|\d+(?=\s*[.:—–-]))\s*[.:—–-]*\s*", re.I)
+_DATE = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?!\d)|^(20\d\d)([01]\d)([0-3]\d)-")
+_TITLE_PREFIX = re.compile(
+    r"^(?:A?DR[- ]?\d+|A?DR(?=\s*[:—–]| -)|\d+(?=\s*[.:—–-]))\s*[.:—–-]*\s*", re.I
+)
 _TITLE_SUFFIX = re.compile(r"\s+(?:—|–|--?)\s+(?:(?:re-)?deferred|closed)\b.*", re.I)
 
 
@@ -40,7 +47,8 @@ class Decision:
     """The version of a decision that stands now.
 
     `status` is the word in the file, and `standing` what it means. `outcome` is what was chosen,
-    why the topic is closed, or when to resume. `fault` says what could not be read.
+    why the topic is closed, or when to resume. `fault` says what could not be read. A single
+    file's `papers` is the folder in `.decisions/` where it was worked out, if there is one.
     """
 
     slug: str
@@ -56,13 +64,24 @@ class Decision:
     files: tuple[str, ...] = ()
     depends_on: tuple[str, ...] = ()
     earlier: tuple[str, ...] = ()
+    papers: str = ""
+    superseded_by: str = ""
     fault: str = ""
     outline: Outline = field(repr=False, compare=False)
 
     @property
     def in_own_folder(self) -> bool:
-        """False for a single file in another tool's layout, which Byway never rewrites."""
+        """False for a single file in another tool's layout, which stays as it is."""
         return posixpath.dirname(self.path) == f"{FOLDER}/{self.slug}"
+
+    @property
+    def in_team_folder(self) -> bool:
+        return not self.path.startswith(f"{FOLDER}/")
+
+    @property
+    def marked_unevaluated(self) -> bool:
+        """Written down by `byway decisions record`."""
+        return any(line.startswith(f"**{NOT_EVALUATED}.**") for line in self.outline.lines)
 
     @property
     def is_recorded(self) -> bool:
@@ -76,7 +95,20 @@ class Decision:
 
     @property
     def revision_conditions(self) -> list[str]:
-        return items(self.outline.text("conditions for revision", "conditions for reopening"))
+        text = self.outline.text("conditions for revision", "conditions for reopening")
+        among_consequences = self.outline.text("consequences").partition(f"{REVISIT}:\n\n")[2]
+        return items(text or among_consequences.partition("\n\n")[0])
+
+    @property
+    def whole_title(self) -> str:
+        """A long problem is cut short in the heading of Byway's own record."""
+        return self.problem if self.title.endswith("…") else self.title
+
+    @property
+    def question(self) -> str:
+        """The problem without its answer, which the title of a record with papers includes."""
+        context = first_paragraph(self.outline.text("context")) if self.papers else ""
+        return context or self.problem
 
     def brief(self) -> dict[str, str]:
         return {
@@ -90,14 +122,23 @@ class Decision:
 def read_decisions(root: Path) -> list[Decision]:
     """Confirmed, draft, deferred, closed, then superseded; newest first within each."""
     tree = FileTree(root)
-    found = [_current(tree, slug, paths) for slug, paths in record_files(root).items()]
+    found = [read_versions(tree, slug, paths) for slug, paths in record_files(root).items()]
+    # What was worked out in a folder of Byway's, and then written as a team's record, is one.
+    moved = {each.papers for each in found}
+    found = [
+        replace(each, superseded_by=_successor(each, found)) if each.superseded_by else each
+        for each in found
+        if each.in_team_folder
+        or each.slug not in moved
+        or (each.is_recorded and each.standing != "superseded")
+    ]
     found.sort(key=lambda decision: decision.date, reverse=True)
     return sorted(found, key=lambda decision: STANDINGS.index(decision.standing))
 
 
 def read_decision(root: Path, slug: str) -> Decision | None:
     paths = record_files(root).get(slug)
-    return None if paths is None else _current(FileTree(root), slug, paths)
+    return None if paths is None else read_versions(FileTree(root), slug, paths)
 
 
 def settled(root: Path) -> list[Decision]:
@@ -106,18 +147,22 @@ def settled(root: Path) -> list[Decision]:
 
 def unresolved(decision: Decision, decisions: list[Decision]) -> list[str]:
     """The dependencies that are not yet confirmed or closed."""
-    done = {each.slug for each in decisions if each.is_settled}
+    done = {name for each in decisions if each.is_settled for name in (each.slug, each.papers)}
     return [slug for slug in decision.depends_on if slug not in done]
 
 
-def standing_of(status: str) -> Standing:
-    return next((name for name, words in _SYNONYMS.items() if status in words), "draft")
+def standing_now(decision: Decision, decisions: list[Decision]) -> Decision:
+    """The last in a line of records that supersede each other."""
+    others = {each.slug: each for each in decisions}
+    while successor := others.pop(decision.superseded_by, None):
+        decision = successor
+    return decision
 
 
 def date_in(value: object) -> str:
     """The first year-month-day in a value, as ISO text."""
     found = _DATE.search(str(value))
-    return f"{found[1]}-{found[2]:0>2}-{found[3]:0>2}" if found else ""
+    return "-".join(f"{part:0>2}" for part in found.groups() if part) if found else ""
 
 
 def texts_in(value: object) -> tuple[str, ...]:
@@ -129,7 +174,7 @@ def texts_in(value: object) -> tuple[str, ...]:
     return tuple(text for text in texts if text)
 
 
-def _current(tree: FileTree, slug: str, paths: list[str]) -> Decision:
+def read_versions(tree: FileTree, slug: str, paths: list[str]) -> Decision:
     if not paths:
         return _unfinished(tree, slug)
     versions = [_read(tree, slug, path) for path in paths]
@@ -146,11 +191,11 @@ def _unfinished(tree: FileTree, slug: str) -> Decision:
         path = f"{FOLDER}/{slug}/log.md"
         text = tree.read(path) or ""
     outline, dossier = Outline(text), _dossier(tree, slug)
-    stated = first_paragraph(outline.text("problem statement"))
+    problem = first_paragraph(outline.text("problem statement"))
     return Decision(
         slug=slug,
         title=slug,
-        problem=stated or one_line(str(dossier.get("problem") or slug)),
+        problem=problem or one_line(str(dossier.get("problem") or slug)),
         status="draft",
         standing="draft",
         path=path,
@@ -173,22 +218,35 @@ def _read(tree: FileTree, slug: str, path: str) -> Decision:
     outline = Outline(text or "")
     fields = {key.casefold().replace("-", "_"): value for key, value in header.data.items()}
 
-    def value(name: str) -> Any:
-        return fields.get(name) or _labelled(name, header.raw or "", outline)
+    def lines(name: str) -> dict[int, str]:
+        in_header = fields.get(name) or _labelled(name, header.raw or "")
+        return {0: str(in_header)} if in_header else stated(outline, name)
 
-    status = re.search(r"[^\W\d_]+(?:-[^\W\d_]+)?", str(value("status")).casefold())
-    word = status[0] if status else "unknown"
+    def value(name: str) -> str:
+        return next(iter(lines(name).values()), "")
+
+    single_file = posixpath.dirname(path) != f"{FOLDER}/{slug}"
+    word, successor = read_status(lines("status"))
+    if word == UNKNOWN and single_file and _needs_no_status(tree, path, outline):
+        word = "accepted"
     standing = standing_of(word)
+    successor = str(fields.get("superseded_by") or successor)
     heading = next((each.title for each in outline.sections if each.level == 1), "")
-    title = _TITLE_SUFFIX.sub("", _TITLE_PREFIX.sub("", plain(heading or str(value("title")))))
+    title = _TITLE_SUFFIX.sub("", _TITLE_PREFIX.sub("", plain(heading or value("title"))))
     if title.casefold().endswith(("overview", "context")) and len(title.split()) <= 2:
         title = ""  # the heading of a first section, in a file that has no title
     title = title or _TITLE_PREFIX.sub("", slug).replace("-", " ")
+    papers = _PAPERS.search(text or "") if single_file else None
     problem = first_paragraph(outline.text("problem", "problem statement"))
-    outcome = outline.text(*_OUTCOME_HEADINGS.get(standing, _DECISION_HEADINGS))
-    version = re.search(r"-v(\d{1,6})\.md$", path, re.I) or re.search(
-        r"(\d{1,6})", str(value("version"))
+    outcome = _gist(outline.text(*_OUTCOME_HEADINGS.get(standing, _DECISION_HEADINGS)))
+    if word == "rejected" and outcome and not re.search("(?i)reject|ruled out", outcome):
+        outcome = f"Rejected: {outcome}"  # the text is still that of the proposal
+    version = re.search(r"(?i)/adr-v(\d{1,6})\.md$", path) or re.search(
+        r"(\d{1,6})", value("version")
     )
+    files = texts_in(fields.get("files"))
+    if single_file and not files:
+        files = tuple(re.findall(r"(?m)^[-*] `([^`]+)`$", outline.text("files constrained")))
     return Decision(
         slug=slug,
         title=title or slug,
@@ -197,32 +255,77 @@ def _read(tree: FileTree, slug: str, path: str) -> Decision:
         standing=standing,
         path=path,
         date=date_in(value("date")) or date_in(slug),
-        outcome=_gist(outcome),
+        outcome=outcome,
         version=max(int(version[1]), 1) if version else 1,
-        last_reviewed=date_in(fields.get("last_reviewed")),
-        files=tuple(name.replace("\\", "/") for name in texts_in(fields.get("files"))),
+        last_reviewed=date_in(fields.get("last_reviewed"))
+        or (_last_upheld(tree, slug) if single_file and files else ""),
+        files=tuple(name.replace("\\", "/") for name in files),
+        papers=unquote(papers[1]) if papers else "",
+        superseded_by=successor if standing == "superseded" else "",
         depends_on=texts_in(fields.get("depends_on") or _labelled("depends_on", header.raw or "")),
         fault=_fault(text, header),
         outline=outline,
     )
 
 
+def _needs_no_status(tree: FileTree, path: str, outline: Outline) -> bool:
+    """MADR and log4brains let an accepted record go without one."""
+    first = next((each.start for each in outline.sections if each.level > 1), len(outline.lines))
+    if re.search(r"(?i)\bstatus\b", outline.prose(outline.body_start, first)):
+        return False  # it has one, in a form that was not understood
+    return bool(outline.text("decision outcome")) or (
+        any(outline.lines) and (posixpath.dirname(path), "log4brains") in team_folders(tree.root)
+    )
+
+
+def _last_upheld(tree: FileTree, slug: str) -> str:
+    """A review leaves a single file as it is, so only the log knows of it."""
+    log = tree.read(f"{FOLDER}/{slug}/log.md") or ""
+    return max(re.findall(r"(?m)^## (\S+) — revisit-confirmed", log), default="")
+
+
+def _successor(old: Decision, decisions: list[Decision]) -> str:
+    """The slug of the record that a status names, by a link, a name or a number."""
+    said, folder = old.superseded_by, posixpath.dirname(old.path)
+    others = [each for each in decisions if each is not old]
+    link = re.search(r"([^\s(<\[\"']+\.md)\b", said.rpartition("](")[2])
+    target = link and join(folder, unquote(link[1]))
+    words = set(re.split(r"[^\w-]+", said))
+    number = re.search(r"(?i)(?:^|\bby\W+)(?:a?dr\W*)?(\d+)\b", said)
+    beside = [each for each in others if posixpath.dirname(each.path) == folder]
+    for found in (
+        [each for each in others if each.path == target],
+        [each for each in others if each.slug in words],
+        [each for each in beside if number and _number(each.path) == number[1].lstrip("0")],
+    ):
+        if len(found) == 1:
+            return found[0].slug
+    return ""
+
+
+def _number(path: str) -> str | None:
+    found = re.search(r"\d+", posixpath.basename(path))
+    return found[0].lstrip("0") if found else None
+
+
 def _gist(text: str) -> str:
-    """The first paragraph; with the second too, if the first only names the choice."""
+    """Whole sentences of the first paragraph, and of the second if the first only leads to it."""
     first, _, rest = text.partition("\n\n")
     gist = first_paragraph(first)
     if gist.startswith(_CHOSEN) and rest and not rest.startswith(">"):
         gist = f"{gist.rstrip('.')}. {first_paragraph(rest)}"
-    return shorten(gist.removeprefix(_CHOSEN), 400)
+    elif gist.endswith((":", "because")):
+        following = items(rest.strip().partition("\n\n")[0])
+        gist = f"{gist} {'; '.join(following)}".strip()
+    gist = gist.removeprefix(_CHOSEN)
+    ends = [found.end() for found in re.finditer(r"(?<!\.\w)[.!?](?= [^a-z])|$", gist)]
+    return gist[: max((end for end in ends if end <= _GIST_LENGTH), default=ends[0])]
 
 
-def _labelled(name: str, header: str, outline: Outline | None = None) -> str:
-    """A value from broken frontmatter, a `Status: accepted` line, or a section of that name."""
-    opening = outline.prose(outline.body_start, min(len(outline.lines), 40)) if outline else ""
-    label = re.search(rf"(?im)^[ \t>|*_-]*{name}[*_ ]*[:|][*_ ]*(.+)", f"{header}\n{opening}")
-    if label:
-        return bare(label[1]).strip("\"' |")
-    return first_paragraph(outline.text(name)) if outline and name in ("status", "date") else ""
+def _labelled(name: str, header: str) -> str:
+    """A value from frontmatter that is not valid YAML."""
+    label = re.search(rf"(?im)^[ \t]*{name} *: *(.+)", header)
+    return bare(label[1]).strip("\"' ") if label else ""
 
 
 def _fault(text: str | None, header: frontmatter.Frontmatter) -> str:

@@ -188,7 +188,7 @@ def anchor_of(title: str) -> str:
 
 
 def _label(title: str) -> str:
-    return " ".join(re.findall(r"[^\W\d_]+", title.casefold()))
+    return " ".join(re.findall(r"[^\W\d_]+", title.partition("<!--")[0].casefold()))
 
 
 def _nest(headings: list[tuple[int, str, int]], length: int) -> list[Section]:

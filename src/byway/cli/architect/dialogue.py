@@ -9,7 +9,6 @@ from byway.cli.architect import prompts, report
 from byway.cli.architect.interview import Interview
 from byway.cli.messages import report_error
 from byway.core.errors import Fault, InvalidInput
-from byway.core.shapes import shape_of
 from byway.decisions import confirmation, engine
 from byway.decisions.answers import COVERS, DIMENSIONS, GENERAL_KNOWLEDGE, UNKNOWN, ResearchChoice
 from byway.decisions.case import Case
@@ -45,7 +44,7 @@ def converse(desk: Desk, case: Case) -> None:
 
 def _converse(desk: Desk, case: Case) -> None:
     shown = None
-    while (need := engine.need(case)).worksheet:
+    while (need := engine.need(case, together=False)).worksheet:
         step = next_step(case)
         dossier = case.dossier
         summary = (dossier.matrix(), dossier.profile, dossier.defence) if step is LAST else None
@@ -88,7 +87,7 @@ def _answer(desk: Desk, case: Case, step: Step[Any], move: str) -> Case:
     interview, given = _prepare(case, step, move)
     faults: list[Fault] = []
     while True:
-        given = interview.fill(shape_of(step.form), step.name, given, faults)
+        given = interview.fill(step.shape(case), step.name, given, faults)
         try:
             answers, amend = {step.name: given}, move == "amend"
             return engine.answer(desk, dossier.slug, answers, amend=amend, expect=dossier.digest())
@@ -107,7 +106,7 @@ def _prepare(case: Case, step: Step[Any], move: str) -> tuple[Interview, Any]:
         case "constraints":
             for each in start["dimensions"].values():
                 each["text"] = each["text"] or UNKNOWN
-            return Interview({"why"}, {name: COVERS[name] for name in DIMENSIONS}), start
+            return Interview({"why", "on_gaps"}, {name: COVERS[name] for name in DIMENSIONS}), start
         case "constraint-check":
             return Interview(), {"complete": [*DIMENSIONS]}
         case "candidates":
@@ -137,7 +136,8 @@ def _prepare_scores(
     if amending or case.dossier.source_of(name):
         return Interview((), stated), {name: start[name]}
     evidence = prompts.ask(f"Evidence for {name} (file#heading or file#L12)", GENERAL_KNOWLEDGE)
-    return Interview({"evidence"}, stated), {name: {d: {"evidence": evidence} for d in DIMENSIONS}}
+    rows = {d: start[name].get(d, {"evidence": evidence}) for d in stated}
+    return Interview({"evidence"}, stated), {name: rows}
 
 
 def _confirm(desk: Desk, need: engine.Need, move: str) -> bool:

@@ -8,7 +8,7 @@ from byway.cli.architect import dialogue, prompts, report
 from byway.cli.console import confirm
 from byway.core.text import plural
 from byway.decisions import engine, revisit, stubs
-from byway.documents.decision_records import Decision
+from byway.documents.decision_records import Decision, read_decision
 from byway.inbox.desk import Desk
 
 _CHOICES = ("evaluate", "close", "update", "delete", "skip", "quit")
@@ -18,7 +18,7 @@ def print_deferred(row: dict[str, Any]) -> None:
     age = "undated" if row["age_days"] is None else f"deferred {plural(row['age_days'], 'day')} ago"
     report.heading(f"{row['slug']} ({age})")
     report.paragraph(row["problem"], "  ")
-    report.paragraph(f"Resume when: {row['resume_when']}", "  ")
+    report.paragraph(f"Resume when: {row['resume_when'] or stubs.UNSPECIFIED}", "  ")
     if row["unresolved"]:
         report.paragraph(f"Waits for: {', '.join(row['unresolved'])}", "  ")
 
@@ -28,7 +28,9 @@ def walk(desk: Desk, rows: list[dict[str, Any]]) -> None:
         slug = row["slug"]
         click.echo()
         print_deferred(row)
-        match prompts.choose(f"{number} of {len(rows)}", _CHOICES, "skip"):
+        own = (decision := read_decision(desk.project.root, slug)) and not decision.in_team_folder
+        choices = _CHOICES if own else ("evaluate", "skip", "quit")
+        match prompts.choose(f"{number} of {len(rows)}", choices, "skip"):
             case "evaluate":
                 dialogue.converse(desk, engine.start(desk, slug))
                 return

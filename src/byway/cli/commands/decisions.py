@@ -1,7 +1,7 @@
 """`byway decisions`. What writes is imported late, so that listing stays quick."""
 
 from dataclasses import asdict
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -27,7 +27,7 @@ status_option = click.option(
 @json_option
 @click.pass_context
 def command(ctx: click.Context, as_json: bool) -> None:
-    """Read and look after the architecture decisions in .decisions/."""
+    """Read and look after the project's architecture decisions."""
     if ctx.invoked_subcommand is None:
         ctx.invoke(list_, as_json=as_json)
 
@@ -41,7 +41,11 @@ def list_(project: Project, status: str, as_json: bool) -> None:
     decisions = lookup.with_status(read_decisions(project.root), status)
     for each in (decision for decision in decisions if decision.fault):
         warn(f"{each.path}: {each.fault}.")
-    report.print_decisions(decisions, as_json, 'No decisions. `byway decide "PROBLEM"` starts one.')
+    nothing = (
+        'No decisions. `byway decide "PROBLEM"` starts one, and `byway decisions record` '
+        "writes down one that is made."
+    )
+    report.print_decisions(decisions, as_json, nothing)
 
 
 @command.command()
@@ -61,18 +65,61 @@ def search(project: Project, words: tuple[str, ...], status: str, as_json: bool)
 @pass_project
 def show(project: Project, slug: str, as_json: bool) -> None:
     """Print the version of a decision that stands now."""
-    decision = slugs.find(read_decisions(project.root), slug)
+    decisions = read_decisions(project.root)
+    decision = slugs.find(decisions, slug)
+    replaced = [each.slug for each in decisions if each.superseded_by == decision.slug]
     outline = decision.outline
     text = "\n".join(outline.lines[outline.body_start :]).strip()
     if as_json:
         more = ("title", "outcome", "path", "version", "earlier", "files", "depends_on")
-        emit_json(
-            {**decision.brief(), **{name: getattr(decision, name) for name in more}, "text": text}
-        )
+        fields = {name: getattr(decision, name) for name in (*more, "superseded_by")}
+        emit_json({**decision.brief(), **fields, "supersedes": replaced, "text": text})
         return
     report.heading(f"{decision.path}: {decision.status} {decision.date}")
     click.echo(f"\n{printable(text)}")
-    report.print_facts({"Earlier versions": decision.earlier})
+    report.print_facts(
+        {
+            "Earlier versions": decision.earlier,
+            "Supersedes": replaced,
+            "Superseded by": decision.superseded_by.splitlines(),
+        }
+    )
+
+
+@command.command()
+@click.argument("title", default="")
+@click.option("--from", "origin", default="", metavar="ID", help="An answered or rejected item.")
+@click.option("--decision", default="", help="What was decided, if the title does not say it all.")
+@click.option("--reason", default="", help="Why.")
+@click.option("--context", default="", help="What led to it.")
+@click.option("--file", "files", multiple=True, metavar="PATH", help="A path that it constrains.")
+@click.option("--supersedes", default="", metavar="SLUG", help="The record that it replaces.")
+@click.option("--proposal", default="", hidden=True)
+@json_option
+@pass_desk
+def record(desk: Desk, title: str, proposal: str, as_json: bool, **said: Any) -> None:
+    """Write down a decision that is already made. From an agent, it waits in the inbox."""
+    from byway.decisions import recording
+
+    made = (
+        recording.proposed(desk, proposal) if proposal else recording.describe(desk, title, **said)
+    )
+    if desk.actor.is_person or proposal:
+        written = recording.record(desk, made)
+        result = {**written.brief(), "path": written.path}
+        message = f"Recorded, as not evaluated: {written.path}"
+    else:
+        item = recording.propose(desk, made)
+        result = {"suggestion_id": item["suggestion_id"], "status": item["status"]}
+        message = (
+            f"The person rejected this record before, as {item['suggestion_id']}."
+            if item["status"] == "rejected"
+            else f"Only the person can confirm it. It waits in the inbox as {item['suggestion_id']}."
+        )
+    if as_json:
+        emit_json(result)
+    else:
+        click.echo(one_line(message))
 
 
 @command.command()

@@ -10,7 +10,8 @@ from pathlib import Path
 
 from byway.core.text import shorten
 from byway.documents.decision_files import FOLDER
-from byway.documents.decision_records import Standing, date_in
+from byway.documents.decision_records import date_in
+from byway.documents.decision_status import Standing
 from byway.documents.outline import Row, Table, as_line, bare, table_head
 from byway.documents.page import Page
 

@@ -77,10 +77,12 @@ class Evaluation:
 
     def _matrix_sums(self, table: Table) -> Iterator[Sum]:
         columns = {name: column for column in table.columns if (name := _dimension(column))}
-        if len(columns) < len(_DIMENSIONS):
-            return  # an excerpt, whose totals include columns that it leaves out
         in_header = {name: _number(re.sub(r"^\D*", "", text)) for name, text in columns.items()}
         weightings = _complete([in_header]) + self._weightings
+        if len(columns) < len(_DIMENSIONS):
+            weightings = [w for w in weightings if {n for n in w if w[n]} == columns.keys()]
+            if not weightings:
+                return  # an excerpt, whose totals include columns that it leaves out
         for row in table.rows:
             # Authors leave out the source cell, never a score, so short rows align on the right.
             row = row._replace(
@@ -114,9 +116,13 @@ class Evaluation:
 
 
 def _complete(weightings: list[dict[str, float | None]]) -> list[dict[str, float]]:
-    """Those that weigh every dimension, each once."""
-    rows = dict.fromkeys(tuple(each.get(name) or 0 for name in _DIMENSIONS) for each in weightings)
-    return [dict(zip(_DIMENSIONS, row, strict=True)) for row in rows if all(row)]
+    """Those that weigh every dimension, each once. An irrelevant one weighs 0."""
+    rows = dict.fromkeys(tuple(map(each.get, _DIMENSIONS)) for each in weightings)
+    return [
+        {name: weight or 0 for name, weight in zip(_DIMENSIONS, row, strict=True)}
+        for row in rows
+        if None not in row
+    ]
 
 
 def _score_sums(table: Table) -> Iterator[Sum]:

@@ -13,7 +13,7 @@ import msgspec
 
 from byway.core.errors import Refused
 from byway.decisions.dossier import Dossier
-from byway.decisions.files import knowledge
+from byway.decisions.files import knowledge, problem_index, team_records
 from byway.decisions.files.decision_index import Entry, MasterIndex
 from byway.decisions.files.templating import render
 from byway.documents import frontmatter
@@ -107,6 +107,22 @@ class DecisionFolder:
                 page.set_fields(status="superseded", superseded_by=name)
                 page.save()
         return new
+
+    def read(self, slug: str) -> Decision | None:
+        return read_decision(self.root, slug)
+
+    def supersede(self, old: Decision, new: Decision) -> None:
+        """Mark a record that one in a team's folder replaces."""
+        team_records.supersede(self.root, old, new)
+        if old.in_own_folder:
+            problem_index.update(self.root, self.read(old.slug) or old, self.today, "superseded")
+            self.unlist(old.slug)
+
+    def unlist(self, slug: str) -> None:
+        """The index is of `.decisions/` alone."""
+        index = MasterIndex(self.root)
+        index.retire([each for each in index.rows() if each.slug == slug])
+        index.save()
 
     def under_way(self) -> list[str]:
         """The slugs that are being decided."""

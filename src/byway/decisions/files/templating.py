@@ -28,12 +28,13 @@ def render(template: str, **values: Any) -> str:
     return _environment().get_template(f"{template}.md.jinja").render(values)
 
 
-def link(path: str, label: str = "") -> Markdown:
-    """A link from a decision's folder to a file of the project; just the label without one."""
+def link(path: str, label: str = "", start: str = ".decisions/any") -> Markdown:
+    """A link from the folder `start` to a file of the project; just the label without one."""
     if not path or path == GENERAL_KNOWLEDGE:
         return Markdown(as_line(label or GENERAL_KNOWLEDGE))
     text = as_line(label or f"`{path}`").replace("]", "\\]")
-    return Markdown(f"[{text}](../../{quote(path, safe='/#')})")
+    up = "../" * len([part for part in start.split("/") if part])
+    return Markdown(f"[{text}]({up}{quote(path, safe='/#')})")
 
 
 @cache
@@ -50,6 +51,7 @@ def _environment() -> Environment:
         block=lambda text: Markdown(as_block(text)),
         quoted=lambda value: Markdown(json.dumps(value, ensure_ascii=False)),
         link=link,
+        markdown=Markdown,
     )
     environment.globals.update(dimensions=DIMENSIONS, headings=CONSTRAINT_HEADINGS)
     return environment

@@ -13,13 +13,18 @@ from byway.decisions.steps import (
 )
 from byway.decisions.steps.step import Step
 
-STEPS: list[Step[Any]] = [
+# None of these waits for another's answer, so the person can be asked them all at once.
+OPENING: list[Step[Any]] = [
     framing.Dependencies(),
     framing.Scope(),
     framing.Constraints(),
     framing.ConstraintFalsification(),
+]
+COVERAGE = research.Coverage()
+STEPS: list[Step[Any]] = [
+    *OPENING,
     research.Research(),
-    research.Coverage(),
+    COVERAGE,
     candidates.Listing(),
     research.Unresearched(),
     candidates.LoadOrder(),

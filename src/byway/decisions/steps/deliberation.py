@@ -7,7 +7,7 @@ import msgspec
 
 from byway.core.errors import Fault, InvalidInput
 from byway.decisions import stubs, summary
-from byway.decisions.answers import DIMENSIONS, Defence, Move
+from byway.decisions.answers import Defence, Move
 from byway.decisions.case import Case
 from byway.decisions.checklist import thinnest_score
 from byway.decisions.dossier import Turn
@@ -93,7 +93,7 @@ class Deliberating(Step[Move]):
 
     def faults(self, case: Case, answer: Move) -> list[Fault]:
         faults: list[Fault] = []
-        given = by_name(answer.weights, DIMENSIONS, f"{self.name}.weights", faults)
+        given = by_name(answer.weights, case.dossier.constraints, f"{self.name}.weights", faults)
         before: dict[Any, int] = dict(case.dossier.matrix().weights)
         answer.weights = {d: weight for d, weight in given.items() if weight != before.get(d)}
         if answer.kind == "reweight" and not answer.weights:

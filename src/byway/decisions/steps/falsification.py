@@ -4,7 +4,7 @@ from typing import Any
 
 from byway.core.errors import Fault
 from byway.decisions import sensitivity
-from byway.decisions.answers import DIMENSIONS, HIGH_MARKS, Dimension, Falsification
+from byway.decisions.answers import HIGH_MARKS, Dimension, Falsification
 from byway.decisions.case import Case
 from byway.decisions.dossier import Attack
 from byway.decisions.steps.step import Facts, Step, by_name
@@ -49,7 +49,9 @@ class Falsifying(Step[Falsification]):
     def faults(self, case: Case, answer: Falsification) -> list[Fault]:
         faults: list[Fault] = []
         field = f"{self.name}.challenged_scores"
-        answer.challenged_scores = by_name(answer.challenged_scores, DIMENSIONS, field, faults)
+        answer.challenged_scores = by_name(
+            answer.challenged_scores, case.leader.marks, field, faults
+        )
         for dimension, mark in case.leader.marks.items():
             challenge = answer.challenged_scores.get(dimension)
             if challenge is None and mark in HIGH_MARKS:
@@ -68,7 +70,7 @@ class Falsifying(Step[Falsification]):
             Attack(leader.name, matrix.ranking[1].name, dict(leader.marks), answer)
         )
         weakened = []
-        for dimension in DIMENSIONS:
+        for dimension in leader.marks:
             challenge = answer.challenged_scores.get(dimension)
             if challenge and challenge.new_score:
                 weakened.append(f"{dimension} {leader.marks[dimension]} to {challenge.new_score}")

@@ -1,10 +1,12 @@
 """Framing the problem: dependencies, scope, constraints and the hunt for missing constraints."""
 
+import re
 from typing import Any
 
 import msgspec
 
 from byway.core.errors import Fault
+from byway.core.shapes import Shape, shape_of
 from byway.core.text import plural
 from byway.decisions.answers import (
     COVERS,
@@ -22,6 +24,8 @@ from byway.decisions.steps.step import Facts, Step
 from byway.documents.decision_files import FOLDER
 from byway.documents.decision_records import unresolved
 from byway.documents.outline import Outline, plain
+
+_NO_REASON = re.compile(r"(?i)\W*(?:irrelevant|not (?:relevant|applicable)|n/?a|none|)\W*")
 
 
 class Dependencies(Step[DependencyChoice]):
@@ -84,8 +88,12 @@ class Constraints(Step[Profile]):
     instruction = (
         "State each constraint and weigh it. The weights are the priorities of whoever "
         "decides, so they have no default. "
-        "An unknown constraint is allowed, and lowers the confidence."
+        "An unknown constraint is allowed, and lowers the confidence. "
+        "For a dimension that is irrelevant, say why and give it the weight 0."
     )
+
+    def shape(self, case: Case) -> Shape:
+        return shape_of(self.form)
 
     def needed(self, case: Case) -> bool:
         return case.dossier.profile is None
@@ -104,13 +112,28 @@ class Constraints(Step[Profile]):
         return {"dimensions": stated}
 
     def faults(self, case: Case, answer: Profile) -> list[Fault]:
-        if not any(each.known for each in answer.dimensions.values()):
+        if not any(each.known and each.weight for each in answer.dimensions.values()):
             return [Fault("constraints.dimensions", "at least one constraint has to be known")]
-        return []
+        faults = []
+        for name, each in answer.dimensions.items():
+            if not each.weight and (not each.known or _NO_REASON.fullmatch(each.text)):
+                faults.append(
+                    Fault(f"constraints.dimensions.{name}.text", "say why it is irrelevant")
+                )
+            if not each.weight and name in answer.binding:
+                faults.append(Fault("constraints.binding", f"{name} is irrelevant, so cannot bind"))
+        return faults
 
     def apply(self, case: Case, answer: Profile) -> None:
-        event = "constraints-amended" if case.dossier.profile else "created"
-        case.dossier.profile = answer
+        dossier = case.dossier
+        event = "constraints-amended" if dossier.profile else "created"
+        before, dossier.profile = dossier.constraints, answer
+        for row in dossier.scores.values():
+            for name in dossier.irrelevant:
+                row.pop(name, None)
+        if dossier.constraints.keys() != before.keys():  # the work would be divided differently
+            dossier.composites = []
+            dossier.waived = [name for name in dossier.waived if name != "composites"]
         weights = ", ".join(f"{name} {each.weight}" for name, each in answer.dimensions.items())
         fields = {"Weights": weights, "Unknown": ", ".join(case.dossier.unknowns) or "none"}
         case.log(event, f"Constraints recorded. Binding: {', '.join(answer.binding)}.", fields)
@@ -121,15 +144,19 @@ class ConstraintFalsification(Step[ConstraintCheck]):
     name = "constraint-check"
     form = ConstraintCheck
     instruction = (
-        "Assume that a constraint is missing. Read the sources, then account for all six "
-        "dimensions: name what a source implies, or list the dimension as complete."
+        "Assume that a constraint is missing. Read the sources, then account for each relevant "
+        "dimension: name what a source implies, or list the dimension as complete."
     )
+
+    def shape(self, case: Case) -> Shape:
+        return shape_of(self.form)
 
     def needed(self, case: Case) -> bool:
         return case.dossier.check is None
 
     def facts(self, case: Case) -> Facts:
         stated = [f"{name}: {each.text}" for name, each in case.dossier.constraints.items()]
+        stated += [f"{name} (irrelevant): {why}" for name, why in case.dossier.irrelevant.items()]
         sources = self._sources(case) or ["None found; check the code that the decision touches."]
         return {
             "Stated so far": stated,
@@ -149,8 +176,11 @@ class ConstraintFalsification(Step[ConstraintCheck]):
             implied.source = _source(case, implied.source, answer.checked, field, faults)
             if implied.source not in answer.checked:
                 faults.append(Fault(field, "must be one of the files under `checked`"))
+            if implied.outcome == "added" and implied.dimension in case.dossier.irrelevant:
+                problem = "was called irrelevant; give it a weight first, with --amend"
+                faults.append(Fault(f"{self.name}.implied.{number}.dimension", problem))
         covered = {*answer.complete, *(each.dimension for each in answer.implied)}
-        if left := [name for name in DIMENSIONS if name not in covered]:
+        if left := [name for name in case.dossier.constraints if name not in covered]:
             faults.append(
                 Fault(f"{self.name}.complete", f"nothing is said about {', '.join(left)}")
             )

@@ -26,7 +26,11 @@ class Offer(Step[ResearchChoice]):
 
     def facts(self, case: Case) -> Facts:
         used = f"{len(case.dossier.rounds)} of {RESEARCH_ROUNDS} used"
-        return {"Gaps": self.gaps(case), "Research rounds": [used]}
+        said = ["Research such gaps, without asking."] if case.dossier.on_gaps == "research" else []
+        return {"Gaps": self.gaps(case), "Research rounds": [used], "The person has said": said}
+
+    def standing_answer(self, case: Case) -> ResearchChoice | None:
+        return ResearchChoice("continue") if case.dossier.on_gaps == "continue" else None
 
     def faults(self, case: Case, answer: ResearchChoice) -> list[Fault]:
         faults = []
@@ -56,7 +60,7 @@ class Offer(Step[ResearchChoice]):
     def _park(self, case: Case, until: str, gaps: str) -> None:
         dossier, record = case.dossier, case.record
         until = stubs.resume_condition(until, case.folder.desk.now())
-        if record and record.is_settled:
+        if record and (record.is_settled or record.in_team_folder):
             case.log("revision-deferred", f"The record stands for now. Resume when: {until}")
         elif record and record.standing == "deferred" and record.in_own_folder:
             stubs.update_deferral(case.folder, record, until, f"Research is missing. {gaps}")

@@ -19,8 +19,8 @@ class Scoring(Step[Scores]):
     form = Scores
     amendable = True
     instruction = (
-        "Score each candidate on all six dimensions, from its entry if it has one. Name no winner: "
-        "Byway does the sums. Each candidate is saved as it is answered."
+        "Score each candidate on each relevant dimension, from its entry if it has one. Name no "
+        "winner: Byway does the sums. Each candidate is saved as it is answered."
     )
 
     def needed(self, case: Case) -> bool:
@@ -41,8 +41,8 @@ class Scoring(Step[Scores]):
         }
 
     def start(self, case: Case) -> dict[str, Any]:
-        waiting = self._waiting(case)
-        return {name: {} for name in waiting} or dict(msgspec.to_builtins(case.dossier.scores))
+        given = dict(msgspec.to_builtins(case.dossier.scores))
+        return {name: given.get(name, {}) for name in self._waiting(case)} or given
 
     def faults(self, case: Case, answer: Scores) -> list[Fault]:
         faults = [] if answer else [Fault(self.name, "no candidate is scored")]
@@ -60,10 +60,8 @@ class Scoring(Step[Scores]):
         case.dossier.scores.update(answer)
 
     def _waiting(self, case: Case) -> list[str]:
-        dossier = case.dossier
-        return sorted(
-            (name for name in dossier.loaded if name not in dossier.scores), key=str.casefold
-        )
+        scored = case.dossier.matrix().singles
+        return sorted((n for n in case.dossier.loaded if n not in scored), key=str.casefold)
 
 
 class Combining(Step[Composites]):

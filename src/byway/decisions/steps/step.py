@@ -5,7 +5,9 @@ from collections.abc import Collection, Iterable
 from typing import Any, Generic, TypeVar
 
 from byway.core.errors import Fault
+from byway.core.shapes import Shape, shape_of
 from byway.core.text import did_you_mean
+from byway.decisions.answers import DIMENSIONS
 from byway.decisions.case import Case
 
 Answer = TypeVar("Answer")
@@ -20,6 +22,10 @@ class Step(ABC, Generic[Answer]):
     instruction: str
     amendable = False
 
+    def shape(self, case: Case) -> Shape:
+        """The form, without the dimensions that are irrelevant."""
+        return _without(shape_of(self.form), case.dossier.irrelevant)
+
     @abstractmethod
     def needed(self, case: Case) -> bool:
         """Whether it is still open, given that every step before it is not."""
@@ -32,6 +38,10 @@ class Step(ABC, Generic[Answer]):
         """The part of the answer that is known already. It never includes a judgement."""
         return None
 
+    def standing_answer(self, case: Case) -> Answer | None:
+        """The answer that the person gave in advance, if they did."""
+        return None
+
     def faults(self, case: Case, answer: Answer) -> Iterable[Fault]:
         """What is wrong with a well-formed answer. It may also spell names out in full."""
         return ()
@@ -39,6 +49,15 @@ class Step(ABC, Generic[Answer]):
     @abstractmethod
     def apply(self, case: Case, answer: Answer) -> None:
         """Record an answer that has no faults."""
+
+
+def _without(shape: Shape, dimensions: Collection[str]) -> Shape:
+    if shape.choices == DIMENSIONS:
+        return shape._replace(choices=tuple(d for d in DIMENSIONS if d not in dimensions))
+    return shape._replace(
+        item=shape.item and _without(shape.item, dimensions),
+        fields=tuple((n, _without(f, dimensions)) for n, f in shape.fields if n not in dimensions),
+    )
 
 
 def one_of(given: str, names: Iterable[str], field: str, faults: list[Fault]) -> str:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, cast
 
 from byway.core import jsontext
 from byway.core.errors import StoreUnavailable
+from byway.documents.decision_files import may_have_records
 from byway.inbox import event_log, lookup
 from byway.inbox.desk import Desk
 from byway.inbox.filing import merge, prepare
@@ -64,7 +65,7 @@ def _conclude(desk: Desk, placed: list[merge.Placed]) -> list[Filed]:
         allow_list.start(desk, [record for record, outcome in placed if outcome == "created"])
     filed = [reply_to(desk, record, outcome) for record, outcome in placed]
     recheck.warn_of_misfits(desk, [r for r in filed if r["outcome"] in ("created", "revised")])
-    if (desk.project.root / ".decisions").is_dir():
+    if may_have_records(desk.project.root):
         from byway.inbox.memory import precedents
 
         for reply, decisions in zip(

@@ -4,23 +4,26 @@ from __future__ import annotations
 
 import contextlib
 import json
+import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypedDict
 
 from byway.core.keywords import GENERIC, keywords
 from byway.core.text import shorten
-from byway.documents.decision_files import fingerprint
+from byway.documents.decision_files import fingerprint, record_files
 from byway.project.files import write_atomic
 
 if TYPE_CHECKING:
+    from pathlib import Path
+
     from byway.core.record import Similar
     from byway.project.project import Project
 
 MOST = 3
 ID_PREFIX = "decision:"
 
-_CACHE = "decision-topics-1.json"
+_CACHE = "decision-topics-2.json"
 _GENERIC_WEIGHT = 0.25
 _DESCRIPTION_WEIGHT = 0.7
 _GIST_WEIGHT = 0.08
@@ -95,32 +98,38 @@ class _Filing:
 
 
 def _topics(project: Project) -> list[Topic]:
-    """From the cache while no record has changed, so that filing never waits for a parser."""
-    cache, marks = project.home / _CACHE, fingerprint(project.root)
-    with contextlib.suppress(OSError, ValueError, KeyError, TypeError):
-        kept = json.loads(cache.read_bytes())
-        if kept["marks"] == marks:
-            return list(kept["topics"])
-    topics = _read_topics(project) if marks else []
-    if marks and project.home.is_dir():
+    """Only a record that has changed is parsed. All worktrees share the cache."""
+    cache, root = project.home / _CACHE, project.root
+    kept: dict[str, Topic | None] = {}
+    with contextlib.suppress(OSError, ValueError, TypeError):
+        kept = dict(json.loads(cache.read_bytes()))
+    topics = {}
+    for slug, paths in record_files(root).items():
+        if paths:
+            mark = f"{slug} {fingerprint(root, paths)}"
+            topics[mark] = kept[mark] if mark in kept else _read_topic(root, slug, paths)
+    if topics.keys() - kept.keys() and project.home.is_dir():
         with contextlib.suppress(OSError):
-            write_atomic(cache, json.dumps({"marks": marks, "topics": topics}))
-    return topics
+            write_atomic(cache, json.dumps(topics))
+    return [topic for topic in topics.values() if topic]
 
 
-def _read_topics(project: Project) -> list[Topic]:
-    from byway.documents.decision_records import settled
+def _read_topic(root: Path, slug: str, paths: list[str]) -> Topic | None:
+    from byway.documents.decision_records import read_versions
+    from byway.documents.tree import FileTree
 
-    return [
-        Topic(
-            similar={
-                "suggestion_id": ID_PREFIX + each.slug,
-                "title": each.title,
-                "status": "closed" if each.standing == "closed" else "confirmed",
-                "reason": shorten(each.outcome, 300) or None,
-            },
-            names=[list(keywords(each.title)), list(keywords(each.slug))],
-            gist=" ".join(keywords(f"{each.problem} {each.outcome}")),
-        )
-        for each in settled(project.root)
-    ]
+    decision = read_versions(FileTree(root), slug, paths)
+    if not decision.is_settled:
+        return None
+    # The number in `0007-use-sqlite` is no part of what it is about.
+    name = slug if decision.in_own_folder else re.sub(r"^\D*[\d-]+", "", slug)
+    return Topic(
+        similar={
+            "suggestion_id": ID_PREFIX + slug,
+            "title": decision.title,
+            "status": "closed" if decision.standing == "closed" else "confirmed",
+            "reason": shorten(decision.outcome, 300) or None,
+        },
+        names=[list(keywords(decision.title)), list(keywords(name))],
+        gist=" ".join(keywords(f"{decision.problem} {decision.outcome}")),
+    )

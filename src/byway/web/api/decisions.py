@@ -7,7 +7,7 @@ from msgspec import Meta, Struct
 
 from byway.core.errors import Refused
 from byway.decisions import confirmation, engine, sensitivity
-from byway.decisions.answers import DIMENSIONS, Dimension, Weight
+from byway.decisions.answers import Dimension, Weight
 from byway.web.call import Call
 from byway.web.routing import Routes
 
@@ -60,7 +60,7 @@ def ranking(call: Call, slug: str, query: TrialWeights) -> CandidateRanking:
     if not matrix.singles:
         raise Refused("No candidate is scored yet.", "`byway decide` says what is needed next.")
     matrix = replace(
-        matrix, weights={d: getattr(query, d) or matrix.weights[d] for d in DIMENSIONS}
+        matrix, weights={d: getattr(query, d) or matrix.weights[d] for d in matrix.weights}
     )
     return {
         "candidates": [
