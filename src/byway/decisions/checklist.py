@@ -17,9 +17,7 @@ Item = tuple[str, str]
 def thinnest_score(dossier: Dossier, name: str) -> str:
     """A candidate's score with no file behind it, else its most briefly argued one."""
     matrix = dossier.matrix()
-    scores = [
-        (d, dossier.scores[each][d]) for d in matrix.weights for each in matrix.owners(name, d)
-    ]
+    scores = [(d, dossier.scores[n][d]) for d in matrix.weights for n in matrix.owners(name, d)]
     dimension, score = min(
         scores, key=lambda pair: (pair[1].evidence != GENERAL_KNOWLEDGE, len(pair[1].note))
     )

@@ -114,7 +114,7 @@ def record(desk: Desk, title: str, proposal: str, as_json: bool, **said: Any) ->
         message = (
             f"The person rejected this record before, as {item['suggestion_id']}."
             if item["status"] == "rejected"
-            else f"Only the person can confirm it. It waits in the inbox as {item['suggestion_id']}."
+            else f"Only the person confirms it. It waits in the inbox as {item['suggestion_id']}."
         )
     if as_json:
         emit_json(result)

@@ -17,7 +17,6 @@ from byway.decisions.files.folder import DecisionFolder
 from byway.decisions.steps import LAST
 from byway.documents.decision_files import FOLDER
 from byway.documents.decision_records import Decision, read_decisions
-from byway.documents.decision_status import STANDINGS
 from byway.documents.tree import FileTree
 from byway.project.files import names_in
 from byway.web import documents
@@ -30,9 +29,13 @@ routes = Routes()
 _DRAWN = ("Scores", "What would flip it")
 
 
-_GROUPS = dict(
-    zip(STANDINGS, ("Confirmed", "Proposed", "Deferred", "Ruled out", "Superseded"), strict=True)
-)
+_GROUPS = {
+    "confirmed": "Confirmed",
+    "draft": "Proposed",
+    "deferred": "Deferred",
+    "closed": "Ruled out",
+    "superseded": "Superseded",
+}
 _PAPERS = {"evaluation": "Scores and evidence", "constraints": "Constraints", "log": "Log"}
 
 
