@@ -46,6 +46,7 @@ def test_an_answer_or_a_rejection_becomes_a_record(cli, repo, team):
     ]
 
 
+@pytest.mark.slow
 def test_an_agents_record_waits_for_the_person(cli, repo):
     text = 'Quote with "$(touch x)" & go on'
     cli(*RECORD, "Quoting", "--decision", "At first this.", env=AGENT)
@@ -60,9 +61,10 @@ def test_an_agents_record_waits_for_the_person(cli, repo):
     assert cli.show(item)["status"] == "completed"
 
 
+@pytest.mark.slow
 def test_an_orchestrator_cannot_confirm_it(cli, repo):
-    cli("config", "set", ORCHESTRATORS.name, "lead")
     item = cli(*RECORD, "Use UTC", "--json", env=AGENT).json["suggestion_id"]
-    cli("--as", "lead", "accept", item)
-    cli("run", item, "--yes", expect=None)
-    assert cli.show(item)["status"] == "failed" and read_decisions(repo.root) == []
+    cli("--as", "lead", "accept", item, env={ORCHESTRATORS.variable: "lead"})
+    cli("execute", item, "--yes", expect=1)
+    assert "lead accepted this one" in cli.show(item)["execution"]["output"]
+    assert read_decisions(repo.root) == []

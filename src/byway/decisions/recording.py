@@ -79,7 +79,7 @@ def record(desk: Desk, made: Made) -> Decision:
         origin = f", from the inbox item {made.origin}" if made.origin else ""
         content = team_records.Content(
             title=made.title,
-            problem=made.context or made.title,
+            problem=made.context,
             chosen=made.decision,
             why=made.reason,
             rejected=made.rejected,
