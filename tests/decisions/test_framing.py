@@ -34,7 +34,7 @@ def test_a_recorded_problem_is_a_revision_or_a_new_one(driver):
 def test_an_open_dependency_is_put_to_the_person(driver, choice, step, under_way):
     stubs.defer(driver.desk, "Disks")
     stubs.defer(driver.desk, PROBLEM, depends_on=["disks"])
-    assert engine.need(engine.start(driver.desk, SLUG)).facts == {"Still open": ["disks"]}
+    assert engine.need(engine.start(driver.desk, SLUG)).facts["Still open"] == ["disks"]
     with pytest.raises(Refused, match="`dependencies` comes first"):
         driver.answer("constraints", sample.constraints())
     assert driver.answer("dependencies", {"choice": choice}).step == step
@@ -67,9 +67,9 @@ def test_a_widened_scope_reaches_the_papers_and_the_survey(driver, repo):
     assert 'etags.md: Invalidation by ETag (keyword "invalidation")' in str(need.facts)
 
 
-def test_all_six_constraints_need_a_weight_from_one_to_three(driver):
+def test_all_six_constraints_need_a_weight_from_zero_to_three(driver):
     driver.reach("constraints")
-    answer = sample.constraints((4, 0, 2.5, 1, 1, 1))
+    answer = sample.constraints((4, -1, 2.5, 1, 1, 1))
     del answer["dimensions"]["fit"]
     message = driver.faults("constraints", answer)
     assert message.count("weight: must be") == 3

@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from byway.core.errors import InvalidInput
+from byway.core.shapes import shape_of
 from byway.decisions import forms, worksheet
 from byway.decisions.files.evaluations import Evaluation
 from byway.decisions.steps import STEPS
@@ -88,7 +89,8 @@ ANYTHING = st.recursive(
 def test_any_answer_is_taken_or_has_its_faults_listed(value):
     for step in STEPS:
         try:
-            forms.read(step.form, worksheet.parse(json.dumps({"x": value}), "It")["x"], step.name)
+            data = worksheet.parse(json.dumps({"x": value}), "It")["x"]
+            forms.read(step.form, shape_of(step.form), data, step.name)
         except InvalidInput as error:
             assert error.faults
 
