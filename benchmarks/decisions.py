@@ -8,7 +8,10 @@ holds model-labelled filings. Another project gives the timings only.
 
 import argparse
 import json
+import os
+import random
 import shutil
+import statistics
 import sys
 from collections import Counter
 from collections.abc import Iterator
@@ -59,6 +62,32 @@ def speed(root: Path, empty: Path) -> None:
     timing.report("add with decisions, against without", times["add"] / times["add without"], "x")
 
 
+def many_records(folder: Path) -> None:
+    """Filing beside a team's records, which are made up: 2 kB each, as adr-tools writes them."""
+    words, numbers = FILINGS.read_text("utf-8").split(), count()
+    pick = random.Random(1).choices
+    roots = {size: timing.new_repository(folder / f"team-{size}") for size in (0, 100, 1000)}
+    for size, root in roots.items():
+        for number in range(1, size + 1):
+            title, *parts = (" ".join(pick(words, k=length)) for length in (5, 200, 40, 60))
+            text = "## Context\n\n{}\n\n## Decision\n\n{}\n\n## Consequences\n\n{}\n".format(*parts)
+            file = root / f"doc/adr/{number:04}-record.md"
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_text(f"# {number}. {title}\n\n## Status\n\nAccepted\n\n{text}", "utf-8")
+
+    def add(root: Path) -> float:
+        """CPU seconds."""
+        text, before = f"Tidy module number {next(numbers)}", os.times()
+        timing.run([*BYWAY, "add", "--title", text, "--description", text], root)
+        return sum(os.times()[2:4]) - sum(before[2:4])
+
+    first, *rounds = ({size: add(root) for size, root in roots.items()} for _ in range(16))
+    later = {size: statistics.mean(each[size] for each in rounds) for size in roots}
+    for size in (100, 1000):
+        timing.report(f"add with {size} team records, against none", later[size] / later[0], "x")
+        timing.report("  the very first, which parses them", first[size] / first[0], "x")
+
+
 def titled(value: Any) -> Iterator[dict[str, Any]]:
     """Every object with a title, at any depth."""
     if isinstance(value, dict) and "title" in value:
@@ -97,8 +126,10 @@ def main() -> None:
     parser.add_argument("project", type=Path, nargs="?")
     parser.add_argument("--unrelated", type=Path, help="JSON lines of filings on other topics")
     arguments = parser.parse_args()
+    with timing.scratch() as folder:
+        many_records(folder)
     if arguments.project is None:
-        print("Skipped everything: name a project that has a .decisions folder.")
+        print("Skipped the rest: name a project that has a .decisions folder.")
         return
     with timing.scratch() as folder:
         root = timing.new_repository(folder / "project")

@@ -20,6 +20,7 @@ STATUSES = {
     "## Status\n\nSupercedes [9. Next](0009-next.md)\n\nAccepted": ("accepted", ""),
     "## Status\n\nAccepted\n\nPartly superseded by ADR-9": ("accepted", ""),
     "## Status\n\n2020-01-01 proposed\n\n2020-02-01 rejected": ("rejected", ""),
+    "## Status\n\nPartly superseded": ("partly superseded", ""),
     "## Status: Proposed": ("proposed", ""),
     "Status: ~~Accepted~~ Superseded by ADR-0009": ("superseded", "0009-next"),
     "Status: Superseded on 9 March": ("superseded", ""),

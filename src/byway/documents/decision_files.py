@@ -23,7 +23,7 @@ _NO_RECORD = (
     r"(?:templates?|index|readme|toc|backlog)(?:[-_. ]|m?adr|bare|minimal|short|long)*\.md"
 )
 _PARENT = r"(?i)docs?|documentation|architecture"
-_USUAL = r"(?i)adrs?|(?:architecture[-_])?decision(?:s|[-_]records)"
+_USUAL = r"(?i)adrs?|(?:architecture[-_])?decision(?:s|[-_]records?)"
 _ADR_FOLDER = r"""adrFolder["']?[ \t]*:\s*(?:"([^"\n]*)"|'([^'\n]*)'|([^,}\r\n]*))"""
 _WORKING_PAPERS = {"constraints.md", "evaluation.md", DOSSIER_FILE}
 

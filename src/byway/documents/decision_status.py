@@ -12,14 +12,14 @@ UNKNOWN = "unknown"
 _SYNONYMS: dict[Standing, tuple[str, ...]] = {
     "confirmed": (
         *("confirmed", "accepted", "approved", "adopted", "implemented", "decided"),
-        *("agreed", "amended"),
+        *("agreed", "amended", "partly superseded", "partially superseded"),
     ),
     "deferred": ("deferred", "re-deferred", "postponed", "parked", "on hold"),
     "closed": ("closed", "rejected", "declined"),
     "superseded": ("superseded", "deprecated", "replaced", "obsolete"),
 }
 _OPENING_LINES = 40
-_WORD = re.compile(r"(?:(?:on|in|under|not) )?[^\W\d_]+(?:-[^\W\d_]+)?")
+_WORD = re.compile(r"(?:(?:on|in|under|not|partly|partially) )?[^\W\d_]+(?:-[^\W\d_]+)?")
 # adr-tools spells it with a c. Only a status may come first: "partly superseded" still stands.
 _SUPERSEDED = re.compile(r"(?i)[\W\d_]*(?:(?:accepted|proposed)[\W\d_]+)?super[sc]eded\b(.*)")
 # adr-tools lists links to other records under the status: `Amends [5. Help](0005-help.md)`.
