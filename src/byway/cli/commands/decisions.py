@@ -97,7 +97,7 @@ def show(project: Project, slug: str, as_json: bool) -> None:
 @click.option("--proposal", default="", hidden=True)
 @json_option
 @pass_desk
-def record(desk: Desk, title: str, proposal: str, as_json: bool, **said: Any) -> None:
+def record(desk: Desk, /, title: str, proposal: str, as_json: bool, **said: Any) -> None:
     """Write down a decision that is already made. From an agent, it waits in the inbox."""
     from byway.decisions import recording
 
