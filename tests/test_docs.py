@@ -13,7 +13,7 @@ from byway.inbox.monitoring.health import all_options
 CHECKOUT = Path(__file__).parent.parent
 PAGES = {
     path: path.read_text("utf-8")
-    for path in [CHECKOUT / "README.md", *sorted(CHECKOUT.glob("docs/*.md"))]
+    for path in [CHECKOUT / "README.md", *sorted(CHECKOUT.glob("docs/*/*.md"))]
 }
 MANUAL = "\n".join(PAGES.values())
 
@@ -73,7 +73,7 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", linked.read_text("utf-8"), re.M)
             assert anchor in [re.sub(r"[^\w-]", "", h.lower().replace(" ", "-")) for h in headings]
-    assert page.name == "README.md" or f"(docs/{page.name})" in PAGES[CHECKOUT / "README.md"]
+    assert page.name == "README.md" or f"/{page.name})" in PAGES[CHECKOUT / "README.md"]
 
 
 def test_the_readmes_commands_run(cli, repo, home):
@@ -97,18 +97,21 @@ def test_the_readmes_commands_run(cli, repo, home):
 
 
 def test_the_filing_examples_run(cli):
-    for arguments in command_lines("docs/filing.md"):
+    for arguments in command_lines("docs/guide/filing.md"):
         cli(*arguments)
-    assert cli("add", "--json", input=blocks("docs/filing.md", "json")[0]).json["priority"] == "P0"
+    assert (
+        cli("add", "--json", input=blocks("docs/guide/filing.md", "json")[0]).json["priority"]
+        == "P0"
+    )
 
 
 def test_the_python_example_runs(cli, repo, monkeypatch):
     monkeypatch.chdir(repo.root)
-    exec(blocks("docs/python.md", "python")[0], {})
+    exec(blocks("docs/reference/python.md", "python")[0], {})
     assert len(cli("list", "--status", "undone", "--json").json) == 1
 
 
 def test_the_settings_example_is_valid(cli, repo):
-    repo.write(".git/byway/config.toml", blocks("docs/settings.md", "toml")[0])
+    repo.write(".git/byway/config.toml", blocks("docs/reference/settings.md", "toml")[0])
     checks = cli("doctor", "--json", expect=None).json["checks"]
     assert [check["ok"] for check in checks if check["name"] == "settings"] == [True]

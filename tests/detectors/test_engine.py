@@ -11,7 +11,7 @@ from byway.detectors.edits import edits_between
 from byway.detectors.scan import scan
 from tests.support.drift import commit, subjects
 
-DOCS = Path(__file__).parents[2] / "docs" / "detectors.md"
+DOCS = Path(__file__).parents[2] / "docs/reference/detectors.md"
 HEADER = "from byway.detectors import Finding, NotRun\ndef detect(seen):\n"
 TWO_FAULTS = {"src/app.py": "", "CLAUDE.md": "`src/one.py`\n\n`src/two.py`\n"}
 

@@ -16,7 +16,7 @@ _MAX_KEY = 300
 
 @dataclass(frozen=True, kw_only=True)
 class Finding:
-    """Something a detector noticed. `docs/detectors.md` describes each field."""
+    """Something a detector noticed. `docs/reference/detectors.md` describes each field."""
 
     kind: str
     subject: str

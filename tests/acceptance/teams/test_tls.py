@@ -1,4 +1,4 @@
-"""The reverse proxy of docs/server.md, with a certificate that Caddy makes for localhost."""
+"""The reverse proxy of docs/guide/server.md, with a certificate that Caddy makes for localhost."""
 
 import os
 import re
@@ -18,7 +18,7 @@ pytestmark = [
     pytest.mark.slow,
     pytest.mark.skipif(not shutil.which("caddy"), reason="Caddy is not installed"),
 ]
-PAGE = Path(__file__).parents[3] / "docs/server.md"
+PAGE = Path(__file__).parents[3] / "docs/guide/server.md"
 NAME = "byway.localhost"
 ON_LOOPBACK = """{
     admin off
