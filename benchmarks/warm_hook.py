@@ -61,13 +61,13 @@ def session(bench: Bench, turns: Turns, number: int, calls: int, connected: bool
         return bench.work()
 
     def answer(_: Request) -> Call:
-        [item] = bench.person("list", "--agent", bench.client.name, "--status", "open")
-        bench.person("answer", item["suggestion_id"], ANSWER)
+        for item in bench.person("list", "--agent", bench.client.name, "--status", "open"):
+            bench.person("answer", item["suggestion_id"], ANSWER)
         return bench.work()
 
     def script() -> Iterator[Step]:
         if connected:
-            yield bench.client.shell(f"byway ask 'Which cache suits {bench.client.name}?'")
+            yield bench.client.shell(f"byway ask 'Which cache suits run {time.time_ns()}?'")
             yield answer
             for _ in range(20):
                 if ANSWER in bench.model.requests[-1].text:
@@ -119,11 +119,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--items", type=int, default=LARGE)
     parser.add_argument("--calls", type=int, default=40)
+    parser.add_argument("--keep", type=Path, help="a folder in which to keep and reuse the inboxes")
     options = parser.parse_args()
     with timing.scratch() as folder:
         projects = {WITHOUT: timing.new_repository(folder / "without")}
         for count in (100, options.items):
-            root = projects[f"{count:,} items"] = filled(folder / str(count), count, varied=True)
+            root = projects[f"{count:,} items"] = (options.keep or folder).resolve() / str(count)
+            if not root.exists():
+                filled(root.with_suffix(f".{time.time_ns()}"), count, varied=True).rename(root)
             sync(Project.find(root), everything=True)
         for kind in (Claude, Codex):
             shell_calls(kind, folder, projects, options.calls)
