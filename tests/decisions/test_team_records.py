@@ -132,7 +132,7 @@ def test_the_next_record_is_in_the_teams_style_and_only_a_status_changes(
     file = repo.write(path, before.replace("\n", "\r\n").encode())
     for _ in range(2):
         new = record(desk, "Use DuckDB", reason="It is columnar.", supersedes="orders")
-    assert new.path == name.format(**today)
+    assert (new.path, new.outcome) == (name.format(**today), "Use DuckDB. It is columnar.")
     assert repo.read(new.path).startswith(lines.format(**today))
     after = before.replace(mark[0], mark[1].format(**today))
     assert file.read_bytes() == after.replace("\n", "\r\n").encode()

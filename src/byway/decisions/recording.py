@@ -58,8 +58,9 @@ def describe(
     slugs.slugify(made.title)
     made.reason, made.context = reason or made.reason, context.strip() or made.context
     made.decision = decision or made.decision or made.title
-    if made.rejected:  # agents are shown the decision, so it carries the reason
-        made.decision, made.reason = f"Ruled out. {one_line(made.reason)}".strip(), ""
+    if made.reason and (made.rejected or made.decision == made.title):
+        # Agents are shown the decision, which would tell them no more than the title does.
+        made.decision, made.reason = f"{made.decision.rstrip('.')}. {made.reason}", ""
     try:
         made.files = [project_path(FileTree(desk.project.root), path) for path in files]
     except ValueError as error:

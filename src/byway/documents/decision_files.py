@@ -22,8 +22,8 @@ _NO_RECORD = (
     r"(?i)(?:[-_. \d]|m?adr|decision|record|short|long)*"
     r"(?:templates?|index|readme|toc|backlog)(?:[-_. ]|m?adr|bare|minimal|short|long)*\.md"
 )
-_PARENT = r"(?i)docs?|documentation|architecture"
-_USUAL = r"(?i)adrs?|(?:architecture[-_])?decision(?:s|[-_]records?)"
+_PARENTS = {"doc", "docs", "documentation", "architecture"}
+_USUAL = {"adr", "adrs", "decisions", "decision-record", "decision-records"}
 _ADR_FOLDER = r"""adrFolder["']?[ \t]*:\s*(?:"([^"\n]*)"|'([^'\n]*)'|([^,}\r\n]*))"""
 _WORKING_PAPERS = {"constraints.md", "evaluation.md", DOSSIER_FILE}
 
@@ -38,7 +38,7 @@ class TeamFolder(NamedTuple):
 def team_folders(root: Path) -> list[TeamFolder]:
     """Those that a tool's settings name, the main one first, and then the usual places."""
     named = [TeamFolder(path, "log4brains") for path in _log4brains_folders(root)]
-    if path := decode(_content(root, ".adr-dir")).strip():
+    if path := _settings(root, ".adr-dir").strip():
         named.append(TeamFolder(path, "adr-tools"))
     found: dict[Path, TeamFolder] = {}
     for folder in (*named, *map(TeamFolder, _usual_folders(root, ""))):
@@ -107,20 +107,25 @@ def _is_record(name: str, pattern: str = _NUMBERED) -> bool:
 
 def _usual_folders(root: Path, parent: str) -> Iterator[str]:
     for name in names_in(root / parent):
-        if re.fullmatch(_USUAL, name) and (root / parent / name).is_dir():
+        word = name.casefold().replace("_", "-")
+        if word.removeprefix("architecture-") in _USUAL and (root / parent / name).is_dir():
             yield parent + name
-        elif parent.count("/") < 2 and re.fullmatch(_PARENT, name):
+        elif parent.count("/") < 2 and word in _PARENTS:
             yield from _usual_folders(root, f"{parent}{name}/")
 
 
 def _log4brains_folders(root: Path) -> list[str]:
     """The project's `adrFolder` is the least indented one; the others are its packages'."""
-    if not (text := decode(_content(root, ".log4brains.yml"))):
+    if not (text := _settings(root, ".log4brains.yml")):
         return []
     text = re.sub(r"(?m)(?:^|[ \t])#.*", "", text)
     found = re.finditer(_ADR_FOLDER, text)
     ordered = sorted(found, key=lambda each: each.start() - text.rfind("\n", 0, each.start()))
     return [path for each in ordered if (path := "".join(each.groups("")).strip())]
+
+
+def _settings(root: Path, name: str) -> str:
+    return decode(data) if (data := _content(root, name)) else ""
 
 
 def _content(root: Path, path: str) -> bytes:

@@ -316,7 +316,8 @@ def _gist(text: str) -> str:
         gist = f"{gist.rstrip('.')}. {first_paragraph(rest)}"
     elif gist.endswith((":", "because")):
         following = items(rest.strip().partition("\n\n")[0])
-        gist = f"{gist} {'; '.join(following)}".strip()
+        listed = (each if each[-1] in ".!?;," else f"{each};" for each in following)
+        gist = " ".join([gist, *listed]).removesuffix(";")
     gist = gist.removeprefix(_CHOSEN)
     ends = [found.end() for found in re.finditer(r"(?<!\.\w)[.!?](?= [^a-z])|$", gist)]
     return gist[: max((end for end in ends if end <= _GIST_LENGTH), default=ends[0])]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from itertools import pairwise
 from urllib.parse import unquote
 
 from markdown_it import MarkdownIt
@@ -43,5 +44,9 @@ def _make_safe(token: Token, folder: str, targets: Mapping[str, str]) -> None:
             token.attrs.update(href=address, rel="noreferrer")
         elif path in targets:
             token.attrs["href"] = targets[path]
-    for child in token.children or ():
+    shown = [child for child in token.children or () if child.type != "text" or child.content]
+    for before, after in pairwise(shown):
+        if (before.type, after.type) == ("softbreak", "strong_open"):
+            before.type = "hardbreak"  # lines of `**Label:** value`
+    for child in shown:
         _make_safe(child, folder, targets)
