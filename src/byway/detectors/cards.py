@@ -1,9 +1,12 @@
-"""Turns findings into inbox drafts. Findings of one kind in one file share a card."""
+"""Turns findings into inbox drafts. Findings of one kind in one file share a card.
+
+Those that have one cause in several files share a card for those files.
+"""
 
 from collections.abc import Sequence
 from itertools import count
 
-from byway.core.record import Action, Draft, Metadata, Saving, Suggestion
+from byway.core.record import Action, Draft, Edit, Metadata, Saving, Suggestion
 from byway.core.text import one_line, plural, shorten
 from byway.detectors.edits import combine
 from byway.detectors.finding import SEVERITIES, Finding, make_key
@@ -51,16 +54,30 @@ def make_cards(
         if "snooze_key" in card
     }
     groups: dict[str, list[Finding]] = {}
+    sharing: dict[str, list[Finding]] = {}
     for finding in findings:
-        first = make_key(finding.kind, finding.file or finding.subject)
+        if finding.cause and finding.file:
+            sharing.setdefault(finding.cause, []).append(finding)
+    shared_keys = {
+        cause: make_key(min(it.kind for it in same), "+".join(_files(same)))
+        for cause, same in sharing.items()
+        if len(_files(same)) > 1
+    }
+    for finding in findings:
+        own_key = make_key(finding.kind, finding.file or finding.subject)
+        first = shared_keys.get(finding.cause, own_key)
         keys = (first if number == 1 else f"{first}#{number}" for number in count(1))
         key = covered.get(finding.snooze_key) or next(key for key in keys if key not in taken)
         groups.setdefault(key, []).append(finding)
     return [_card(detector, key, group, tree) for key, group in groups.items()]
 
 
+def _files(group: list[Finding]) -> list[str]:
+    return sorted({finding.file for finding in group if finding.file})
+
+
 def _card(detector: str, key: str, group: list[Finding], tree: FileTree) -> Draft:
-    group.sort(key=lambda finding: (not finding.measured, finding.line or 0))
+    group.sort(key=lambda finding: (not finding.measured, finding.file or "", finding.line or 0))
     worst = min(group, key=lambda finding: SEVERITIES.index(finding.severity))
     measured = any(finding.measured for finding in group)
     action, fixed = _action(group, tree)
@@ -104,13 +121,15 @@ def _title(group: list[Finding]) -> str:
     first = group[0]
     subjects = {finding.subject for finding in group}
     noun = _NOUNS.get(first.kind, f"{first.kind.lower().replace('_', ' ')} finding")
+    files = _files(group)
+    where = plural(len(files), "file") if len(files) > 1 else first.file
     if len(subjects) > 1:
         place = "not mentioned in" if first.kind == "HOTSPOT" else "in"
-        title = f"{plural(len(subjects), noun)} {place} {first.file}"
+        title = f"{plural(len(subjects), noun)} {place} {where}"
     elif first.title or first.kind not in _NOUNS:
         title = first.title or first.message
     else:
-        title = f"{noun[0].upper()}{noun[1:]} in {first.file}: {first.subject}"
+        title = f"{noun[0].upper()}{noun[1:]} in {where}: {first.subject}"
     return shorten(one_line(title if len(title) >= 5 else f"Finding: {title}"), 100)
 
 
@@ -119,6 +138,8 @@ def _description(group: list[Finding], fixed: int) -> str:
         text = _located(group[0])
         return shorten(text if len(text) >= 10 else f"Detected: {text}", 1000)
     lines = [f"- {f'Line {f.line}: ' if f.line else ''}{f.message}" for f in group]
+    if len(_files(group)) > 1:
+        lines = [f"- {_located(finding)}" for finding in group]
     ending = []
     if 0 < fixed < len(group):
         ending = [
@@ -135,10 +156,8 @@ def _action(group: list[Finding], tree: FileTree) -> tuple[Action, int]:
     """The card's action, and how many of its findings that fixes with no agent's help."""
     first = group[0]
     actions = [finding.action for finding in group if finding.action]
-    if len(actions) > 1 and first.file and all(_edits_only(a, first.file) for a in actions):
-        edits = [edit for action in actions for edit in action["edits"]]
-        if combined := combine(tree.read(first.file) or "", edits):
-            return {"type": "edit-file", "file_path": first.file, "edits": combined}, len(actions)
+    if len(actions) > 1 and (joined := _joined_edits(group, tree)):
+        return joined, len(actions)
     if actions:
         concrete = any(name in actions[0] for name in ("edits", "patch", "content", "command"))
         return actions[0], int(concrete)
@@ -147,9 +166,27 @@ def _action(group: list[Finding], tree: FileTree) -> tuple[Action, int]:
         return {"type": "manual"}, 0
     details = [f"- {' '.join([_located(finding), *finding.evidence])}" for finding in group]
     action: Action = {"type": "edit-file", "task_template": {"brief": "\n".join(briefs + details)}}
-    if first.file:
+    if first.file and len(_files(group)) == 1:
         action["file_path"] = first.file
     return action, 0
+
+
+def _joined_edits(group: list[Finding], tree: FileTree) -> Action | None:
+    """The findings' actions as one, if each only edits its own file and none contradicts."""
+    by_file: dict[str, list[Edit]] = {}
+    for finding in group:
+        if finding.action:
+            if not finding.file or not _edits_only(finding.action, finding.file):
+                return None
+            by_file.setdefault(finding.file, []).extend(finding.action["edits"])
+    joined: list[Edit] = []
+    for file, edits in by_file.items():
+        if not (combined := combine(tree.read(file) or "", edits)):
+            return None
+        if len(by_file) == 1:
+            return {"type": "edit-file", "file_path": file, "edits": combined}
+        joined += [{"file_path": file, "old": it["old"], "new": it["new"]} for it in combined]
+    return {"type": "edit-file", "edits": joined}
 
 
 def _edits_only(action: Action, file: str) -> bool:

@@ -48,7 +48,7 @@ def check(project: Project) -> Report:
         for name, problem in run.failures.items()
     ]
     findings.sort(key=lambda f: ((f.file or "").count("/"), f.file or "", f.line or 0))
-    files = [file.path for file in seen.context_files]
+    files = [file.path for file in seen.checked_files]
     return Report(findings, files, bool(files) and seen.load(GitHistory).is_shallow)
 
 

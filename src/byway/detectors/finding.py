@@ -35,6 +35,7 @@ class Finding:
     confidence: float | None = None
     private: bool = False
     measured: bool = False
+    cause: str = ""
 
     @property
     def snooze_key(self) -> str:

@@ -130,6 +130,10 @@ class GitHistory:
             self._texts[name] = self._read([name])[0]
         return self._texts[name]
 
+    def had(self, revision: str, path: str) -> bool:
+        """Whether the file or folder was there."""
+        return bool(self.ask("ls-tree", revision, "--", literal(path)))
+
     def versions(self, path: str) -> list[tuple[Commit, str]]:
         """The latest commits that changed a file, newest first, each with the text it replaced."""
         if path not in self._versions:

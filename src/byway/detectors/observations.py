@@ -10,7 +10,7 @@ from byway.detectors import registry
 from byway.detectors.finding import Finding
 from byway.documents.context_files import ContextFile
 from byway.documents.tree import FileTree
-from byway.hosts.context import find_context_files
+from byway.hosts.context import find_context_files, find_skills
 from byway.project.project import Project
 
 if TYPE_CHECKING:
@@ -58,6 +58,12 @@ class Observations:
     def context_files(self) -> list[ContextFile]:
         """Instruction files, rules, scaffold pages and the Markdown that they import."""
         return find_context_files(self.tree)
+
+    @cached_property
+    def checked_files(self) -> list[ContextFile]:
+        """The context files, then the skills, slash commands and subagents."""
+        known = {file.path for file in self.context_files}
+        return [*self.context_files, *(it for it in find_skills(self.tree) if it.path not in known)]
 
     def load(self, loader: "Callable[[Observations], T]") -> T:
         """What `loader(self)` returns or raises, worked out once for all detectors."""

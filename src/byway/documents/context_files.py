@@ -10,7 +10,7 @@ from byway.documents import frontmatter, markdown
 from byway.documents.tree import FileTree, join
 
 SCAFFOLD_FOLDERS = (".cai", ".mex")
-_TOOL_FOLDER = re.compile(r"(?:^|/)\.(?:claude|cursor|github|gemini|codex|cai|mex)/.*")
+_TOOL_FOLDER = re.compile(r"(?:^|/)\.(?:claude|cursor|github|gemini|codex|agents|opencode|cai|mex)/.*")
 _IMPORT = re.compile(r"(?<![^\s(])@((?:[\w.~/-]|\\ )*[\w/])")
 _SECTION_TAG = re.compile(
     r"^</?(?![\w-]*(?:example|template|format|output)|script|style|pre>)[\w-]{1,40}>$", re.M | re.I
@@ -22,8 +22,9 @@ _GENERATED = re.compile(r"<!--\s*cai:start\s*-->.*?(?:<!--\s*cai:end\s*-->|\Z)",
 class ContextFile:
     """One file that agents are given.
 
-    `kind` is `instructions`, `rule`, `scaffold` or `import`. `host` is the agent that reads it
-    ("" for a scaffold). `aliases` are symbolic links to it.
+    `kind` is `instructions`, `rule`, `scaffold`, `import` or `skill`, which also stands for a
+    slash command or a subagent. `host` is the agent that reads it ("" for a scaffold). `aliases`
+    are symbolic links to it.
     """
 
     path: str

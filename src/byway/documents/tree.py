@@ -96,11 +96,19 @@ class FileTree:
 
     def exists(self, path: str) -> bool:
         """Whether the path is there, be it ignored or behind a symbolic link."""
-        return path in self.files or path in self.folders or os.path.exists(self.root / path)
+        return path in self.files or path in self.folders or os.path.exists(self.on_disk(path))
+
+    def on_disk(self, path: str) -> Path:
+        """Paths here are UTF-8, as documents and git spell them, even where the locale is not."""
+        return self.root / os.fsdecode(path.encode("utf-8", "surrogateescape"))
+
+    def relative(self, file: Path) -> str:
+        """The reverse of `on_disk`."""
+        return _as_utf8(file.relative_to(self.root).as_posix())
 
     def size(self, path: str) -> int | None:
         """A file's length in bytes, or None if the disk has no plain file there."""
-        file = self.root / path
+        file = self.on_disk(path)
         return os.path.getsize(file) if os.path.isfile(file) else None
 
     def read(self, path: str) -> str | None:
@@ -123,14 +131,15 @@ class FileTree:
         try:
             if real is None or (size := self.size(real)) is None or size > MAX_FILE_BYTES:
                 return None
-            return (self.root / real).read_bytes()
+            return self.on_disk(real).read_bytes()
         except OSError:
             return None
 
     def real_path(self, path: str) -> str | None:
         """The path with symbolic links followed, or None when they lead out of the project."""
         try:
-            return Path(os.path.realpath(self.root / path)).relative_to(self._real_root).as_posix()
+            real = Path(os.path.realpath(self.on_disk(path)))
+            return _as_utf8(real.relative_to(self._real_root).as_posix())
         except ValueError:
             return None
 
@@ -170,14 +179,14 @@ class FileTree:
     def _walk(self) -> Iterator[str]:
         count = 0
         for folder, subfolders, names in os.walk(self.root):
-            prefix = Path(folder).relative_to(self.root).as_posix() + "/"
-            prefix = prefix.removeprefix("./")
+            prefix = f"{self.relative(Path(folder))}/".removeprefix("./")
             subfolders[:] = sorted(
                 name
                 for name in subfolders
-                if name not in _NEVER_WALKED and not self._ignores(f"{prefix}{name}/")
+                if name not in _NEVER_WALKED and not self._ignores(f"{prefix}{_as_utf8(name)}/")
             )
-            yield from (prefix + name for name in names if not self._ignores(prefix + name))
+            paths = (prefix + _as_utf8(name) for name in names)
+            yield from (path for path in paths if not self._ignores(path))
             count += len(names)
             if count > MAX_WALKED_FILES:
                 self.cut_short = True
@@ -197,6 +206,10 @@ class FileTree:
             lines = [line for line in text.splitlines() if not has_too_many_wildcards(line)]
             self._ignore_rules[folder] = compile_patterns(lines) if lines else None
         return self._ignore_rules[folder]
+
+
+def _as_utf8(name: str) -> str:
+    return os.fsencode(name).decode("utf-8", "surrogateescape")
 
 
 def has_too_many_wildcards(pattern: str) -> bool:

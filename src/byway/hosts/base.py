@@ -47,6 +47,7 @@ class Host:
     instruction_file = ""
     skills_folder = ""
     command_folders: tuple[str, ...] = ()
+    other_skill_folders: tuple[str, ...] = ()  # more of either kind, which only `check` reads
     logs_invocations = False  # whether its logs show the use of a skill or command
     own_instructions: tuple[str, ...] = ()  # the instruction files that are named for it
     other_instructions: tuple[str, ...] = ()  # those of other hosts that it loads too

@@ -14,6 +14,13 @@ MAX_IMPORT_DEPTH = 5
 _INSTRUCTION_HOSTS = {name: host.name for host in HOSTS for name in host.own_instructions}
 _RULE_HOSTS = {host.rules_folder: host.name for host in HOSTS if host.rules_folder}
 _RULE = re.compile(rf"(?:^|/)({'|'.join(map(re.escape, _RULE_HOSTS))})/.+\.mdc?$")
+_SKILL_HOSTS = {
+    folder: host.name
+    for host in HOSTS
+    for folder in (host.skills_folder, *host.command_folders, *host.other_skill_folders)
+    if folder
+}
+_SKILL = re.compile(rf"(?:^|/)({'|'.join(map(re.escape, _SKILL_HOSTS))})/.+\.md$")
 _SCAFFOLD_PAGE = re.compile(r"(?:^|/)\.(?:cai|mex)/(?:(?:context|patterns)/.+|[^/]+)\.md$")
 # Instruction files in these folders describe some other project, or this one as it was.
 _FOREIGN = re.compile(
@@ -39,6 +46,29 @@ def find_context_files(tree: FileTree) -> list[ContextFile]:
     for _ in range(MAX_IMPORT_DEPTH):
         importers = [new for file in importers for new in _add_imports(tree, file, found)]
     return list(found.values())
+
+
+def find_skills(tree: FileTree) -> list[ContextFile]:
+    """Every skill, slash command and subagent once. An agent reads them only when it uses them."""
+    found: dict[str, ContextFile] = {}
+    for path, host in skill_candidates(tree):
+        real = tree.real_path(path)
+        if real and real not in found and (text := tree.read_exactly(real)) is not None:
+            found[real] = ContextFile(real, "skill", host, text)
+    return list(found.values())
+
+
+def skill_candidates(tree: FileTree) -> Iterator[tuple[str, str]]:
+    """The path and host of each, readable or not, and whether or not git ignores it."""
+    paths = {path for path in tree.files if path.endswith(".md")}
+    for folder in _SKILL_HOSTS:
+        pattern = "*/SKILL.md" if folder.endswith("/skills") else "**/*.md"
+        paths.update(map(tree.relative, (tree.root / folder).glob(pattern)))
+    for path in sorted(paths):
+        if (place := _SKILL.search(path)) and not _FOREIGN.search(path) and not _classify(path):
+            name = posixpath.basename(path)
+            if name == "SKILL.md" if place[1].endswith("/skills") else name != "README.md":
+                yield path, _SKILL_HOSTS[place[1]]
 
 
 def candidates(tree: FileTree) -> list[tuple[str, str, str]]:
@@ -92,8 +122,7 @@ def _usual_places(tree: FileTree) -> Iterator[str]:
         yield from (posixpath.join(folder, name) for name in names_in(tree.root / folder))
     nested = [f"{name}/{part}" for name in SCAFFOLD_FOLDERS for part in ("context", "patterns")]
     for folder in (*_RULE_HOSTS, *nested):
-        for file in (tree.root / folder).rglob("*.md*"):
-            yield file.relative_to(tree.root).as_posix()
+        yield from map(tree.relative, (tree.root / folder).rglob("*.md*"))
 
 
 def _add_imports(

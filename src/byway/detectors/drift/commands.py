@@ -10,6 +10,7 @@ from byway.detectors.drift.base_folders import after_cd, home_bases, named_bases
 from byway.detectors.drift.invocations import Invocation, read_invocations
 from byway.detectors.drift.mention_age import Age, age_of_mention, last_to_have
 from byway.detectors.drift.shown_commands import Command, commands
+from byway.detectors.drift.skills import WELL_GROUNDED, grounding
 from byway.detectors.drift.unread_files import unreadable
 from byway.detectors.edits import replace_on_line
 from byway.detectors.finding import Finding
@@ -64,19 +65,28 @@ class _Check:
         if self._is_something_else() or wording.announces_removal or wording.is_history:
             return None
         if not expected:
-            return self._without_task_file()
+            finding = self._without_task_file()
+            return finding if finding and self._is_meant_here else None
         if expected[0].broken:
             return unreadable(expected[0].path, "commands")
         if not expected[0].complete:
             return None
         removal = self._removal(expected[0])
         if removal is None:
-            return self._report(expected[0]) if self._is_plainly_undefined(expected) else None
+            is_near_miss = spelling.but_for_hyphens(self.name, expected[0].bodies)
+            holds = self._is_plainly_undefined(expected) and (is_near_miss or self._is_meant_here)
+            return self._report(expected[0]) if holds else None
         ended, before = removal
         age = age_of_mention(self.history, self.command.file, self.command.line, self.name, ended)
         if age is not Age.SAME_LINE and not self._is_plainly_undefined(expected):
             return None
         return self._report(expected[0], ended, _renamed(self.name, before, expected[0]))
+
+    @property
+    def _is_meant_here(self) -> bool:
+        """A skill may have been written for any project."""
+        file = self.command.file
+        return file.kind != "skill" or self.seen.load(grounding)[file.path] >= WELL_GROUNDED
 
     def _expected_files(self) -> list[TaskFile] | None:
         """The task files it may mean, the likeliest first. None if that cannot be told."""
@@ -115,7 +125,9 @@ class _Check:
     def _is_something_else(self) -> bool:
         """A built-in script, a file, or a program that a dependency installs."""
         name, tree = self.name, self.seen.tree
-        if self.invocation.runner == "make" and ("." in name or tree.exists(f"{name}.c")):
+        if self.invocation.runner == "make" and (
+            "." in name or name == "make" or tree.exists(f"{name}.c")
+        ):
             return True
         if self.invocation.runner == "npm" and (
             name == "env" or (name == "start" and tree.named("server.js"))
@@ -198,6 +210,8 @@ class _Check:
         task = self._task
         if new:
             problem = f"the {task} in {file.path} was renamed to `{new}` in {ended}."
+        elif new := spelling.but_for_hyphens(self.name, file.bodies):
+            problem = f"the {task} is spelled `{new}` in {file.path}."
         elif ended:
             problem = f"the {task} was removed from {file.path} in {ended}."
         else:
@@ -218,6 +232,7 @@ class _Check:
             message=f"`{shown}` {problem}",
             file=file.path,
             line=line,
+            cause=f"{related}:{self.name}",
             related_files=[related] if related else [],
             action=replace_on_line(file.path, file.text, line, renamed) if renamed else None,
             brief=BRIEF,

@@ -86,7 +86,7 @@ def _compatible(one: Claim, other: Claim) -> bool:
 def _manager_conflicts(seen: Observations) -> Iterator[Finding]:
     used: dict[str, dict[str, Command]] = {}
     for command in seen.load(commands):
-        if _uses_a_manager(command):
+        if command.file.kind != "skill" and _uses_a_manager(command):
             used.setdefault(command.file.path, {}).setdefault(command.words[0], command)
     blamed = set()
     for ones, others in combinations(used.values(), 2):

@@ -45,9 +45,20 @@ ABSENT_SECTION = _words(
     "not use|deliberately not|excluded|deprecated|history|legacy|archived?",
     "recent changes|migration notes",
 )
-UNBUILT_SECTION = _words(
-    r"examples?|templates?|planned|future|roadmap|proposed|proposal|todo|naming|not yet \w+",
-    "target|anti-?patterns?|output|generated|adding|creating",
+# In Chinese and Japanese, 例 alone is also part of "instance", "singleton" and "exception".
+_EXAMPLE_IN_OTHER_LANGUAGES = (
+    "[示范範样樣举舉案]例|例[子如]|示[范範]|(?:使用|実行|具体|記述)例|예시|예제|пример"
+    r"|\b(?:ejemplo|exemplo|exemple|beispiel)"
+)
+UNBUILT_SECTION = (
+    _words(
+        r"examples?|templates?|planned|future|roadmap|proposed|proposal|todo|naming|not yet \w+",
+        "target|anti-?patterns?|output|generated|adding|creating",
+    )
+    + f"|{_EXAMPLE_IN_OTHER_LANGUAGES}|命名"
+)
+EXAMPLE_LABEL = (
+    rf"^\W*(?:\w+ |\w{{0,6}}?)(?:example|{_EXAMPLE_IN_OTHER_LANGUAGES})s?[\s\d*]*(?:[:：（(]|$)"
 )
 
 EXAMPLE = _words(
@@ -55,7 +66,9 @@ EXAMPLE = _words(
     r"suppose|illustrat\w+|placeholder|naming|named|(?:good|bad|wrong|incorrect|correct)\W*:",
     "kebab-case|snake_case|camelcase|pascalcase",
 )
-EXAMPLE_SIGNS = r"[✅❌✓✗]|例|예:|наприм|ejemplo|exemplo|exemple|z\. ?B\."
+EXAMPLE_SIGNS = (
+    r"[✅❌✓✗]|例|[比譬假]如|假[设設]|[（(，]如|예:|예시|케이스|наприм|ejemplo|exemplo|exemple|z\. ?B\."
+)
 ONE_OF_MANY = _words(
     "specific|single|individual|particular|each|every|pattern|convention|place|put"
 )
@@ -113,7 +126,7 @@ ELSEWHERE = _words(
     "(?:in|inside|on|within) the (?:container|image|server|sandbox|device|bucket|archive|vm)",
 )
 LOOKED_FOR = _words(r"detect\w*|discover\w*|(?:check|look|search|scan)\w* for|support\w*|pars\w+")
-DESCRIPTION_FOLLOWS = r"^[\s*]*(?::|[-–—] )"
+DESCRIPTION_FOLLOWS = r"^[\s*]*(?:[:：]|[-–—] |$)"
 POINTS_AT_A_DOCUMENT = (
     r"\b(?:see|read|follow|consult|check|refer to|(?:are|is|lives?|documented|described) in)\W*$"
 )

@@ -5,11 +5,12 @@ import re
 
 from byway.detectors.drift import cues, spelling
 from byway.detectors.drift.lookup import Lookup, Verdict
+from byway.detectors.drift.targets import sure_target
 from byway.documents.markdown import Block, Span
 from byway.documents.tree import join
 
 _TERSE = 60
-_ENTRY = re.compile(r"\**`([^`]+)`")
+_ENTRY = re.compile(r"\**`?([^`*\s:]+)")
 _LIBRARY = re.compile(
     r".*\.(?:js|sql)|(?:coverage|discord|web3)\.py|(?:llama|whisper)\.cpp|docs\.rs"
 )
@@ -23,22 +24,52 @@ _COMMAND_INPUT = re.compile(r"[\w-]*requirements[\w-]*\.txt|(?:docker-)?compose[
 
 def judge_unknown(lookup: Lookup) -> Verdict | None:
     reference = lookup.reference
-    if reference.origin == "fence" or spelling.is_boilerplate(reference.file.path):
+    if spelling.is_boilerplate(reference.file.path):
         return None
     is_placeholder = spelling.is_placeholder(lookup.tail.removesuffix(".example"))
     if is_placeholder or _is_made_by_tools(lookup):
         return None
     if reference.origin in ("link", "import"):
         return _judge_followed(lookup)
-    if lookup.elsewhere and reference.origin != "listing":
+    # From inside a package it is right, unless the list around it is written from the root.
+    may_be_short = lookup.elsewhere and reference.origin != "listing"
+    if may_be_short and not (lookup.anchor and _is_in_an_inventory(lookup)):
         return None
     if reference.path.startswith("../") or lookup.is_module or not _is_claimed(lookup):
         return None
+    if _is_misplaced(lookup):
+        return Verdict("error", lookup.anchor or lookup.places[0], is_near_miss=True)
+    if may_be_short or reference.origin == "fence":
+        return None
     if lookup.twin and not (reference.origin == "prose" and reference.is_bare):
-        return Verdict("error", lookup.twin[0], twin=lookup.twin[1])
+        return Verdict("error", lookup.twin[0], is_near_miss=True)
     if reference.origin == "listing":
         return Verdict("error", lookup.places[0])
     return _judge_anchored(lookup, lookup.anchor) if lookup.anchor else _judge_adrift(lookup)
+
+
+def _is_misplaced(lookup: Lookup) -> bool:
+    """It is an entry of a list, and what it names is plainly in another folder."""
+    reference = lookup.reference
+    if reference.is_bare or reference.path.startswith("/") or reference.origin == "argument":
+        return False
+    if not reference.wording.starts_its_item or reference.wording.is_history:
+        return False
+    if not (_is_spelled_as_path(lookup) or reference.origin == "code"):
+        return False
+    target = sure_target(lookup, lookup.anchor or lookup.places[0])
+    # What stands before a path that is right as it is may be the name of the checkout.
+    return target is not None and bool(lookup.anchor or not lookup.tail.endswith(f"/{target}"))
+
+
+def _is_in_a_worked_example(lookup: Lookup) -> bool:
+    """A paragraph that only says "Example:" covers the rest of its section."""
+    place = lookup.reference.place
+    return place is not None and any(
+        re.search(cues.EXAMPLE_LABEL, block.text, re.I)
+        for block in lookup.reference.file.document.blocks
+        if block.headings is place.headings and block.line <= place.line and not block.lead
+    )
 
 
 def _is_made_by_tools(lookup: Lookup) -> bool:
@@ -57,7 +88,7 @@ def _is_claimed(lookup: Lookup) -> bool:
     names_a_test = reference.origin == "argument" and "test" in lookup.tail
     if (names_a_test or not lookup.anchor) and wording.is_near(cues.ONE_OF_MANY):
         return False
-    return wording.is_plain_claim
+    return wording.is_plain_claim and not _is_in_a_worked_example(lookup)
 
 
 def _judge_anchored(lookup: Lookup, place: str) -> Verdict | None:
@@ -162,7 +193,7 @@ def _judge_followed(lookup: Lookup) -> Verdict | None:
         return None
     if join(reference.file.folder, lookup.path) is None:
         return None
-    return Verdict("error", lookup.places[0], twin=lookup.twin[1] if lookup.twin else None)
+    return Verdict("error", lookup.places[0], is_near_miss=lookup.twin is not None)
 
 
 def _is_meant_as_import(lookup: Lookup) -> bool:

@@ -12,6 +12,7 @@ from byway.detectors.drift.references import Reference
 from byway.detectors.finding import Severity
 from byway.detectors.git_history import Commit, GitHistory
 from byway.documents.tree import FileTree, ancestors, join
+from byway.project.files import names_in
 
 _TEMPLATE_ENDINGS = (".example", ".sample", ".template", ".dist", ".in", ".tmpl", ".j2")
 _SAMPLE_FOLDER = re.compile(r"/(?:examples?|samples?|templates?|_*fixtures_*|testdata)/")
@@ -25,7 +26,7 @@ class Verdict(NamedTuple):
     severity: Severity
     place: str
     ended: Commit | None = None
-    twin: str | None = None
+    is_near_miss: bool = False
 
 
 class Lookup:
@@ -72,7 +73,7 @@ class Lookup:
         """The deleted path that it names exactly."""
         gone = self.history.gone
         if self.is_glob:
-            return self._first_match(gone) if self._fixed_part else None
+            return self._first_match(gone) if self.fixed_part else None
         return next((path for path in self.places + self.named_places if path in gone), None)
 
     @cached_property
@@ -87,7 +88,7 @@ class Lookup:
     @cached_property
     def anchor(self) -> str | None:
         """Its place under a folder that exists: its first part is real, the rest is not."""
-        first, slash, _ = (self._fixed_part + "/" if self.is_glob else self.tail).partition("/")
+        first, slash, _ = (self.fixed_part + "/" if self.is_glob else self.tail).partition("/")
         for place in self.places if slash and first else []:
             if place[: -len(self.tail)] + first in self.tree.folders:
                 return place
@@ -132,7 +133,7 @@ class Lookup:
 
     @cached_property
     def twin(self) -> tuple[str, str] | None:
-        """Its place and a present file that differs only in case or in `.yml` for `.yaml`."""
+        """Its place and a file that differs only in case, a hyphen, or `.yml` for `.yaml`."""
         ending = spelling.extension(self.path)
         endings = next((sorted(twins) for twins in _TWIN_EXTENSIONS if ending in twins), [ending])
         for place in self.places:
@@ -140,10 +141,16 @@ class Lookup:
             for other in endings:
                 if found := self.tree.ignoring_case(stem + other):
                     return place, found
+        for place in self.places if ending else []:
+            folder = posixpath.dirname(place)
+            beside = [f"{folder}/{it}".lstrip("/") for it in names_in(self.tree.on_disk(folder))]
+            if found := spelling.but_for_hyphens(place, self.tree.files.intersection(beside)):
+                return place, found
         return None
 
     @cached_property
-    def _fixed_part(self) -> str:
+    def fixed_part(self) -> str:
+        """The folders of a glob that come before its first wildcard."""
         return posixpath.dirname(re.split(r"[*?]", self.tail)[0])
 
     def _first_match(self, paths: Collection[str]) -> str | None:

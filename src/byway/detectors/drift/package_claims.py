@@ -28,6 +28,12 @@ _VERSIONED = re.compile(
     r"(?! (?:char|col|line|space|ms|sec|min|[kmg]b|px|bit|byte|test|file|error|rule|worker))"
 )
 _COUNT = re.compile(r"\(\d+ (?!or |and )[a-z]")  # as in "vitest (143 frontend tests)"
+# Packages are named after these, but in "UUID v5" the version is the standard's.
+_STANDARD = re.compile(
+    "uuid|guid|oauth2?|openid|saml|https?|tls|ssl|ip|socks|snmp|mqtt|amqp|soap|ldap|openapi|swagger"
+    "|json-?(?:rpc|schema|api)|yaml|toml|xml|pdf|semver|paseto|recaptcha|murmurhash",
+    re.I,
+)
 _NOT_CURRENT = re.compile(
     r"\b(?:upgrad|migrat|compat|support|since|until|before|prior|below|older|earlier|introduc"
     r"|added|break|bump|from|drop|fix|bug|also|both|unlike)|\b(?:if|when|not|no)\b"
@@ -112,6 +118,9 @@ def _versions_in(file: ContextFile, block: Block) -> Iterator[Claim]:
     in_stack = any(_STACK.search(heading.text) for heading in block.headings[-2:])
     for match in _VERSIONED.finditer(text):
         if _COUNT.match(text, match.start("version") - 1):
+            continue
+        is_a_release = match["version"].count(".") == 2 or re.search("[@^~=]", match[0])
+        if _STANDARD.fullmatch(match["name"]) and not is_a_release:
             continue
         wording = Wording.in_block(block, match.start(), len(match[0]))
         described = (

@@ -48,7 +48,7 @@ class Command(NamedTuple):
 
 def commands(seen: Observations) -> list[Command]:
     """Those of every context file. Share them with `seen.load(commands)`."""
-    return [command for file in seen.context_files for command in _in_file(file)]
+    return [command for file in seen.checked_files for command in _in_file(file)]
 
 
 def _in_file(file: ContextFile) -> Iterator[Command]:

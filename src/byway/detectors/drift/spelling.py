@@ -3,6 +3,7 @@
 import fnmatch
 import posixpath
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 
 _SOURCE = """
@@ -92,6 +93,13 @@ def is_placeholder(path: str) -> bool:
 
 def is_placeholder_name(name: str) -> bool:
     return bool(_PLACEHOLDER_NAME.fullmatch(name)) or name.isupper()
+
+
+def but_for_hyphens(name: str, others: Iterable[str]) -> str | None:
+    """The only one of `others` that has the same words, joined in another way."""
+    joints = re.compile(r"(?<=[^\W_])[-_:](?=[^\W_])")
+    same = [other for other in others if joints.sub("", other) == joints.sub("", name)]
+    return same[0] if len(same) == 1 else None
 
 
 def is_boilerplate(path: str) -> bool:

@@ -15,16 +15,17 @@ from byway.documents.tree import (
     NOT_UNICODE,
     has_too_many_wildcards,
 )
-from byway.hosts.context import candidates
+from byway.hosts.context import candidates, skill_candidates
 
 MOST_IN_A_FILE = 200
 _TOO_LARGE = f"over {MAX_FILE_BYTES // 10**6} MB"
 
 
 def unread_input(seen: Observations) -> Iterator[Finding]:
-    tree, files = seen.tree, seen.context_files
+    tree, files = seen.tree, seen.checked_files
     read = {path for file in files for path in (file.path, *file.aliases)}
     named = [path for path, _, _ in candidates(tree)]
+    named += [path for path, _ in skill_candidates(tree) if tree.real_path(path) not in read]
     imported = [
         path
         for file in files
@@ -32,7 +33,7 @@ def unread_input(seen: Observations) -> Iterator[Finding]:
         if (tree.size(path) or 0) > MAX_FILE_BYTES or tree.is_not_unicode(path)
     ]
     for path in dict.fromkeys([*named, *imported]):
-        file = seen.root / path
+        file = tree.on_disk(path)
         if path in read or tree.real_path(path) is None or os.path.isdir(file):
             continue
         if tree.is_not_unicode(path):

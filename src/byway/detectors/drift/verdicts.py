@@ -109,7 +109,7 @@ def _was_wrong_when_written(lookup: Lookup, former: str) -> bool:
 
 def _is_doubtful(lookup: Lookup, verdict: Verdict) -> bool:
     reference = lookup.reference
-    if verdict.twin or reference.origin in ("link", "import"):
+    if verdict.is_near_miss or reference.origin in ("link", "import"):
         return False  # a near miss is certain, and a link is followed whatever the text says
     if reference.wording.is_history or _comes_and_goes(lookup, verdict):
         return True

@@ -64,7 +64,7 @@ class Wording:
         return (
             _has(cues.PLAIN_REMOVAL, f"{self.before[-_BESIDE:]}§{rest_of_clause[:_BESIDE]}")
             or _has(r"^[\s*]*[(:–—-]+\s*(?:removed|deleted)\b", self.after)
-            or (self._starts_its_item and _has(cues.PLAIN_REMOVAL, self.lead[-_BESIDE:]))
+            or (self.starts_its_item and _has(cues.PLAIN_REMOVAL, self.lead[-_BESIDE:]))
             or self._is_under(cues.REMOVED_SECTION)
         )
 
@@ -93,7 +93,7 @@ class Wording:
     @property
     def is_conditional(self) -> bool:
         """The thing comes and goes, or the reader is to make it."""
-        instruction = self.lead if self._starts_its_item else self.before
+        instruction = self.lead if self.starts_its_item else self.before
         return self.is_near(cues.UNCERTAIN) or _has(cues.CREATED, instruction)
 
     @property
@@ -127,7 +127,7 @@ class Wording:
     @property
     def heads_an_entry(self) -> bool:
         """It starts its item and a description follows, as in an inventory."""
-        return self._starts_its_item and _has(cues.DESCRIPTION_FOLLOWS, self.after)
+        return self.starts_its_item and _has(cues.DESCRIPTION_FOLLOWS, self.after)
 
     @property
     def _sentence(self) -> str:
@@ -140,7 +140,8 @@ class Wording:
         return f"{self.lead} {clause[-_NEAR:]}"
 
     @property
-    def _starts_its_item(self) -> bool:
+    def starts_its_item(self) -> bool:
+        """No word comes before it."""
         return not self.before.strip(" *_")
 
     def _is_under(self, cue: str) -> bool:

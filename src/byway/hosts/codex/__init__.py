@@ -25,6 +25,7 @@ class Codex(Host):
     instruction_file = "AGENTS.md"
     own_instructions = (instruction_file, "AGENTS.override.md")
     skills_folder = ".agents/skills"
+    other_skill_folders = (".codex/skills",)
 
     def __init__(self) -> None:
         super().__init__("codex", "Codex", (_SESSION, _THREAD, "CODEX_SANDBOX"), _SESSION)

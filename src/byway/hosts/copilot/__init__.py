@@ -28,6 +28,7 @@ class Copilot(Host):
     other_instructions = ("AGENTS.md", "CLAUDE.md", "GEMINI.md")
     skills_folder = ".agents/skills"
     shares_instructions = False
+    other_skill_folders = (".github/skills", ".github/agents", ".github/prompts")
     rules_folder = ".github/instructions"
 
     def __init__(self) -> None:

@@ -17,6 +17,7 @@ class Cursor(Host):
     hooks_file = "hooks.json"
     own_instructions = (".cursorrules",)
     shares_instructions = False
+    other_skill_folders = (".cursor/skills", ".cursor/commands", ".cursor/agents")
     rules_folder = ".cursor/rules"
 
     def __init__(self) -> None:

@@ -25,6 +25,12 @@ class OpenCode(Host):
     other_instructions = ("AGENTS.md",)
     fallback_instructions = "CLAUDE.md"
     skills_folder = ".opencode/skills"
+    other_skill_folders = (
+        ".opencode/command",
+        ".opencode/commands",
+        ".opencode/agent",
+        ".opencode/agents",
+    )
     logs_invocations = True
 
     def __init__(self) -> None:
