@@ -5,7 +5,7 @@ import re
 
 from byway.detectors.drift import cues, spelling
 from byway.detectors.drift.lookup import Lookup, Verdict
-from byway.detectors.drift.targets import sure_target
+from byway.detectors.drift.targets import in_renamed_folder, sure_target
 from byway.documents.markdown import Block, Span
 from byway.documents.tree import join
 
@@ -49,15 +49,16 @@ def judge_unknown(lookup: Lookup) -> Verdict | None:
 
 
 def _is_misplaced(lookup: Lookup) -> bool:
-    """It is an entry of a list, and what it names is plainly in another folder."""
-    reference = lookup.reference
-    if reference.is_bare or reference.path.startswith("/") or reference.origin == "argument":
-        return False
-    if not reference.wording.starts_its_item or reference.wording.is_history:
+    """What it names is plainly in another folder."""
+    reference, place = lookup.reference, lookup.anchor or lookup.places[0]
+    if reference.is_bare or reference.path.startswith("/") or reference.wording.is_history:
         return False
     if not (_is_spelled_as_path(lookup) or reference.origin == "code"):
         return False
-    target = sure_target(lookup, lookup.anchor or lookup.places[0])
+    if in_renamed_folder(lookup, place):
+        return True
+    is_listed = reference.wording.starts_its_item and reference.origin != "argument"
+    target = sure_target(lookup, place) if is_listed else None
     # What stands before a path that is right as it is may be the name of the checkout.
     return target is not None and bool(lookup.anchor or not lookup.tail.endswith(f"/{target}"))
 

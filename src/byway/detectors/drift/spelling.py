@@ -46,6 +46,7 @@ _MADE_BY_TOOLS = re.compile(
 )
 _BOILERPLATE = re.compile(
     r"(?:^|/)(?:assets|[\w-]*templates?|boilerplates?|skeletons?|starters?|presets?|stubs)/"
+    r"|(?:^|/)(?:\.config/\w+|dot_\w+)/[^/]+$"  # among dotfiles, a user's rules for every project
     r"|\.(?:cai|mex)/(?:SETUP|SYNC|patterns/README)\.md$"
 )
 _PLACEHOLDER_NAME = re.compile(

@@ -29,12 +29,12 @@ def sure_target(lookup: Lookup, place: str) -> str | None:
     return (
         lookup.history.moved_to(place)
         or (lookup.twin[1] if lookup.twin and lookup.twin[0] == place else None)
-        or _in_renamed_folder(lookup, place)
+        or in_renamed_folder(lookup, place)
         or _with_same_ending(lookup, place)
     )
 
 
-def _in_renamed_folder(lookup: Lookup, place: str) -> str | None:
+def in_renamed_folder(lookup: Lookup, place: str) -> str | None:
     """Git need never have had the path itself: the file may be younger than the renaming."""
     for folder in filter(None, ancestors(place)):
         moved = lookup.history.moved_to(folder)

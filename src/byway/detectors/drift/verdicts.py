@@ -104,6 +104,8 @@ def _was_wrong_when_written(lookup: Lookup, former: str) -> bool:
         return bool(kind or lookup.former or lookup.inner_anchor)
     if reference.origin == "prose" or lookup.is_module:
         return False
+    if reference.path.endswith("/") and lookup.former and lookup.history.moved_to(former):
+        return True
     return kind in spelling.SOURCE_EXTENSIONS or (former in lookup.places and kind == "md")
 
 
