@@ -31,6 +31,7 @@ def test_a_folder_that_was_renamed_before_the_text_was_written(repo):
         ("- web/hooks/ - the hooks", "app/hooks/use.ts", "- app/hooks/ - the hooks"),
         ("- `lib/mail/queue`", "server/mail/queue/a.ts", "- `server/mail/queue`"),
         ("Run `src/sync_users.py`.", "src/sync-users.py", "Run `src/sync-users.py`."),
+        ("- `site/api/keys.md`", "www/site/api/keys.mdx", "- `www/site/api/keys.mdx`"),
         ("See `src/db/index.ts`.", "src/ui/index.ts", None),
         ("See `src/db/pool.ts`.", "tests/db/pool.ts", None),
         ("See `src/db/pool.ts`.", "api/db/pool.ts web/db/pool.ts", None),
@@ -40,6 +41,13 @@ def test_a_folder_that_was_renamed_before_the_text_was_written(repo):
 def test_a_path_that_git_never_had(repo, line, real, edit):
     commit(repo, dict.fromkeys(["src/kept.ts", *real.split()], "{}\n") | {"CLAUDE.md": f"{line}\n"})
     assert corrected(repo) == [edit]
+
+
+def test_a_folder_in_a_list_that_is_written_from_the_root(repo):
+    files = dict.fromkeys(["api/a.py", "docs/b.md", "web/src/hooks/c.ts", "api/jobs/d.py"], "x\n")
+    listed = "- `api/`: server\n- `docs/`: manual\n- `src/hooks/`: state\n- `jobs/`: queue\n"
+    commit(repo, files | {"CLAUDE.md": f"{listed}\n## State\n\nIt is kept in `src/hooks/`.\n"})
+    assert corrected(repo) == ["- `web/src/hooks/`: state", "- `api/jobs/`: queue"]
 
 
 def test_a_namesake_that_stood_beside_a_deleted_file_is_not_its_successor(repo):

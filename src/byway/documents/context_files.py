@@ -10,7 +10,9 @@ from byway.documents import frontmatter, markdown
 from byway.documents.tree import FileTree, join
 
 SCAFFOLD_FOLDERS = (".cai", ".mex")
-_TOOL_FOLDER = re.compile(r"(?:^|/)\.(?:claude|cursor|github|gemini|codex|agents|opencode|cai|mex)/.*")
+_TOOL_FOLDER = re.compile(
+    r"(?:^|/)\.(?:claude|cursor|github|gemini|codex|agents|opencode|cai|mex)/.*"
+)
 _IMPORT = re.compile(r"(?<![^\s(])@((?:[\w.~/-]|\\ )*[\w/])")
 _SECTION_TAG = re.compile(
     r"^</?(?![\w-]*(?:example|template|format|output)|script|style|pre>)[\w-]{1,40}>$", re.M | re.I

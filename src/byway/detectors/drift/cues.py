@@ -66,9 +66,7 @@ EXAMPLE = _words(
     r"suppose|illustrat\w+|placeholder|naming|named|(?:good|bad|wrong|incorrect|correct)\W*:",
     "kebab-case|snake_case|camelcase|pascalcase",
 )
-EXAMPLE_SIGNS = (
-    r"[✅❌✓✗]|例|[比譬假]如|假[设設]|[（(，]如|예:|예시|케이스|наприм|ejemplo|exemplo|exemple|z\. ?B\."
-)
+EXAMPLE_SIGNS = r"[✅❌✓✗]|例|[比譬假]如|假[设設]|[（(，]如|예:|예시|케이스|наприм|ejemplo|exemplo|exemple|z\. ?B\."
 ONE_OF_MANY = _words(
     "specific|single|individual|particular|each|every|pattern|convention|place|put"
 )

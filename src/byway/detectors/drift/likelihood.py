@@ -33,7 +33,7 @@ def judge_unknown(lookup: Lookup) -> Verdict | None:
         return _judge_followed(lookup)
     # From inside a package it is right, unless the list around it is written from the root.
     may_be_short = lookup.elsewhere and reference.origin != "listing"
-    if may_be_short and not (lookup.anchor and _is_in_an_inventory(lookup)):
+    if may_be_short and not _is_in_an_inventory(lookup):
         return None
     if reference.path.startswith("../") or lookup.is_module or not _is_claimed(lookup):
         return None
@@ -51,7 +51,9 @@ def judge_unknown(lookup: Lookup) -> Verdict | None:
 def _is_misplaced(lookup: Lookup) -> bool:
     """What it names is plainly in another folder."""
     reference, place = lookup.reference, lookup.anchor or lookup.places[0]
-    if reference.is_bare or reference.path.startswith("/") or reference.wording.is_history:
+    if reference.path.startswith("/") or reference.wording.is_history:
+        return False
+    if reference.is_bare and not (reference.path.endswith("/") and _is_in_an_inventory(lookup)):
         return False
     if not (_is_spelled_as_path(lookup) or reference.origin == "code"):
         return False

@@ -16,8 +16,6 @@ from byway.project.files import names_in
 
 _TEMPLATE_ENDINGS = (".example", ".sample", ".template", ".dist", ".in", ".tmpl", ".j2")
 _SAMPLE_FOLDER = re.compile(r"/(?:examples?|samples?|templates?|_*fixtures_*|testdata)/")
-_TWIN_EXTENSIONS = [{"yml", "yaml"}, {"md", "mdx", "mdc"}, {"json", "jsonc", "json5"}]
-_TWIN_EXTENSIONS += [{"js", "jsx", "ts", "tsx", "mjs", "cjs", "mts"}]
 
 
 class Verdict(NamedTuple):
@@ -134,14 +132,11 @@ class Lookup:
     @cached_property
     def twin(self) -> tuple[str, str] | None:
         """Its place and a file that differs only in case, a hyphen, or `.yml` for `.yaml`."""
-        ending = spelling.extension(self.path)
-        endings = next((sorted(twins) for twins in _TWIN_EXTENSIONS if ending in twins), [ending])
         for place in self.places:
-            stem = place[: len(place) - len(ending)].lower()
-            for other in endings:
-                if found := self.tree.ignoring_case(stem + other):
+            for other in spelling.with_twin_extensions(place):
+                if found := self.tree.ignoring_case(other):
                     return place, found
-        for place in self.places if ending else []:
+        for place in self.places if spelling.extension(self.path) else []:
             folder = posixpath.dirname(place)
             beside = [f"{folder}/{it}".lstrip("/") for it in names_in(self.tree.on_disk(folder))]
             if found := spelling.but_for_hyphens(place, self.tree.files.intersection(beside)):

@@ -19,6 +19,8 @@ DOCUMENT_EXTENSIONS = frozenset({"md", "mdx", "mdc", "rst", "adoc"})
 AUTHORED_EXTENSIONS = SOURCE_EXTENSIONS | DOCUMENT_EXTENSIONS
 EXTENSIONS = AUTHORED_EXTENSIONS | frozenset(_DATA.split())
 CODE_FOLDER = re.compile("src|lib|packages|apps|crates|internal|cmd|pkg|scripts?|bin")
+_TWIN_EXTENSIONS = [{"yml", "yaml"}, {"md", "mdx", "mdc"}, {"json", "jsonc", "json5"}]
+_TWIN_EXTENSIONS += [{"js", "jsx", "ts", "tsx", "mjs", "cjs", "mts"}]
 _MOST_ALTERNATIVES = 32
 _LOCATOR = re.compile(r"(?:::?[\w.()\[\]~,–:-]+|#[\w-]*)$")
 _PATH = re.compile(r"[\w.@+*?\[\](){},$/-]+")
@@ -71,6 +73,13 @@ def extension(path: str) -> str:
     """The file type that a name ends with, if it is a familiar one."""
     stem, _, ending = posixpath.basename(path).rpartition(".")
     return ending.lower() if stem and ending.lower() in EXTENSIONS else ""
+
+
+def with_twin_extensions(path: str) -> list[str]:
+    """`a.yml` as `a.yaml` and `a.yml`."""
+    ending = extension(path)
+    endings = next((sorted(twins) for twins in _TWIN_EXTENSIONS if ending in twins), [])
+    return [path[: -len(ending)] + other for other in endings] or [path]
 
 
 def alternatives(path: str) -> list[str]:

@@ -47,7 +47,9 @@ def _with_same_ending(lookup: Lookup, place: str) -> str | None:
     """The one path that shares the most trailing parts with it."""
     tree, parts = lookup.tree, place.split("/")
     for start in range(len(parts)):
-        found = tree.ending_with("/".join(parts[start:]))
+        ending = "/".join(parts[start:])
+        twins = spelling.with_twin_extensions(ending) if "/" in ending else []
+        found = tree.ending_with(ending) or [it for twin in twins for it in tree.ending_with(twin)]
         if found := [path for path in found if not _SET_ASIDE.search(path)]:
             break
     if len(found) != 1 or (found[0] in tree.files) != bool(spelling.extension(place)):

@@ -31,7 +31,9 @@ def judge(lookup: Lookup) -> Verdict | None:
     if not lookup.places or not lookup.tail.strip(".") or lookup.is_there:
         return None
     reference = lookup.reference
-    if lookup.elsewhere and reference.is_bare and reference.origin in ("code", "prose", "fence"):
+    is_a_name = reference.is_bare and reference.origin in ("code", "prose", "fence")
+    # A name alone is right from any folder, though a folder's may stand in the wrong list.
+    if lookup.elsewhere and is_a_name and (lookup.former or not reference.path.endswith("/")):
         return None
     former = lookup.former
     if former is None and _may_be_from_a_package(lookup):
