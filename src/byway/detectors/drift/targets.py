@@ -57,13 +57,14 @@ def _with_same_ending(lookup: Lookup, place: str) -> str | None:
     target, by_name_alone = found[0], start == len(parts) - 1
     if by_name_alone and _COMMON_NAME.fullmatch(parts[-1]):
         return None
+    is_document = spelling.extension(place) in spelling.DOCUMENT_EXTENSIONS
     if ended := lookup.history.gone.get(place):
-        # What stood beside it at the time is not what became of it.
-        if lookup.history.had(ended.parent, target):
+        # What stood beside it is not what became of it, unless its manual was copied there whole.
+        is_copy = is_document and start == 0 and not by_name_alone
+        if not is_copy and lookup.history.had(ended.parent, target):
             return None
     elif not target.startswith(_package_of(lookup, place)):
         return None
-    is_document = spelling.extension(place) in spelling.DOCUMENT_EXTENSIONS
     roles = _ROLES[:-1] if is_document else _ROLES
     differs = any(bool(role.search(place)) != bool(role.search(target)) for role in roles)
     return None if differs else target
