@@ -32,6 +32,9 @@ def test_a_folder_that_was_renamed_before_the_text_was_written(repo):
         ("- `lib/mail/queue`", "server/mail/queue/a.ts", "- `server/mail/queue`"),
         ("Run `src/sync_users.py`.", "src/sync-users.py", "Run `src/sync-users.py`."),
         ("- `site/api/keys.md`", "www/site/api/keys.mdx", "- `www/site/api/keys.mdx`"),
+        ("See `src/mail.ts`.", "src/mail/index.ts", "See `src/mail/index.ts`."),
+        ("See `src/pool.ts`.", "src/db/pool.ts web/pool.ts", "See `src/db/pool.ts`."),
+        ("See [it](mdc:x/db/pool.ts).", "db/pool.ts", "See [it](mdc:db/pool.ts)."),
         ("See `src/db/index.ts`.", "src/ui/index.ts", None),
         ("See `src/db/pool.ts`.", "tests/db/pool.ts", None),
         ("See `src/db/pool.ts`.", "api/db/pool.ts web/db/pool.ts", None),
@@ -39,7 +42,8 @@ def test_a_folder_that_was_renamed_before_the_text_was_written(repo):
     ],
 )
 def test_a_path_that_git_never_had(repo, line, real, edit):
-    commit(repo, dict.fromkeys(["src/kept.ts", *real.split()], "{}\n") | {"CLAUDE.md": f"{line}\n"})
+    commit(repo, dict.fromkeys(["src/kept.ts", *real.split()], "{}\n"))
+    commit(repo, {".cursor/rules/layout.mdc": f"{line}\n"})
     assert corrected(repo) == [edit]
 
 
@@ -54,6 +58,18 @@ def test_a_namesake_that_stood_beside_a_deleted_file_is_not_its_successor(repo):
     commit(repo, {"a/pool.py": "a\n", "b/pool.py": "b\n", "CLAUDE.md": "See `a/pool.py`.\n"})
     commit(repo, {"a/pool.py": None})
     assert corrected(repo) == [None]
+
+
+def test_an_archived_file_is_no_target_while_a_namesake_is_in_use(repo):
+    commit(repo, {"a/pool.py": "a\n", "b/pool.py": "b\n", "CLAUDE.md": "See `a/pool.py`.\n"})
+    move(repo, "a/pool.py", "archive/pool.py")
+    assert corrected(repo) == [None]
+
+
+def test_a_rule_may_wait_for_files_to_come(repo):
+    rule = '---\npaths:\n  - "scripts/**/*.do"\n---\nNumber them.\n'
+    commit(repo, {"scripts/a.py": "a\n", ".claude/rules/stata.md": rule})
+    assert subjects(repo.root) == []
 
 
 def test_a_script_that_differs_by_a_hyphen(repo):

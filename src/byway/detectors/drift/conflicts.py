@@ -143,7 +143,7 @@ def _diverged_copies(seen: Observations, files: list[ContextFile]) -> Iterator[F
                 subject=newer.path,
                 severity="warning" if were_copies else "info",
                 message=f"It {'was' if were_copies else 'is nearly'} a copy of {newer.path}, "
-                f"but {different:,} lines are in only one of them.",
+                f"but they differ by {plural(different, 'line')}.",
                 file=older.path,
                 related_files=[newer.path],
                 brief="Bring the two files back in line. Better, keep the text in one of them and "

@@ -19,7 +19,7 @@ REMOVAL = _words(
     r"(?:moved|migrated|ported|extracted|split|merged|folded|consolidated) (?:\w+ )?(?:from|into)",
     r"(?:was|were|been|has|have|is|are) (?:\w+ )?(?:moved|migrated|archived|split|merged)",
     r"(?:not|never|\w+n['’]t) (?:\w+ )?exists?|non-?existent|there(?: are|['’]s) no|ha(?:s|ve) no",
-    "not (?:present|included|in this)|any ?more|re-?(?:introduce|create|add)|bring back",
+    "not (?:present|included|built|written|in this)|any ?more|re-?(?:introduce|create|add)|bring back",
     "resurrect|historical(?:ly)?",
 )
 REMOVAL_IN_OTHER_LANGUAGES = (
@@ -53,7 +53,7 @@ _EXAMPLE_IN_OTHER_LANGUAGES = (
 UNBUILT_SECTION = (
     _words(
         r"examples?|templates?|planned|future|roadmap|proposed|proposal|todo|naming|not yet \w+",
-        "target|anti-?patterns?|output|generated|adding|creating",
+        "target|anti-?patterns?|output|generated|adding|creating|to create|new files",
     )
     + f"|{_EXAMPLE_IN_OTHER_LANGUAGES}|命名"
 )
@@ -66,7 +66,10 @@ EXAMPLE = _words(
     r"suppose|illustrat\w+|placeholder|naming|named|(?:good|bad|wrong|incorrect|correct)\W*:",
     "kebab-case|snake_case|camelcase|pascalcase",
 )
-EXAMPLE_SIGNS = r"[✅❌✓✗]|例|[比譬假]如|假[设設]|[（(，]如|예:|예시|케이스|наприм|ejemplo|exemplo|exemple|z\. ?B\."
+EXAMPLE_SIGNS = (
+    r"[✅❌✓✗]|例|[比譬假]如|假[设設]|[（(，]如|예:|예시|케이스"
+    r"|наприм|ejemplo|\bej\.|exemplo|exemple|z\. ?B\."
+)
 ONE_OF_MANY = _words(
     "specific|single|individual|particular|each|every|pattern|convention|place|put"
 )

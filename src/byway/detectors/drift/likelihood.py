@@ -105,7 +105,8 @@ def _judge_anchored(lookup: Lookup, place: str) -> Verdict | None:
         # In a folder that exists, a glob more often says what would match than what does.
         folder = posixpath.dirname(re.split(r"[*?]", place)[0])
         is_terse = len(reference.wording.before) + len(reference.wording.after) < _TERSE
-        likely = folder not in lookup.tree.folders or (is_terse and "{" not in reference.written)
+        is_claim = is_terse and "{" not in reference.written and reference.origin != "rule"
+        likely = folder not in lookup.tree.folders or is_claim
     elif _is_spelled_as_path(lookup) or _is_in_an_inventory(lookup):
         likely = True
     else:

@@ -61,7 +61,9 @@ def in_text(file: ContextFile) -> Iterator[Reference]:
         for span in block.spans:
             for origin, said, written in _span_paths(span):
                 for path in [written] if origin == "link" else spelling.alternatives(written):
-                    bases = unique([file.folder, *homes]) if origin == "link" else homes
+                    # Cursor's `mdc:` links start from the project, and others from their file.
+                    is_relative = origin == "link" and not span.text.startswith("mdc:")
+                    bases = unique([file.folder, *homes]) if is_relative else homes
                     yield Reference(file, span.line, origin, written, path, bases, block, said)
     if file.kind != "scaffold":
         for block, span in file.imports():

@@ -37,7 +37,7 @@ _PLACEHOLDER = re.compile(
     re.I,
 )
 _PLACEHOLDER_CASED = re.compile(
-    r"\b(?:[Mm]y|[Yy]our|[Ss]ome|New|Foo|Example)[A-Z]|Foo|Xxx|XX|NNN|YYYY|[/_.-]v?[XYN](?:[/_.-]|$)"
+    r"\b(?:[Mm]y|[Yy]our|[Ss]ome|New|Foo|Example)[A-Z]|Foo|Xxx|XX|NNN|[a-z]NN|YYYY|[/_.-]v?[XYN](?:[/_.-]|$)"
     r"|[{}$]|\w\(\w\)|[a-z][_-]\d\.|\[[\w -]+\]"
 )
 _MADE_BY_TOOLS = re.compile(

@@ -1,6 +1,5 @@
 """Where a missing path is now, when there is only one place that it can be."""
 
-import posixpath
 import re
 
 from byway.detectors.drift import spelling
@@ -26,10 +25,14 @@ def sure_target(lookup: Lookup, place: str) -> str | None:
     """What the text should name instead of `place`."""
     if lookup.is_glob:
         return None
+    moved = lookup.history.moved_to(place)
+    if moved and _SET_ASIDE.search(moved) and len(lookup.tree.named(moved.split("/")[-1])) > 1:
+        moved = None  # the text may well mean what took its place
     return (
-        lookup.history.moved_to(place)
+        moved
         or (lookup.twin[1] if lookup.twin and lookup.twin[0] == place else None)
         or in_renamed_folder(lookup, place)
+        or _as_a_folder(lookup, place)
         or _with_same_ending(lookup, place)
     )
 
@@ -43,6 +46,13 @@ def in_renamed_folder(lookup: Lookup, place: str) -> str | None:
     return None
 
 
+def _as_a_folder(lookup: Lookup, place: str) -> str | None:
+    """A module that has grown into a folder of the same name."""
+    stem, dot, ending = place.rpartition(".")
+    entries = (f"{stem}/{name}{dot}{ending}" for name in ("index", "__init__", "mod"))
+    return next((path for path in entries if path in lookup.tree.files), None)
+
+
 def _with_same_ending(lookup: Lookup, place: str) -> str | None:
     """The one path that shares the most trailing parts with it."""
     tree, parts = lookup.tree, place.split("/")
@@ -52,6 +62,11 @@ def _with_same_ending(lookup: Lookup, place: str) -> str | None:
         found = tree.ending_with(ending) or [it for twin in twins for it in tree.ending_with(twin)]
         if found := [path for path in found if not _SET_ASIDE.search(path)]:
             break
+    # A folder may have been put in between, and then namesakes further off do not matter.
+    home = next((it for it in ancestors(place) if it in tree.folders), "")
+    found = [
+        it for it in found if it.startswith(f"{home}/") and it.endswith(place[len(home) :])
+    ] or found
     if len(found) != 1 or (found[0] in tree.files) != bool(spelling.extension(place)):
         return None
     target, by_name_alone = found[0], start == len(parts) - 1

@@ -20,6 +20,7 @@ _USUAL_FOLDER = re.compile(
 _FILLED_BY_A_RUN = re.compile(
     r"(?:(?:tests?|public|static|storage|data)/)?(?:uploads|downloads|screenshots|backups?|data"
     r"|results|artifacts|exports|reports|outputs|media|checkpoints|[\w-]+-(?:results|reports?))"
+    r"|(?:results|artifacts|outputs|checkpoints)/[\w-]+"
 )
 _TOOL_FOLDER = re.compile(r"\.(?!github/)[\w-]+/[\w-]+")
 _QUEUE = re.compile(
