@@ -25,16 +25,17 @@ def sure_target(lookup: Lookup, place: str) -> str | None:
     """What the text should name instead of `place`."""
     if lookup.is_glob:
         return None
-    moved = lookup.history.moved_to(place)
-    if moved and _SET_ASIDE.search(moved) and len(lookup.tree.named(moved.split("/")[-1])) > 1:
-        moved = None  # the text may well mean what took its place
-    return (
-        moved
+    target = (
+        lookup.history.moved_to(place)
         or (lookup.twin[1] if lookup.twin and lookup.twin[0] == place else None)
         or in_renamed_folder(lookup, place)
         or _as_a_folder(lookup, place)
         or _with_same_ending(lookup, place)
     )
+    if target and _SET_ASIDE.search(target) and not _SET_ASIDE.search(place):
+        # The text may as well mean a namesake that took its place.
+        return target if len(lookup.tree.named(target.rpartition("/")[2])) == 1 else None
+    return target
 
 
 def in_renamed_folder(lookup: Lookup, place: str) -> str | None:
