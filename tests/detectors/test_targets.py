@@ -35,6 +35,7 @@ def test_a_folder_that_was_renamed_before_the_text_was_written(repo):
         ("See `src/mail.ts`.", "src/mail/index.ts", "See `src/mail/index.ts`."),
         ("See `src/pool.ts`.", "src/db/pool.ts web/pool.ts", "See `src/db/pool.ts`."),
         ("See [it](mdc:x/db/pool.ts).", "db/pool.ts", "See [it](mdc:db/pool.ts)."),
+        ("See `src/ai/agents/`.", ".claude/agents/a.md", None),
         ("See `src/db/index.ts`.", "src/ui/index.ts", None),
         ("See `src/db/pool.ts`.", "tests/db/pool.ts", None),
         ("See `src/db/pool.ts`.", "api/db/pool.ts web/db/pool.ts", None),
@@ -64,6 +65,13 @@ def test_an_archived_file_is_no_target_while_a_namesake_is_in_use(repo):
     commit(repo, {"a/pool.py": "a\n", "b/pool.py": "b\n", "CLAUDE.md": "See `a/pool.py`.\n"})
     move(repo, "a/pool.py", "archive/pool.py")
     assert corrected(repo) == [None]
+
+
+def test_a_drawn_row_that_is_at_the_root_is_not_missing(repo):
+    files = dict.fromkeys(["engine/a.rs", "engine/b.rs", "engine/c.rs", "README.md"], "x\n")
+    drawn = "```\nshop/\n├── README.md\n├── a.rs\n├── b.rs\n└── c.rs\n```\n"
+    commit(repo, files | {"CLAUDE.md": f"The code is in `engine/`:\n\n{drawn}"})
+    assert subjects(repo.root) == []
 
 
 def test_a_rule_may_wait_for_files_to_come(repo):

@@ -19,8 +19,8 @@ REMOVAL = _words(
     r"(?:moved|migrated|ported|extracted|split|merged|folded|consolidated) (?:\w+ )?(?:from|into)",
     r"(?:was|were|been|has|have|is|are) (?:\w+ )?(?:moved|migrated|archived|split|merged)",
     r"(?:not|never|\w+n['’]t) (?:\w+ )?exists?|non-?existent|there(?: are|['’]s) no|ha(?:s|ve) no",
-    "not (?:present|included|built|written|in this)|any ?more|re-?(?:introduce|create|add)|bring back",
-    "resurrect|historical(?:ly)?",
+    "not (?:present|included|built|written|in this)|any ?more|re-?(?:introduce|create|add)",
+    "bring back|resurrect|historical(?:ly)?",
 )
 REMOVAL_IN_OTHER_LANGUAGES = (
     "删除|移除|废弃|不存在|削除|廃止|삭제|удал|eliminad|supprimé|entfernt|removid"
@@ -54,6 +54,7 @@ UNBUILT_SECTION = (
     _words(
         r"examples?|templates?|planned|future|roadmap|proposed|proposal|todo|naming|not yet \w+",
         "target|anti-?patterns?|output|generated|adding|creating|to create|new files",
+        "reserved|post-mvp|backlog",
     )
     + f"|{_EXAMPLE_IN_OTHER_LANGUAGES}|命名"
 )

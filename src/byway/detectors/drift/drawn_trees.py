@@ -82,8 +82,9 @@ def in_listings(
         is_sketch = len(invented) > len(checked) / 2 or len(invented & topmost.keys()) > _MOST_WRONG
         for index, path in topmost.items():
             name = entries[index].name
-            above = entries[index].parent
-            if above is not None and entries[above].name in ("/", "./", ".") and tree.exists(name):
+            above, top = entries[index].parent, entries[0].name.strip("/")
+            is_under_top = above == 0 and not tree.named(posixpath.basename(top))
+            if is_under_top and tree.exists(name):
                 continue  # it is at the root, as drawn, wherever the other rows hang
             if index not in invented or (not is_sketch and re.search(r"[./]", name)):
                 said = Wording.in_fence(fence, beside=entries[index].remark)

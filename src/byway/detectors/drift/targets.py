@@ -81,6 +81,8 @@ def _with_same_ending(lookup: Lookup, place: str) -> str | None:
             return None
     elif not target.startswith(_package_of(lookup, place)):
         return None
+    elif target.startswith(".") and not place.startswith("."):
+        return None  # a tool's own folder
     roles = _ROLES[:-1] if is_document else _ROLES
     differs = any(bool(role.search(place)) != bool(role.search(target)) for role in roles)
     return None if differs else target
