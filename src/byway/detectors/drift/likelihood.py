@@ -5,7 +5,6 @@ import re
 
 from byway.detectors.drift import cues, spelling
 from byway.detectors.drift.lookup import Lookup, Verdict
-from byway.detectors.drift.references import in_rule_header
 from byway.detectors.drift.targets import in_renamed_folder, sure_target
 from byway.documents.markdown import Block, Span
 from byway.documents.tree import join
@@ -92,11 +91,6 @@ def _is_claimed(lookup: Lookup) -> bool:
     names_a_test = reference.origin == "argument" and "test" in lookup.tail
     if (names_a_test or not lookup.anchor) and wording.is_near(cues.ONE_OF_MANY):
         return False
-    if reference.origin == "rule" and any(
-        Lookup(other, lookup.tree, lookup.history).is_there
-        for other in in_rule_header(reference.file)
-    ):
-        return False  # the rule applies as it is, and this glob waits for files to come
     return wording.is_plain_claim and not _is_in_a_worked_example(lookup)
 
 
