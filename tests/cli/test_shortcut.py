@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 
 import click
 import pytest
@@ -7,6 +9,7 @@ from hypothesis import strategies as st
 
 from byway.cli import shortcut
 from byway.cli.commands.add import command
+from byway.cli.commands.list import command as list_command
 
 FLAGS = [flag for parameter in command.params for flag in parameter.opts if flag[0] == "-"]
 WORDS = st.sampled_from([*FLAGS, "-", "--", "", "text", "-x", "--title=a", "--help", "add"])
@@ -16,9 +19,27 @@ PIECES = st.lists(WORDS, min_size=1, max_size=1) | st.tuples(st.sampled_from(FLA
 @given(st.lists(PIECES, max_size=4))
 def test_whatever_the_shortcut_takes_it_reads_as_click_does(pieces):
     words = [word for piece in pieces for word in piece]
-    if found := shortcut.parse(["--as", "me", "add", *words]):
+    if parsed := shortcut.parse(["--as", "me", "add", *words]):
+        found = parsed[1]
         assert (found.pop("actor"), found.pop("folder")) == ("me", ".")
         assert found == command.make_context("add", words).params
+
+
+@pytest.mark.parametrize("words", [[], ["--json"], ["--all", "--json"]])
+def test_it_reads_a_plain_list_as_click_does(words):
+    name, found = shortcut.parse(["list", *words])
+    assert (name, found.pop("actor"), found.pop("folder")) == ("list", None, ".")
+    assert found == list_command.make_context("list", list(words)).params
+    assert shortcut.parse(["list", *words, "--type", "testing"]) is None
+
+
+def test_neither_command_loads_click(repo):
+    script = (
+        "import sys; from byway.cli import shortcut; said = 'The token is set late'\n"
+        "assert shortcut.run(['add', '--title', said, '--description', said]) == 0\n"
+        "assert shortcut.run(['list']) == 0 and 'click' not in sys.modules"
+    )
+    subprocess.run([sys.executable, "-c", script], cwd=repo.root, check=True)
 
 
 @pytest.mark.parametrize("flag", FLAGS)

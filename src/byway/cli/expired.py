@@ -1,8 +1,6 @@
 """The note about expired items with which a listing begins."""
 
-import click
-
-from byway.cli.messages import warn
+from byway.cli.messages import echo, warn
 from byway.core.text import plural, printable, shorten
 from byway.inbox.desk import Desk
 from byway.inbox.review import expiry, listing
@@ -17,8 +15,8 @@ def tell_of_expired(desk: Desk, *, seen: bool = True) -> None:
     warn(f"{plural(len(expired), 'item')} expired. To bring one back: byway reopen ID")
     for record in expired[:_MOST_NAMED]:
         title = printable(shorten(record["title"], 80))
-        click.echo(f"  {record['suggestion_id']}  {title}", err=True)
+        echo(f"  {record['suggestion_id']}  {title}", err=True)
     if more := len(expired[_MOST_NAMED:]):
-        click.echo(f"  and {more:,} more: byway list --status expired", err=True)
+        echo(f"  and {more:,} more: byway list --status expired", err=True)
     if seen:
         listing.mark_shown(desk, expired)

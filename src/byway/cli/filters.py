@@ -1,16 +1,13 @@
 """The flags that narrow the inbox, shared by `list` and `review`."""
 
-import os
 from collections.abc import Callable
 from typing import Any, TypeVar
 
 import click
 
 from byway.cli.context import invocation
-from byway.inbox.desk import Desk
 from byway.inbox.review import filters
-from byway.inbox.review.overview import Narrow, Overview
-from byway.store.query import Query
+from byway.inbox.review.overview import Overview
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -42,24 +39,3 @@ def filter_options(command: Command) -> Command:
     for flag, text in reversed(_FILTERS.items()):
         command = click.option(f"--{flag}", multiple=True, metavar="LIST", help=text)(command)
     return project_options(command)
-
-
-def query_from(flags: dict[str, Any], **rest: Any) -> tuple[Query, Narrow]:
-    def narrow(desk: Desk, query: Query) -> Query:
-        query = query._replace(files=tuple(_paths(desk, flags["file"])))
-        return filters.within_diff(desk.project, query) if flags["changed"] else query
-
-    query = filters.build_query(
-        priority=flags["priority"],
-        type=flags["type"],
-        agent=flags["agent"],
-        text=flags["search"],
-        **rest,
-    )
-    return query, narrow
-
-
-def _paths(desk: Desk, typed: tuple[str, ...]) -> list[str]:
-    """Each path as seen from the root, and from here."""
-    names = [*typed, *filters.split_list(typed)]
-    return filters.paths_from(desk.project, [*names, *map(os.path.abspath, names)]) if typed else []

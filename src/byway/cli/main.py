@@ -13,7 +13,7 @@ def main() -> None:
 
 
 def _run(arguments: list[str]) -> int:
-    if "add" in arguments[:5]:
+    if "add" in arguments[:5] or "list" in arguments[:5]:
         from byway.cli import shortcut
 
         if (status := shortcut.run(arguments)) is not None:

@@ -8,9 +8,7 @@ import unicodedata
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-import click
-
-from byway.cli.messages import colour
+from byway.cli.messages import echo, painter
 from byway.core import items, runs
 from byway.core.actors import signature
 from byway.core.clock import parse_time, span_text
@@ -49,19 +47,19 @@ def print_table(
         while widths and room - _span(widths) < min(title_width, _NARROWEST_TITLE):
             widths.pop()
         title_width = min(title_width, max(room - _span(widths), 10))
-    lines = []
+    lines, paint = [], painter()
     for record, name, title, cells in zip(records, names, titles, details, strict=True):
         level = record["priority"]
-        shown = _GAP.join(fit(cell, width) for cell, width in zip(cells, widths, strict=False))
+        shown = _GAP.join(map(fit, cells, widths))
         parts = [
-            click.style(level, fg=LEVEL_COLOURS[level], bold=level != "P3"),
-            click.style(record["suggestion_id"].ljust(id_width), dim=True),
-            *([click.style(fit(name, name_width), fg="blue")] if projects else []),
+            paint(level, LEVEL_COLOURS[level], *(() if level == "P3" else ("bold",))),
+            paint(record["suggestion_id"].ljust(id_width), "dim"),
+            *([paint(fit(name, name_width), "blue")] if projects else []),
             fit(title, title_width),
-            click.style(shown.rstrip(), dim=True) if shown else "",
+            paint(shown.rstrip(), "dim") if shown else "",
         ]
         lines.append(_GAP.join(parts).rstrip())
-    click.echo("\n".join(lines), color=colour())
+    echo("\n".join(lines))
 
 
 def _title(record: Suggestion) -> str:
@@ -106,6 +104,8 @@ def width_of(text: str) -> int:
 
 
 def fit(text: str, width: int) -> str:
+    if len(text) <= width and text.isascii():
+        return text.ljust(width)
     if width_of(text) > width:
         text = text[:width]
         while width_of(text) >= width:

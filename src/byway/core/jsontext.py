@@ -8,12 +8,13 @@ from byway.core.errors import InvalidInput
 
 MAX_DEPTH = 32
 _SURROGATE = "[\ud800-\udfff]"
+_COMPACT = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
+_NESTING = (dict, list, tuple)
 
 
 def dumps(value: Any, indent: int | None = None) -> str:
     """JSON that can always be written as UTF-8."""
-    separators = (",", ": " if indent else ":")
-    text = json.dumps(value, ensure_ascii=False, indent=indent, separators=separators)
+    text = json.dumps(value, ensure_ascii=False, indent=indent) if indent else _COMPACT(value)
     try:
         text.encode("utf-8")
     except UnicodeEncodeError:
@@ -59,8 +60,9 @@ def nested_too_deeply(source: str) -> InvalidInput:
 
 
 def too_deep(value: Any, levels: int = MAX_DEPTH) -> bool:
-    if isinstance(value, dict):
-        value = value.values()
-    elif not isinstance(value, list | tuple):
+    if not isinstance(value, _NESTING):
         return False
-    return levels == 0 or any(too_deep(child, levels - 1) for child in value)
+    for child in value.values() if isinstance(value, dict) else value:
+        if levels and isinstance(child, _NESTING) and too_deep(child, levels - 1):
+            return True
+    return levels == 0

@@ -76,6 +76,10 @@ def due(record: Suggestion) -> float | None:
     return None
 
 
+def is_unseen(record: Suggestion) -> bool:
+    return record["status"] in UNDECIDED and "shown_at" not in record["metadata"]
+
+
 def ignored_since(record: Suggestion) -> float | None:
     """Where the automatic expiry counts from, or None if it spares the item."""
     metadata = record["metadata"]

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+from itertools import repeat
 from typing import TYPE_CHECKING, Any, cast
 
 from byway.core import items
-from byway.core.secrets import REDACTED, redact_known
+from byway.core.secrets import REDACTED, any_known, redact_known
 from byway.core.text import shorten
 
 if TYPE_CHECKING:
@@ -14,13 +16,14 @@ if TYPE_CHECKING:
 _EXACT = (*items.CHANGE_FIELDS, "file_path")
 _SECRET_FIELDS = ("password", "secret", "api_key", "apikey", "_token")
 _LONGEST = {"title": 100, "description": 1000, "snooze_key": 480}
+_HOLDERS = (dict, list)
 _UNGUESSABLE = 16  # the digest of a shorter secret would give it away
 
 
 def redacted(value: Any, found: list[str] | None = None, name: str = "") -> Any:
     """Any JSON value, with the secrets taken out of its text."""
     if isinstance(value, str):
-        if name.lower().endswith(_SECRET_FIELDS):  # as in a field of the author's own
+        if _names_a_secret(name):  # as in a field of the author's own
             assignment = f'{name}: "{value}"'
             if redact_known(assignment, found) == f"{name}: {REDACTED}":
                 return REDACTED
@@ -44,11 +47,13 @@ def secrets_in(value: Any) -> set[str]:
 
 
 def secrets_in_change(record: Suggestion) -> set[str]:
-    return secrets_in([record["action"].get(name) for name in items.CHANGE_FIELDS])
+    return secrets_in(list(filter(None, map(record["action"].get, items.CHANGE_FIELDS))))
 
 
 def redact_record(record: Suggestion) -> None:
     fields = cast(dict[str, Any], record)
+    if not any_known(_texts(fields, [])):
+        return
     wording: list[str] = []
     for name, value in fields.items():
         found: list[str] = []
@@ -69,6 +74,23 @@ def redact_record(record: Suggestion) -> None:
     if wording:
         # Two filings that differ only in their secret are two findings.
         fields["metadata"]["redacted"] = _digest(wording)
+
+
+def _texts(holder: dict[str, Any] | list[Any], texts: list[str]) -> list[str]:
+    """Adds all that `redacted` would look at."""
+    for name, value in holder.items() if isinstance(holder, dict) else zip(repeat(""), holder):
+        if isinstance(value, str):
+            texts.append(value)
+            if _names_a_secret(name):
+                texts.append(f'{name}: "{value}"')
+        elif value and isinstance(value, _HOLDERS):
+            _texts(value, texts)
+    return texts
+
+
+@lru_cache(maxsize=256)
+def _names_a_secret(name: object) -> bool:
+    return str(name).lower().endswith(_SECRET_FIELDS)
 
 
 def _digest(secrets: list[str]) -> str:

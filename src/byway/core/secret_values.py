@@ -1,6 +1,7 @@
 """Whether what stands in a secret's place is one, or is code, a word or a placeholder."""
 
 import re
+from collections.abc import Callable
 
 _PLACEHOLDER = (
     r"(?is)\$\{?[a-z_]\w*\}?|\$[({].*|.*\[redacted\].*|<.*|\{.*|%[(\w].{0,30}%|%\w|%\(.*|\W*|x+"
@@ -22,6 +23,21 @@ _HEX_KEY_LENGTHS = (32, 48, 64)  # not 40, which is a commit
 
 def _value(match: re.Match[str]) -> str:
     return match["secret"].strip("\"'").rstrip(",.):\\")
+
+
+def may_hold(test: Callable[[re.Match[str]], bool], text: str) -> bool:
+    """False if nothing in the text could pass the test, so that prose compiles no pattern."""
+    if test is is_assigned:
+        return "=" in text or ":" in text
+    if test is is_made_up:
+        return any(_may_be_made_up(word) for word in text.split() if len(word) >= 6)
+    return True
+
+
+def _may_be_made_up(word: str) -> bool:
+    if len(word) >= 16 and word != word.lower():
+        return True
+    return not word.isalpha() and any(map(str.isdigit, word))
 
 
 def is_given(match: re.Match[str]) -> bool:

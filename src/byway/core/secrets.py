@@ -1,7 +1,7 @@
 """Takes tokens, passwords and URL credentials out of text before it is stored or sent."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from byway.core import secret_values as values
 
@@ -106,22 +106,35 @@ _LIKELY: list[_Rule] = [
 ]  # fmt: skip
 
 _WORDS = {word for rule in _KNOWN for word in rule[0].split()}
+_WORDS_OF = {rule[0]: frozenset(rule[0].split()) for rule in (*_KNOWN, *_LIKELY)}
+_ALL_WORDS = _WORDS.union(*_WORDS_OF.values())
 
 
 def redact_known(text: str, found: list[str] | None = None) -> str:
     """Replace each secret of a known form, adding it to `found`. `$TOKEN` is left as it is."""
-    return _apply(_KNOWN, text, found) if any(map(text.lower().__contains__, _WORDS)) else text
+    return _apply(_KNOWN, text, _among(_WORDS, text), found)
+
+
+def any_known(texts: list[str]) -> bool:
+    """Whether `redact_known` would change one. Most of the work is done once for them all."""
+    words = _among(_WORDS, "\n".join(texts))
+    return bool(words) and any(_apply(_KNOWN, it, _among(words, it), None) != it for it in texts)
 
 
 def redact(text: str) -> str:
     """Also what only looks like a secret. For logs and prompts, where a lost hash costs little."""
-    return _apply(_LIKELY, redact_known(text), None)
+    text = redact_known(text)
+    return _apply(_LIKELY, text, ["", *_among(_ALL_WORDS, text)], None)
 
 
-def _apply(rules: list[_Rule], text: str, found: list[str] | None) -> str:
-    lowered = text.lower()
-    for words, pattern, is_secret in rules:
-        if words and not any(word in lowered for word in words.split()):
+def _among(words: Iterable[str], text: str) -> list[str]:
+    return list(filter(text.lower().__contains__, words))
+
+
+def _apply(rules: list[_Rule], text: str, held: list[str], found: list[str] | None) -> str:
+    """`held` has the rules' words that are in the text."""
+    for words, pattern, is_secret in rules if held else ():
+        if (words and _WORDS_OF[words].isdisjoint(held)) or not values.may_hold(is_secret, text):
             continue
         kept, done, position, search = [], 0, 0, re.compile(pattern).search
         while match := search(text, position):

@@ -145,6 +145,18 @@ class Store:
             self.vectors.renumber(identifier)
         outcome_totals.update(self._driver, project, before, record)
 
+    def note_shown(self, identifiers: Sequence[str], moment: str) -> None:
+        """Give `shown_at` to the undecided ones that lack it. Only one column follows from it."""
+        project, rows = self._driver.project, []
+        for record in self.get_many(identifiers):
+            if lifecycle.is_unseen(record):
+                record["metadata"]["shown_at"] = moment
+                since, text = lifecycle.ignored_since(record), jsontext.dumps(record)
+                rows.append((since, text, project, record["suggestion_id"]))
+        if rows:
+            sql = "UPDATE items SET ignored_since = ?, record = ? WHERE project = ? AND id = ?"
+            self._driver.execute_many(sql, rows)
+
     @contextlib.contextmanager
     def saving_many(self) -> Iterator[None]:
         """Inside a transaction: index the words of all that is saved at once, at the end."""

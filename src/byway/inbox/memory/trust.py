@@ -99,6 +99,8 @@ class TrackRecord:
 
     def why_quiet(self, record: Suggestion) -> str | None:
         """None if the item may notify. A blocking item always may, and so may a question."""
+        if not self._verdicts:
+            return None
         quiet = next((found for found in self.standings(record) if found["quiet"]), None)
         if quiet is None or items.is_question(record):
             return None

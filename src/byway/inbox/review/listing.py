@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 _MOST_CHECKED = 1000
 _CHECKED_AHEAD = 200
+_SHOWN_AT_ONCE = 5000  # keeps the write lock short
 MOST_REFILLS = 4
 
 
@@ -94,19 +95,14 @@ def mark_shown_by_id(desk: Desk, identifiers: Iterable[str]) -> None:
 
 def mark_shown(desk: Desk, records: Iterable[Suggestion]) -> None:
     """A person sees these: their expiry clock starts, or it is now known to have run out."""
-    news = [
-        r for r in records if desk.actor.is_person and (_unseen(r) or expiry.is_untold(desk, r))
-    ]
-    if not news:
-        return
-    with contextlib.suppress(StoreUnavailable), desk.store.impatient(0.1), desk.transaction():
-        for record in desk.store.get_many([record["suggestion_id"] for record in news]):
-            if _unseen(record):
-                record["metadata"]["shown_at"] = stamp(desk.now())
-                desk.store.save(record)
-            elif record["status"] == "expired":
-                expiry.mark_told(desk, record)
-
-
-def _unseen(record: Suggestion) -> bool:
-    return record["status"] in lifecycle.UNDECIDED and "shown_at" not in record["metadata"]
+    seen = list(records) if desk.actor.is_person else []
+    unseen = [record["suggestion_id"] for record in seen if lifecycle.is_unseen(record)]
+    untold = [record for record in seen if expiry.is_untold(desk, record)]
+    with contextlib.suppress(StoreUnavailable), desk.store.impatient(0.1):
+        for start in range(0, len(unseen), _SHOWN_AT_ONCE):
+            with desk.transaction():
+                desk.store.note_shown(unseen[start : start + _SHOWN_AT_ONCE], stamp(desk.now()))
+        if untold:
+            with desk.transaction():
+                for record in untold:
+                    expiry.mark_told(desk, record)

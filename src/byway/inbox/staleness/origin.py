@@ -28,6 +28,10 @@ class Origins:
         roots = self._desk.project.worktrees() if self._desk.has_checkout else []
         return {r: Checkout(r) for r in roots if r == self._root or (r / ".git").exists()}
 
+    @cached_property
+    def _others(self) -> set[Path]:
+        return self.checkouts.keys() - {self._root}
+
     def label(self, record: Suggestion, *, short: bool = False) -> str:
         """Such as `on login in /work/login`. Empty for what is the reviewer's own."""
         metadata, branch = record["metadata"], items.branch(record)
@@ -36,7 +40,8 @@ class Origins:
         if items.is_from_logs(record) or (here in scopes and branch != here):
             return ""
         parts = [branch_text(branch)] if branch and branch != here else []
-        if (root := Path(metadata.get("worktree", ""))) != self._root and root in self.checkouts:
+        filed_in = metadata.get("worktree", "")
+        if filed_in != str(self._root) and (root := Path(filed_in)) in self._others:
             # Some hosts give each worktree the repository's name, in a folder of its own.
             name = Path(*root.parts[-2 if root.name == self._root.name else -1 :])
             if not (short and branch.rpartition("/")[2] == root.name and parts):

@@ -8,7 +8,7 @@ import heapq
 import json
 import socket
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from byway.core.errors import Refused, StoreUnavailable
@@ -118,6 +118,12 @@ class SplitStore(Store):
                 )
             store = self.private
         self._writable(store).save(record)
+
+    def note_shown(self, identifiers: Sequence[str], moment: str) -> None:
+        own = set(filter(self.is_private, identifiers))
+        self.team.note_shown([name for name in identifiers if name not in own], moment)
+        if own:
+            self._writable(self.private).note_shown(list(own), moment)
 
     def append(self, identifier: str, entry: AuditEntry, *, imported: bool = False) -> None:
         self._writable(self._holder(identifier)).append(identifier, entry, imported=imported)
