@@ -7,7 +7,7 @@ ISOLATED := home=$$(mktemp -d) && env -i HOME="$$home" LANG=C.UTF-8 TERM="$$TERM
 MODEL := BYWAY_MEMORY_MODEL_FOLDER="$(CURDIR)/.tools/model"
 TIDY := ; status=$$?; rm -rf "$$home"; exit $$status
 
-.PHONY: run test test-all model lint bench
+.PHONY: run test test-all model lint docs bench
 
 run: .venv/core
 	@$(ISOLATED) "$(BIN)/byway" demo $(TIDY)
@@ -29,6 +29,10 @@ lint: .venv/dev
 	"$(BIN)/ruff" format --check .
 	"$(BIN)/mypy"
 	"$(BIN)/lint-imports"
+
+# The command and settings references come from the code.
+docs: .venv/core
+	@$(ISOLATED) "$(BIN)/python" docs/generate.py $(TIDY)
 
 bench: .venv/dev
 	@"$(BIN)/python" -m benchmarks $(ARGS)

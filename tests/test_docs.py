@@ -1,7 +1,9 @@
 """The manual covers the product, and its examples run."""
 
 import re
+import runpy
 import shlex
+import subprocess
 from pathlib import Path
 
 import click
@@ -27,19 +29,30 @@ def command_lines(page):
     return [shlex.split(line, comments=True)[1:] for line in lines if line.startswith("byway ")]
 
 
-def every_command():
-    for name in command_names():
+def test_the_references_are_those_that_the_code_gives():
+    for path, text in runpy.run_path(CHECKOUT / "docs/generate.py")["pages"]().items():
+        assert PAGES[path] == text, "Run `make docs`."
+
+
+def test_the_references_hold_every_command_and_setting():
+    headings = re.findall(r"^## (.*)", PAGES[CHECKOUT / "docs/reference/commands.md"], re.M)
+    assert headings == command_names()
+    rows = re.findall(r"^\| `(.*?)`", PAGES[CHECKOUT / "docs/reference/settings.md"], re.M)
+    assert sorted(rows) == sorted(option.name for option in all_options().values())
+
+
+@pytest.mark.parametrize("name", command_names())
+def test_every_command_has_help(cli, name):
+    assert "Usage:" in cli(name, "--help").stdout
+
+
+def test_the_manual_names_only_commands_and_flags_that_exist():
+    for name, rest in re.findall(r"(?:`|^|\$ )byway ([a-z]+)\b([^`|#\n]*)", MANUAL, re.M):
         command = app.get_command(click.Context(app), name)
-        yield name
-        yield from (f"{name} {child}" for child in getattr(command, "commands", ()))
-
-
-@pytest.mark.parametrize("name", list(every_command()))
-def test_every_command_is_documented_and_has_help(cli, name):
-    group, _, child = name.partition(" ")
-    pages = [text for text in PAGES.values() if re.search(rf"byway {group}\b", text)]
-    assert any(not child or re.search(rf"(`|{group} ){child}\b", text) for text in pages)
-    assert "Usage:" in cli(*name.split(), "--help").stdout
+        assert command or name == "help", name
+        family = [command, *getattr(command, "commands", {}).values()] if command else []
+        flags = {flag for each in family for p in each.params for flag in p.opts}
+        assert set(re.findall(r" (--[a-z-]+)", rest)) <= flags | {"--help"}, name + rest
 
 
 def test_every_flag_has_help():
@@ -50,11 +63,6 @@ def test_every_flag_has_help():
     ]
     bare = [(name, flag) for name, flag in flags if not (flag.help or flag.hidden)]
     assert [(name, flag) for name, flag in bare if not isinstance(flag.type, click.Choice)] == []
-
-
-@pytest.mark.parametrize("name", [option.name for option in all_options().values()])
-def test_every_setting_is_documented(name):
-    assert f"`{name}`" in MANUAL
 
 
 def test_the_help_fits_one_screen_and_names_every_command(cli):
@@ -73,7 +81,21 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", linked.read_text("utf-8"), re.M)
             assert anchor in [re.sub(r"[^\w-]", "", h.lower().replace(" ", "-")) for h in headings]
-    assert page.name == "README.md" or f"/{page.name})" in PAGES[CHECKOUT / "README.md"]
+    place = page.relative_to(CHECKOUT).as_posix()
+    assert place == "README.md" or f"({place})" in PAGES[CHECKOUT / "README.md"]
+
+
+def follow(cli, arguments):
+    """Run one line of the manual as a reader would, and return what it prints."""
+    if arguments[:1] == ["serve"]:
+        server = cli.start(*arguments, "--no-browser", "--port", 0)
+        try:
+            return next(line for line in server.stdout if "http://127.0.0.1:" in line)
+        finally:
+            server.kill()
+            server.communicate()
+    asks = arguments[:1] in (["init"], ["uninstall"])
+    return cli(*arguments, *["--yes"] * asks, input="").stdout
 
 
 def test_the_readmes_commands_run(cli, repo, home):
@@ -82,18 +104,33 @@ def test_the_readmes_commands_run(cli, repo, home):
     repo.commit()
     (home / ".claude").mkdir()
     for arguments in command_lines("README.md"):
-        if arguments == ["serve"]:
-            server = cli.start("serve", "--no-browser", "--port", 0)
-            try:
-                assert any("http://127.0.0.1:" in line for line in server.stdout)
-            finally:
-                server.kill()
-                server.communicate()
-        else:
-            cli(*arguments, *["--yes"] * (arguments[:1] == ["init"]), input="")
-    assert len(cli("list", "--json").json) == 3
+        follow(cli, arguments)
+    assert len(cli("list", "--json").json) == 2
     cli("uninstall", "--yes")
     assert repo.git("status", "--porcelain", "--ignored") == ""
+
+
+def test_the_tutorial_prints_what_it_shows(cli, home, tmp_path):
+    (home / ".claude").mkdir()
+    (home / ".gitconfig").write_text("[user]\nname = Ada\nemail = ada@example.com\n")
+    page = "docs/guide/tutorial.md"
+    (set_up,) = [block for block in blocks(page, "sh") if "git init" in block]
+    subprocess.run(["sh", "-ec", set_up], cwd=tmp_path, check=True, capture_output=True)
+    cli.root = tmp_path / "shop"
+    steps = re.split(r"^\$ byway ", "".join(blocks(page, "console")), flags=re.M)[1:]
+    ids = {}
+    for step in steps:
+        line, *shown = step.replace("\\\n", "").splitlines()
+        arguments = [ids.get(word, word) for word in shlex.split(line, comments=True)]
+        printed = " ".join(follow(cli, arguments).split())
+        for text in shown:
+            text = " ".join(text.split())
+            pattern = re.sub(r"sug\\-\w+", r"(sug-\\w+)", re.escape(text)).replace("…", ".*?")
+            assert (found := re.search(pattern, printed)), f"{text}\n{printed}"
+            for example, real in zip(re.findall(r"sug-\w+", text), found.groups(), strict=True):
+                assert ids.setdefault(example, real) == real
+    assert (cli.root / "AGENTS.md").read_text() == "Settings are in `settings.py`.\n"
+    assert list((home / ".claude").iterdir()) == []
 
 
 def test_the_filing_examples_run(cli):

@@ -25,20 +25,25 @@ _MEANT = {
     "version": "--version",
 }
 _EVERYDAY = {
-    "list": "Show the inbox, best first",
-    "review": "Go through it, one key a decision",
-    "serve": "Open it in the browser",
-    "scan": "Find suggestions in this project",
-    "init": "Connect your coding agents",
-    "demo": "Try Byway on a sample project",
+    "init": "Connect your coding agents; --global does it for every project",
+    "scan": "Find stale instructions and wasted agent effort",
+    "list": "Show the inbox, best first; --all covers every project",
+    "review": "Go through the inbox, one key a decision",
+    "serve": "Open the inbox in the browser",
+    "show": "Show an item, with its diff or command",
+    "accept": "Say yes and apply it; --commit also commits it",
+    "revise": "Send an item back, saying what to change",
+    "reject": "Say no, and have that remembered",
+    "answer": "Answer an agent's question",
+    "do": "Have an agent build an item",
+    "undo": "Take an applied change back",
 }
 _GROUPS = {
-    "File": "add ask ingest suggest",
-    "Decide": "show accept revise reject defer answer modify withdraw reopen mute",
-    "Apply": "execute undo done do issue",
-    "Project": "projects check scaffold pattern decide decisions kb gate checkpoint",
+    "File": "add ask ingest suggest schema",
+    "Triage": "defer modify withdraw reopen mute execute done issue",
+    "Project": "projects check scaffold pattern decide decisions kb gate",
     "Agents": "sessions brief handoff forget statusline mcp uninstall",
-    "Store": "analytics semantic cleanup export import backup restore migrate share token",
+    "Store": "cleanup export import backup restore migrate share token",
 }
 
 
@@ -80,15 +85,16 @@ class App(click.Group):
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         placed = {*_EVERYDAY, *" ".join(_GROUPS.values()).split()}
-        groups = _GROUPS | {"Help": " ".join(n for n in command_names() if n not in placed)}
+        groups = _GROUPS | {"Other": " ".join(n for n in command_names() if n not in placed)}
         formatter.write_paragraph()
         with formatter.indentation():
             formatter.write_dl(list(_EVERYDAY.items()))
             formatter.write_paragraph()
             formatter.write_dl([(f"{title}:", names) for title, names in groups.items()])
         formatter.write_paragraph()
-        formatter.write_text("-C DIR works in another folder; --as NAME acts as that agent.")
-        formatter.write_text("`byway COMMAND --help` explains a command. Most take --json.")
+        formatter.write_text(
+            "-C DIR: another folder. --as NAME: as that agent. More: byway help COMMAND"
+        )
 
 
 @click.group(

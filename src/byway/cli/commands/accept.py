@@ -35,7 +35,7 @@ def command(
     expect: str | None,
     as_json: bool,
 ) -> None:
-    """Accept suggestions, and apply those that hold an edit or a command.
+    """Accept items, and apply those that hold an edit or a command.
 
     Accepting a question agrees with its assumption.
     """

@@ -19,7 +19,7 @@ from byway.inbox.desk import Desk
 @json_option
 @pass_quick_desk
 def command(desk: Desk, /, source: str | None, as_json: bool, **flags: Any) -> None:
-    """File a suggestion, from flags or from JSON.
+    """File an item, from flags or from JSON.
 
     The JSON is an object, an array or one object a line. A batch is filed whole or not at all.
 

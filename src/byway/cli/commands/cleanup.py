@@ -17,7 +17,7 @@ from byway.inbox.desk import Desk
 @json_option
 @pass_desk
 def command(desk: Desk, max_age_hours: float | None, as_json: bool) -> None:
-    """Back up, expire old suggestions, and score the rest by today's weights."""
+    """Back up, expire old items, and score the rest by today's weights."""
     cleaned = clean_up(desk, max_age_hours)
     if as_json:
         emit_json(cleaned)

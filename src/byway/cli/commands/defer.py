@@ -29,7 +29,7 @@ def command(
     expect: str | None,
     as_json: bool,
 ) -> None:
-    """Put suggestions off until later. Also `byway snooze`.
+    """Snooze items until later. Also `byway snooze`.
 
     The time may also come last: byway snooze ID 3d
     """

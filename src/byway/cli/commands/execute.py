@@ -23,7 +23,7 @@ def command(
     expect: str | None,
     as_json: bool,
 ) -> None:
-    """Run accepted suggestions, or retry failed ones."""
+    """Run accepted items, or retry failed ones."""
 
     def execute_item(desk: Desk, reference: str) -> Suggestion:
         place = execute.desk_to_run(desk, reference, there)

@@ -23,7 +23,7 @@ from byway.inbox.desk import Desk
 @json_option
 @pass_desk
 def command(desk: Desk, target: str, layout: str | None, as_json: bool) -> None:
-    """Write every suggestion with its history to PATH, or to stdout."""
+    """Write every item with its history to PATH, or to stdout."""
     if not target:
         raise InvalidInput("The path is empty.", "Name a file or a folder, or - for stdout.")
     if target != "-":

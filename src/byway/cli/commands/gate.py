@@ -14,7 +14,7 @@ from byway.inbox.review import gates
 @json_option
 @pass_desk
 def command(desk: Desk, as_json: bool) -> None:
-    """Exit 1 while a P0 security or critical-fix suggestion is not fixed or turned down."""
+    """Exit 1 while a P0 security or critical-fix item is not fixed or turned down."""
     blocking = gates.blocking(desk)
     if as_json:
         emit_json({"passed": not blocking, "blocking": blocking})

@@ -25,7 +25,7 @@ def command(
     expect: str | None,
     as_json: bool,
 ) -> None:
-    """Turn suggestions into GitHub issues, and close them here with the link.
+    """Turn items into GitHub issues, and close them here with the link.
 
     It shows what would leave this machine, and asks first. It needs GitHub's `gh`.
     """

@@ -35,7 +35,7 @@ def command(
     as_json: bool,
     **flags: Any,
 ) -> None:
-    """Change suggestions. With no flags, open each in $EDITOR."""
+    """Change items. With no flags, open each in $EDITOR."""
     changes = jsontext.loads(read_input(source), source) if source else {}
     if not isinstance(changes, dict):
         raise InvalidInput(f"{source} is not a JSON object.", "Give the fields to change.")

@@ -42,7 +42,7 @@ def list_mutes(desk: Desk, as_json: bool) -> None:
 @click.option("--reason", default="", help="Whoever files it again is told this.")
 @json_option
 def add(targets: tuple[str, ...], reason: str, as_json: bool) -> None:
-    """Mute items, keys, or single findings of a card."""
+    """Mute items, keys, or single findings of an item."""
     added = [it for desk, own in _by_project(targets) for it in mutes.add(desk, own, reason)]
     _report(added, "Muted ", as_json)
 

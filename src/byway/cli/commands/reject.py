@@ -19,7 +19,7 @@ from byway.inbox.review import respond
 @expect_option
 @json_option
 def command(references: tuple[str, ...], reason: str, expect: str | None, as_json: bool) -> None:
-    """Turn suggestions down. The same one is not filed again."""
+    """Turn items down. The same one is not filed again."""
     for_each(
         references,
         lambda desk, reference: respond.reject(desk, reference, reason, expect=expect),

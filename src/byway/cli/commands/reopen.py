@@ -12,7 +12,7 @@ from byway.inbox.review import respond
 @expect_option
 @json_option
 def command(references: tuple[str, ...], expect: str | None, as_json: bool) -> None:
-    """Make closed or deferred suggestions pending again.
+    """Make closed or snoozed items pending again.
 
     This also takes back an answer, or an acceptance that has run nothing.
     """

@@ -15,7 +15,7 @@ from byway.core.actors import require_reviewer
 @click.command()
 @filter_options
 def command(**flags: Any) -> None:
-    """Go through the pending suggestions, one key a decision.
+    """Go through the pending items, one key a decision.
 
     Outside a project, it covers all of your projects.
 

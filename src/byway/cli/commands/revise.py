@@ -14,7 +14,7 @@ from byway.inbox.review import revise
 @expect_option
 @json_option
 def command(reference: str, text: tuple[str, ...], expect: str | None, as_json: bool) -> None:
-    """Send a suggestion back to its author, saying what to change.
+    """Send an item back to its author, saying what to change.
 
     It stays open, and the next version takes its place. `byway reopen` takes the request back.
     A change that `byway do` made is built again, in the background.

@@ -10,5 +10,5 @@ from byway.core.schema import json_schema
 @click.option("--draft", is_flag=True, help="Describe what `byway add` takes instead.")
 @json_option
 def command(draft: bool, as_json: bool) -> None:
-    """Print the JSON Schema of a suggestion."""
+    """Print the JSON Schema of an item."""
     emit_json(json_schema(draft=draft))

@@ -17,7 +17,7 @@ from byway.inbox.desk import Desk
 @json_option
 @pass_desk
 def command(desk: Desk, reference: str, yes: bool, as_json: bool) -> None:
-    """Share a private card, such as one made from your logs, with the team."""
+    """Share a private item, such as one made from your logs, with the team."""
     record = share.to_share(desk, reference)
     if not yes:
         from byway.cli.console import confirm

@@ -18,7 +18,7 @@ from byway.inbox.running.recovery import applied
 @click.option("--why", is_flag=True, help="Also explain its score, level and place in the list.")
 @json_option
 def command(references: tuple[str, ...], why: bool, as_json: bool) -> None:
-    """Show suggestions in full: the case, the exact change and the history."""
+    """Show items in full: the case, the exact change and the history."""
     desks = [(invocation().desk_of(reference), reference) for reference in references]
     previews = [(desk, preview(desk, listing.get(desk, reference))) for desk, reference in desks]
     if as_json:

@@ -12,5 +12,5 @@ from byway.inbox.review import respond
 @click.option("-m", "--reason", "--notes", default="", help="Why, for the audit trail.")
 @json_option
 def command(references: tuple[str, ...], reason: str, as_json: bool) -> None:
-    """Take back suggestions that you filed."""
+    """Take back items that you filed."""
     for_each(references, lambda desk, reference: respond.withdraw(desk, reference, reason), as_json)

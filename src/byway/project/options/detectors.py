@@ -12,10 +12,13 @@ IGNORE_CODES: Option[list[str]] = Option(
     "check.ignore_codes", [], "Never report these kinds of finding.", shared=True
 )
 STALE_DAYS = Option(
-    "check.stale_days", 90, "Note a context file untouched for this many days.", shared=True
+    "check.stale_days", 90, "Note an instruction file untouched for this many days.", shared=True
 )
 STALE_COMMITS = Option(
-    "check.stale_commits", 200, "Note a context file untouched for this many commits.", shared=True
+    "check.stale_commits",
+    200,
+    "Note an instruction file untouched for this many commits.",
+    shared=True,
 )
 DISABLED: Option[list[str]] = Option("scan.disabled", [], "Detectors not to run.", shared=True)
 FILE_INFO = Option("scan.file_info", False, "File the info notes of `check` too.", shared=True)

@@ -8,7 +8,9 @@ NOTICES = Option(
 FILE_NOTICES = Option(
     "hooks.file_notices", True, "Tell an agent of open and declined items on a file it opens."
 )
-WAKE = Option("hooks.wake", False, "Wake an idle Claude Code session when an answer needs action.")
+WAKE = Option(
+    "hooks.wake", False, "Wake an idle Claude Code or OpenCode session when a message needs action."
+)
 ABANDONED_AFTER = Option(
     "hooks.abandoned_after_minutes",
     60,

@@ -13,4 +13,6 @@ QUIET_BELOW = Option(
     shared=True,
 )
 SEMANTIC = Option("memory.semantic", True, "Match by meaning, once the model is downloaded.")
-MODEL_FOLDER = Option("memory.model_folder", "", "Where the model is kept, if not in the cache.")
+MODEL_FOLDER = Option(
+    "memory.model_folder", "", "Where the sentence model is kept, if not in ~/.cache/byway."
+)

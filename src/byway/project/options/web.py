@@ -2,8 +2,10 @@
 
 from byway.project.option import Option
 
-PORT = Option("web.port", 7411, "The port to try first.")
-TOKEN = Option("web.token", "", "A fixed API token, instead of a new one for each run.")
+PORT = Option("web.port", 7411, "The port to try first. If it is taken, any free one is used.")
+TOKEN = Option(
+    "web.token", "", "A fixed API token of 16 characters or more, instead of a new one each run."
+)
 ALLOWED_HOSTS: Option[list[str]] = Option(
     "web.allowed_hosts", [], "Host names to answer to, besides the loopback ones."
 )
