@@ -126,7 +126,8 @@ def test_the_tutorial_prints_what_it_shows(cli, home, tmp_path):
         for text in shown:
             text = " ".join(text.split())
             pattern = re.sub(r"sug\\-\w+", r"(sug-\\w+)", re.escape(text)).replace("…", ".*?")
-            assert (found := re.search(pattern, printed)), f"{text}\n{printed}"
+            found = re.search(pattern, printed)
+            assert found, f"{text}\n{printed}"
             for example, real in zip(re.findall(r"sug-\w+", text), found.groups(), strict=True):
                 assert ids.setdefault(example, real) == real
     assert (cli.root / "AGENTS.md").read_text() == "Settings are in `settings.py`.\n"

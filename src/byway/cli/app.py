@@ -39,11 +39,10 @@ _EVERYDAY = {
     "undo": "Take an applied change back",
 }
 _GROUPS = {
-    "File": "add ask ingest suggest schema",
-    "Triage": "defer modify withdraw reopen mute execute done issue",
-    "Project": "projects check scaffold pattern decide decisions kb gate",
+    "Items": "add ask defer modify withdraw reopen mute execute done issue",
+    "Project": "projects check scaffold pattern decide decisions kb suggest",
     "Agents": "sessions brief handoff forget statusline mcp uninstall",
-    "Store": "cleanup export import backup restore migrate share token",
+    "Store": "cleanup export import backup restore migrate share token semantic",
 }
 
 
