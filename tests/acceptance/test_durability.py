@@ -29,6 +29,7 @@ def held_lock(repo):
         yield
 
 
+@pytest.mark.slow
 def test_sixteen_writers_from_no_store_some_killed(cli, repo):
     writers = [
         subprocess.Popen(
@@ -184,7 +185,7 @@ def test_projects_share_a_store_folder_and_clones_share_a_project(cli, repo, tmp
     monkeypatch.setenv("BYWAY_STORE", str(tmp_path / "store"))
     cli.add()
     repo.git("clone", "-q", repo.root, tmp_path / "clone")
-    (tmp_path / "unrelated").mkdir()
+    repo.git("init", "-q", tmp_path / "unrelated")
     assert len(type(cli)(tmp_path / "clone").everything()) == 1
     assert type(cli)(tmp_path / "unrelated").everything() == []
     assert not (repo.root / ".git/byway").exists()

@@ -54,9 +54,10 @@ def test_doctor_fails_a_store_that_can_only_be_read(cli, repo, byway, name):
     assert (doctor.returncode, "Cannot write to the store" in doctor.stdout) == (1, True)
 
 
-def test_init_says_when_it_stopped_half_way(cli, repo, home, byway):
+def test_init_skips_a_folder_that_it_cannot_write_and_says_what_to_add(cli, repo, home, byway):
     (repo.root / ".claude").mkdir(0o500)
-    assert "half done" in byway("init", "--host", "claude", "--yes").stderr
+    printed = byway("init", "--host", "claude", "--yes").stdout
+    assert "settings.local.json" in printed and '"hooks"' in printed
     assert (home / ".claude.json").exists()
     assert byway("uninstall", "--yes").returncode == 0
     assert list(home.iterdir()) == []

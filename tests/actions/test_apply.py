@@ -143,6 +143,7 @@ def test_a_failed_write_changes_nothing(tree, plan, monkeypatch, call, successes
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs SIGKILL")
 @pytest.mark.parametrize("killed_in", ["apply", "roll_back"])
+@pytest.mark.slow
 def test_recovery_from_a_kill_at_every_step(tree, plan, tmp_path, killed_in):
     path, original = tmp_path / "journal", tree.snapshot()
     journal.save(plan, path)

@@ -54,6 +54,7 @@ def test_there_is_a_recorded_installation():
     assert RECORDS
 
 
+@pytest.mark.slow
 def test_its_server_hooks_and_status_line_still_close_the_loop(old, cli, repo):
     def run(command, payload):
         words, data = shlex.split(command), json.dumps(payload)

@@ -237,6 +237,7 @@ def test_another_tools_kb_index_is_left_alone(cli, repo):
     assert repo.read(".kb/CLAUDE.md") == "# Wiki schema\n"
 
 
+@pytest.mark.slow
 def test_writers_at_the_same_time_lose_no_row(cli, repo):
     def close(number):
         with cli.start("decisions", "close", f"Topic {number}", "--json") as process:

@@ -185,6 +185,7 @@ def crash_after(monkeypatch, writes):
 
 
 @pytest.mark.parametrize("before", ["nothing", "deferred", "confirmed"])
+@pytest.mark.slow
 def test_a_crash_at_any_write_loses_no_row_and_a_rerun_finishes(driver, repo, tmp_path, before):
     if before == "deferred":
         stubs.defer(driver.desk, sample.PROBLEM)

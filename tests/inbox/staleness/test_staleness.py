@@ -269,4 +269,5 @@ def test_changed_lists_the_items_on_the_current_diff(repo, cli):
 
 
 def test_changed_needs_git(tmp_path):
+    Cli(tmp_path).add()
     assert "--file" in Cli(tmp_path)("list", "--changed", expect=1).stderr
