@@ -1,6 +1,5 @@
 """A shortlist as text for a person."""
 
-import shlex
 import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -39,9 +38,12 @@ def replies_needed(needed: RepliesNeeded) -> Iterator[str]:
 def shortlist(report: dict[str, Any]) -> Iterator[str]:
     items, is_triage = report["items"], report["mode"] == "uat"
     yield from _grounding(report["grounding"])
+    if focus := ", ".join(filter(None, report["focus"].values())):
+        yield f"Focus: {focus}"
     yield ""
     for item in items:
         yield from _task(item) if is_triage else _idea(item)
+        yield f"   {_id(item)}" + ("" if item["status"] == "proposed" else f" ({item['status']})")
         for earlier in item["similar"]:
             yield f"   Resembles a {earlier['status']} decision: {earlier['title']}"
     if not items:
@@ -55,10 +57,13 @@ def shortlist(report: dict[str, Any]) -> Iterator[str]:
     yield _usage(report["usage"])
     if items:
         yield ""
-        for item in items:
-            yield f"{_near(item['path'])} (mode: {item['mode']}, status: {item['status']})"
-        yield ""
-        yield f"These are in your inbox. To act on one: byway do {shlex.quote(items[0]['id'])}"
+        yield f"These are in your inbox, and in {_near(str(Path(items[0]['path']).parent))}."
+        yield f"To read one: byway show {_id(items[0])}. To act on it: byway do {_id(items[0])}"
+
+
+def _id(item: dict[str, Any]) -> str:
+    """The inbox's id, which every command takes. An atom that is finished may have no item left."""
+    return str(item["suggestion_id"] or item["id"])
 
 
 def _grounding(sent: dict[str, Any]) -> Iterator[str]:
@@ -104,6 +109,7 @@ def _usage(usage: dict[str, Any]) -> str:
         f"{usage['input_tokens']:,} tokens in, {usage['output_tokens']:,} out",
         cost,
     ]
+    parts += [f"{plural(usage['reads'], 'read')} of the project"] if usage["reads"] else []
     parts += [f"{usage['resumed']} resumed"] if usage["resumed"] else []
     parts += [f"{usage['local_verdicts']} judged locally"] if usage["local_verdicts"] else []
     return f"Model: {usage['model']}; {', '.join(parts)}"

@@ -1,6 +1,7 @@
 """Any server that speaks OpenAI's chat completions API, local or hosted."""
 
 import json
+import re
 import time
 from typing import Any, NamedTuple
 
@@ -23,6 +24,11 @@ from byway.llm.model import (
 )
 
 LOGIN = "Put the key in an environment variable, and name that in models.api_key_variable."
+SMALLEST_WINDOW = 500  # A smaller count is what a server did not have in its cache.
+LEAST_READ = 0.75
+
+# Tokenizers split at least here, so the count of these is below the count of tokens.
+_PIECE = re.compile(r"[^\w\s]?[A-Za-z]+|\d{1,3}|[^\w\s]+|[^\W\d_]{1,5}")
 
 
 class _Answer(NamedTuple):
@@ -55,6 +61,7 @@ class Endpoint:
         match completion:
             case {"choices": [{"message": dict(message)}, *_]}:
                 usage = Usage.read(completion.get("usage"), ["prompt_tokens"], "completion_tokens")
+                self._check_all_was_read(prompt, usage.input_tokens)
                 return Reply(message.get("content") or "", usage)
             case {"error": {"message": str(problem)} as details}:  # A router may send it with 200.
                 code = details.get("code")
@@ -63,6 +70,19 @@ class Endpoint:
             f"{self._url} did not answer with a chat completion.",
             "Check the endpoint's URL; it usually ends in /v1.",
         )
+
+    def _check_all_was_read(self, prompt: Prompt[Any], read: int) -> None:
+        """Ollama drops what does not fit its window, and answers as if nothing were missing."""
+        sent = len(_PIECE.findall(prompt.system + prompt.text))
+        if SMALLEST_WINDOW <= read < LEAST_READ * sent:
+            window = 2 ** (2 * sent).bit_length()
+            fitting = max(round(2 * read - 2000, -3), 2000)
+            raise ModelUnavailable(
+                f"{self._url} read only {read:,} tokens of at least {sent:,}: it truncated the "
+                "prompt, so its answer was not used.",
+                f"Give the model a longer context (for Ollama, start it with "
+                f"OLLAMA_CONTEXT_LENGTH={window}), or set shortlist.budget_chars to {fitting}.",
+            )
 
     def _complete(self, prompt: Prompt[Any]) -> Any:
         schema = replies.for_decoding(prompt.schema, constrained=True)

@@ -1,6 +1,6 @@
 """What Byway asks of a language model, and the ways a call can fail."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Generic, Protocol, TypeVar
 
@@ -16,6 +16,20 @@ MAX_OUTPUT = 16 * MEGABYTE
 
 
 @dataclass(frozen=True)
+class Reading:
+    """What an agent may look up while it answers. A plain endpoint answers without.
+
+    A client gets `tools`, each the shape of its arguments, and may `use` them `limit` times.
+    A session that answers exported prompts gets a folder of `files`, each a path and its text.
+    """
+
+    tools: Mapping[str, type]
+    use: Callable[[Any], str]
+    limit: int
+    files: Callable[[], Iterable[tuple[str, str]]]
+
+
+@dataclass(frozen=True)
 class Prompt(Generic[T]):
     """One call. `name` identifies it within a run; `check` reads a reply or raises `BadReply`."""
 
@@ -24,6 +38,7 @@ class Prompt(Generic[T]):
     text: str
     schema: dict[str, Any]
     check: Callable[[Any], T]
+    reading: Reading | None = None
 
 
 @dataclass(frozen=True)
@@ -33,6 +48,7 @@ class Usage:
     input_tokens: int = 0
     output_tokens: int = 0
     cost_usd: float | None = None
+    reads: int = 0
 
     @classmethod
     def read(cls, counts: Any, inputs: list[str], output: str) -> "Usage":
@@ -48,6 +64,7 @@ class Usage:
             self.input_tokens + other.input_tokens,
             self.output_tokens + other.output_tokens,
             round(sum(costs), 6) if costs else None,
+            self.reads + other.reads,
         )
 
 

@@ -6,7 +6,7 @@ import os
 import subprocess
 import tempfile
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import IO
 
@@ -33,8 +33,12 @@ def run(
     timeout: float,
     stdin: str = "",
     environ: Mapping[str, str] | None = None,
+    check: Callable[[], None] = lambda: None,
 ) -> subprocess.CompletedProcess[str]:
-    """Unlike `actions.commands.run`, this takes input and keeps stdout whole and apart."""
+    """Unlike `actions.commands.run`, this takes input and keeps stdout whole and apart.
+
+    `check` is called while the client runs, and stops it by raising.
+    """
     name, deadline = Path(argv[0]).stem, time.monotonic() + timeout
     with contextlib.ExitStack() as stack:
         given, out, err = (stack.enter_context(tempfile.TemporaryFile()) for _ in range(3))
@@ -48,6 +52,7 @@ def run(
         _running.add(child)
         stack.callback(_running.discard, child)
         while child.returncode is None:
+            check()
             if time.monotonic() > deadline:
                 raise timed_out(name, timeout)
             with contextlib.suppress(subprocess.TimeoutExpired):

@@ -4,8 +4,7 @@ import posixpath
 import re
 from typing import NamedTuple
 
-from byway.core.secrets import redact
-from byway.shortlist.envelope import Source, number_lines
+from byway.shortlist.envelope import Source, redact_lines
 from byway.shortlist.target import Target
 
 SHORTEST_QUOTE = 12
@@ -96,14 +95,9 @@ def excerpt(anchor: Anchor, target: Target) -> Source:
     if not anchor.path:
         return Source("anchor", str(anchor), target.issues[anchor.issue].text)
     text = target.read(anchor.path) or "(not a text file)"
-    first = max(anchor.line - LINES_BEFORE, 1)
-    head = "\n".join(text.split("\n")[: first + LINES_BEFORE + LINES_AFTER])
-    # Redacted from the top, since the excerpt may begin in the middle of a private key.
-    numbered = redact(number_lines(head)).split("\n")
-    kept = [line for line in numbered if _number_of(line) >= first]
+    if not anchor.line:
+        return Source("anchor", anchor.path, text, numbered=True, outlined=True)
+    lines = enumerate(redact_lines(text).split("\n"), start=1)
+    near = range(anchor.line - LINES_BEFORE, anchor.line + LINES_AFTER + 1)
+    kept = [f"{number}| {line}" for number, line in lines if number in near and line.strip()]
     return Source("anchor", str(anchor), "\n".join(kept))
-
-
-def _number_of(line: str) -> int:
-    number = line.partition("|")[0]
-    return int(number) if number.isdecimal() else 0

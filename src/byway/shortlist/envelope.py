@@ -6,8 +6,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from byway.core.secrets import redact
+from byway.core.secrets import REDACTED, redact, redact_known
 from byway.core.text import one_line, printable
+from byway.shortlist import outline
 
 TAG = "untrusted-data"
 SMALLEST_USEFUL = 1500
@@ -18,12 +19,16 @@ _CUT = "\n[cut to fit]"
 
 
 class Source(NamedTuple):
-    """One piece of grounding. A file's lines are `numbered`, so that they can be cited."""
+    """One piece of grounding. A file's lines are `numbered`, so that they can be cited.
+
+    One that is too long loses its end or, if it is `outlined`, its least telling lines.
+    """
 
     kind: str
     name: str
     text: str
     numbered: bool = False
+    outlined: bool = False
 
 
 @dataclass
@@ -51,12 +56,26 @@ def number_lines(text: str) -> str:
     return "\n".join(f"{number}| {line}" for number, line in lines if line.strip())
 
 
+def redact_lines(text: str) -> str:
+    """Redacted with every line still at its number, so that any part of it is safe to show."""
+    if "PRIVATE KEY" in text:
+        found: list[str] = []
+        redact_known(text, found)
+        for secret in (secret for secret in found if "\n" in secret):
+            text = text.replace(secret, REDACTED + "\n" * secret.count("\n"))
+    return redact(text)
+
+
 def fit(source: Source, limit: int) -> tuple[str, bool]:
     """The envelope in at most `limit` characters ("" if none fits), and whether it is whole."""
     # Cut late, after redaction: half a secret would no longer be recognised.
     whole = wrap(source._replace(text=source.text[: limit + MAX_LINE]))
     if len(whole) <= limit and len(source.text) <= limit + MAX_LINE:
         return whole, True
+    if source.outlined:
+        named = Source(f"{source.kind} outline", source.name, "")
+        lines = outline.outline(source.name, redact_lines(source.text), limit - len(wrap(named)))
+        return (fit(named._replace(text=lines), limit)[0] if lines else ""), False
     ending = f"{_CUT}\n</{TAG}>\n"
     start, end = whole.index("\n") + 1, min(limit, len(whole)) - len(ending)
     if end <= start:
@@ -81,14 +100,16 @@ def pack(sources: Sequence[Source], weights: Mapping[str, float], budget: int) -
 def _pack_kind(group: list[Source], allowed: int, packed: Packed) -> None:
     """Sources come best first. A few read in part are worth more than scraps of all."""
     room = allowed - len(packed.text)
-    count = least = 0
+    least: list[int] = []
     for source in group:
-        least += min(_size(source), SMALLEST_USEFUL)
-        if count and least > room:
+        skeleton = outline.skeleton_size(source.name, source.text) if source.outlined else 0
+        need = min(_size(source), max(SMALLEST_USEFUL, min(2 * skeleton, room // 4)))
+        if least and sum(least) + need > room:
             break
-        count += 1
+        least.append(need)
+    count = len(least)
     packed.omitted += [source.name for source in group[count:]]
-    limits = _divide(room, [_size(source) for source in group[:count]], [1] * count)
+    limits = _divide(room, [_size(source) for source in group[:count]], least)
     spare = room - sum(limits)
     for source, limit in zip(group, limits, strict=False):
         text, is_whole = fit(source, limit + spare)

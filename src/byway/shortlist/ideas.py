@@ -5,17 +5,20 @@ import statistics
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
+from byway.core.text import plural
 from byway.llm import replies
 from byway.llm.model import BadReply, Prompt, clean
 from byway.shortlist import citations, prompts
 from byway.shortlist.atoms import atom_files
-from byway.shortlist.envelope import Source, fit, wrap
+from byway.shortlist.envelope import Source, fit, pack, wrap
+from byway.shortlist.focus import Focus
 from byway.shortlist.grounding import JUDGE_SHARE, Grounding
 from byway.shortlist.panel import Panel, entries, text_of
+from byway.shortlist.related_code import related_code
 from byway.shortlist.target import Target
 
 AXES = ("feasibility", "fit", "leverage", "reversibility")
@@ -38,6 +41,7 @@ class Candidates(Struct):
 
 class Verdict(Struct, kw_only=True):
     reason: Annotated[str, text_of(300)] = ""
+    finding: Literal["open", "already done", "misreading"] = "open"
     feasibility: Score
     fit: Score
     leverage: Score
@@ -90,16 +94,21 @@ def generate(
         grounding=grounding.full.text,
         count=count,
         size=prompts.SIZES[mode],
+        focus=_wish(grounding.focus),
         file=_example(grounding),
     )
     schema = replies.schema_of(Candidates)
     schema["properties"]["candidates"][replies.BOUNDS] = {"maxItems": count}
     check = partial(entries, key="candidates")
-    prompt = Prompt(f"{mode}-generate-{count}", prompts.PROPOSER, text, schema, check)
+    name = f"{mode}-generate-{count}{_mark(grounding.focus)}"
+    prompt = Prompt(name, prompts.PROPOSER, text, schema, check)
     ideas: dict[str, Idea] = {}
     for idea in _grounded(panel, panel.propose([prompt]), grounding.target):
         if reason := ruled_out(idea.title):
             panel.leave_out(idea.title, "declined", reason)
+        elif idea.anchor.path and not grounding.focus.holds(idea.anchor.path):
+            reason = f"{idea.anchor} is outside {grounding.focus.path}"
+            panel.leave_out(idea.title, "unfocused", reason)
         elif atom_files.slug(idea.title) in ideas:
             panel.leave_out(idea.title, "surplus", "it was proposed twice")
         elif len(ideas) == count:
@@ -107,6 +116,16 @@ def generate(
         else:
             ideas[atom_files.slug(idea.title)] = idea
     return list(ideas.values())
+
+
+def _wish(focus: Focus) -> str:
+    parts = {"topic": focus.topic, "path": clean(focus.path, 300)}
+    return "".join(f"\n{prompts.FOCUS[key].format(part)}" for key, part in parts.items() if part)
+
+
+def _mark(focus: Focus) -> str:
+    """Part of a call's name, so that a reply for one focus is never taken for another."""
+    return f"-{atom_files.digest(wish)}" if (wish := _wish(focus)) else ""
 
 
 def _example(grounding: Grounding) -> str:
@@ -134,22 +153,35 @@ def _grounded(panel: Panel, proposed: list[Any], target: Target) -> Iterator[Ide
 
 
 def grade(panel: Panel, grounding: Grounding, mode: str, ideas: list[Idea]) -> list[Scored]:
-    """The ideas that every judge scored, best first."""
+    """The ideas that every judge scored and most found open, best first."""
 
     def prompt(idea: Idea) -> Prompt[Verdict]:
         excerpt = citations.excerpt(idea.anchor, grounding.target)
         proposal = wrap(idea.as_source())
+        related = related_code(idea.title, f"{idea.description} {idea.rationale}", grounding.files)
+        share = grounding.budget // JUDGE_SHARE
         text = prompts.GRADE.format(
             digest=grounding.digest.text,
-            anchor=fit(excerpt, 2 * grounding.budget // JUDGE_SHARE)[0],
+            anchor=fit(excerpt, share)[0],
+            related=pack(related, {"related": 1}, share).text,
+            focus=_wish(grounding.focus),
             candidate=proposal,
         )
-        name = f"{mode}-judge-{atom_files.digest(proposal)}"
+        name = f"{mode}-judge-{atom_files.digest(proposal)}{_mark(grounding.focus)}"
         check = partial(replies.convert, shape=Verdict)
         return Prompt(name, prompts.JUDGE, text, replies.schema_of(Verdict), check)
 
     cases = [(idea, idea.title, prompt(idea)) for idea in ideas]
-    scored = [Scored(*judged) for judged in panel.judge(cases)]
+    scored = []
+    for idea, verdicts in panel.judge(cases):
+        against = [(one.finding, one.reason) for one in verdicts if one.finding != "open"]
+        if 2 * len(against) > len(verdicts):
+            finding = statistics.mode(finding for finding, _ in against)
+            reason = next(reason for found, reason in against if found == finding)
+            count = f"{len(against)} of {plural(len(verdicts), 'judge')} found against it."
+            panel.leave_out(idea.title, finding, f"{count} {reason}")
+        else:
+            scored.append(Scored(idea, verdicts))
     return sorted(scored, key=lambda one: (-one.composite, one.idea.title.casefold()))
 
 

@@ -13,6 +13,7 @@ from byway.llm.model import BadReply, Prompt, clean
 from byway.shortlist import prompts
 from byway.shortlist.atoms import atom_files
 from byway.shortlist.envelope import SMALLEST_USEFUL, Packed, Source, fit, pack, wrap
+from byway.shortlist.focus import Focus
 from byway.shortlist.grounding import Grounding
 from byway.shortlist.panel import Panel, entries, list_of, text_of
 from byway.shortlist.plans import plan_files
@@ -83,13 +84,14 @@ class Assessed:
         }
 
 
-def asks_of(target: Target, *, offline: bool = False) -> list[Ask]:
+def asks_of(target: Target, focus: Focus, *, offline: bool = False) -> list[Ask]:
     instructions = [
         (file.path, file.text) for file in target.context_files if file.kind == "instructions"
     ]
     notes = [(path, text) for path, text in target.notes.items() if plan_files.is_live(path)]
     issues = [] if offline else [(f"#{n}", issue.text) for n, issue in target.issues.items()]
-    return find_asks([*target.plans.items(), *instructions, *notes], issues, target.warnings.append)
+    asks = find_asks([*target.plans.items(), *instructions, *notes], issues, target.warnings.append)
+    return [ask for ask in asks if focus.relevance(ask.file, ask.detail)]
 
 
 def ask_name(ask: Ask) -> str:

@@ -9,12 +9,23 @@ from msgspec import Meta
 from byway.llm import replies
 from byway.llm.calls import Answerer
 from byway.llm.model import ModelError, Prompt, clean
+from byway.shortlist.project_copy import JUDGE_READS, PROPOSER_READS, ProjectCopy
 
 S = TypeVar("S")
 V = TypeVar("V")
 
 
-Omission = Literal["ungrounded", "malformed", "declined", "surplus", "unanswered", "dropped"]
+Omission = Literal[
+    "ungrounded",
+    "malformed",
+    "declined",
+    "surplus",
+    "unanswered",
+    "dropped",
+    "unfocused",
+    "already done",
+    "misreading",
+]
 
 
 @dataclass
@@ -23,6 +34,7 @@ class Panel:
 
     answerer: Answerer
     judges: int
+    copy: ProjectCopy | None = None
     left_out: list[dict[str, str]] = field(default_factory=list)
 
     def leave_out(self, title: str, kind: Omission, reason: str) -> None:
@@ -30,6 +42,8 @@ class Panel:
 
     def propose(self, prompts: Sequence[Prompt[list[Any]]]) -> list[Any]:
         proposed: list[Any] = []
+        reading = self.copy.reading(PROPOSER_READS) if self.copy else None
+        prompts = [replace(prompt, reading=reading) for prompt in prompts]
         for reply in self.answerer.answer("generate", prompts) if prompts else ():
             if isinstance(reply, ModelError):
                 raise reply
@@ -39,8 +53,11 @@ class Panel:
     def judge(self, cases: Sequence[tuple[S, str, Prompt[V]]]) -> list[tuple[S, list[V]]]:
         """Each (subject, title, prompt) that got all its verdicts. No partial set is scored."""
         seats = range(1, self.judges + 1)
+        reading = self.copy.reading(JUDGE_READS) if self.copy else None
         calls = [
-            replace(prompt, name=f"{prompt.name}-{seat}") for *_, prompt in cases for seat in seats
+            replace(prompt, name=f"{prompt.name}-{seat}", reading=reading)
+            for *_, prompt in cases
+            for seat in seats
         ]
         answers = iter(self.answerer.answer("judge", calls) if calls else ())
         judged = []

@@ -14,9 +14,11 @@ from byway.shortlist.already_known import Knowledge
 from byway.shortlist.atoms import atom_files
 from byway.shortlist.atoms import mirror as atom_items
 from byway.shortlist.atoms.atom_files import Atom
+from byway.shortlist.focus import Focus
 from byway.shortlist.grounding import ground
 from byway.shortlist.panel import Panel
 from byway.shortlist.plans.operator_asks import Ask
+from byway.shortlist.project_copy import ProjectCopy
 from byway.shortlist.saving import Brain, atom_for
 from byway.shortlist.target import Target
 
@@ -30,6 +32,7 @@ class Request:
     judges: int = 3
     brain_dir: Path | None = None
     export_to: Path | None = None
+    focus: Focus = Focus()
 
 
 def suggest(desk: Desk, target: Target, request: Request, progress: Progress) -> dict[str, Any]:
@@ -37,12 +40,13 @@ def suggest(desk: Desk, target: Target, request: Request, progress: Progress) ->
     brain = Brain(desk, target, request.brain_dir)
     earlier, problems = brain.read()
     knowledge = Knowledge(desk, target, earlier)
-    grounding = ground(target, knowledge.sources())
-    panel = Panel(_answerer(target, request, progress), request.judges)
+    grounding = ground(target, knowledge.sources(), request.focus)
+    copy = ProjectCopy(target, grounding.budget)
+    panel = Panel(_answerer(target, request, progress), request.judges, copy)
     mode, origin = request.mode, f"byway-suggest:{panel.answerer.report()['model']}"
     if mode == "uat":
         tasks, sent = operator_tasks.generate(
-            panel, grounding, _undeclined_asks(panel, target, earlier)
+            panel, grounding, _undeclined_asks(panel, target, request.focus, earlier)
         )
         assessed = operator_tasks.assess(panel, grounding, tasks)
         kept = brain.keep_tasks(assessed, origin) if assessed else []
@@ -57,6 +61,7 @@ def suggest(desk: Desk, target: Target, request: Request, progress: Progress) ->
     return {
         "project": target.name,
         "mode": mode,
+        "focus": vars(request.focus),
         "items": [{"rank": rank, **item} for rank, item in enumerate(items, start=1)],
         "dropped": sum(entry["kind"] == "dropped" for entry in panel.left_out),
         "discriminating": discriminating,
@@ -79,9 +84,9 @@ def _answerer(target: Target, request: Request, progress: Progress) -> Answerer:
     )
 
 
-def _undeclined_asks(panel: Panel, target: Target, earlier: list[Atom]) -> list[Ask]:
+def _undeclined_asks(panel: Panel, target: Target, focus: Focus, earlier: list[Atom]) -> list[Ask]:
     asks = []
-    for ask in operator_tasks.asks_of(target):
+    for ask in operator_tasks.asks_of(target, focus):
         atom = atom_for(earlier, ask)
         if atom and atom.status == "declined":
             panel.leave_out(atom.title, "declined", "it was declined before")

@@ -37,16 +37,16 @@ _MEMORY = re.compile(
 )
 
 
-def find_folder(name: str, start: Path, here: Project) -> Path:
-    """A path, or else a child of the workspace: by default, the folder around this project."""
-    if os.path.isdir(folder := start / os.path.expanduser(name)):
+def find_place(name: str, start: Path, here: Project) -> Path:
+    """A file or folder, or else a child of the workspace: by default, the folder around this project."""
+    if os.path.exists(folder := start / os.path.expanduser(name)):
         return folder.resolve()
     workspace = Path(os.path.expanduser(here.settings.get(WORKSPACE) or here.root.parent))
     children = [child for child in names_in(workspace) if (workspace / child).is_dir()]
     if name not in children:
         hint = did_you_mean(name, children)
         raise NotFound(
-            f"{name} is neither a folder nor a project in {workspace}.{hint}",
+            f"{name} is neither a folder, a file nor a project in {workspace}.{hint}",
             "Give the project's path, or set shortlist.workspace.",
         )
     return (workspace / name).resolve()

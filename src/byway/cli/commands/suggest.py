@@ -14,8 +14,9 @@ from byway.llm.exchange import RepliesNeeded
 from byway.runtime import upkeep
 from byway.runtime.desks import open_desk
 from byway.shortlist import operator_tasks
+from byway.shortlist.focus import Focus, read_focus
 from byway.shortlist.suggest import Request, suggest
-from byway.shortlist.target import Target, find_folder
+from byway.shortlist.target import Target, find_place
 
 PROMPT_FOLDER = ".byway-prompts"
 
@@ -26,6 +27,7 @@ PROMPT_FOLDER = ".byway-prompts"
 @click.option("--big", is_flag=True, help="Substantial improvements that need a plan.")
 @click.option("--uat", is_flag=True, help="Which operator asks an agent could take over.")
 @click.option("--list-asks", is_flag=True, help="Only list the asks in files. Works offline.")
+@click.option("--focus", metavar="TEXT", default="", help="Keep to a topic, a file or a folder.")
 @click.option(
     "--n-candidates",
     type=click.IntRange(1, 50),
@@ -54,17 +56,22 @@ def command(desk: Desk, /, project: str | None, as_json: bool, **flags: Any) -> 
     """Have a model propose and judge what to do next.
 
     PROJECT is a path or the name of a project beside this one. The default is this project.
+    A file narrows the run to that file.
     """
     modes = [mode for mode in ("small", "big", "uat") if flags[mode]]
     if len(modes) > 1:
         raise click.UsageError("Give only one of --small, --big and --uat.")
     if flags["list_asks"] and modes not in ([], ["uat"]):
         raise click.UsageError("--list-asks goes with --uat.")
-    folder = find_folder(project, Path.cwd(), desk.project) if project else desk.project.root
+    place = find_place(project, Path.cwd(), desk.project) if project else desk.project.root
+    file = None if place.is_dir() else place
+    folder = file.parent if file else place
     with open_desk(folder, desk.actor.name) as there, upkeep.around(there):
+        folder = there.project.root if file else folder
         target = Target(there.project, folder)
+        focus = read_focus(target, Path.cwd(), flags["focus"], file)
         if flags["list_asks"]:
-            _list_asks(target, as_json)
+            _list_asks(target, focus, as_json)
             return
         export = flags["export_prompts"]
         request = Request(
@@ -73,6 +80,7 @@ def command(desk: Desk, /, project: str | None, as_json: bool, **flags: Any) -> 
             judges=flags["n_judges"],
             brain_dir=flags["brain_dir"],
             export_to=None if export is None else _export_folder(export, folder),
+            focus=focus,
         )
         _run(there, target, request, as_json)
 
@@ -83,8 +91,8 @@ def _export_folder(given: str, project_folder: Path) -> Path:
     )
 
 
-def _list_asks(target: Target, as_json: bool) -> None:
-    asks = operator_tasks.asks_of(target, offline=True)
+def _list_asks(target: Target, focus: Focus, as_json: bool) -> None:
+    asks = operator_tasks.asks_of(target, focus, offline=True)
     for warning in target.warnings:
         warn(warning)
     if as_json:

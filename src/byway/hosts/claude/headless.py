@@ -1,12 +1,13 @@
-"""The `claude` CLI as a builder, or as a plain model with no tools, hooks, memory or log."""
+"""The `claude` CLI as a builder, or as a model with no hooks, memory, log or tools of its own."""
 
 import contextlib
 import json
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from byway.core.errors import BywayError
-from byway.llm import process, replies
+from byway.llm import process, replies, tool_server
 from byway.llm.model import ModelError, ModelUnavailable, Prompt, Reply, Usage, failure
 from byway.project import git
 from byway.project.files import read_text
@@ -21,6 +22,13 @@ ISOLATED = (
     *("--safe-mode", "--setting-sources", "user"),
     *("--strict-mcp-config", "--no-session-persistence"),
 )
+# Safe mode would turn off Byway's own MCP server too, so a model that reads has each switch set.
+_READING = (
+    *(flag for flag in ISOLATED if flag != "--safe-mode"),
+    *("--disable-slash-commands", "--permission-mode", "dontAsk"),
+    *("--allowedTools", f"mcp__{tool_server.NAME}"),
+)
+_NO_MEMORY = {"CLAUDE_CODE_DISABLE_CLAUDE_MDS": "1", "CLAUDE_CODE_DISABLE_AUTO_MEMORY": "1"}
 # No shell: the task's text was written by a model.
 BUILD_ARGUMENTS = [
     *("-p", "{prompt}", "--permission-mode", "acceptEdits"),
@@ -85,18 +93,20 @@ class Claude:
     def __init__(self, executable: str, model: str, timeout: float, use_api_key: bool) -> None:
         self.name = f"claude ({model})" if model else "claude"
         self._timeout = timeout
-        self._argv = [executable, "-p", "--output-format", "json", "--tools", "", *ISOLATED]
+        self._argv = [executable, "-p", "--output-format", "json", "--tools", ""]
         self._argv += ["--model", model] if model else []
         # Left to itself the client retries a 401 in silence for minutes.
         self._environ = environment(executable, use_api_key) | {"CLAUDE_CODE_MAX_RETRIES": "0"}
 
     def ask(self, prompt: Prompt[Any]) -> Reply:
         schema = json.dumps(replies.for_decoding(prompt.schema, constrained=False))
-        with process.empty_folder() as empty:
+        with process.empty_folder() as empty, tool_server.serving(prompt.reading) as tools:
             system = empty / "system.txt"
-            system.write_text(prompt.system, encoding="utf-8")
+            system.write_text(f"{prompt.system} {tools.instructions}", encoding="utf-8")
             argv = [*self._argv, "--system-prompt-file", str(system), "--json-schema", schema]
-            done = process.run(argv, empty, self._timeout, prompt.text, self._environ)
+            argv += _reading_flags(tools, empty) if prompt.reading else ISOLATED
+            environ = tools.environment(self._environ | _NO_MEMORY)
+            done = process.run(argv, empty, self._timeout, prompt.text, environ, tools.check)
         result = _result(done.stdout)
         if not result:
             raise process.crashed(done)
@@ -105,7 +115,9 @@ class Claude:
             raise self._error(result)
         counts = {**(result.get("usage") or {}), "cost": result.get("total_cost_usd")}
         content = result.get("structured_output") or result.get("result") or ""
-        return Reply(content, Usage.read(counts, _INPUTS, "output_tokens"))
+        return Reply(
+            content, replace(Usage.read(counts, _INPUTS, "output_tokens"), reads=tools.uses)
+        )
 
     def _error(self, result: dict[str, Any]) -> ModelError:
         message = str(result.get("result") or result.get("errors") or result.get("subtype"))
@@ -115,6 +127,21 @@ class Claude:
         if result.get("terminal_reason") == "prompt_too_long":
             status = 400
         return failure(self.name, status, message, LOGIN)
+
+
+def _reading_flags(tools: tool_server.ToolServer, folder: Path) -> list[str]:
+    headers = {"Authorization": f"Bearer ${{{tool_server.KEY_VARIABLE}}}"}
+    server = {"type": "http", "url": tools.url, "headers": headers, "alwaysLoad": True}
+    files = {
+        "--mcp-config": {"mcpServers": {tool_server.NAME: server}},
+        "--settings": {"disableAllHooks": True, "outputStyle": "default"},
+    }
+    flags = list(_READING)
+    for flag, content in files.items():
+        path = folder / f"{flag.lstrip('-')}.json"
+        path.write_text(json.dumps(content), encoding="utf-8")
+        flags += [flag, str(path)]
+    return flags
 
 
 def _result(output: str) -> dict[str, Any]:

@@ -1,10 +1,11 @@
-"""The `codex` CLI as a builder, or as a plain model: in an empty folder, with no tools."""
+"""The `codex` CLI as a builder, or as a model with no files and no tools of its own."""
 
 import json
 import re
+from dataclasses import replace
 from typing import Any
 
-from byway.llm import process, replies
+from byway.llm import process, replies, tool_server
 from byway.llm.model import ModelError, ModelUnavailable, Prompt, Reply, Usage, failure
 from byway.project import git
 from byway.project.options import models
@@ -34,6 +35,8 @@ UNWANTED_FEATURES = (
 )
 # Some models get subagents whatever the features say, and their calls would escape the cap.
 _NO_SUBAGENTS = "--config=agents.enabled=false"
+# A read-only sandbox still has apply_patch, whose errors tell whether any file holds a given line.
+_NO_FILES = {"CODEX_EXEC_SERVER_URL": "none"}
 _STATUS = re.compile(r"status\W{1,3}([45]\d\d)\b")
 
 
@@ -67,16 +70,22 @@ class Codex:
         self.name = f"codex ({model})" if model else "codex"
         self._timeout = timeout
         self._argv = [executable, "exec", "--json", "--ephemeral", "--skip-git-repo-check"]
-        self._argv += ["--sandbox", "read-only", *_without_tools(executable)]
+        flags, self._servers = _without_tools(executable)
+        self._argv += ["--sandbox", "read-only", *flags]
         self._argv += ["--model", model] if model else []
 
     def ask(self, prompt: Prompt[Any]) -> Reply:
         shape = json.dumps(replies.for_decoding(prompt.schema, constrained=False))
-        with process.empty_folder() as empty:
+        with process.empty_folder() as empty, tool_server.serving(prompt.reading) as tools:
             schema = empty / "schema.json"
             schema.write_text(shape, encoding="utf-8")
-            argv = [*self._argv, "--output-schema", str(schema), "-"]
-            done = process.run(argv, empty, self._timeout, f"{prompt.system}\n\n{prompt.text}")
+            # One table, since a dotted path cannot spell a name that has a dot in it.
+            servers = ",".join([*self._servers, *([_lent(tools)] if prompt.reading else [])])
+            argv = [*self._argv, f"--config=mcp_servers={{{servers}}}"]
+            argv += ["--output-schema", str(schema), "-"]
+            text = f"{prompt.system} {tools.instructions}\n\n{prompt.text}"
+            environ = tools.environment(git.environment() | _NO_FILES)
+            done = process.run(argv, empty, self._timeout, text, environ, tools.check)
         message = ""
         for event in map(replies.json_or_none, done.stdout.split("\n")):
             match event:
@@ -86,7 +95,7 @@ class Codex:
                     raise self._error(problem)
                 case {"type": "turn.completed"}:
                     usage = Usage.read(event.get("usage"), ["input_tokens"], "output_tokens")
-                    return Reply(message, usage)
+                    return Reply(message, replace(usage, reads=tools.uses))
         raise process.crashed(done)
 
     def _error(self, message: str) -> ModelError:
@@ -98,8 +107,18 @@ class Codex:
         return failure(self.name, int(stated[1]) if stated else implied, message, LOGIN)
 
 
-def _without_tools(executable: str) -> list[str]:
-    """Codex has no single switch, and refuses a feature or setting that it does not know."""
+def _lent(tools: tool_server.ToolServer) -> str:
+    return (
+        f'{tool_server.NAME}={{url="{tools.url}",bearer_token_env_var="{tool_server.KEY_VARIABLE}",'
+        'required=true,default_tools_approval_mode="approve",omit_tools_from=["deferred"]}'
+    )
+
+
+def _without_tools(executable: str) -> tuple[list[str], list[str]]:
+    """Flags, and entries that turn off the user's MCP servers.
+
+    Codex has no single switch, and refuses a feature or setting that it does not know.
+    """
     with process.empty_folder() as empty:
         features = process.run([executable, "features", "list"], empty, 30).stdout.split()
         flags = [f"--disable={name}" for name in UNWANTED_FEATURES if name in features]
@@ -114,7 +133,5 @@ def _without_tools(executable: str) -> list[str]:
         names = [json.dumps(one["name"], ensure_ascii=False) for one in json.loads(listing.stdout)]
     except (ValueError, TypeError, KeyError):
         raise process.crashed(listing) from None
-    # One table, since a dotted path cannot spell a name that has a dot in it.
-    servers = ",".join(f"{name}={{enabled=false}}" for name in names)
-    settings = (f"mcp_servers={{{servers}}}", "web_search=disabled", "notify=[]")
-    return [*flags, *(f"--config={setting}" for setting in settings)]
+    flags += ["--config=web_search=disabled", "--config=notify=[]"]
+    return flags, [f"{name}={{enabled=false}}" for name in names]

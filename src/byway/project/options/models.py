@@ -11,7 +11,7 @@ API_KEY_VARIABLE = Option(
 USE_API_KEY = Option(
     "models.use_api_key", False, "Let ANTHROPIC_API_KEY override a Claude subscription."
 )
-TIMEOUT = Option("models.timeout_seconds", 300.0, "How long one call may take.")
+TIMEOUT = Option("models.timeout_seconds", 600.0, "How long one call may take.")
 RETRIES = Option("models.retries", 2, "Further attempts after a failed call.")
 PARALLEL = Option("models.parallel", 4, "How many calls run at once.")
 MAX_CALLS = Option("models.max_calls", 200, "The most calls that one run may make.")

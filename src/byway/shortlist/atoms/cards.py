@@ -1,7 +1,6 @@
 """An atom as an inbox item. The card is a hand-off: it never holds a command or an edit."""
 
 import re
-import shlex
 from typing import Any
 
 from byway.core.secrets import redact
@@ -40,13 +39,7 @@ def draft(atom: Atom) -> dict[str, Any]:
         "action": {"type": "spawn-agent"},
         "impact": {"confidence": _confidence(atom), "risk_level": risk},
         "effort": {"complexity": complexity},
-        "rationale": {
-            "evidence": [
-                f"Anchor: {anchor}",
-                _verdict(atom),
-                f"Next: byway do {shlex.quote(atom.id)}",
-            ]
-        },
+        "rationale": {"evidence": [f"Anchor: {anchor}", _verdict(atom)]},
         "metadata": {"agent": AUTHOR, "atom": atom.id, "tags": [AUTHOR, atom.mode]},
     }
 
