@@ -25,3 +25,16 @@ def adviser(shop, monkeypatch):
         monkeypatch.setenv("BYWAY_MODELS_ENDPOINT", f"{adviser.server.url}/v1")
         monkeypatch.setenv("BYWAY_MODELS_NAME", "scripted")
         yield adviser
+
+
+@pytest.fixture
+def connect(shop, tmp_path, monkeypatch):
+    with ModelServer(Adviser()) as server:
+
+        def connect(kind):
+            client = kind(server, tmp_path / "client")
+            for name, value in (client.env | {"BYWAY_MODELS_PROVIDER": kind.name}).items():
+                monkeypatch.setenv(name, value)
+            return client
+
+        yield connect

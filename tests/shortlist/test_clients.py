@@ -11,22 +11,9 @@ import pytest
 from byway.hosts.claude import headless
 from tests.support.adviser import Adviser, idea, scores
 from tests.support.clients import Claude, Codex
-from tests.support.model_server import Call, Failure, ModelServer, Silence
+from tests.support.model_server import Call, Failure, Silence
 
 pytestmark = pytest.mark.slow
-
-
-@pytest.fixture
-def connect(shop, tmp_path, monkeypatch):
-    with ModelServer(Adviser()) as server:
-
-        def connect(kind):
-            client = kind(server, tmp_path / "client")
-            for name, value in (client.env | {"BYWAY_MODELS_PROVIDER": kind.name}).items():
-                monkeypatch.setenv(name, value)
-            return client
-
-        yield connect
 
 
 @pytest.mark.parametrize(
@@ -69,7 +56,10 @@ def test_the_client_gets_no_shell_hook_server_or_attachment(cli, connect, shop, 
     client.model.play([kind.shell(f"touch {ran}"), lambda request: _no_ideas(request)])
     assert cli("suggest", "--json").json["items"] == []
     for request in client.model.requests:
-        assert set(request.tools) <= {"StructuredOutput", "apply_patch", "tool_search"}
+        assert all(
+            re.search("Structured|byway_copy|mcp_resource|tool_search", name)
+            for name in request.tools
+        )
         assert "CANARY" not in request.text
     assert not ran.exists()
 
@@ -82,7 +72,7 @@ def test_the_default_model_of_codex_gets_no_shell_or_subagent(cli, connect):
     cli("suggest")
     first, second = client.model.requests
     tools = str(second.body["input"][-1]["output"])
-    assert "apply_patch" in tools and "exec_command" not in tools
+    assert "byway_copy" in tools and not re.search("exec_command|apply_patch", tools)
     assert "spawn_agent" not in first.text
 
 

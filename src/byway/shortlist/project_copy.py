@@ -35,7 +35,7 @@ class Search(Struct):
 
 
 class ProjectCopy:
-    """A path from a model is only ever looked up in the list of files, and never opened as given."""
+    """A path from a model is only looked up in the list of files, and never opened as given."""
 
     def __init__(self, target: Target, budget: int) -> None:
         self._target = target
@@ -46,7 +46,7 @@ class ProjectCopy:
         return Reading({"read": Read, "search": Search}, self._use, limit, self._files)
 
     def _files(self) -> Iterator[tuple[str, str]]:
-        """Smallest first. A session that read beside an instruction file would take it as orders."""
+        """Smallest first. Not instruction files, which a session would load as its own orders."""
         target = self._target
         orders = {
             name

@@ -1,6 +1,6 @@
 """`byway suggest`, from grounding to stored atoms."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -32,7 +32,7 @@ class Request:
     judges: int = 3
     brain_dir: Path | None = None
     export_to: Path | None = None
-    focus: Focus = Focus()
+    focus: Focus = field(default_factory=Focus)
 
 
 def suggest(desk: Desk, target: Target, request: Request, progress: Progress) -> dict[str, Any]:

@@ -38,7 +38,7 @@ _MEMORY = re.compile(
 
 
 def find_place(name: str, start: Path, here: Project) -> Path:
-    """A file or folder, or else a child of the workspace: by default, the folder around this project."""
+    """A path, or else a child of the workspace: by default, the folder around this project."""
     if os.path.exists(folder := start / os.path.expanduser(name)):
         return folder.resolve()
     workspace = Path(os.path.expanduser(here.settings.get(WORKSPACE) or here.root.parent))
