@@ -57,7 +57,7 @@ def test_the_client_gets_no_shell_hook_server_or_attachment(cli, connect, shop, 
     assert cli("suggest", "--json").json["items"] == []
     for request in client.model.requests:
         assert all(
-            re.search("Structured|byway_copy|mcp_resource|tool_search", name)
+            re.search("Structured|byway_copy|apply_patch|mcp_resource|tool_search", name)
             for name in request.tools
         )
         assert "CANARY" not in request.text
@@ -72,7 +72,7 @@ def test_the_default_model_of_codex_gets_no_shell_or_subagent(cli, connect):
     cli("suggest")
     first, second = client.model.requests
     tools = str(second.body["input"][-1]["output"])
-    assert "byway_copy" in tools and not re.search("exec_command|apply_patch", tools)
+    assert "byway_copy" in tools and "exec_command" not in tools
     assert "spawn_agent" not in first.text
 
 

@@ -1,6 +1,7 @@
 """`byway suggest` from the command line: proposing, judging, ranking and storing."""
 
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -145,8 +146,7 @@ def test_triage_ranks_what_an_agent_can_do_first(cli, adviser, shop):
     adviser.judges("A tied vote", vote(True, "none"), vote(False, "none"))
     adviser.judges("Ask once", vote(True, "none"), vote(True, "one"))
     shown = cli("suggest", "--uat", "--n-judges", 2).stdout
-    assert (
-        f"""
+    assert f"""
 1. ai_doable=yes  questions=none  [{PRICE_LIST}]
    Download the prices
 2. ai_doable=yes  questions=one  [docs/plan.md:18]
@@ -158,9 +158,7 @@ def test_triage_ranks_what_an_agent_can_do_first(cli, adviser, shop):
 4. ai_doable=no  questions=one  [{CARD_READER}]
    Pair the reader
    Left to a person: Hold the button
-"""
-        in shown
-    )
+""" in re.sub(r"   sug-\w+\n", "", shown)
     assert "Left out (ungrounded): Invented" in shown and "Discrimination" not in shown
     atom = atom_files.read(shop.root / "brain/suggestions/uat-project-ask-once.md")
     assert (atom.data["type"], atom.question, "scores" in atom.data) == (

@@ -78,10 +78,13 @@ def central_files(
         else:
             worth = math.sqrt((1 + users[file.name]) * len(file.text))
             worth *= 1 + math.log1p(changes[file.name])
-        worth *= 3 if mentioned & {inner, posixpath.basename(inner)} else 1
-        return worth * (0.001 + focus.relevance(file.name, file.text) ** 2)
+        return worth * (3 if mentioned & {inner, posixpath.basename(inner)} else 1)
 
-    return sorted(files, key=lambda file: (not focus.holds(file.name), -weight(file))), unread
+    def order(file: Source) -> tuple[bool, float]:
+        relevance = 1 if file.kind == "purpose" else focus.relevance(file.name, file.text)
+        return not relevance, -weight(file) * (relevance**2 or 1)
+
+    return sorted(files, key=order), unread
 
 
 def _kind(path: str) -> str:

@@ -109,7 +109,10 @@ def _pack_kind(group: list[Source], allowed: int, packed: Packed) -> None:
         least.append(need)
     count = len(least)
     packed.omitted += [source.name for source in group[count:]]
-    limits = _divide(room, [_size(source) for source in group[:count]], least)
+    wanted = [_size(source) - need for source, need in zip(group, least, strict=False)]
+    claims = [need / place for place, need in enumerate(least, start=1)]
+    extras = _divide(max(room - sum(least), 0), wanted, claims)
+    limits = [min(need + extra, room) for need, extra in zip(least, extras, strict=True)]
     spare = room - sum(limits)
     for source, limit in zip(group, limits, strict=False):
         text, is_whole = fit(source, limit + spare)

@@ -41,7 +41,9 @@ def defined_names(text: str) -> set[str]:
 
 
 def skeleton_size(path: str, text: str) -> int:
-    """The room that its definitions or headings alone would take."""
+    """The room that its definitions alone would take."""
+    if path.lower().endswith(PROSE):
+        return 0
     lines = text.split("\n")
     ranked = zip(lines, _ranks(path, lines), strict=True)
     return sum(_cost(line) for line, rank in ranked if rank <= NESTED)

@@ -66,7 +66,7 @@ def command(
                 on_output=show_output,
             )
         except KeyboardInterrupt:
-            again = f"byway do {shlex.quote(item.id)}"
+            again = f"byway do {shlex.quote(reference)}"
             click.echo(printable(f"\nAny work so far is kept. To go on: {again}"), err=True)
             raise
     if as_json:
@@ -80,7 +80,7 @@ def command(
 
 
 def _lines(desk: Desk, result: do.Result) -> Iterator[str]:
-    identifier = result.suggestion_id
+    identifier = result.suggestion_id or result.id
     subject = f"{identifier}  {one_line(result.title)}"
     changed = f"{plural(len(result.files), 'file')}: {one_line(first_few(result.files, 10))}"
     reasons = [f"  {one_line(reason)}" for reason in result.reasons]
@@ -92,7 +92,7 @@ def _lines(desk: Desk, result: do.Result) -> Iterator[str]:
         case "brief":
             yield f"{result.brief}\nNothing was built or changed."
         case "dry-run":
-            yield f"dry-run: {result.id} would be built on {result.branch}, from {result.base}."
+            yield f"dry-run: {identifier} would be built on {result.branch}, from {result.base}."
             yield f"Agent: {result.agent}"
             yield f"Check: {result.verify or 'none is set'}"
             yield f"Prompt:\n\n{result.brief}"
@@ -109,7 +109,7 @@ def _lines(desk: Desk, result: do.Result) -> Iterator[str]:
             if result.left_on_branch:
                 yield f"  To land it:  byway do {identifier} --land"
             elif result.passed is not False:
-                there = preview(desk, lookup.find(desk, identifier or "")).there
+                there = preview(desk, lookup.find(desk, identifier)).there
                 yield f"  To apply it: byway accept {identifier}{' --there' if there else ''}"
             if result.passed is False:
                 yield f"  To have it corrected: byway do {identifier}"
@@ -119,4 +119,4 @@ def _lines(desk: Desk, result: do.Result) -> Iterator[str]:
         case _:
             yield f"{result.outcome.capitalize()} {subject}"
             yield from reasons[: len(result.reasons)]
-            yield f"  To have the agent try again: byway do {shlex.quote(result.id)}"
+            yield f"  To have the agent try again: byway do {shlex.quote(identifier)}"
