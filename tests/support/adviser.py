@@ -47,7 +47,8 @@ def task(description, anchor, question="", steps=()):
 
 
 def scores(*values):
-    return {"reason": "Weighed.", **dict(zip(AXES, itertools.cycle(values), strict=False))}
+    scored = dict(zip(AXES, itertools.cycle(values), strict=False))
+    return {"reason": "Weighed.", "finding": "open", **scored}
 
 
 def vote(ai_doable, questions):

@@ -90,14 +90,14 @@ def _bare(line: str) -> str:
     return line.strip().lstrip("#-*[] ").rstrip("* ")
 
 
-def excerpt(anchor: Anchor, target: Target) -> Source:
-    """What a judge needs to see of the anchor."""
+def excerpt(anchor: Anchor, target: Target, room: int) -> Source:
+    """What a judge needs to see of the anchor. In a small `room`, it starts nearer to its line."""
     if not anchor.path:
         return Source("anchor", str(anchor), target.issues[anchor.issue].text)
     text = target.read(anchor.path) or "(not a text file)"
     if not anchor.line:
         return Source("anchor", anchor.path, text, numbered=True, outlined=True)
     lines = enumerate(redact_lines(text).split("\n"), start=1)
-    near = range(anchor.line - LINES_BEFORE, anchor.line + LINES_AFTER + 1)
+    near = range(anchor.line - min(LINES_BEFORE, room // 300), anchor.line + LINES_AFTER + 1)
     kept = [f"{number}| {line}" for number, line in lines if number in near and line.strip()]
     return Source("anchor", str(anchor), "\n".join(kept))

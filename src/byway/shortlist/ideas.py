@@ -156,10 +156,10 @@ def grade(panel: Panel, grounding: Grounding, mode: str, ideas: list[Idea]) -> l
     """The ideas that every judge scored and most found open, best first."""
 
     def prompt(idea: Idea) -> Prompt[Verdict]:
-        excerpt = citations.excerpt(idea.anchor, grounding.target)
+        share = grounding.budget // JUDGE_SHARE
+        excerpt = citations.excerpt(idea.anchor, grounding.target, share)
         proposal = wrap(idea.as_source())
         related = related_code(idea.title, f"{idea.description} {idea.rationale}", grounding.files)
-        share = grounding.budget // JUDGE_SHARE
         text = prompts.GRADE.format(
             digest=grounding.digest.text,
             anchor=fit(excerpt, share)[0],
