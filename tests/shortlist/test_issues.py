@@ -5,7 +5,8 @@ import shutil
 import pytest
 
 from byway.shortlist.atoms import atom_files
-from tests.support.adviser import EDIT, PLAN, idea, task
+from tests.building.conftest import atom, do  # noqa: F401
+from tests.support.adviser import EDIT, ID, PLAN, idea, task
 from tests.support.github_server import HOST, GitHub
 
 pytestmark = [
@@ -38,7 +39,7 @@ def test_only_open_issues_are_anchors_whatever_the_terminal_settings(cli, advise
     assert [item["anchor"] for item in report["items"]] == ["#7"] and not report["warnings"]
 
 
-def test_an_ask_in_an_issue_is_triaged_and_dies_with_the_issue(cli, do, adviser, github, shop):
+def test_an_ask_in_an_issue_is_triaged_and_dies_with_the_issue(cli, do, adviser, github, shop):  # noqa: F811
     shop.write("docs/plan.md", PLAN + "- **Issue:** #9\n")
     shop.commit()
     github.issues += [
@@ -47,15 +48,15 @@ def test_an_ask_in_an_issue_is_triaged_and_dies_with_the_issue(cli, do, adviser,
     ]
     adviser.tasks = [task("Download the prices", "#10"), task("Pair the reader", "#9")]
     (item,) = cli("suggest", "--uat", "--json").json["items"]
-    assert do(EDIT, "--dry-run", reference=item["id"]).json["outcome"] == "dry-run"
+    assert do(item["id"], EDIT, "--dry-run").json["outcome"] == "dry-run"
     github.issues[-1]["state"] = "CLOSED"
-    assert "issue #10 is closed" in do(EDIT, reference=item["id"], expect=1).stderr
+    assert "issue #10 is closed" in do(item["id"], EDIT, expect=1).stderr
 
 
-def test_an_issue_of_unknown_state_parks_its_build(do, atom, github):
+def test_an_issue_of_unknown_state_parks_its_build(do, atom, github):  # noqa: F811
     atom_files.update(atom, {"anchor": "#7"})
     github.status = 502
-    assert "Issue #7 is not known to be open." in do(EDIT).json["reasons"]
+    assert "Issue #7 is not known to be open." in do(ID, EDIT).json["reasons"]
 
 
 def test_listing_asks_stays_off_the_network(cli, github):
