@@ -53,10 +53,10 @@ def test_an_ask_in_an_issue_is_triaged_and_dies_with_the_issue(cli, do, adviser,
     assert "issue #10 is closed" in do(item["id"], EDIT, expect=1).stderr
 
 
-def test_an_issue_of_unknown_state_parks_its_build(do, atom, github):  # noqa: F811
+def test_an_issue_of_unknown_state_is_still_built(do, atom, github):  # noqa: F811
     atom_files.update(atom, {"anchor": "#7"})
     github.status = 502
-    assert "Issue #7 is not known to be open." in do(ID, EDIT).json["reasons"]
+    assert do(ID, EDIT).json["outcome"] == "proposed"
 
 
 def test_listing_asks_stays_off_the_network(cli, github):
