@@ -1,7 +1,5 @@
 """Who is acting, and what each role may do."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING, NamedTuple
 
 from byway.core import items
@@ -50,7 +48,7 @@ def valid_name(name: str) -> str:
     return name
 
 
-def signature(record: Suggestion) -> str:
+def signature(record: "Suggestion") -> str:
     """The author, whom a filing may name freely, and whoever really filed it."""
     author, filer = items.author(record), record["metadata"].get("filed_by", USER)
     if filer.casefold() in (author.casefold(), USER, SYSTEM.name):
@@ -63,12 +61,12 @@ def require_reviewer(actor: Actor, verb: str) -> None:
         raise _refusal(actor, f"Only the user and orchestrators may {verb} a suggestion")
 
 
-def require_acceptor(actor: Actor, record: Suggestion, verb: str = "accept") -> None:
+def require_acceptor(actor: Actor, record: "Suggestion", verb: str = "accept") -> None:
     _refuse_own(actor, record, verb)
     require_reviewer(actor, verb)
 
 
-def require_executor(actor: Actor, record: Suggestion, verb: str = "execute") -> None:
+def require_executor(actor: Actor, record: "Suggestion", verb: str = "execute") -> None:
     _refuse_own(actor, record, verb)
     if not (actor.is_person or actor.is_executor):
         raise _refusal(actor, f"Only the user and executors may {verb} a suggestion")
@@ -79,7 +77,7 @@ def require_person(actor: Actor, what: str) -> None:
         raise _refusal(actor, f"Only the user may {what}")
 
 
-def require_author(actor: Actor, record: Suggestion, verb: str) -> None:
+def require_author(actor: Actor, record: "Suggestion", verb: str) -> None:
     if not items.is_by(record, actor.name):
         raise NotPermitted(
             f"Only its author, {items.author(record)}, may {verb} {record['suggestion_id']}.",
@@ -87,7 +85,7 @@ def require_author(actor: Actor, record: Suggestion, verb: str) -> None:
         )
 
 
-def _refuse_own(actor: Actor, record: Suggestion, verb: str) -> None:
+def _refuse_own(actor: Actor, record: "Suggestion", verb: str) -> None:
     if not actor.is_person and items.is_by(record, actor.name):
         raise _refusal(actor, f"No agent may {verb} its own suggestion")
 

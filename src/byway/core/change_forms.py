@@ -29,6 +29,7 @@ _OPERATIONS = ("str_replace", "create")
 _PROSE = ("description", "summary", "reason", "explanation", "note", "notes", "details", "steps")
 _LIKE_A_CHANGE = r"^(old|new|insert|search|replace)|(diff|patch|edit|hunk|change|code)e?s?$"
 _PATCH_START = r"(?m)^\ufeff?[ \t]*(@@|\+\+\+ |diff --|\*\*\* \w+ File:)"
+_BLANKS: tuple[Any, ...] = (None, "", [], {}, [""])
 _KNOWN_FORMS = "send `edits` with `old` and `new`, a unified diff as `patch`, or `content`"
 
 
@@ -67,7 +68,7 @@ def _names(fields: Fields) -> list[tuple[str, str]]:
     taken = {name for name, value in fields.items() if not _is_blank(value)}
     names = []
     for given in sorted(fields, key=lambda name: _is_blank(fields[name])):
-        own = _OWN_NAME.get(re.sub("[-_ ]", "", given).lower(), given)
+        own = _OWN_NAME.get(spelling(given), given)
         names.append((given, given if own in taken else own))
         taken.add(names[-1][1])
     return names
@@ -81,7 +82,7 @@ def _renamed(fields: Fields) -> Fields:
 
 
 def _is_blank(value: Any) -> bool:
-    return value in (None, "", [], {}, [""])
+    return value in _BLANKS
 
 
 def _without_blanks(action: Fields) -> Fields:
@@ -100,6 +101,8 @@ def _without_blanks(action: Fields) -> Fields:
 
 def _take_from_top_level(body: Fields, action: Fields) -> None:
     """Words such as `before` are common up there, so a lone side of an edit is left alone."""
+    if not any(name == "command" or spelling(name) in _OWN_NAME for name in body):
+        return
     given = {own: name for name, own in _names(body)}
     kinds = {"edits": (list, dict), "patch": (str,), "command": (str,)}
     found = [n for n, kind in kinds.items() if isinstance(body.get(given.get(n, "")), kind)]
@@ -135,6 +138,8 @@ def _unread(action: Fields) -> list[str]:
         for name, value in action.items()
         if name not in Action.__annotations__ and isinstance(value, str | list | dict) and value
     ]
+    if not unknown:
+        return []
     kind = str(action.get("type", "edit" if "file_path" in action else ""))
     if re.search("(?i)edit|create", kind) and not any(name in action for name in CHANGE_FIELDS):
         return [name for name in unknown if name not in _PROSE]

@@ -41,6 +41,7 @@ _TIMES = {
     "execution": ("started_at", "completed_at"),
     "metadata": ("shown_at",),
 }
+_DECODE = json.JSONDecoder(parse_constant=str).decode
 
 
 def read_draft(data: Any, *, filed: bool = False) -> tuple[dict[str, Any], list[Fault]]:
@@ -88,7 +89,7 @@ def _plain_copy(data: Any, filed: bool) -> dict[str, Any]:
     if len(text) > MAX_SIZE and not filed:
         raise ValueError(f"it is longer than the limit of {MAX_SIZE:,} characters")
     # NaN and Infinity are not JSON. As text, they fail as numbers and survive anywhere else.
-    copy: dict[str, Any] = json.loads(text, parse_constant=str)
+    copy: dict[str, Any] = _DECODE(text)
     return copy
 
 
@@ -120,13 +121,13 @@ def _resolve_action_alias(body: dict[str, Any]) -> None:
 
 
 def _read_times(body: dict[str, Any], reported: set[str]) -> Iterator[Fault]:
+    places: list[tuple[str, Any, tuple[str, ...]]]
     places = [(name, body.get(name) if name else body, fields) for name, fields in _TIMES.items()]
     if isinstance(runs := body.get("earlier_runs"), list):
         places += [(f"earlier_runs[{n}]", run, _TIMES["execution"]) for n, run in enumerate(runs)]
     for section, holder, fields in places:
-        for field in fields:
-            path = f"{section}.{field}".lstrip(".")
-            if not isinstance(holder, dict) or field not in holder or path in reported:
+        for field in fields if isinstance(holder, dict) else ():
+            if field not in holder or (path := f"{section}.{field}".lstrip(".")) in reported:
                 continue
             try:
                 moment = parse_time(str(holder[field]))

@@ -35,6 +35,7 @@ _SOURCE_FILE = (
 # "line 12", "lines 12-14" and "L12", but not the cache "L2".
 _NAMED_LINE = r"\b(?:(?:lines?|ln)[ :#.~]*\d+|l\d\d+)(?: ?(?:-|–|to|and|,) ?l?\d+)*\b"
 _LINE_PLACE = r"\( ?\0 ?\)|(?:\b(?:at|on|in|near|around) )?\0"
+_LINE_STARTS = [f"l{digit}" for digit in "123456789"]
 _HUNK = r"(?m)^@@ -(\d+)\S* \+\S+ @@.*"
 _PATCH_PREAMBLE = r"\A(?s:.*?)(?m:^(?=diff --git |--- |\*\*\* |@@))|(?m:^index \w+\.\.\w+.*\n)"
 
@@ -114,12 +115,13 @@ def _plain(text: str, paths: tuple[str, ...]) -> tuple[str, list[str]]:
 
     text = " ".join(unicodedata.normalize("NFKC", text).casefold().split())
     # Each pattern is compiled only for a text that could match it.
-    if any(map(str.isdigit, text)):
-        if any(sign in text for sign in ":#("):
-            text = re.sub(_AFTER_NAME, after_name, text)
-        if "line" in text or "ln" in text or any(f"l{digit}" in text for digit in "123456789"):
-            text = re.sub(_LINE_PLACE, "", re.sub(_NAMED_LINE, named_line, text))
-    return re.sub(r"(?<!\d) | (?!\d)", "", text), found
+    if not re.search(r"\d", text):
+        return text.replace(" ", ""), found
+    if ":" in text or "#" in text or "(" in text:
+        text = re.sub(_AFTER_NAME, after_name, text)
+    if "line" in text or "ln" in text or any(map(text.__contains__, _LINE_STARTS)):
+        text = re.sub(_LINE_PLACE, "", re.sub(_NAMED_LINE, named_line, text))
+    return re.sub(r" (?:(?!\d)|(?<!\d ))", "", text), found
 
 
 def key_digest(key: str) -> str:

@@ -109,13 +109,13 @@ def keys(record: Suggestion) -> list[str]:
 def files(record: Suggestion) -> list[str]:
     """The paths that an item touches or mentions, without line numbers."""
     action = record["action"]
-    named = [
-        action.get("file_path", ""),
-        *(edit.get("file_path", "") for edit in action.get("edits", ())),
-        *(patch_paths.named_in(action["patch"]) if action.get("patch") else ()),
-        *(without_line(path) for path in record["context"].get("related_files", ())),
-    ]
-    return [path for path in dict.fromkeys(named) if path]
+    named = [action["file_path"]] if "file_path" in action else []
+    if "edits" in action:
+        named += [edit.get("file_path", "") for edit in action["edits"]]
+    if action.get("patch"):
+        named += patch_paths.named_in(action["patch"])
+    named += map(without_line, record["context"].get("related_files", ()))
+    return list(filter(None, dict.fromkeys(named)))
 
 
 def places(record: Suggestion) -> list[str]:

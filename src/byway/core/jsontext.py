@@ -43,16 +43,23 @@ def load_all(text: str, source: str = "The input") -> list[Any]:
             value, position = decoder.raw_decode(text, gap.end())
             values.append(value)
     except json.JSONDecodeError as error:
-        raise InvalidInput(
-            f"{source} is not valid JSON at line {error.lineno}, column {error.colno}: "
-            f"{error.msg}.",
-            "Correct it and send it again.",
-        ) from None
+        raise invalid(source, error.lineno, error.colno, error.msg) from None
     except RecursionError:
         raise nested_too_deeply(source) from None
     except ValueError:
-        raise InvalidInput(f"{source} holds a number that is too long.", "Quote it.") from None
+        raise number_too_long(source) from None
     return values
+
+
+def invalid(source: str, line: int, column: int, message: str) -> InvalidInput:
+    return InvalidInput(
+        f"{source} is not valid JSON at line {line}, column {column}: {message}.",
+        "Correct it and send it again.",
+    )
+
+
+def number_too_long(source: str) -> InvalidInput:
+    return InvalidInput(f"{source} holds a number that is too long.", "Quote it.")
 
 
 def nested_too_deeply(source: str) -> InvalidInput:

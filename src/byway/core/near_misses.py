@@ -4,7 +4,7 @@ Unknown fields are kept, so without this an exact edit would quietly be filed as
 """
 
 import contextlib
-from collections.abc import Iterable
+from collections.abc import Container
 from typing import Any
 
 from byway.core import change_forms
@@ -16,7 +16,7 @@ from byway.core.vocabulary import CATEGORIES, choice
 Fields = dict[str, Any]
 
 _SCORE_INPUTS = {"confidence": "impact", "risk_level": "impact", "complexity": "effort"}
-_OPTIONAL: dict[str, Iterable[str]] = {
+_OPTIONAL: dict[str, Container[str]] = {
     "": Draft.__annotations__.keys() - {"title", "description"},
     "context": Context.__annotations__,
     "impact": Impact.__annotations__,
@@ -47,8 +47,8 @@ def _drop_blanks(body: Fields) -> None:
     """Some clients fill in every field that they do not use."""
     for section, names in _OPTIONAL.items():
         fields = body.get(section) if section else body
-        for name in names:
-            if isinstance(fields, dict) and fields.get(name) in ("", [""]):
+        if isinstance(fields, dict):
+            for name in [name for name in fields if name in names and fields[name] in ("", [""])]:
                 del fields[name]
 
 

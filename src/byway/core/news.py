@@ -5,12 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from byway.core import items, runs
-from byway.core.actors import USER
+from byway.core import items
 from byway.core.text import one_line, plural
 
 if TYPE_CHECKING:
-    from byway.core.record import AuditEntry, Suggestion
+    from byway.core.record import Suggestion
 
 # Most pressing first.
 HEADINGS = {
@@ -27,24 +26,6 @@ class News(NamedTuple):
     kind: str
     project: str
     record: Suggestion
-
-
-def kind_of(record: Suggestion, entry: AuditEntry, *, blocks: bool) -> str:
-    """One of `HEADINGS`, or nothing. Filing an item again, or bringing it back, is no news."""
-    action, details = entry["action"], entry["details"]
-    if action == "build_ended":
-        failed = [run.get("result") for run in runs.of(record)][-1:] == ["failed"]
-        return "build_failed" if failed else ""
-    if action == "built":
-        return "built"
-    if action == "revised" and details.get("requested"):
-        return "revised"
-    reranked = {"priority", "type"} & set(details.get("changed", ()))
-    by_the_person = action == "modified" and entry["actor"] == USER
-    is_new = action == "created" or (reranked and not by_the_person)
-    if is_new and blocks:
-        return "blocking"
-    return "question" if action == "created" and items.is_question(record) else ""
 
 
 def message(found: Sequence[News]) -> tuple[str, str] | None:

@@ -1,7 +1,5 @@
 """What became of an item, in the terms that learning and analytics count."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from byway.core import items, runs
@@ -35,7 +33,7 @@ class Outcome(NamedTuple):
     run_seconds: float | None
 
 
-def outcome(record: Suggestion) -> Outcome:
+def outcome(record: "Suggestion") -> Outcome:
     kind: Kind = "suggestion"
     if items.is_question(record):
         kind = "assumption" if record["action"].get("assumption") else "question"
@@ -48,7 +46,7 @@ def outcome(record: Suggestion) -> Outcome:
     return Outcome(kind, found, decided, SEVERAL if len(ended) > 1 else result, at, seconds)
 
 
-def ended_runs(record: Suggestion) -> list[EndedRun]:
+def ended_runs(record: "Suggestion") -> list[EndedRun]:
     return [
         EndedRun(
             run["result"],
@@ -60,7 +58,7 @@ def ended_runs(record: Suggestion) -> list[EndedRun]:
     ]
 
 
-def verdict(record: Suggestion) -> Verdict | None:
+def verdict(record: "Suggestion") -> Verdict | None:
     """A reviewer's standing decision. Expiry, withdrawal and automatic runs are nobody's."""
     status, response = record["status"], record.get("user_response", {})
     if items.is_question(record):
@@ -77,7 +75,7 @@ def verdict(record: Suggestion) -> Verdict | None:
     return "accepted" if status in _ONCE_ACCEPTED and not ran_unasked else None
 
 
-def workers(record: Suggestion) -> set[str]:
+def workers(record: "Suggestion") -> set[str]:
     """Whose completed work this is: the agents that took it up, or else its author."""
     if record["status"] != "completed" or items.is_question(record):
         return set()

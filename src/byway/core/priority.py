@@ -1,7 +1,5 @@
 """The priority formula: confidence × weight × urgency × risk ÷ effort."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -51,7 +49,7 @@ class Factors(NamedTuple):
         return round(product, _DECIMALS)
 
 
-def factors(record: Suggestion, weights: Mapping[str, float] = WEIGHTS) -> Factors:
+def factors(record: "Suggestion", weights: Mapping[str, float] = WEIGHTS) -> Factors:
     return Factors(
         confidence=record["impact"].get("confidence", 0.5),
         weight=weights[record["type"]],
@@ -64,26 +62,26 @@ def urgency(age_seconds: float) -> float:
     return min(TOP_URGENCY, max(1.0, TOP_URGENCY - age_seconds / SECONDS_PER_URGENCY))
 
 
-def base(record: Suggestion) -> float:
+def base(record: "Suggestion") -> float:
     """The score without urgency. It never changes with time, so the store can index it."""
     return record["metadata"].get("priority_score", 0.0) / TOP_URGENCY
 
 
-def score(record: Suggestion, now: float) -> float:
+def score(record: "Suggestion", now: float) -> float:
     return round(base(record) * urgency(now - parse_time(record["created_at"])), _DECIMALS)
 
 
-def level(record: Suggestion, thresholds: Mapping[str, float] = THRESHOLDS) -> Priority:
+def level(record: "Suggestion", thresholds: Mapping[str, float] = THRESHOLDS) -> "Priority":
     """The level that a freshly filed item earns."""
     earned = level_by_score(record, thresholds)
     return "P1" if earned > "P1" and has_floor(record) else earned
 
 
-def has_floor(record: Suggestion) -> bool:
+def has_floor(record: "Suggestion") -> bool:
     return items.is_question(record) or record["type"] in SERIOUS
 
 
-def level_by_score(record: Suggestion, thresholds: Mapping[str, float]) -> Priority:
+def level_by_score(record: "Suggestion", thresholds: Mapping[str, float]) -> "Priority":
     fresh = record["metadata"].get("priority_score", 0.0)
     if fresh >= thresholds["P0"]:
         return "P0"
@@ -92,7 +90,7 @@ def level_by_score(record: Suggestion, thresholds: Mapping[str, float]) -> Prior
     return "P2" if fresh >= thresholds["P2"] else "P3"
 
 
-def factors_as_filed(record: Suggestion) -> Factors:
+def factors_as_filed(record: "Suggestion") -> Factors:
     """The factors behind the stored score, whose weight may since have been tuned."""
     now = factors(record)
     others = now.confidence * now.risk / now.effort

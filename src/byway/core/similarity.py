@@ -1,11 +1,10 @@
 """How alike two items read: the cosine of their terms, each weighted by how rare it is."""
 
-from __future__ import annotations
-
 import functools
 import math
 import re
 from collections.abc import Mapping
+from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
 from byway.core import items
@@ -41,7 +40,7 @@ class Bar(NamedTuple):
         return min(self.lowest + self.rise * math.log(max(count / _FEW_ITEMS, 1)), self.highest)
 
 
-def terms(record: Suggestion) -> str:
+def terms(record: "Suggestion") -> str:
     """The title's terms, a line break, then those of the files and the description."""
     title = _terms_in(record["title"])
     files = ["/" + "".join(path.split())[-_LONGEST_TERM:] for path in items.files(record)]
@@ -51,7 +50,7 @@ def terms(record: Suggestion) -> str:
 
 
 def _terms_in(text: str) -> dict[str, None]:
-    return {term: None for word in re.findall(r"\w+", text) for term in _terms_of(word)}
+    return dict.fromkeys(chain.from_iterable(map(_terms_of, re.findall(r"\w+", text))))
 
 
 @functools.lru_cache(maxsize=50_000)

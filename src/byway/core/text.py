@@ -26,9 +26,11 @@ def decode_exactly(data: bytes, name: object) -> str:
         return decode(data, errors="strict")
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
-        raise InvalidInput(
-            f"{name} is not Unicode text (line {line}).", "Save it as UTF-8."
-        ) from None
+        raise not_unicode(name, line) from None
+
+
+def not_unicode(name: object, line: int) -> InvalidInput:
+    return InvalidInput(f"{name} is not Unicode text (line {line}).", "Save it as UTF-8.")
 
 
 def decode(data: bytes, errors: str = "replace") -> str:

@@ -44,8 +44,7 @@ class Validator:
             return value
 
     def mapping(self, value: Any, shape: Shape) -> dict[str, Any]:
-        value = decoded(value)
-        if not isinstance(value, dict):
+        if not isinstance(value, dict) and not isinstance(value := decoded(value), dict):
             raise ValueError(f"must be an object, not {_quoted(value)}")
         return value
 
@@ -70,19 +69,22 @@ class Validator:
         return "is not a field here"
 
     def _group(self, given: dict[str, Any], shape: Shape, path: str) -> dict[str, Any]:
-        known: dict[str, Shape] = dict(shape.fields)
         prefix = f"{path}." if path else ""
         if shape.closed:
+            known = [name for name, _ in shape.fields]
             for name in (name for name in given if name not in known):
                 problem = f"{self.unknown(name)}; the fields are {', '.join(known)}"
                 self.faults.append(Fault(prefix + name, problem))
         result = {} if shape.closed else dict(given)
-        for name, part in known.items():
-            if part.applies(result) and given.get(name) is not None:
+        for name, part in shape.fields:
+            if name not in given and not part.required:
+                continue
+            applies = part.when is None or part.applies(result)
+            if applies and given.get(name) is not None:
                 result[name] = self.value(given[name], part, prefix + name)
                 continue
             result.pop(name, None)
-            needed = part.required and part.applies(result)
+            needed = part.required and applies
             if needed and (filler := self.absent(part, prefix + name)) is not None:
                 result[name] = filler
         return result
@@ -118,7 +120,7 @@ def as_list(value: Any) -> list[Any]:
 def _text(value: Any, shape: Shape) -> str:
     if not isinstance(value, str):
         raise ValueError(f"must be text, not {_quoted(value)}")
-    if not _within(len(value), shape):
+    if (shape.low or shape.high is not None) and not _within(len(value), shape):
         span = f"{shape.low} to {shape.high}" if shape.low else f"at most {shape.high}"
         raise ValueError(f"must be {span} characters long, not {len(value)}")
     if shape.pattern and not re.fullmatch(shape.pattern, value):

@@ -86,7 +86,7 @@ _TRUE, _FALSE = ("true", "yes", "on", "1"), ("false", "no", "off", "0")
 
 def spelling(word: str) -> str:
     """The form in which words are compared: `Quick_Win` and `quickWin` are `quickwin`."""
-    return "".join(character for character in word.lower() if character not in "-_ ")
+    return word.lower().replace("-", "").replace("_", "").replace(" ", "")
 
 
 def choice(value: object, options: tuple[Word, ...]) -> Word:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from byway.core import items, lifecycle, news, redaction, runs, shown
-from byway.core.actors import SYSTEM
+from byway.core import items, lifecycle, redaction, runs
+from byway.core.actors import SYSTEM, USER
 from byway.core.clock import parse_time, stamp
 from byway.core.errors import InvalidInput
 from byway.inbox.desk import Desk
@@ -24,7 +24,7 @@ def write(desk: Desk, record: Suggestion, action: str, /, **details: Any) -> Non
     assert events is not None, "a change needs a transaction"
     if action != "shared":  # its owner has seen all of it, and said yes
         protect(desk, record)
-    details = redaction.redacted(details)
+    details = redaction.redacted({k: v for k, v in details.items() if v is not None})
     actor = desk.actor
     details |= {"host": actor.host, "session_id": actor.session_id}
     details |= {"subagent_id": actor.subagent_id, "token": actor.token}
@@ -32,6 +32,8 @@ def write(desk: Desk, record: Suggestion, action: str, /, **details: Any) -> Non
     if actor.is_person and actor.host:
         details["verified"] = actor.verified
     if action != "created" and (before := desk.store.get(record["suggestion_id"])):
+        from byway.core import shown  # a new item does without it
+
         details |= shown.difference(before, record)
     details = {name: value for name, value in details.items() if value not in (None, "")}
     previous = parse_time(record["updated_at"])
@@ -50,7 +52,7 @@ def write(desk: Desk, record: Suggestion, action: str, /, **details: Any) -> Non
     types = (
         desk.project.settings.get_or_default(BLOCKING_TYPES) if record["priority"] == "P0" else ()
     )
-    if kind := news.kind_of(record, entry, blocks=record["type"] in types):
+    if kind := news_in(record, entry, blocks=record["type"] in types):
         events[-1]["news"] = kind
 
 
@@ -108,3 +110,21 @@ def _event(record: Suggestion, entry: AuditEntry) -> dict[str, Any]:
         "actor": entry["actor"],
         "details": entry["details"],
     }
+
+
+def news_in(record: Suggestion, entry: AuditEntry, *, blocks: bool) -> str:
+    """One of `news.HEADINGS`, or nothing. Filing an item again, or bringing it back, is no news."""
+    action, details = entry["action"], entry["details"]
+    if action == "build_ended":
+        failed = [run.get("result") for run in runs.of(record)][-1:] == ["failed"]
+        return "build_failed" if failed else ""
+    if action == "built":
+        return "built"
+    if action == "revised" and details.get("requested"):
+        return "revised"
+    reranked = {"priority", "type"} & set(details.get("changed", ()))
+    by_the_person = action == "modified" and entry["actor"] == USER
+    is_new = action == "created" or (reranked and not by_the_person)
+    if is_new and blocks:
+        return "blocking"
+    return "question" if action == "created" and items.is_question(record) else ""

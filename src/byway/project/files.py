@@ -3,7 +3,7 @@
 import contextlib
 import os
 import stat
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import BinaryIO
 
@@ -15,10 +15,16 @@ TEXT_LIMIT = 16 * MEGABYTE
 
 
 def read_text(path: Path, limit: int = TEXT_LIMIT) -> str:
+    with reading(path, limit) as file:
+        return read_stream(file, str(path), limit)
+
+
+@contextlib.contextmanager
+def reading(path: Path, limit: int) -> Iterator[BinaryIO]:
     try:
         with path.open("rb") as file:
             _check_size(os.fstat(file.fileno()).st_size, str(path), limit)
-            return read_stream(file, str(path), limit)
+            yield file
     except OSError as error:
         raise InvalidInput(
             f"Cannot read {path}: {error.strerror}.", "Check the path and its permissions."
@@ -26,13 +32,21 @@ def read_text(path: Path, limit: int = TEXT_LIMIT) -> str:
 
 
 def read_stream(stream: BinaryIO, name: str, limit: int = TEXT_LIMIT) -> str:
-    chunks = []
+    read = limited(stream, name, limit)
+    return decode_exactly(b"".join(iter(lambda: read(MEGABYTE), b"")), name)
+
+
+def limited(stream: BinaryIO, name: str, limit: int) -> Callable[[int], bytes]:
+    """The stream's `read`, which refuses to go past the limit."""
     size = 0
-    while chunk := stream.read(MEGABYTE):
-        size += len(chunk)
+
+    def read(count: int) -> bytes:
+        nonlocal size
+        size += len(chunk := stream.read(count))
         _check_size(size, name, limit)
-        chunks.append(chunk)
-    return decode_exactly(b"".join(chunks), name)
+        return chunk
+
+    return read
 
 
 def _check_size(size: int, name: str, limit: int) -> None:

@@ -1,6 +1,7 @@
 """Looks a setting up in the environment, then in each settings file."""
 
-from collections.abc import Mapping
+import contextlib
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar, cast
 
@@ -26,13 +27,29 @@ class Settings:
         self.passed_over: set[str] = set()
         self._environ = environ
         self._parsed: dict[Path, tuple[tuple[int, int], dict[str, Any]]] = {}
+        self._held: dict[object, Any] | None = None
+
+    @contextlib.contextmanager
+    def held(self) -> Iterator[None]:
+        """Inside, `get_or_default` looks each setting up once. A batch asks for every item."""
+        if is_first := self._held is None:
+            self._held = {}
+        try:
+            yield
+        finally:
+            if is_first:
+                self._held = None
 
     def get(self, option: Option[T]) -> T:
         return self._look_up(option, forgiving=False)
 
     def get_or_default(self, option: Option[T]) -> T:
         """For filing and hooks, which a broken file must not stop. The other places still count."""
-        return self._look_up(option, forgiving=True)
+        if (held := self._held) is None:
+            return self._look_up(option, forgiving=True)
+        if option not in held:
+            held[option] = self._look_up(option, forgiving=True)
+        return cast(T, held[option])
 
     def _look_up(self, option: Option[T], *, forgiving: bool) -> T:
         """Each place overrides those after it. A table does so entry by entry."""

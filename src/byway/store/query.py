@@ -1,7 +1,5 @@
 """A filter on items, and the SQL condition that it stands for."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
@@ -43,10 +41,10 @@ class Condition(NamedTuple):
     sql: str
     values: tuple[Any, ...]
 
-    def also(self, sql: str, *values: Any) -> Condition:
+    def also(self, sql: str, *values: Any) -> "Condition":
         return Condition(f"{self.sql} AND {sql}", (*self.values, *values))
 
-    def among(self, column: str, values: tuple[str, ...]) -> Condition:
+    def among(self, column: str, values: tuple[str, ...]) -> "Condition":
         return self.also(f"{column} IN ({marks(len(values))})", *values) if values else self
 
 
@@ -62,10 +60,10 @@ def pages(values: Iterable[T]) -> Iterator[list[T]]:
 
 def column_text(text: str) -> str:
     """Text that any database can hold: PostgreSQL takes no NUL, and none takes a surrogate."""
-    return text.encode("utf-8", "replace").decode().replace("\0", " ")
+    return (text if text.isascii() else text.encode("utf-8", "replace").decode()).replace("\0", " ")
 
 
-def searchable(record: Suggestion) -> str:
+def searchable(record: "Suggestion") -> str:
     """The text in which a search looks for its words."""
     action, response = record["action"], record.get("user_response", {})
     texts = [record["title"], record["description"], *items.files(record)]

@@ -1,11 +1,11 @@
 """One project's items, audit trail and named state, on any driver."""
 
-from __future__ import annotations
-
 import contextlib
 import json
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -25,6 +25,22 @@ if TYPE_CHECKING:
 
 _LONGEST_INDEXED_PATH = 600  # PostgreSQL limits the size of an index entry
 _LAST_CHANGE = "SELECT seq FROM audit WHERE project = ? ORDER BY seq DESC LIMIT 1"
+_APPEND = f"INSERT INTO audit VALUES (?, coalesce(({_LAST_CHANGE}), 0) + 1, ?, ?, ?, ?, ?)"
+_FILE = "INSERT INTO item_files VALUES (?, ?, ?)"
+_UNFILE = "DELETE FROM item_files WHERE project = ? AND path = ? AND id = ?"
+_MOST_UNINDEXED = 20_000  # items; it bounds the memory of an import
+_DERIVED = {"score", "quiet", "holder", "audit_trail"}
+
+
+class NewItem(NamedTuple):
+    """All that the store writes for an item. `new_item` works it out without the write lock."""
+
+    id: str
+    is_private: bool
+    row: dict[str, Any]
+    paths: set[str]
+    marks: set[tuple[str, ...]]
+    history: list[Row]
 
 
 class Change(NamedTuple):
@@ -32,7 +48,7 @@ class Change(NamedTuple):
 
     seq: int
     suggestion_id: str
-    entry: AuditEntry
+    entry: Any
     imported: bool
 
 
@@ -51,7 +67,7 @@ class Store:
         self.is_remote = False
 
     @property
-    def parts(self) -> list[Store]:
+    def parts(self) -> "list[Store]":
         """The plain stores that make up this one, the most widely shared first."""
         return [self]
 
@@ -111,17 +127,19 @@ class Store:
         sql = "SELECT measure, type, agent, source, total FROM track_record WHERE project = ?"
         return [row for part in self.parts for row in part._driver.execute(sql, (part.project_id,))]
 
-    def would_publish(self, record: Suggestion, item: Suggestion) -> bool:
+    def would_publish(self, record: "Suggestion", item: "Suggestion") -> bool:
         """Whether putting the record's content in this item would take it off the machine."""
         return False
 
-    def save(self, record: Suggestion) -> None:
+    def save(self, record: "Suggestion") -> None:
         """Insert or replace an item."""
         project, identifier = self._driver.project, record["suggestion_id"]
         sql = "SELECT record, terms FROM items WHERE project = ? AND id = ?"
         found = self._driver.execute(sql, (project, identifier))
-        before, terms = (self._parsed(found[0][0]), found[0][1]) if found else (None, "")
-        row = _columns(record)
+        if not found:
+            self.add([new_item(record)])
+            return
+        before, terms, row = self._parsed(found[0][0]), found[0][1], _columns(record)
         if row["terms"] != terms:
             # Reworded, closed or reopened: only an open or rejected item waits for a vector.
             row |= {
@@ -129,21 +147,43 @@ class Store:
                 "sketch": None,
                 "vector": None,
             }
-        if before is None:
-            row |= {f"first_{label}": row[label] for label in ("agent", "type", "level")}
-            columns = (*row, "project", "id")
-            sql = f"INSERT INTO items ({', '.join(columns)}) VALUES ({marks(len(columns))})"
-        else:
-            assignments = ", ".join(f"{column} = ?" for column in row)
-            sql = f"UPDATE items SET {assignments} WHERE project = ? AND id = ?"
+        assignments = ", ".join(f"{column} = ?" for column in row)
+        sql = f"UPDATE items SET {assignments} WHERE project = ? AND id = ?"
         self._driver.execute(sql, (*row.values(), project, identifier))
-        self._retally(before, record)
-        self._index_files(before, record)
+        bands = Counter([(record["status"], record["priority"])])
+        bands[before["status"], before["priority"]] -= 1
+        self._retally(bands)
+        old, new = _paths(before), _paths(record)
+        self._write_all(_UNFILE, [(project, path, identifier) for path in old - new])
+        self._write_all(_FILE, [(project, path, identifier) for path in new - old])
         if terms != row["terms"]:
-            self._index_terms(identifier, terms, row["terms"])
-        if before and (before["status"] == "rejected") != (record["status"] == "rejected"):
+            self._index_terms({identifier: (terms, row["terms"])})
+        if (before["status"] == "rejected") != (record["status"] == "rejected"):
             self.vectors.renumber(identifier)
         outcome_totals.update(self._driver, project, before, record)
+
+    def add(self, new: Sequence[NewItem]) -> None:
+        """Insert items that the store does not have."""
+        if not new:
+            return
+        project = self._driver.project
+        rows = [(*it.row.values(), project, it.id) for it in new]
+        self._write_all(_inserting(*new[0].row, "project", "id"), rows)
+        self._retally(Counter((it.row["status"], it.row["level"]) for it in new))
+        self._write_all(_FILE, [(project, path, it.id) for it in new for path in it.paths])
+        self._index_terms({it.id: ("", it.row["terms"]) for it in new if it.row["terms"]})
+        outcome_totals.add(self._driver, project, [mark for it in new for mark in it.marks])
+        self._write_all(_APPEND, [(project, project, *row) for it in new for row in it.history])
+
+    def _write_all(self, sql: str, rows: list[Row]) -> None:
+        if rows:
+            self._driver.execute_many(sql, rows)
+
+    def among(self, identifiers: Sequence[str]) -> set[str]:
+        """Those of these ids that the store has."""
+        select = "SELECT id FROM items"
+        found = (term_index.rows_among(it._driver, select, "id", identifiers) for it in self.parts)
+        return {identifier for rows in found for (identifier,) in rows}
 
     def note_shown(self, identifiers: Sequence[str], moment: str) -> None:
         """Give `shown_at` to the undecided ones that lack it. Only one column follows from it."""
@@ -171,39 +211,28 @@ class Store:
             for part in parts:
                 part._unindexed = None
 
-    def _index_terms(self, identifier: str, old: str, new: str) -> None:
+    def _index_terms(self, changes: term_index.Changes) -> None:
         if self._unindexed is None:
-            term_index.update(self._driver, self._driver.project, {identifier: (old, new)})
-        else:
+            term_index.update(self._driver, self._driver.project, changes)
+            return
+        for identifier, (old, new) in changes.items():
             self._unindexed[identifier] = (self._unindexed.get(identifier, (old,))[0], new)
+        if len(self._unindexed) >= _MOST_UNINDEXED:
+            term_index.update(self._driver, self._driver.project, self._unindexed)
+            self._unindexed.clear()
 
-    def _retally(self, before: Suggestion | None, after: Suggestion) -> None:
-        bands = [(after["status"], after["priority"], 1)]
-        if before:
-            if (before["status"], before["priority"]) == bands[0][:2]:
-                return
-            bands.append((before["status"], before["priority"], -1))
-        self._driver.execute_many(
+    def _retally(self, steps: Mapping[Any, int]) -> None:
+        self._write_all(
             "INSERT INTO tallies VALUES (?, ?, ?, ?) ON CONFLICT (project, status, level) "
             "DO UPDATE SET total = tallies.total + excluded.total",
-            [(self._driver.project, *band) for band in bands],
+            [(self._driver.project, *band, step) for band, step in steps.items() if step],
         )
 
-    def _index_files(self, before: Suggestion | None, after: Suggestion) -> None:
-        old, new = _paths(before), _paths(after)
-        for paths, sql in (
-            (old - new, "DELETE FROM item_files WHERE project = ? AND path = ? AND id = ?"),
-            (new - old, "INSERT INTO item_files VALUES (?, ?, ?)"),
-        ):
-            if paths:
-                rows = [(self._driver.project, path, after["suggestion_id"]) for path in paths]
-                self._driver.execute_many(sql, rows)
-
-    def get(self, identifier: str) -> Suggestion | None:
+    def get(self, identifier: str) -> "Suggestion | None":
         found = self._records("id = ?", column_text(identifier))
         return found[0] if found else None
 
-    def get_many(self, identifiers: Sequence[str]) -> list[Suggestion]:
+    def get_many(self, identifiers: Sequence[str]) -> "list[Suggestion]":
         """In the order asked for."""
         found = {}
         for page in pages(map(column_text, identifiers)):
@@ -217,22 +246,22 @@ class Store:
         rows = self._driver.execute(sql, (self._driver.project, prefix, prefix + "~", limit))
         return [row[0] for row in rows]
 
-    def with_key(self, snooze_key: str) -> list[Suggestion]:
+    def with_key(self, snooze_key: str) -> "list[Suggestion]":
         return self._records("snooze_key = ?", _key_digest(snooze_key))
 
-    def with_fingerprint(self, fingerprint: str, *, keyless: bool = False) -> list[Suggestion]:
+    def with_fingerprint(self, fingerprint: str, *, keyless: bool = False) -> "list[Suggestion]":
         where = "fingerprint = ? AND snooze_key IS NULL" if keyless else "fingerprint = ?"
         return self._records(where, fingerprint)
 
-    def from_source(self, source: str, statuses: Sequence[Status]) -> list[Suggestion]:
+    def from_source(self, source: str, statuses: "Sequence[Status]") -> "list[Suggestion]":
         """Items whose `metadata.detector` is `source`."""
         where = f"source = ? AND status IN ({marks(len(statuses))})"
         return self._records(where, column_text(source), *statuses)
 
-    def from_any_source(self, statuses: Sequence[Status]) -> list[Suggestion]:
+    def from_any_source(self, statuses: "Sequence[Status]") -> "list[Suggestion]":
         return self._records(f"source > '' AND status IN ({marks(len(statuses))})", *statuses)
 
-    def with_text_of(self, fingerprint: str, text_part: int, limit: int) -> list[Suggestion]:
+    def with_text_of(self, fingerprint: str, text_part: int, limit: int) -> "list[Suggestion]":
         """Open and rejected items that say the same of other files."""
         where = "fingerprint > ? AND fingerprint < ? AND fingerprint <> ? AND terms <> '' LIMIT ?"
         text = fingerprint[:text_part]
@@ -245,24 +274,24 @@ class Store:
             row[0] for part in self.parts for row in part._driver.execute(sql, (part.project_id,))
         }
 
-    def serious_below_p1(self) -> list[Suggestion]:
+    def serious_below_p1(self) -> "list[Suggestion]":
         """Undecided ones. The condition is spelled as its index has it."""
         where = "type IN ('security', 'critical-fix') AND level IN ('P2', 'P3')"
         return self._records(f"{where} AND status IN (?, ?)", *lifecycle.UNDECIDED)
 
-    def due_by(self, moment: float) -> list[Suggestion]:
+    def due_by(self, moment: float) -> "list[Suggestion]":
         return self._records("due <= ?", moment)
 
-    def ignored_before(self, moment: float) -> list[Suggestion]:
+    def ignored_before(self, moment: float) -> "list[Suggestion]":
         return self._records("ignored_since <= ?", moment)
 
-    def everything(self) -> Iterator[Suggestion]:
+    def everything(self) -> "Iterator[Suggestion]":
         last = ""
         while page := self._records("id > ? ORDER BY id LIMIT ?", last, PAGE):
             yield from page
             last = page[-1]["suggestion_id"]
 
-    def _records(self, where: str, *values: Any) -> list[Suggestion]:
+    def _records(self, where: str, *values: Any) -> "list[Suggestion]":
         sql = f"SELECT record FROM items WHERE project = ? AND {where}"
         return [
             part._parsed(record)
@@ -277,10 +306,10 @@ class Store:
             with self._driver.transaction():  # which replaces a store that proves corrupt
                 raise StoreCorrupt("A row of the store cannot be read.") from None
 
-    def search(self, query: Query, now: float) -> list[Suggestion]:
+    def search(self, query: Query, now: float) -> "list[Suggestion]":
         return self.get_many(ranking.ranked_ids(self._driver, query, self.tallies(), now))
 
-    def tallies(self) -> dict[tuple[Status, Priority], int]:
+    def tallies(self) -> "dict[tuple[Status, Priority], int]":
         """How many items have each status and level, at no cost however many there are."""
         sql = "SELECT status, level, total FROM tallies WHERE project = ? AND total > 0"
         return {
@@ -290,16 +319,12 @@ class Store:
     def count(self, query: Query) -> int:
         return ranking.count(self._driver, query, self.tallies())
 
-    def append(self, identifier: str, entry: AuditEntry, *, imported: bool = False) -> None:
+    def append(self, identifier: str, entry: "AuditEntry", *, imported: bool = False) -> None:
         """Add to an item's audit trail."""
-        project, at = self._driver.project, parse_time(entry["timestamp"])
-        row = (identifier, at, column_text(entry["action"]), int(imported), jsontext.dumps(entry))
-        self._driver.execute(
-            f"INSERT INTO audit VALUES (?, coalesce(({_LAST_CHANGE}), 0) + 1, ?, ?, ?, ?, ?)",
-            (project, project, *row),
-        )
+        project = self._driver.project
+        self._driver.execute(_APPEND, (project, project, *_audit_row(identifier, entry, imported)))
 
-    def trail(self, identifier: str) -> list[AuditEntry]:
+    def trail(self, identifier: str) -> "list[AuditEntry]":
         sql = "SELECT seq, entry FROM audit WHERE project = ? AND id = ? AND action <> 'erased'"
         rows = self._driver.execute(sql, (self._driver.project, identifier))
         return [self._parsed(entry) for _, entry in sorted(rows)]
@@ -346,12 +371,31 @@ class Store:
             )
 
 
-def _columns(record: Suggestion) -> dict[str, Any]:
+def new_item(record: "Suggestion", history: "Sequence[AuditEntry]" = ()) -> NewItem:
+    """`history` is the audit trail of one that is imported."""
+    identifier, row = record["suggestion_id"], _columns(record)
+    row["embedded"] = WAITING if row["terms"] else None
+    row.update(first_agent=row["agent"], first_type=row["type"], first_level=row["level"])
+    is_private = bool(record["metadata"].get("private"))
+    trail = [_audit_row(identifier, entry, imported=True) for entry in history]
+    return NewItem(identifier, is_private, row, _paths(record), outcome_totals.marks(record), trail)
+
+
+@cache
+def _inserting(*columns: str) -> str:
+    return f"INSERT INTO items ({', '.join(columns)}) VALUES ({marks(len(columns))})"
+
+
+def _audit_row(identifier: str, entry: "AuditEntry", imported: bool) -> Row:
+    at, action = parse_time(entry["timestamp"]), column_text(entry["action"])
+    return identifier, at, action, int(imported), jsontext.dumps(entry)
+
+
+def _columns(record: "Suggestion") -> dict[str, Any]:
     from byway.core import outcomes, similarity  # reading needs none of these
     from byway.core.fingerprint import fingerprint
 
     source, key = record["metadata"].get("detector"), record.get("snooze_key")
-    derived = ("score", "quiet", "holder", "audit_trail")
     created, outcome = parse_time(record["created_at"]), outcomes.outcome(record)
     recalled = record["status"] in (*lifecycle.OPEN, "rejected")
     return {
@@ -371,7 +415,7 @@ def _columns(record: Suggestion) -> dict[str, Any]:
         "active": max(created, outcome.decided or 0, outcome.run_ended or 0),
         "terms": column_text(similarity.terms(record)) if recalled else "",
         "words": searchable(record),
-        "record": jsontext.dumps({k: v for k, v in record.items() if k not in derived}),
+        "record": jsontext.dumps({k: v for k, v in record.items() if k not in _DERIVED}),
     }
 
 
@@ -382,6 +426,6 @@ def _key_digest(key: str) -> str:
     return key_digest(column_text(key))
 
 
-def _paths(record: Suggestion | None) -> set[str]:
-    paths = items.files(record) if record else ()
+def _paths(record: "Suggestion") -> set[str]:
+    paths = items.files(record)
     return {column_text(path).rstrip("/")[:_LONGEST_INDEXED_PATH] for path in paths}

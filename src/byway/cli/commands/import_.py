@@ -1,11 +1,10 @@
 """`byway import`."""
 
-import gc
+import sys
 from pathlib import Path
 
 import click
 
-from byway.cli.adding import read_input
 from byway.cli.context import emit_json, json_option, pass_desk
 from byway.inbox.admin import import_
 from byway.inbox.desk import Desk
@@ -17,10 +16,8 @@ from byway.inbox.desk import Desk
 @pass_desk
 def command(desk: Desk, source: str, as_json: bool) -> None:
     """Read an export, file or folder. Nothing runs, and newer data here is kept."""
-    gc.disable()  # Records hold no cycles, and looking for some takes a sixth of a large import.
-    click.get_current_context().call_on_close(gc.enable)
     if source == "-":
-        entries = import_.entries_in_text(read_input("-", import_.SIZE_LIMIT), "The input")
+        entries = import_.entries_in(sys.stdin.buffer, "The input")
     else:
         entries = import_.entries_at(Path(source))
     counts = import_.import_entries(desk, entries)

@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from byway.core import news
 from byway.core.checks import Check
 from byway.core.clock import local_text
-from byway.inbox import event_log, lookup
+from byway.inbox import event_log, ledger, lookup
 from byway.inbox.delivery import unsent
 from byway.inbox.desk import Desk
 from byway.project import register
@@ -56,7 +56,7 @@ def among(desk: Desk, project: str, changes: Sequence[Change]) -> list[news.News
         news.News(kind, project, record)
         for change in changes
         if not change.imported and (record := records.get(change.suggestion_id))
-        if (kind := news.kind_of(record, change.entry, blocks=lookup.is_blocking(desk, record)))
+        if (kind := ledger.news_in(record, change.entry, blocks=lookup.is_blocking(desk, record)))
     ]
 
 

@@ -62,7 +62,8 @@ def prepare(desk: Desk, drafts: Sequence[Any], *, by_hand: bool = False) -> list
         )
     now = desk.now()
     # A microsecond apart, so that a batch has one order everywhere.
-    records = [complete(desk, body, now + index / 1e6) for index, body in enumerate(bodies)]
+    with desk.project.settings.held():
+        records = [complete(desk, body, now + index / 1e6) for index, body in enumerate(bodies)]
     if by_hand and desk.has_checkout and (branch := Checkout(desk.project.root).branch):
         for record in records:
             if record["metadata"]["worktree"] == str(desk.project.root):

@@ -50,7 +50,7 @@ def _store(desk: Desk, records: list[Suggestion]) -> list[merge.Placed]:
         replay(desk, earlier)  # filings keep their order
     repeats.follow_renames(desk, records)
     anchors.remember(desk, *records)
-    with desk.transaction(), desk.store.saving_many():
+    with desk.transaction(), desk.store.saving_many(), desk.project.settings.held():
         placed = merge.place_all(desk, records)
         # A commit can succeed unacknowledged. The filing is then spooled too, and must be known.
         for record, (item, _) in zip(records, placed, strict=True):

@@ -3,8 +3,6 @@
 Mutes and snooze counts are named state, so they outlive the item and travel with an export.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, TypedDict
 
@@ -40,7 +38,7 @@ class Mute(TypedDict):
     title: str | None
 
 
-def is_exempt(desk: Desk, record: Suggestion) -> bool:
+def is_exempt(desk: Desk, record: "Suggestion") -> bool:
     return items.is_question(record) or lookup.is_blocking(desk, record)
 
 
@@ -49,7 +47,7 @@ def reason_for_key(desk: Desk, key: str) -> str | None:
     return None if found is None else _read(key, found)["reason"]
 
 
-def reason_for(desk: Desk, record: Suggestion, declined: Iterable[str] = ()) -> str | None:
+def reason_for(desk: Desk, record: "Suggestion", declined: Iterable[str] = ()) -> str | None:
     """Why the item is muted: by its card's key, or as each finding not `declined` is."""
     wanted, reason = set(keys(record)), None
     if "snooze_key" in record and record["snooze_key"] not in wanted:
@@ -61,7 +59,7 @@ def reason_for(desk: Desk, record: Suggestion, declined: Iterable[str] = ()) -> 
     return None if reason is None or is_exempt(desk, record) else reason
 
 
-def count_snooze(desk: Desk, record: Suggestion, *, dated: bool) -> None:
+def count_snooze(desk: Desk, record: "Suggestion", *, dated: bool) -> None:
     """Called as an item is deferred, before it is written. The last snooze marks it muted.
 
     Whoever names a date wants the item back then, so that snooze does not count and ends a mute.
@@ -81,12 +79,12 @@ def count_snooze(desk: Desk, record: Suggestion, *, dated: bool) -> None:
         mark(record, reason)
 
 
-def snoozes(desk: Desk, record: Suggestion) -> int:
+def snoozes(desk: Desk, record: "Suggestion") -> int:
     """How often the whole item was snoozed."""
     return min(_snoozes_of(desk, key) for key in keys(record))
 
 
-def next_snooze_mutes(desk: Desk, record: Suggestion) -> bool:
+def next_snooze_mutes(desk: Desk, record: "Suggestion") -> bool:
     if record["status"] not in lifecycle.UNDECIDED or "muted" in record["metadata"]:
         return False
     limit = desk.project.settings.get_or_default(SNOOZES)
@@ -98,14 +96,14 @@ def _snoozes_of(desk: Desk, key: str) -> int:
     return count if isinstance(count, int) else 0
 
 
-def mark(record: Suggestion, reason: str) -> None:
+def mark(record: "Suggestion", reason: str) -> None:
     record["metadata"]["muted"] = reason
     response = record.setdefault("user_response", {})
     response.pop("defer_until", None)
     response.setdefault("notes", reason)
 
 
-def set_aside(desk: Desk, record: Suggestion, reason: str) -> None:
+def set_aside(desk: Desk, record: "Suggestion", reason: str) -> None:
     """Take an undecided item out of the inbox."""
     mark(record, reason)
     record["user_response"]["notes"] = reason
@@ -130,7 +128,7 @@ def listed(desk: Desk) -> list[Mute]:
     return sorted(found, key=lambda mute: mute["muted_at"], reverse=True)
 
 
-def _title(key: str, record: Suggestion) -> str:
+def _title(key: str, record: "Suggestion") -> str:
     """A card's title sums up whichever findings it holds now. A finding's key names it alone."""
     findings = record["metadata"].get("finding_keys")
     if not findings or findings == [key] or key == record.get("snooze_key"):
@@ -214,13 +212,13 @@ def _lift(desk: Desk, target: str) -> list[str]:
     return wanted
 
 
-def lift_for(desk: Desk, record: Suggestion) -> None:
+def lift_for(desk: Desk, record: "Suggestion") -> None:
     """Whoever reopens a muted item wants to hear of it again."""
     if reason_for(desk, record):
         _forget(desk, [*keys(record), record.get("snooze_key", "")])
 
 
-def wake(desk: Desk, record: Suggestion, reason: str) -> None:
+def wake(desk: Desk, record: "Suggestion", reason: str) -> None:
     record["metadata"].pop("muted", None)
     if record["status"] == "deferred":
         record.pop("user_response", None)
@@ -237,7 +235,7 @@ def _forget(desk: Desk, wanted: Iterable[str]) -> None:
         desk.store.set_state(SNOOZE_COUNT, key, None)
 
 
-def _resolve(desk: Desk, target: str) -> tuple[list[str], list[Suggestion]]:
+def _resolve(desk: Desk, target: str) -> "tuple[list[str], list[Suggestion]]":
     """The keys that `target` stands for, and the items that hold them."""
     target = target.strip()
     if not 0 < len(target) <= _LONGEST_KEY:
@@ -259,7 +257,7 @@ def _resolve(desk: Desk, target: str) -> tuple[list[str], list[Suggestion]]:
     return [target], []
 
 
-def _holders(desk: Desk, key: str) -> list[Suggestion]:
+def _holders(desk: Desk, key: str) -> "list[Suggestion]":
     found = desk.store.with_key(key) or desk.store.get_many([key])
     if not found:
         cards = desk.store.from_any_source(lifecycle.UNDECIDED)
@@ -267,7 +265,7 @@ def _holders(desk: Desk, key: str) -> list[Suggestion]:
     return [record for record in found if record["status"] in lifecycle.UNDECIDED]
 
 
-def _save(desk: Desk, key: str, reason: str, record: Suggestion | None) -> None:
+def _save(desk: Desk, key: str, reason: str, record: "Suggestion | None") -> None:
     value = {
         "reason": reason,
         "muted_at": stamp(desk.now()),
@@ -277,7 +275,7 @@ def _save(desk: Desk, key: str, reason: str, record: Suggestion | None) -> None:
     desk.store.set_state(MUTE, key, value, private=_is_private(record))
 
 
-def _is_private(record: Suggestion | None) -> bool:
+def _is_private(record: "Suggestion | None") -> bool:
     return record is not None and record["metadata"].get("private", False)
 
 

@@ -1,7 +1,5 @@
 """Learns from decisions which sources deserve a notification, and which agents finish work."""
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Literal, NamedTuple, TypedDict, cast, get_args
@@ -55,7 +53,7 @@ class TrackRecord:
             self._verdicts[origin][measure] += total
             self._verdicts[Source("category", category)][measure] += total
 
-    def standings(self, record: Suggestion) -> list[Standing]:
+    def standings(self, record: "Suggestion") -> list[Standing]:
         """Of the item's agent or detector, and of its category, where there are decisions."""
         detector, category = record["metadata"].get("detector"), record["type"]
         origin = Source("agent", items.author(record).casefold())
@@ -97,7 +95,7 @@ class TrackRecord:
     def quiet_names(self, kind: Kind) -> list[str]:
         return [found["name"] for found in self.quiet() if found["kind"] == kind]
 
-    def why_quiet(self, record: Suggestion) -> str | None:
+    def why_quiet(self, record: "Suggestion") -> str | None:
         """None if the item may notify. A blocking item always may, and so may a question."""
         if not self._verdicts:
             return None
@@ -107,7 +105,7 @@ class TrackRecord:
         blocking = self._settings.get_or_default(BLOCKING_TYPES)
         return None if items.is_blocking(record, blocking) else explanation(quiet)
 
-    def recommended(self, record: Suggestion) -> dict[str, int]:
+    def recommended(self, record: "Suggestion") -> dict[str, int]:
         """The item's recommended agents with their completed work in its category, most first."""
         done = {
             name: self._completed[record["type"], name.casefold()]
@@ -145,14 +143,14 @@ def start_afresh(desk: Desk, source: Source) -> bool:
     return is_quiet
 
 
-def may_notify(desk: Desk, record: Suggestion, learned: TrackRecord | None = None) -> bool:
+def may_notify(desk: Desk, record: "Suggestion", learned: TrackRecord | None = None) -> bool:
     """Pass `learned` when asking about many items."""
     if "muted" in record["metadata"]:
         return False
     return (learned or track_record(desk)).why_quiet(record) is None
 
 
-def mark(desk: Desk, records: Sequence[Suggestion]) -> None:
+def mark(desk: Desk, records: "Sequence[Suggestion]") -> None:
     """Add what is learned to records on their way out: `quiet`, and the order of agents."""
     learned = track_record(desk)
     for record in records:

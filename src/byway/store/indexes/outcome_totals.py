@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections import Counter
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from byway.core import items
@@ -16,20 +18,27 @@ MUTE, SNOOZE_COUNT, FRESH_START = "mute", "snoozes", "fresh_start"
 LIFTED = "lifted"  # when a mute was, under its key's digest: a key may be private
 _LONGEST_NAME = 200
 
+Mark = tuple[str, ...]
+
 
 def update(
     database: Statements, project: str, before: Suggestion | None, after: Suggestion | None
 ) -> None:
-    old, new = _marks(before), _marks(after)
-    for mark in old ^ new:
+    old, new = marks(before), marks(after)
+    add(database, project, new - old)
+    add(database, project, old - new, -1)
+    if old - new:
+        database.execute("DELETE FROM track_record WHERE project = ? AND total = 0", (project,))
+
+
+def add(database: Statements, project: str, found: Iterable[Mark], step: int = 1) -> None:
+    for mark, count in Counter(found).items() if found else ():
         database.execute(
             "INSERT INTO track_record VALUES (?, ?, ?, ?, ?, ?) "
             "ON CONFLICT (project, measure, type, agent, source) "
             "DO UPDATE SET total = track_record.total + excluded.total",
-            (project, *mark, 1 if mark in new else -1),
+            (project, *mark, step * count),
         )
-    if old - new:
-        database.execute("DELETE FROM track_record WHERE project = ? AND total = 0", (project,))
 
 
 def erase_keys(database: Statements, project: str, record: Suggestion) -> None:
@@ -41,7 +50,8 @@ def erase_keys(database: Statements, project: str, record: Suggestion) -> None:
         )
 
 
-def _marks(record: Suggestion | None) -> set[tuple[str, ...]]:
+def marks(record: Suggestion | None) -> set[Mark]:
+    """The totals that an item counts in."""
     from byway.core import outcomes  # reading does without it
 
     if record is None:

@@ -18,7 +18,7 @@ from byway.store import ranking
 from byway.store.local import notices
 from byway.store.query import PAGE, Query, column_text
 from byway.store.sqlite.driver import SqliteDriver
-from byway.store.store import Change, Store
+from byway.store.store import Change, NewItem, Store
 from byway.store.team import merged_feed
 
 if TYPE_CHECKING:
@@ -118,6 +118,11 @@ class SplitStore(Store):
                 )
             store = self.private
         self._writable(store).save(record)
+
+    def add(self, new: Sequence[NewItem]) -> None:
+        self.team.add([item for item in new if not item.is_private])
+        if own := [item for item in new if item.is_private]:
+            self._writable(self.private).add(own)
 
     def note_shown(self, identifiers: Sequence[str], moment: str) -> None:
         own = set(filter(self.is_private, identifiers))

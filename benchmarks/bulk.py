@@ -1,0 +1,132 @@
+"""Whole processes beside an earlier release: import, a batch, a long list, and `add` and `list`.
+
+python -m benchmarks.bulk --release PROGRAM [--items 100000]
+
+PROGRAM is that release's `byway`, in an environment of its own. Times are the processor's, and on
+an idle machine the clock's are the same but for waits on the disk.
+"""
+
+import argparse
+import json
+import os
+import random
+import statistics
+import subprocess
+import time
+from collections.abc import Sequence
+from pathlib import Path
+
+import apsw
+
+from benchmarks import timing
+from benchmarks.inbox import draft
+
+Command = Sequence[str | Path]
+
+
+def cost(command: Command, root: Path, *, watch: bool = False) -> tuple[float, float]:
+    """Processor seconds, and with `watch` the longest time for which the write lock was held."""
+    quiet = subprocess.DEVNULL
+    process = subprocess.Popen(command, cwd=root, stdin=quiet, stdout=quiet, stderr=quiet)
+    longest, last_free = 0.0, time.monotonic()
+    while not (ended := os.wait4(process.pid, os.WNOHANG if watch else 0))[0]:
+        time.sleep(0.02)
+        if _is_locked(root):
+            longest = max(longest, time.monotonic() - last_free)
+        else:
+            last_free = time.monotonic()
+    process.returncode = os.waitstatus_to_exitcode(ended[1])
+    if process.returncode:
+        raise subprocess.CalledProcessError(process.returncode, command)
+    return ended[2].ru_utime + ended[2].ru_stime, longest
+
+
+def _is_locked(root: Path) -> bool:
+    (store,) = (root / ".git" / "byway").glob("*.db")
+    connection = apsw.Connection(str(store))
+    try:
+        connection.execute("BEGIN IMMEDIATE; ROLLBACK")
+    except apsw.BusyError:
+        return True
+    finally:
+        connection.close()
+    return False
+
+
+def drafts(path: Path, count: int) -> Path:
+    rng = random.Random(1)
+    path.write_text("".join(json.dumps(draft(rng, varied=True)) + "\n" for _ in range(count)))
+    return path
+
+
+def filing(program: str | Path) -> Command:
+    new = draft(random.Random(), varied=False)
+    return [program, "add", "--title", new["title"], "--description", new["description"]]
+
+
+def project(folder: Path, name: str, program: str | Path) -> Path:
+    root = timing.new_repository(folder / name)
+    timing.run(filing(program), root)
+    return root
+
+
+def compare(label: str, found: list[tuple[float, float]], target: float) -> None:
+    (ours, our_lock), (theirs, their_lock) = found
+    timing.report(label, ours, "s")
+    timing.report("  over the release", ours / theirs, "x", target)
+    if our_lock:
+        timing.report("  write lock held", our_lock, "s")
+        timing.report("  write lock held by the release", their_lock, "s")
+
+
+def large(folder: Path, programs: list[str | Path], count: int) -> None:
+    batch, export = drafts(folder / "batch.jsonl", count), folder / "export.jsonl"
+    roots = [project(folder, f"batch{n}", program) for n, program in enumerate(programs)]
+    found = [cost([p, "add", batch], r, watch=True) for p, r in zip(programs, roots, strict=True)]
+    compare(f"filing {count:,} as one batch", found, 0.25)
+    timing.run([programs[1], "export", export], roots[1])
+    found = [
+        cost([program, "import", export], project(folder, f"import{n}", program), watch=True)
+        for n, program in enumerate(programs)
+    ]
+    compare(f"importing {count:,}", found, 0.25)
+    half = folder / "half.jsonl"
+    half.write_bytes(b"".join(export.read_bytes().splitlines(keepends=True)[: count // 2]))
+    for name, source in (("half", half), ("all", export)):
+        root = project(folder, name, programs[0])
+        peak = timing.peak_megabytes([programs[0], "import", source], root)
+        timing.report(f"  peak memory, {name} of the file", peak, "MB")
+
+
+def lists(folder: Path, programs: list[str | Path], count: int) -> None:
+    batch = drafts(folder / "listed.jsonl", count)
+    roots = [project(folder, f"list{n}", program) for n, program in enumerate(programs)]
+    pairs = list(zip(programs, roots, strict=True))
+    for program, root in pairs:
+        timing.run([program, "add", batch], root)
+        timing.run([program, "list"], root)  # it takes the daily backup
+    for label in ("first showing", "again"):
+        found = [cost([program, "list", "--limit", "0"], root) for program, root in pairs]
+        compare(f"list --limit 0, {count:,} items, {label}", found, 0.2)
+    for name, command in (("add", filing), ("list", lambda program: [program, "list"])):
+        rounds = [[cost(command(program), root)[0] for program, root in pairs] for _ in range(15)]
+        compare(name, [(statistics.median(own), 0) for own in zip(*rounds, strict=True)], 1)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--release", type=os.path.abspath, required=True)
+    parser.add_argument("--items", type=int, default=100_000, help="a tenth of them are listed")
+    parser.add_argument("--only", choices=("large", "lists"))
+    given = parser.parse_args()
+    programs = [timing.SCRIPTS / "byway", given.release]
+    with timing.scratch() as folder:
+        os.environ["BYWAY_QUEUE_MAX_PENDING"] = "10000000"
+        if given.only != "large":
+            lists(folder, programs, given.items // 10)
+        if given.only != "lists":
+            large(folder, programs, given.items)
+
+
+if __name__ == "__main__":
+    main()
