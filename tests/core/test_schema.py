@@ -26,5 +26,5 @@ def test_filing_and_listing_import_nothing_slow(cli, repo):
         command = [sys.executable, "-X", "importtime", "-m", "byway", *arguments]
         result = subprocess.run(command, cwd=repo.root, capture_output=True, text=True, check=True)
         loaded = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
-        assert ("click" in loaded) == (arguments == ["list"])
+        assert "click" not in loaded
         assert not loaded & {"msgspec", "rich", "subprocess", "dataclasses", "hashlib", "logging"}
