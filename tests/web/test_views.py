@@ -40,7 +40,7 @@ def test_scan_then_show_a_finding_in_the_graph(page, repo):
     )
     expect(page.locator(".wire.dead.out")).to_have_count(1)
     expect(page.locator(".node.island")).to_contain_text("number-0")
-    page.get_by_role("link", name="Its suggestions").click()
+    page.get_by_role("link", name="Its items").click()
     expect(page.locator("#item-title")).to_contain_text("Dead edge")
 
 

@@ -50,7 +50,7 @@ def add(desk: Desk, source: str | None, flags: dict[str, Any], *, as_json: bool)
     if flags["what_changed"] is not None:
         draft["metadata"] = {"what_changed": flags["what_changed"]}
     if draft and source:
-        raise InvalidInput("Both JSON and flags were given.", "Describe the suggestion one way.")
+        raise InvalidInput("Both JSON and flags were given.", "Describe the item one way.")
     drafts, is_batch = ([draft], False) if draft else _read_drafts(source)
     if flags["revises"] is not None:
         drafts = [d | {"revises": flags["revises"]} if isinstance(d, dict) else d for d in drafts]

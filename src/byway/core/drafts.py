@@ -78,7 +78,7 @@ def _read(data: Any, form: type, filed: bool) -> tuple[dict[str, Any], list[Faul
 
 def _plain_copy(data: Any, filed: bool) -> dict[str, Any]:
     if not isinstance(data, Mapping):
-        raise ValueError("a suggestion must be an object with a title and a description")
+        raise ValueError("an item must be an object with a title and a description")
     levels = _FILED_DEPTH if filed else jsontext.MAX_DEPTH
     if jsontext.too_deep(dict(data), levels):
         raise ValueError(f"it is nested more than {levels} levels deep")

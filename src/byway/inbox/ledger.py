@@ -87,7 +87,7 @@ def protect(desk: Desk, record: Suggestion, *, is_new: bool = False) -> None:
     if not desk.has_checkout or (stored and desk.store.would_publish(_private(record), stored)):
         raise InvalidInput(
             "Nothing was saved: the edit or command holds a secret, which the team would see.",
-            "Refer to it by a variable, such as $API_TOKEN. Or file it as a new suggestion with "
+            "Refer to it by a variable, such as $API_TOKEN. Or file it as a new item with "
             "`byway add` in a checkout, which keeps it on that machine.",
         )
     record["metadata"]["private"] = True

@@ -100,7 +100,7 @@ def find(desk: Desk, reference: str) -> Suggestion:
 
 
 def no_such(reference: str) -> str:
-    return f"No suggestion has the id {shorten(reference.strip(), 60)!r}."
+    return f"No item has the id {shorten(reference.strip(), 60)!r}."
 
 
 def matching(desk: Desk, reference: str) -> list[Suggestion]:

@@ -89,7 +89,7 @@ def test_any_unique_prefix_finds_an_item(cli):
     for typed in (identifier[:12], identifier[4:12], identifier.upper()):
         assert cli.show(typed)["suggestion_id"] == identifier
     assert "More than one" in cli("show", "sug-", expect=2).stderr
-    assert "No suggestion" in cli("show", "sug-%", expect=1).stderr
+    assert "No item" in cli("show", "sug-%", expect=1).stderr
 
 
 def test_blocking_items_lead_then_each_level_with_a_working_agents_question_first(cli):

@@ -24,7 +24,7 @@ def command(desk: Desk, source: str, as_json: bool) -> None:
     if as_json:
         emit_json(counts)
     elif not any(counts.values()):
-        click.echo("It holds no suggestions.")
+        click.echo("It holds no items.")
     else:
         summary = "Added {added:,}, updated {updated:,}, skipped {skipped:,} that were no newer."
         click.echo(summary.format_map(counts))

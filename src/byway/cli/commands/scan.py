@@ -44,7 +44,7 @@ def command(
     for warning in result.warnings:
         warn(warning)
     for name, problem in result.failures.items():
-        warn(f"The detector {name} failed, and its cards were left as they are: {problem}")
+        warn(f"The detector {name} failed, and its items were left as they are: {problem}")
     if as_json:
         emit_json(result.records)
     else:
@@ -120,4 +120,4 @@ def _summary(result: Scan, dry_run: bool) -> str:
     parts = [f"{count:,} {label}" for label, count in counts.items() if count]
     snoozed = result.standing().get("snoozed")
     aside = f" Of these, {snoozed:,} snoozed." if snoozed else ""
-    return f"Suggestions: {', '.join(parts)}.{aside}" if parts else "Nothing to suggest."
+    return f"Items: {', '.join(parts)}.{aside}" if parts else "Nothing to suggest."

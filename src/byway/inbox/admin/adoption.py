@@ -87,6 +87,6 @@ def _log(desk: Desk, events: list[dict[str, Any]]) -> None:
 
 def _explanation(folder: Path, aside: Path) -> str:
     return (
-        f"{folder} was not made here, so its suggestions only propose. Its settings, undo data "
+        f"{folder} was not made here, so its items only propose. Its settings, undo data "
         f"and backups are in {aside.name}; move back what you trust."
     )

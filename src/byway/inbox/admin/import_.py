@@ -150,7 +150,7 @@ def _checked(
     if faults:
         raise InvalidInput(
             f"Nothing was imported: found {plural(len(faults), 'fault')}.",
-            "Correct them and import again. To file new suggestions, use `byway add`.",
+            "Correct them and import again. To file new items, use `byway add`.",
             faults,
         )
 

@@ -75,7 +75,7 @@ def file_change(record: Suggestion) -> News | None:
     what = "changed" if record["status"] == "completed" else "was undone, which restored"
     named = first_few([quoted(path) for path in paths])
     named += ", in a commit of its own" if runs.published(record) else ""
-    return News(f"The accepted suggestion {subject} {what} {named}.", QUIET, changed_files=True)
+    return News(f"The accepted item {subject} {what} {named}.", QUIET, changed_files=True)
 
 
 def left_to_its_branch(record: Suggestion) -> News:

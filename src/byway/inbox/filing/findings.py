@@ -154,7 +154,7 @@ def resolve(desk: Desk, snooze_key: str) -> Suggestion:
     """A source reports that one of its findings no longer holds."""
     if not any(record["status"] in RESOLVABLE for record in desk.store.with_key(snooze_key)):
         raise NotFound(
-            f"No open suggestion has the key {snooze_key!r}.", "`byway list --json` shows the keys."
+            f"No open item has the key {snooze_key!r}.", "`byway list --json` shows the keys."
         )
     with desk.transaction():
         candidates = desk.store.with_key(snooze_key)

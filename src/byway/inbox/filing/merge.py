@@ -204,7 +204,7 @@ def _create(desk: Desk, record: Suggestion, rejected: list[Suggestion]) -> Sugge
     limit = desk.project.settings.get_or_default(MAX_PENDING)
     reason = None
     if record["priority"] == "P3" and desk.store.count(Query()) >= limit:
-        reason = f"{limit:,} or more suggestions were already pending."
+        reason = f"{limit:,} or more items were already pending."
         record["status"] = "deferred"
         record["user_response"] = {"defer_until": stamp(desk.now() + DAY), "notes": reason}
     ledger.write(desk, record, "created", deferred=reason)

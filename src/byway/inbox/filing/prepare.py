@@ -116,7 +116,7 @@ def _signed(desk: Desk, given: dict[str, Any]) -> dict[str, Any]:
         metadata.setdefault("worktree", str(desk.project.root))
     elif metadata.get("private"):
         raise InvalidInput(
-            "Nothing was filed: a shared server cannot keep a suggestion private.",
+            "Nothing was filed: a shared server cannot keep an item private.",
             "Remove metadata.private, or file it with `byway add` in a checkout.",
         )
     return metadata

@@ -56,7 +56,7 @@ def _place_once(desk: Desk, record: Suggestion) -> None:
 def _read(desk: Desk, path: Path) -> list[tuple[Desk, Suggestion]]:
     entries = jsontext.loads(read_text(path, _LARGEST_FILE), str(path)) if path.is_file() else None
     if not isinstance(entries, list):
-        raise InvalidInput(f"{path} is not a list of suggestions.")
+        raise InvalidInput(f"{path} is not a list of items.")
     return [_proposal(desk, entry, path) for entry in entries]
 
 
@@ -64,7 +64,7 @@ def _proposal(desk: Desk, entry: Any, path: Path) -> tuple[Desk, Suggestion]:
     body, faults = read_draft(entry, filed=True)
     identifier = str(body.get("suggestion_id"))
     if faults or not re.fullmatch(f"{items.ID_PREFIX}[a-z0-9]{{1,60}}", identifier):
-        raise InvalidInput(f"{path} holds an invalid suggestion.", faults=faults)
+        raise InvalidInput(f"{path} holds an invalid item.", faults=faults)
     metadata = body["metadata"]
     actor = Actor(
         metadata.get("filed_by") or metadata.get("agent", "unknown"),

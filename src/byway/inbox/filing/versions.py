@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 _CONTENT = ("title", "description", "action", "context", "rationale", "display")
 _FILER = ("host", "session_id", "subagent_id")
-_AS_NEW = "To file it as a new suggestion, leave out `revises`."
+_AS_NEW = "To file it as a new item, leave out `revises`."
 
 
 def take(desk: Desk, record: Suggestion, reference: str) -> tuple[Suggestion, Outcome]:

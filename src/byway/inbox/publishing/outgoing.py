@@ -135,7 +135,7 @@ class Outgoing:
 
 def open_items(desk: Desk, references: Sequence[str]) -> list[Suggestion]:
     """Each once, in the order given."""
-    actors.require_person(desk.actor, "commit a suggestion or send it to GitHub")
+    actors.require_person(desk.actor, "commit an item or send it to GitHub")
     if not (desk.has_checkout and desk.project.in_git):
         raise Refused(
             "There is no git checkout here.", "Do this with `byway` in a clone of the project."

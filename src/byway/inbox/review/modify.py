@@ -144,7 +144,7 @@ def _check_permission(desk: Desk, stored: Suggestion, rewrites: bool, *, routes:
     if rewrites and not actor.is_person and stored["status"] not in lifecycle.UNDECIDED:
         raise NotPermitted(
             f"{stored['suggestion_id']} was accepted as it stands; only the user may change it.",
-            "File a new suggestion instead.",
+            "File a new item instead.",
         )
 
 

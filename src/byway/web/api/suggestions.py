@@ -101,7 +101,7 @@ def add(call: Call) -> Filed | list[Filed]:
     if not isinstance(given, list):
         return submit.file(call.desk, [given])[0]
     if len(given) > MOST_AT_ONCE:
-        raise InvalidInput(f"A list holds at most {MOST_AT_ONCE} suggestions.", "Split it.")
+        raise InvalidInput(f"A list holds at most {MOST_AT_ONCE} items.", "Split it.")
     return submit.file(call.desk, given)
 
 
