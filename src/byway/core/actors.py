@@ -87,7 +87,7 @@ def require_author(actor: Actor, record: "Suggestion", verb: str) -> None:
 
 def _refuse_own(actor: Actor, record: "Suggestion", verb: str) -> None:
     if not actor.is_person and items.is_by(record, actor.name):
-        raise _refusal(actor, f"No agent may {verb} its own suggestion")
+        raise _refusal(actor, f"No agent may {verb} its own item")
 
 
 def _refusal(actor: Actor, rule: str) -> NotPermitted:

@@ -53,7 +53,7 @@ def test_the_whole_loop(kind, model, home, repo):
     assert "file-suggestion" in requests[0].text
     assert counts(requests) == [0, 0, 0, 0, 1, 1, 1, 1, 1]
     assert "Nothing was done" in requests[5].text
-    assert "No agent may accept its own suggestion" in requests[6].text
+    assert "No agent may accept its own item" in requests[6].text
     items = bench.items()
     assert items[IDEA["title"]]["status"] == "pending" and len(items) == 3
     for item in items.values():

@@ -129,7 +129,7 @@ def test_an_agent_cannot_accept_its_own_item(bench):
 
     last = bench.run(attempts)[-1].text
 
-    assert "Nothing was done: the user decides" in last and "its own suggestion" in last
+    assert "Nothing was done: the user decides" in last and "its own item" in last
     assert bench.person("show", item)["status"] == "pending"
     if bench.client.name == "claude":
         assert len(bench.result["permission_denials"]) == 2
