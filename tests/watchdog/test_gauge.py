@@ -90,6 +90,15 @@ def test_a_compaction_tells_later_sessions_of_that_model(start, trigger, warns):
     assert (bool(same.notice()), other.notice()) == (warns, "")
 
 
+def test_a_compaction_tells_nothing_once_the_host_has_enlarged_the_window(start):
+    old, new = start(), start()
+    message = {"model": "claude-opus-4-6", "usage": {"input_tokens": 167_000}}
+    old.log.row("assistant", message=message, version="2.1.74")
+    old.send("PreCompact", trigger="auto")
+    new.log.row("assistant", message=message, version="2.1.76")
+    assert new.notice() == ""
+
+
 def test_a_context_past_the_smaller_size_shows_that_the_window_is_large(start):
     first, second = start(), start()
     first.log.reply(240_000, model="some-model")

@@ -105,7 +105,8 @@ class Watchdog:
     def _before_compaction(self) -> str:
         if self.event.text("trigger") == "auto" and not self.event.compaction_window:
             logged = gauge.last_fill(self.event, self.notes)
-            windows.note_compaction(state.of_project(self.home), logged.model, logged.tokens)
+            project = state.of_project(self.home)
+            windows.note_compaction(project, logged.model, logged.usual, logged.tokens)
         return self._brief() if self.event.takes_summary_brief else ""
 
     def _note_compaction(self) -> None:
