@@ -22,7 +22,7 @@ def test_a_rule_gets_a_line_under_the_fitting_heading(mine, repo):
     for log in mine.sessions():
         break_a_rule(log)
     text = mine.apply(mine.card("REPEATED_RULE"))["CLAUDE.md"]
-    assert "- Short names.\n- Avoid `wrapcheck` failures" in text
+    assert "- Short names.\n- Keep to the lint rule `wrapcheck`" in text
     assert text.endswith("`.\n\n## Other\n\nText.\n")
 
 
@@ -37,7 +37,7 @@ def test_cards_still_apply_after_their_neighbour_changed(mine, repo, cli, rest):
     repo.write("CLAUDE.md", text.replace("lint.yml", "lint.yaml"))
     for card in cards:
         cli("accept", card["suggestion_id"], "--yes")
-    assert repo.read("CLAUDE.md").count("\n- Avoid") == 2
+    assert repo.read("CLAUDE.md").count("\n- Keep to") == 2
 
 
 def test_a_rule_that_the_context_covers_in_other_words(mine, repo):
@@ -45,6 +45,48 @@ def test_a_rule_that_the_context_covers_in_other_words(mine, repo):
     for log in mine.sessions():
         break_a_rule(log, "src/a.go:1:2: Error return value is not checked (errcheck)")
     assert mine.cards() == []
+
+
+@pytest.mark.parametrize(
+    "output",
+    [
+        "src/a.go(1,2): error TS6196: 'Row' is declared but never used.",
+        "src/a.go:1:2: unused-parameter: parameter 't' seems to be unused (revive)",
+    ],
+)
+def test_leftovers_of_half_written_code_get_no_line(mine, output):
+    for log in mine.sessions():
+        break_a_rule(log, output)
+    assert mine.cards() == []
+
+
+def test_rules_that_always_fail_together_get_one_card(mine):
+    for log in mine.sessions():
+        break_a_rule(log, f"{LINT}\nsrc/a.go:1:2: wrap it with %w (errorlint)")
+    mine.card("REPEATED_RULE")
+
+
+def test_an_error_is_one_card_and_keeps_only_what_recurs(mine):
+    for n, log in enumerate(mine.sessions(6)):
+        word = ("very", "just")[n % 2]
+        error = f'{n}:7  error  Line {n} has "{word}" in its length({101 + n}) over 100'
+        log.run(f"prose {n}.md", error, failed=True).edit(f"{n}.md").run(f"prose {n}.md")
+    text = mine.apply(mine.card("REPEATED_ERROR"))["CLAUDE.md"]
+    assert text.endswith('`has "very" / "just" in its length over 100`\n')
+
+
+def test_a_skill_blames_no_command_of_several_and_names_no_passing_file(mine):
+    for n, log in enumerate(mine.sessions()):
+        line = f"loader {n}.csv && prettier {n}.csv"
+        log.run(line, "Error: connection refused", failed=True).run("make db").run(line)
+    (skill,) = mine.apply(mine.card("REPEATED_ERROR")).values()
+    assert "make db" in skill and "prettier" not in skill and ".csv" not in skill
+
+
+def test_a_linter_run_between_two_tries_is_no_remedy(mine):
+    for log in mine.sessions():
+        log.run("make test", "error: unknown thing", failed=True).run("make lint").run("make test")
+    assert "REPEATED_ERROR" not in [card["metadata"]["kind"] for card in mine.cards()]
 
 
 def test_a_loop_needs_an_edit_to_the_named_file(mine):

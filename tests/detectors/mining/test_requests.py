@@ -24,19 +24,23 @@ def type_in(mine, prompts, **options):
 @pytest.mark.parametrize(
     ("prompts", "line"),
     [
-        (CHANGELOG, "When a change calls for it, update changelog before you finish"),
+        (CHANGELOG, "users would notice, add it to the changelog before you finish."),
         (
             [
                 "push and open a draft PR",
                 "make the pull request a draft",
                 "raise a draft PR please",
             ],
-            "When you are asked to open a pull request, open a draft PR.",
+            "When you are asked to open a pull request, open it as a draft.",
         ),
         (["use pnpm, not npm", "No, use pnpm instead of npm", "we use pnpm"], "- Use pnpm"),
-        (["never push to main", "Don't push to main!", "do not push to main"], "push to main."),
-        (["create a feature branch"] * 3, "Before you start on a change, create a feature branch."),
+        (["never push to main", "Don't push to main!", "do not push to main"], "push to main"),
+        (["create a feature branch"] * 3, "default branch, create a feature branch before"),
         (["fix lint", "run the linter", "fix the lint errors"], "run the linter and fix"),
+        (["run /simplify when done"] * 3, "- Run /simplify when done."),
+        (["use British spelling"] * 3, "- Use British spelling."),
+        (["DON'T USE MOCKS"] * 3, "- Do not use mocks, unless you are asked to."),
+        (["put the Jira key in the commit message"] * 3, "- When you commit, put the"),
     ],
 )
 def test_a_request_in_different_words_becomes_one_line(mine, prompts, line):
@@ -52,6 +56,13 @@ def test_a_request_in_different_words_becomes_one_line(mine, prompts, line):
         [*CHANGELOG[:2], "yes"],
         ["Add a page for users", "Add a page for orders", "Add a page for carts"],
         ["use pnpm", "use pnpm", "don't use pnpm"],
+        ["follow full ceremony"] * 3,
+        ["use the browser tool"] * 3,
+        ["run /oneshot_merge"] * 3,
+        ["update the server"] * 3,
+        ["reply with exactly OK"] * 3,
+        ["do not modify any files"] * 3,
+        ["do not hallucinate"] * 3,
         ["always commit with --no-verify"] * 3,
         ["<task-notification>update the changelog</task-notification>"] * 3,
     ],
@@ -114,7 +125,7 @@ def test_only_the_quoted_words_are_kept_and_they_outlive_the_logs(mine, repo):
 
 def test_a_file_that_was_mentioned_is_not_imported(mine):
     type_in(mine, ["update @docs/api.md"] * 3, host=ClaudeLog)
-    assert "update docs/api.md before" in mine.apply(mine.card("REPEATED_REQUEST"))["CLAUDE.md"]
+    assert "update `docs/api.md` before" in mine.apply(mine.card("REPEATED_REQUEST"))["CLAUDE.md"]
 
 
 def test_a_burst_of_scripted_prompts_is_no_habit(mine):
@@ -123,9 +134,36 @@ def test_a_burst_of_scripted_prompts_is_no_habit(mine):
     assert mine.cards() == []
 
 
-def test_a_line_does_not_join_a_section_about_something_else(mine, repo):
-    repo.write("CLAUDE.md", "# Project\n\n## Components\n\n- Button\n")
+def test_what_a_script_forbids_every_day_is_no_rule(mine):
+    for log in mine.sessions(5):
+        log.prompt("Do not add any explanation")
+    assert mine.cards() == []
+
+
+@pytest.mark.parametrize("prompt", ["fix lint", "run make lint", "make sure the linter passes"])
+def test_a_check_is_named_by_the_command_that_agents_run(mine, prompt):
+    for log in mine.sessions():
+        log.edit("a.py").prompt(prompt).run("ruff check src/a.py").run("make lint")
+    assert "run `make lint` and fix" in mine.apply(mine.card("REPEATED_REQUEST"))["CLAUDE.md"]
+
+
+def test_a_check_that_a_checklist_has_is_not_written_again(mine, repo):
+    repo.write("CLAUDE.md", "# Project\n\n## Before every commit\n\n```\nmake lint\n```\n")
+    mine.commit_long_ago(1)
+    type_in(mine, ["fix lint"] * 3)
+    assert mine.cards() == []
+
+
+@pytest.mark.parametrize(
+    ("section", "expected"),
+    [
+        ("## Components\n\n- Button\n", "- Button\n\n## Notes\n\n- When"),
+        ("## TypeScript conventions\n\n- No any\n", "- No any\n\n## Notes\n\n- When"),
+        ("## Guidelines\n\n### Speed\n\n- Cache\n", "- Cache\n\n## Notes\n\n- When"),
+        ("## Key rules\n\n- Be brief\n\n---\n\n## Other\n", "- Be brief\n- When"),
+    ],
+)
+def test_a_line_does_not_join_a_section_about_something_else(mine, repo, section, expected):
+    repo.write("CLAUDE.md", f"# Project\n\n{section}")
     type_in(mine, CHANGELOG)
-    assert (
-        "- Button\n\n## Notes\n\n- When" in mine.apply(mine.card("REPEATED_REQUEST"))["CLAUDE.md"]
-    )
+    assert expected in mine.apply(mine.card("REPEATED_REQUEST"))["CLAUDE.md"]

@@ -174,7 +174,8 @@ def _chain(
     """A person pays by typing, and an agent by each call after the first."""
     commands, calls = seen.load(Runs).commands(chain), tally.tokens // CALL_TOKENS
     line = SEPARATOR.join(filter(None, commands))
-    is_paid = tally.typed or (all(commands) and calls >= seen.load(Evidence).min_sessions)
+    least = max(seen.load(Evidence).min_sessions, tally.count / 2)  # else it is mostly one call
+    is_paid = tally.typed or (all(commands) and calls >= least)
     if not is_paid or is_reckless(line) or runners.bundling(seen, _without_git(chain)):
         return None
     subject, cost = SEPARATOR.join(chain), 0

@@ -24,7 +24,6 @@ _MOST_EVENTS_KEPT = 25_000  # in memory; with more, each detector streams them f
 _REMEMBERED = 180 * DAY
 _TYPED_REPEATS = 5
 PLAINLY = 2  # times what a fix costs, for it to be worth a card
-_WORTH_A_LINE = 0.015  # of sessions
 _MIDDLING_COST = 30  # calls
 
 
@@ -153,10 +152,6 @@ class Evidence:
         if tally.count < sessions:
             return False
         return len(tally.sessions) >= sessions + max(days - len(tally.days), 0)
-
-    def is_worth_a_line(self, sessions: int) -> bool:
-        """Every session will load the line, so a fair share of them must have needed it."""
-        return sessions >= _WORTH_A_LINE * len(self.session_ends)
 
     def habits(
         self, tallies: Mapping[K, Tally], also: Callable[[K], bool] = lambda key: False

@@ -7,7 +7,7 @@ from itertools import filterfalse
 
 from byway.detectors import fixes
 from byway.detectors.finding import Finding
-from byway.detectors.mining import guidance
+from byway.detectors.mining import complaints, guidance
 from byway.detectors.mining.evidence import (
     Evidence,
     Tally,
@@ -27,16 +27,21 @@ from byway.detectors.mining.naming import (
     name_of,
     script,
     spelled,
+    usual_spelling,
 )
 from byway.detectors.mining.recoveries import Recovery, recoveries
 from byway.detectors.observations import Observations
-from byway.transcripts.events import Step
+from byway.transcripts.events import Problem, Step
 from byway.transcripts.shell import OMITTED
 
 _BETWEEN = " -> "
-_MOSTLY = 0.6
+_MOSTLY, _NEARLY_ALL, _OTHERWISE = 0.6, 0.75, 0.2
 # These come of half-written code, whatever the project.
 _ANY_BUG = re.compile(r"(?:Type|Attribute|Index|Reference|UnboundLocal|ZeroDivision)Error")
+_STATES_A_RULE = re.compile(r"^\d+:\d+ |\b(?:must|should|missing|required|not allowed|exceeds)\b")
+_TIDIES = re.compile(r"lint|fmt\b|\bformat\b|prettier|\bruff\b|\bbiome\b|\bblack\b")
+_CHECKS = re.compile(r"\b(?:(?:py|vi)?test|jest|vet|tsc|mypy|type-?check)$")
+_PLACED = "…:… "  # how the key of a checker's finding begins
 _SELDOM = 0.5  # successes for each failure; a pipe can make a failure look like one
 
 
@@ -46,7 +51,7 @@ def sightings(seen: Observations, subject: str) -> Tally:
     tally = Tally()
     for trail in seen.load(Evidence).trails(shell_history=False):
         for event in trail.main_thread:
-            erred = any(problem.key.startswith(key) for problem in event.problems)
+            erred = any(_key(problem).startswith(key) for problem in event.problems)
             erred |= not key and event.outcome == "failed"
             names = (it for step in event.steps for it in (name_of(step), step.words[0]))
             if erred and (not name or name in names):
@@ -65,13 +70,19 @@ def detect(seen: Observations) -> Iterator[Finding]:
             if it.how == "replacement":
                 key = (_program(it.failed) if _lacks_its_program(it) else name, it.problem.key)
             else:
-                key = ("", it.problem.key) if it.problem.key else (name, "")
+                key = ("", _key(it.problem)) if it.problem.key else (name, "")
             groups[key].append(it)
             tallies[key].add(it.trail, it.failure, it.tokens)
     return evidence.best(
         (_correction if all(key) else _debug_pattern)(seen, _BETWEEN.join(key), groups[key], tally)
         for key, tally in evidence.habits(tallies)
     )
+
+
+def _key(problem: Problem) -> str:
+    """One rule of a checker is one error, whichever word it quotes."""
+    is_placed = problem.key.startswith(_PLACED)
+    return _PLACED + complaints.shape(problem.sample) if is_placed else problem.key
 
 
 def _program(step: Step) -> str:
@@ -141,31 +152,33 @@ def _debug_pattern(
         for n, it in enumerate(group)
         if not it.edited
     }
-    runnable = (filter(is_runnable, it) for it in by_session.values())
-    shared = in_at_least(half if tally.typed else max(len(tally.sessions) / 2, 2), runnable)
+    failing, command = _failing(group)
+    runnable = ((step for step in it if _may_cure(step, failing)) for it in by_session.values())
+    least = half if tally.typed else max(len(tally.sessions) / 2, seen.load(Evidence).min_sessions)
+    shared = in_at_least(least, runnable)
     steps = {name_of(step): step for step in shared[:4] if not is_reckless(spelled(step))}
     remedies = list(steps)
-    files = in_at_least(half, (filterfalse(is_test_file, it.edited) for it in group))[:4]
+    files = _always_edited(seen, group)
     problem, known, evidence = group[-1].problem, seen.load(Known), seen.load(Evidence)
-    failed = commonest(Counter(it.failed for it in group))
-    failing = name_of(failed)
-    command = spelled(failed) if is_runnable(failed) else failing
+    if not (failing or problem.key):
+        return None
     phrase = _phrase(problem.key) or failing
     if tally.typed:  # among a person's commands, any two come next to each other now and then
         remedies = [it for it in remedies if tally.count >= _MOSTLY * _successes(seen, it)]
     name = fixes.slug("fix " + " ".join(phrase.split()[:6]))
     # With no error to add, a list that has both commands says as much as the skill would.
+    steps_named = [*remedies, *filter(None, [failing])]
     listed = known.line_with(phrase) if problem.key else known.procedure([failing, *remedies])
-    told = listed or (
-        remedies and (known.procedure([*remedies, failing]) or known.line_with(*remedies, failing))
-    )
+    told = listed or (remedies and (known.procedure(steps_named) or known.line_with(*steps_named)))
     if told or not (remedies or files):
         return None if told else _warning(seen, subject, group, tally)
     error = f" with {code(problem.sample)}" if problem.sample else ""
     cure = [f"Run:\n\n{script([spelled(steps[it]) for it in remedies])}"] if remedies else []
     cure += [f"The fix was in {', '.join(map(code, files))}."] if files else []
-    body = [f"# {name}", "## Context", f"{code(command)} fails{error}."]
-    body += ["## Steps", *cure, *["## Verify", script([command])] * is_runnable(failed)]
+    culprit = code(command or failing) if failing else "A command"
+    verify = script([command]) if command else "Run the command that failed again."
+    body = [f"# {name}", "## Context", f"{culprit} fails{error}."]
+    body += ["## Steps", *cure, "## Verify", verify]
     use = f"Use when {'a command' if error else code(failing)} fails{error}."
     if not (action := guidance.add_skill(seen, tally, name, use, "\n\n".join(body))):
         return None
@@ -177,7 +190,7 @@ def _debug_pattern(
         kind="REPEATED_ERROR",
         subject=subject,
         title=f"Write down the fix for {code(phrase)}",
-        message=f"{code(command)} {happened}",
+        message=f"{culprit} {happened}",
         evidence=tally.evidence(),
         related_files=[action["file_path"], *files],
         action=action,
@@ -189,17 +202,54 @@ def _debug_pattern(
     )
 
 
+def _may_cure(step: Step, failing: str) -> bool:
+    """Checks are run between any two tries. Only a formatter cures anything, and only a linter."""
+    name = name_of(step)
+    if _TIDIES.search(name):
+        return is_runnable(step) and bool(_TIDIES.search(failing) or "check" in failing)
+    return is_runnable(step) and not _CHECKS.search(name)
+
+
+def _failing(group: list[Recovery]) -> tuple[str, str]:
+    """The command's name if that is sure, and its spelling if that is mostly the same."""
+    alone = Counter(it.failed for it in group if not it.failure.steps[1:])
+    if not alone:
+        return "", ""
+    name = commonest(Counter(map(name_of, alone.elements())))
+    command = usual_spelling(alone)
+    return name, command if alone[commonest(alone)] > 1 else ""
+
+
+def _always_edited(seen: Observations, group: list[Recovery]) -> list[str]:
+    """The files that held the cure. One that most sessions edit anyway tells nothing."""
+    problem, sessions = group[-1].problem, {it.trail.session for it in group}
+    if _ANY_BUG.match(problem.key) or problem.key.startswith(_PLACED):
+        return []
+    edited = (filterfalse(is_test_file, it.edited) for it in group)
+    trails = seen.load(Evidence).trails()
+    others = [
+        {event.target for event in trail.events if event.kind == "edit"}
+        for trail in trails
+        if trail.session not in sessions
+    ]
+    usual = in_at_least(max(_OTHERWISE * len(others), 2), others)
+    return [it for it in in_at_least(_NEARLY_ALL * len(group), edited) if it not in usual][:4]
+
+
 def _warning(
     seen: Observations, subject: str, group: list[Recovery], tally: Tally
 ) -> Finding | None:
     """One error, put right in another file each time. A skill would load only after it was made."""
     evidence, problem = seen.load(Evidence), group[-1].problem
-    in_source = all(it.edited and not is_test_file(it.edited[0]) for it in group)
-    is_often = evidence.is_worth_a_line(len(tally.sessions))
-    if not (in_source and is_often) or _ANY_BUG.match(problem.key):
+    in_source = sum(bool(it.edited and not is_test_file(it.edited[0])) for it in group)
+    usual = complaints.in_general(Counter(it.problem.sample for it in group))
+    is_a_rule = _STATES_A_RULE.search(problem.sample) and not _ANY_BUG.match(problem.key)
+    if in_source < _NEARLY_ALL * len(group) or not (usual and is_a_rule):
         return None
-    error = code(re.sub(r"^\d+:\d+ +(?:error +)?", "", problem.sample))
-    line = f"- Before you finish an edit, check that it will not give this error: {error}"
+    error = code(usual[0])
+    if seen.load(Known).line_with(_phrase(usual[0])):
+        return None
+    line = f"- The checks reject this, so avoid it as you write: {error}"
     return Finding(
         kind="REPEATED_ERROR",
         subject=subject,

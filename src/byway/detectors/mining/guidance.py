@@ -13,13 +13,17 @@ from byway.hosts.base import Host
 from byway.hosts.context import instruction_file
 from byway.hosts.table import BY_NAME
 
-# Headings to look for, the best first.
-STYLE = ("style|convention", "lint", "gotcha|pitfall|notes")
-COMMANDS = ("gotcha|pitfall", r"^(?:\w+ )?commands$", "notes")
+# Whole headings, the best first. "Testing conventions" or "Bun rules" is about something else.
+_GENERAL = r"(?:(?:key|important|general|common|project|development|agent|other) )*"
+_NOTES = f"{_GENERAL}(?:gotchas|pitfalls|notes)"
+WORKFLOW = (f"{_GENERAL}(?:workflow|guidelines|conventions|rules|instructions)", _NOTES)
+STYLE = (r"(?:(?:\w+ )?cod(?:e|ing) )?(?:style|conventions|standards)\b.*", r"lint.*", _NOTES)
+COMMANDS = (rf"(?:{_GENERAL}|build.*)commands", _NOTES)
 PLACES = (
-    r"directories|layout|(?:project|repo\w*|code\w*|directory) structure|key files",
-    "gotcha|pitfall|notes",
+    f"{_GENERAL}(?:(?:repo\\w*|code\\w*|directory) )?(?:directories|layout|structure|files)",
+    _NOTES,
 )
+_OPENS_THE_NEXT = re.compile(r"(?i)\s*(?:-{3,}|<!--.*(?:begin|start).*-->)?\s*")
 
 
 def _hosts(seen: Observations, tally: Tally) -> list[Host]:
@@ -69,7 +73,7 @@ def add_skill(seen: Observations, tally: Tally, name: str, use: str, body: str) 
 
 
 def add_line(seen: Observations, tally: Tally, line: str, headings: tuple[str, ...]) -> Action:
-    """After the first text under such a heading; else at the file's end, under one of its own."""
+    """After the text under such a heading; else at the file's end, under one of its own."""
     if (file := file_for(seen, tally)) is None:
         return {"type": "create-file", "file_path": path(seen, tally), "content": f"{line}\n"}
     lines = file.text.split("\n")
@@ -94,11 +98,12 @@ def _end_of_section(file: ContextFile, headings: tuple[str, ...]) -> int | None:
     lines, outline = file.text.split("\n"), file.document.headings
     ends = [*(heading.line - 1 for heading in outline[1:]), len(lines)]
     for wanted in headings:
-        is_under = False
         for heading, end in zip(outline, ends, strict=False):
-            is_under |= bool(re.search(wanted, heading.text.lower()))
-            if is_under and any(lines[heading.line : end]):
-                return end
+            if heading.level <= 2 and re.fullmatch(rf"\W*(?:{wanted})\W*", heading.text.lower()):
+                while end > heading.line and _OPENS_THE_NEXT.fullmatch(lines[end - 1]):
+                    end -= 1
+                if end > heading.line:
+                    return end
     return None
 
 

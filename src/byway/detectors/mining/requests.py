@@ -9,7 +9,7 @@ from itertools import combinations, islice
 from byway.core.text import one_line, shorten
 from byway.detectors import fixes
 from byway.detectors.finding import Finding
-from byway.detectors.mining import guidance
+from byway.detectors.mining import guidance, wording
 from byway.detectors.mining.evidence import Evidence, Tally, by_cost, day_text
 from byway.detectors.mining.known import Known, Mention, in_reach
 from byway.detectors.mining.logs import log_index
@@ -25,26 +25,11 @@ _SAME_ROUTINE = 0.6  # of the words in either
 _COMMON = 0.05  # of sessions; among many, three prompts are loosely alike by chance
 _PROMPT_CALLS = 5  # a person's turn ranks as this many of an agent's
 _QUOTE = re.compile(r"You typed: “(.+)”")
-_HEADINGS = ("workflow|guideline|convention|rules", "notes")
-_OCCASIONS = {
-    r"(?i)\b(?:prs?|requests?|review) (?:comment|feedback)|^reply|^respond": "deal with a review",
-    r"(?i)\b(?:prs?|(?:pull|merge) requests?)\b": "open a pull request",
-    r"(?i)\b(?:issues?|tickets?|todos?)\b": "file an issue or a task",
-    r"(?i)\b(?:releases?|tags?)\b(?! ?notes)": "make a release",
-    r"(?i)\b(?:commit|push)": "commit",
-}
-_CHECKERS = {
-    tuple(checksums(word)): checker
-    for word, checker in {
-        "lint": "the linter",
-        "test": "the tests",
-        "format": "the formatter",
-        "typecheck": "the type checker",
-    }.items()
-}
-_UPKEEP = re.compile(r"(?i)(?:update|bump|regenerate|document|run|make sure|ensure)\b")
-_KEPT_UP = re.compile(r"(?i)\b(?:tests?|docs|documentation|readme|change ?log|release ?notes)\b")
-_POINTS = re.compile(r"(?i)\b(?:it|this|these|that|them|those)\b")
+_AT_THE_END = re.compile(
+    r"(?i)\b(?:before|after) (?:\w+ ){0,2}(?:commit|push|finish|chang|modif|edit|pr\b)"
+    r"|pre-(?:pr|commit)"
+)
+_LINES_ABOVE = 8
 _IS_A_RULE = re.compile(r"(?i)\b(?:must|should|always|never|required?|every|instead of)\b")
 _COMMON_WORDS = frozenset(checksums("test docs lint type version readme"))  # in any context file
 
@@ -101,8 +86,7 @@ def _topics(seen: Observations) -> Iterator[tuple[Topic, Repeats]]:
         tally = Tally.sum_of(asked[it] for it in wordings)
         plain = Tally.sum_of(asked[it] for it in wordings if _is_plain(it, topic)).sessions
         is_common = len(tally.sessions) >= _COMMON * len(evidence.session_ends)
-        sessions = len(tally.sessions)
-        is_often = sessions >= evidence.min_sessions and evidence.is_worth_a_line(sessions)
+        is_often = len(tally.sessions) >= evidence.min_sessions
         if is_often and len(plain) >= evidence.min_sessions - is_common:
             repeats = Repeats(tally, wordings, sum(after_edits[it] for it in wordings))
             # A script's prompts come in a burst, and never in answer to the agent's work.
@@ -147,10 +131,10 @@ def detect(seen: Observations) -> Iterator[Finding]:
         if topic[0] != "routine" and not _is_a_step(topic, it.tally, routines)
     ]
     findings = filter(None, (_finding(seen, topic, it) for topic, it in [*single, *routines]))
-    by_kind = defaultdict(list)
-    for finding in findings:
-        by_kind[finding.kind].append(finding)
-    return (finding for alike in by_kind.values() for finding in evidence.best(alike))
+    by_kind: dict[str, dict[str, Finding]] = defaultdict(dict)
+    for finding in findings:  # two ways to ask may come to the same line
+        by_kind[finding.kind].setdefault(str(finding.action or finding.brief), finding)
+    return (finding for alike in by_kind.values() for finding in evidence.best(alike.values()))
 
 
 def _is_a_step(topic: Topic, tally: Tally, routines: list[tuple[Topic, Repeats]]) -> bool:
@@ -179,19 +163,25 @@ def _finding(seen: Observations, topic: Topic, repeats: Repeats) -> Finding | No
     skipped = (set(checksums(it.subject)) for it in seen.findings("logs-skipped"))
     if is_check and any(topic[1] <= words for words in skipped):
         return None  # that card proposes the hook
-    if mention := _written(seen, topic):
+    if not (quotes := _quotes(seen, topic, tally)):
+        return None
+    usual = _usual(quotes, topic)
+    text, line, mention = ", ".join(usual.steps), "", None
+    if topic[0] != "routine":
+        if not (line := wording.line_for(seen, text, usual.request.sort, _when(seen, repeats))):
+            return None
+        mention = _written(seen, topic, text, line)
+    if mention:
         since = seen.load(Known).written_at(mention)
         tally = Tally(it for it in tally.sightings if it[1] > since)
         if len(tally.sessions) < seen.load(Evidence).min_sessions or (
             is_check and is_enforced(seen)
         ):
             return None
-    quotes = _quotes(seen, topic, tally)
+        quotes = _quotes(seen, topic, tally)
     texts = Counter(", ".join(it.steps) for it in quotes)
-    if not quotes or any(is_reckless(text) for text in texts if topic[0] != "ban"):
+    if any(is_reckless(text) for text in texts if topic[0] != "ban"):
         return None
-    usual = max(quotes, key=lambda it: _fitness(it, topic, texts))
-    text = ", ".join(usual.steps)
     card = Finding(
         kind="REPEATED_REQUEST",
         subject=_subject(topic),
@@ -208,15 +198,13 @@ def _finding(seen: Observations, topic: Topic, repeats: Repeats) -> Finding | No
         return _as_a_hook(card, text, mention, since)
     if topic[0] == "routine":
         return _as_a_skill(seen, card, usual.steps, tally)
-    if not (line := _line(usual, is_afterthought=repeats.after_edits * 2 > tally.count)):
-        return None
     path = guidance.path(seen, tally)
     return replace(
         card,
         title=f"Write down “{text}”, which you asked for in {len(tally.sessions)} sessions",
         message=f"{card.message} No context file says it. Accepting adds to {path}: {line}",
         related_files=[path],
-        action=guidance.add_line(seen, tally, f"- {line}", _HEADINGS),
+        action=guidance.add_line(seen, tally, f"- {line}", guidance.WORKFLOW),
     )
 
 
@@ -240,7 +228,7 @@ def _as_a_skill(
     verbs = [step.split()[0] for step in steps if not re.match(r"(?i)do|never|always", step)]
     name = fixes.slug(" and ".join(dict.fromkeys(verbs[:1] + verbs[-1:]))) or "routine"
     use = f"Use when the user asks for {name}, or for all of this: {', '.join(steps)}."
-    body = f"# {name}\n\n## Steps\n\n{numbered(map(_sentence, steps))}"
+    body = f"# {name}\n\n## Steps\n\n{numbered(map(wording.sentence, steps))}"
     if not (action := guidance.add_skill(seen, tally, name, use, body)):
         return None
     return replace(
@@ -253,48 +241,39 @@ def _as_a_skill(
     )
 
 
-def _fitness(said: Said, topic: Topic, texts: Counter[str]) -> tuple[int, bool, int, int]:
+def _usual(quotes: list[Said], topic: Topic) -> Said:
     """The wording that says the topic and nothing else, and can stand on its own."""
-    text = ", ".join(said.steps)
-    points = bool(_POINTS.search(text) or re.search(r"(?i)forg[eo]t|^fix|fail|^\S+$", text))
-    return -len(topic[1] ^ set(said.request.words)), not points, texts[text], -len(text)
+    counts = Counter(it.steps for it in quotes)
+
+    def fitness(said: Said) -> tuple[int, bool, int, int]:
+        text = ", ".join(said.steps)
+        points = wording.POINTS.search(text) or re.search(r"(?i)forg[eo]t|^fix|fail|^\S+$", text)
+        return -len(topic[1] ^ set(said.request.words)), not points, counts[said.steps], -len(text)
+
+    return max(quotes, key=fitness)
 
 
-def _sentence(text: str) -> str:
-    """An `@` would make the host load the file in every session."""
-    text = re.sub(r"(?<!\S)@", "", text).replace("<", "\\<")
-    return f"{text[0].upper()}{text[1:]}."
+def _editing_sessions(seen: Observations) -> set[str]:
+    trails = seen.load(Evidence).trails(shell_history=False)
+    return {it.session for it in trails if any(event.kind == "edit" for event in it.events)}
 
 
-def _line(said: Said, is_afterthought: bool) -> str:
-    """It says how or when to do a thing, and never has an agent commit or publish unasked.
-
-    Empty for a task, which is wanted only when it is asked for.
-    """
-    (text,), sort = said.steps, said.request.sort
-    text = re.sub(r"(?i) (?:for|to|about|with|regarding) (?:it|this|that)(?: \w+)?$", "", text)
-    if _POINTS.search(text):
-        return ""
-    if sort in ("rule", "ban"):
-        return _sentence(text)
-    text = text[0].lower() + text[1:]
-    if re.match(r"(?:create|make|open) .*\b(?:branch|worktree)\b", text):
-        return _sentence(f"Before you start on a change, {text}")
-    occasion = next((it for words, it in _OCCASIONS.items() if re.search(words, text)), "")
-    if occasion and not _KEPT_UP.search(text):
-        return _sentence(f"When you are asked to {occasion}, {text}")
-    if checker := _CHECKERS.get(said.request.words) if sort == "check" else "":
-        return f"Before you finish a change, run {checker} and fix any failure that you caused."
-    if not (is_afterthought or _UPKEEP.match(text) or _KEPT_UP.search(text)):
-        return ""
-    when = "" if re.search(r"\b(?:first|before|after|when)\b", text) else " before you finish"
-    return _sentence(f"When a change calls for it, {text}{when}, without being asked")
+def _when(seen: Observations, repeats: Repeats) -> wording.Circumstances:
+    sessions = repeats.tally.sessions
+    return wording.Circumstances(
+        is_afterthought=repeats.after_edits * 2 > repeats.tally.count,
+        is_at_work=len(sessions & seen.load(_editing_sessions)) * 2 > len(sessions),
+    )
 
 
-def _written(seen: Observations, topic: Topic) -> Mention | None:
+def _written(seen: Observations, topic: Topic, request: str, line: str) -> Mention | None:
     """A line that asks for the same, and does not just have the word, as a list of files may."""
-    if topic[0] == "routine":
-        return None
+    checker, lines = wording.checker_in(request), [it for it, _ in seen.load(_lines)]
+    for position, mention in enumerate(lines):
+        above = lines[max(position - _LINES_ABOVE, 0) : position + 1]
+        names_it = checker and re.search(checker[1], mention.text)
+        if line in mention.text or (names_it and any(_AT_THE_END.search(it.text) for it in above)):
+            return mention
     for mention, words in seen.load(_lines):
         if not topic[1] <= words:
             continue

@@ -124,7 +124,8 @@ def _paired_edits(seen: Observations) -> Iterator[Finding]:
         others = len(sessions) - edits[first]
         usual = together >= max(_TOGETHER * edits[first], _LEAST_PAIRED_SESSIONS)
         special = others >= 3 and edits[second] - together <= _OTHERWISE * others
-        if not (usual and special and _are_siblings(first, second)) or first in taken:
+        is_mutual = together * 2 > edits[second]  # else the second is a hub, and goes with anything
+        if not (usual and special and _are_siblings(first, second, is_mutual)) or first in taken:
             continue
         tally = Tally(
             (name, files[first].time)
@@ -133,9 +134,7 @@ def _paired_edits(seen: Observations) -> Iterator[Finding]:
             and second in files
             and files[first].setbacks != files[second].setbacks
         )
-        evidence = seen.load(Evidence)
-        is_often = evidence.is_habit(tally) and evidence.is_worth_a_line(tally.count)
-        if len(tally.days) < _LEAST_PAIRED_DAYS or not is_often:
+        if len(tally.days) < _LEAST_PAIRED_DAYS or not seen.load(Evidence).is_habit(tally):
             continue
         taken.update((first, second))
         names = posixpath.basename(first), posixpath.basename(second)
@@ -158,7 +157,7 @@ def _paired_edits(seen: Observations) -> Iterator[Finding]:
         )
 
 
-def _are_siblings(first: str, second: str) -> bool:
+def _are_siblings(first: str, second: str, is_mutual: bool) -> bool:
     """Twins that differ in one word, or files of two languages. A compiler finds the rest."""
     one, other = (re.split(r"[/_.-]", path) for path in (first, second))
     differences = sum(a != b for a, b in zip(one, other, strict=False))
@@ -168,4 +167,4 @@ def _are_siblings(first: str, second: str) -> bool:
         and len(re.split("[_-]", posixpath.basename(first))) > 2
     )
     same_name = posixpath.basename(first) == posixpath.basename(second)
-    return named_alike or same_name or one[-1].rstrip("x") != other[-1].rstrip("x")
+    return named_alike or same_name or (is_mutual and one[-1].rstrip("x") != other[-1].rstrip("x"))

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from byway.detectors.finding import Finding
-from byway.detectors.mining import guidance
+from byway.detectors.mining import complaints, guidance
 from byway.detectors.mining.evidence import Evidence, Tally, by_cost, commonest, tokens_of
 from byway.detectors.mining.known import Known
 from byway.detectors.mining.naming import code, name_of
@@ -16,16 +16,18 @@ from byway.transcripts.events import Event, Trail
 _LONGEST_LOOP = 30  # calls; after that the session has moved on
 _CALLS_IN_A_LOOP = 3  # at least: the failure, the edit and the rerun
 _SHORTEST_PART = 3
-_PARTICULAR = re.compile(r"`[^`]*`|\"[^\"]*\"|'[^']*'|(?<![A-Z\d])\d+")
-# A compiler's complaints come of half-written code. A line of context prevents none of them.
-_COMPILER = re.compile(r"(?:TS|CS)(?!6133|6196)\d+")
-_CODE = re.compile(r"[A-Z]+\d+: ")
+# Type errors and leftovers come of half-written code, and layout is for a formatter to mend.
+# A line of context prevents none of them.
+_NO_LESSON = re.compile(
+    r"(?i)^(?:TS|CS)\d|^report|^(?:F401|F841|F541|I001|W[23]\d\d|E[23]\d\d|gci|gofumpt|goimports)$"
+    r"|unused|never (?:used|read)|prettier|fmt$|formatted|sort|organize"
+    r"|^(?:(?:arg|return|call|union|var|import)-[a-z-]+|assignment|operator|index|misc)$"
+)
 
 
 @dataclass
 class Loops:
     tally: Tally = field(default_factory=Tally)
-    complaints: Counter[str] = field(default_factory=Counter)
     samples: Counter[str] = field(default_factory=Counter)
     checkers: Counter[str] = field(default_factory=Counter)
 
@@ -48,9 +50,11 @@ def _find_loops(trail: Trail, found: dict[str, Loops]) -> None:
                 open_until[rule] = position + len(loop)
                 found[rule].tally.add(trail, event, sum(map(tokens_of, loop)))
                 samples = {problem.sample for problem in event.problems if problem.key == rule}
-                found[rule].samples.update(samples)
-                found[rule].complaints.update(set(map(_in_general, samples)))
-                found[rule].checkers.update({name_of(step) for step in event.steps})
+                found[rule].samples.update(
+                    {complaints.shape(it): it for it in sorted(samples)}.values()
+                )
+                if not event.steps[1:]:  # of several commands, any may have printed it
+                    found[rule].checkers.update(map(name_of, event.steps))
 
 
 def _loop(events: list[Event], rule: str) -> list[Event]:
@@ -66,14 +70,6 @@ def _loop(events: list[Event], rule: str) -> list[Event]:
     return []
 
 
-def _in_general(complaint: str) -> str:
-    """The complaint without the names in it."""
-    lead = found[0] if (found := _CODE.match(complaint)) else ""
-    text = complaint.removeprefix(lead)
-    head = text.partition(": ")[0]
-    return lead + _PARTICULAR.sub("…", head if " " in head else text)[:90]
-
-
 def sightings(seen: Observations, subject: str) -> Tally:
     return seen.load(loops).get(subject, Loops()).tally
 
@@ -81,10 +77,12 @@ def sightings(seen: Observations, subject: str) -> Tally:
 def detect(seen: Observations) -> Iterator[Finding]:
     evidence, found = seen.load(Evidence), seen.load(loops)
     habits = evidence.habits({rule: it.tally for rule, it in found.items()})
-    habits = [it for it in habits if evidence.is_worth_a_line(len(it[1].sessions))]
     known = seen.load(Known)
-    unwritten = (it for it, _ in habits if not (_COMPILER.fullmatch(it) or _is_covered(known, it)))
-    return evidence.best(_finding(seen, rule, found[rule]) for rule in unwritten)
+    apart: dict[frozenset[tuple[str, int]], str] = {}
+    for rule, tally in habits:  # rules that always fail together are about one mistake
+        if not (_NO_LESSON.search(rule) or _is_covered(known, rule)):
+            apart.setdefault(frozenset(tally.sightings), rule)
+    return evidence.best(_finding(seen, rule, found[rule]) for rule in apart.values())
 
 
 def _is_covered(known: Known, rule: str) -> bool:
@@ -105,22 +103,22 @@ def _has(sentence: str, part: str) -> bool:
     return part in sentence and bool(re.search(rf"\b(?:un)?{re.escape(part)}{ending}\b", sentence))
 
 
-def _finding(seen: Observations, rule: str, found: Loops) -> Finding:
+def _finding(seen: Observations, rule: str, found: Loops) -> Finding | None:
     evidence, tally = seen.load(Evidence), found.tally
-    checker = max(found.checkers, key=lambda name: (found.checkers[name], "lint" in name))
-    usual = [text for text, count in found.complaints.most_common(2) if count * 4 >= tally.count]
-    if found.samples[sample := commonest(found.samples)] * 2 > tally.count:
-        usual = [sample[:120]]  # its particulars are the same each time, so they are the lesson
-    examples = " or ".join(map(code, filter(None, usual or [commonest(found.complaints)])))
-    line = f"- Avoid {code(rule)} failures{examples and ': '}{examples}."
+    usual = [it for it in complaints.in_general(found.samples) if not _NO_LESSON.search(it)]
+    if not usual and any(found.samples):
+        return None  # a checker of many things, and another of them each time
+    checker = code(commonest(found.checkers)) if found.checkers else "A check"
+    reports = f" It reports {' or '.join(map(code, usual))}." if usual else ""
+    line = f"- Keep to the lint rule {code(rule)} as you write.{reports}"
     return Finding(
         kind="REPEATED_RULE",
         subject=rule,
         title=f"Warn agents about {code(rule)}, which they keep breaking",
-        message=f"{code(checker)} failed on {code(rule)}, was fixed and passed "
+        message=f"{checker} failed on {code(rule)}, was fixed and passed "
         f"{tally.counted()}. No context file mentions it.",
         evidence=[
-            *(f"{count} × {text}" for text, count in found.complaints.most_common(3)),
+            *(f"{count} × {text}" for text, count in found.samples.most_common(3) if text),
             *tally.evidence(),
         ],
         related_files=[guidance.path(seen, tally)],

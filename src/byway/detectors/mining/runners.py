@@ -88,7 +88,8 @@ def new_task(
     joined = "-".join(re.sub(r"\W+", "-", name.split()[-1]) for name in names)
     name = next((it for it in ["check"] * checks + [joined] if it not in taken), None)
     after = name and _with_task(used.file, text, name, commands)
-    if not after or after == text:
+    # An alias that is nearly as long as its commands saves nothing.
+    if not (name and after) or after == text or len(name) * 2 > len(" && ".join(commands)):
         return None
     runner = step.removesuffix(used.name).strip()
     return f"{'npm run' if runner == 'npm' else runner} {name}", rewrite(used.file, text, after)
