@@ -54,7 +54,7 @@ def shortlist(report: dict[str, Any]) -> Iterator[str]:
     yield f"Dropped: {report['dropped']} (too few valid verdicts)"
     for entry in report["left_out"]:
         yield f"Left out ({entry['kind']}): {entry['title']}: {entry['reason']}"
-    yield _usage(report["usage"])
+    yield usage_line(report["usage"])
     if items:
         yield ""
         yield f"These are in your inbox, and in {_near(str(Path(items[0]['path']).parent))}."
@@ -100,7 +100,7 @@ def _discrimination(is_spread: bool, count: int) -> str:
     return f"Discrimination: WARN — NOT discriminating. {cause}, so the ranking says little."
 
 
-def _usage(usage: dict[str, Any]) -> str:
+def usage_line(usage: dict[str, Any]) -> str:
     if "replies_read" in usage:
         return f"Read {plural(usage['replies_read'], 'reply', 'replies')}. No model was called."
     cost = "cost not reported" if usage["cost_usd"] is None else f"${usage['cost_usd']:.4f}"

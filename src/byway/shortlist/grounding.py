@@ -63,12 +63,17 @@ class Grounding:
         }
 
 
-def ground(target: Target, knowledge: Sequence[Source], focus: Focus) -> Grounding:
+def budget_of(target: Target) -> int:
     budget = target.project.settings.get(BUDGET)
     if budget < SMALLEST_BUDGET:
         raise InvalidInput(
             f"shortlist.budget_chars is {budget}.", f"Use {SMALLEST_BUDGET} or more."
         )
+    return budget
+
+
+def ground(target: Target, knowledge: Sequence[Source], focus: Focus) -> Grounding:
+    budget = budget_of(target)
     written = list(_written_sources(target))
     code, unread = central_files(target, focus, written)
     if not (written or code or target.issues):

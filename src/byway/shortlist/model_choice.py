@@ -5,6 +5,7 @@ from urllib.parse import urlsplit
 
 from byway.core.checks import Check
 from byway.core.errors import BywayError, InvalidInput
+from byway.core.secrets import redact
 from byway.hosts.table import HOSTS
 from byway.llm.calls import Limits
 from byway.llm.model import Model, ModelUnavailable
@@ -50,6 +51,15 @@ def local_judge(project: Project) -> Model | None:
         return None
     name, timeout = settings.get(models.JUDGE_NAME), settings.get(models.JUDGE_TIMEOUT)
     return _endpoint(project, models.JUDGE_ENDPOINT, name, timeout, key="")
+
+
+def destination(project: Project) -> str:
+    """Where prompts go, for a person who is asked to agree. A URL's password is left out."""
+    name = main_model(project).name
+    options = [models.ENDPOINT] if provider(project) == "endpoint" else []
+    urls = (project.settings.get(option).strip() for option in (*options, models.JUDGE_ENDPOINT))
+    servers = [redact(url) for url in urls if url]
+    return f"{name}, by way of {' and '.join(servers)}" if servers else name
 
 
 def limits(project: Project) -> Limits:

@@ -42,7 +42,7 @@ def suggest(desk: Desk, target: Target, request: Request, progress: Progress) ->
     knowledge = Knowledge(desk, target, earlier)
     grounding = ground(target, knowledge.sources(), request.focus)
     copy = ProjectCopy(target, grounding.budget)
-    panel = Panel(_answerer(target, request, progress), request.judges, copy)
+    panel = Panel(answerer_for(target, request, progress), request.judges, copy)
     mode, origin = request.mode, f"byway-suggest:{panel.answerer.report()['model']}"
     if mode == "uat":
         tasks, sent = operator_tasks.generate(
@@ -72,13 +72,16 @@ def suggest(desk: Desk, target: Target, request: Request, progress: Progress) ->
     }
 
 
-def _answerer(target: Target, request: Request, progress: Progress) -> Answerer:
+def answerer_for(
+    target: Target, request: Request, progress: Progress, folder: str = "shortlist"
+) -> Answerer:
+    """A model's finished replies are kept under `folder`, in the project's local folder."""
     if request.export_to is not None:
         return Exchange(request.export_to)
     project = target.project
     model = model_choice.main_model(project)
     run = atom_files.digest(f"{target.root}/{target.scope} {request.mode} {model.name}")
-    saved = SavedReplies(project.make_home() / "shortlist" / run)
+    saved = SavedReplies(project.make_home() / folder / run)
     return Caller(
         model, saved, model_choice.limits(project), model_choice.local_judge(project), progress
     )

@@ -72,6 +72,12 @@ class Condenser:
         event.requests = tuple(dict.fromkeys(it.request for it in requests_in(text)))
         self._keep(prompt_id, [event])
 
+    def said(self, text: str) -> None:
+        """Replies are prose, so they are not kept."""
+
+    def turn_ended(self) -> None:
+        """Only prompts divide a trail."""
+
     def usage(self, response_id: str, usage: Usage) -> None:
         self._progress.started = self._progress.started or self._place.time
         self.responses[response_id] = (fingerprint(response_id), *usage, not self._place.agent)

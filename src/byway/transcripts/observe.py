@@ -28,7 +28,7 @@ def observe(
     report: Callable[[str], None] = lambda note: None,
 ) -> LogIndex:
     """The index, with whatever is new read into it. With `keep` false nothing is written."""
-    found = list(_logs(project, logs))
+    found = list(find_logs(project, logs))
     histories = list(_shell_histories(project, history)) if with_shell_history else []
     found += histories
     try:
@@ -116,7 +116,7 @@ def _any_ours(project: Project, found: list[Source]) -> bool:
     return any_ours(project, found)
 
 
-def _logs(project: Project, named: Path | None) -> Iterator[Source]:
+def find_logs(project: Project, named: Path | None) -> Iterator[Source]:
     if named is not None:
         if not named.exists():
             raise InvalidInput(f"There is no folder {named}.", "Give --logs a folder of logs.")

@@ -54,6 +54,12 @@ class Recap:
         if substantial and text not in self.prompts:
             self.prompts = [*self.prompts[:1], *self.prompts[1:][-1:], text]
 
+    def said(self, text: str) -> None:
+        """The host's own summary covers what the agent said."""
+
+    def turn_ended(self) -> None:
+        """A brief spans turns."""
+
     def usage(self, response_id: str, usage: Usage) -> None:
         """A brief has no use for token counts."""
 

@@ -1,15 +1,19 @@
 """`byway suggest`: a grounded, judged shortlist."""
 
+from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import click
 
 from byway.actions.process_group import exit_on_signals
+from byway.cli import loose_ends
 from byway.cli import shortlist_view as view
 from byway.cli.context import emit_json, json_option, pass_desk
 from byway.cli.messages import warn
 from byway.inbox.desk import Desk
+from byway.llm.calls import Progress
 from byway.llm.exchange import RepliesNeeded
 from byway.runtime import upkeep
 from byway.runtime.desks import open_desk
@@ -26,6 +30,14 @@ PROMPT_FOLDER = ".byway-prompts"
 @click.option("--small", is_flag=True, help="Additive quick wins. The default.")
 @click.option("--big", is_flag=True, help="Substantial improvements that need a plan.")
 @click.option("--uat", is_flag=True, help="Which operator asks an agent could take over.")
+@click.option("--sessions", is_flag=True, help="File the loose ends in agents' replies.")
+@click.option(
+    "--logs",
+    type=click.Path(exists=True, path_type=Path),
+    metavar="DIR",
+    help="With --sessions: read logs from here instead of their usual folders.",
+)
+@click.option("--yes", "-y", is_flag=True, help="With --sessions: send replies without asking.")
 @click.option("--list-asks", is_flag=True, help="Only list the asks in files. Works offline.")
 @click.option("--focus", metavar="TEXT", default="", help="Keep to a topic, a file or a folder.")
 @click.option(
@@ -58,9 +70,10 @@ def command(desk: Desk, /, project: str | None, as_json: bool, **flags: Any) -> 
     PROJECT is a path or the name of a project beside this one. The default is this project.
     A file narrows the run to that file.
     """
-    modes = [mode for mode in ("small", "big", "uat") if flags[mode]]
+    modes = [mode for mode in ("small", "big", "uat", "sessions") if flags[mode]]
     if len(modes) > 1:
-        raise click.UsageError("Give only one of --small, --big and --uat.")
+        raise click.UsageError("Give only one of --small, --big, --uat and --sessions.")
+    loose_ends.check_options(click.get_current_context())
     if flags["list_asks"] and modes not in ([], ["uat"]):
         raise click.UsageError("--list-asks goes with --uat.")
     place = find_place(project, Path.cwd(), desk.project) if project else desk.project.root
@@ -82,7 +95,11 @@ def command(desk: Desk, /, project: str | None, as_json: bool, **flags: Any) -> 
             export_to=None if export is None else _export_folder(export, folder),
             focus=focus,
         )
-        _run(there, target, request, as_json)
+        if flags["sessions"]:
+            find = loose_ends.prepare(there, target, request, flags["logs"], flags["yes"])
+            _run(find, loose_ends.describe, as_json)
+        else:
+            _run(partial(suggest, there, target, request), view.shortlist, as_json)
 
 
 def _export_folder(given: str, project_folder: Path) -> Path:
@@ -101,10 +118,14 @@ def _list_asks(target: Target, focus: Focus, as_json: bool) -> None:
         view.say([f"{ask.anchor}  {ask.text}" for ask in asks] or [view.NO_ASKS])
 
 
-def _run(desk: Desk, target: Target, request: Request, as_json: bool) -> None:
+def _run(
+    work: Callable[[Progress], dict[str, Any]],
+    describe: Callable[[dict[str, Any]], Iterable[str]],
+    as_json: bool,
+) -> None:
     try:
         with exit_on_signals():
-            report = suggest(desk, target, request, view.progress)
+            report = work(view.progress)
     except RepliesNeeded as needed:
         if as_json:
             emit_json({"stage": needed.stage, "prompts": needed.prompts})
@@ -116,4 +137,4 @@ def _run(desk: Desk, target: Target, request: Request, as_json: bool) -> None:
     if as_json:
         emit_json(report)
     else:
-        view.say(view.shortlist(report))
+        view.say(describe(report))

@@ -156,6 +156,7 @@ class ClaudeReader(Reader):
         if message.usage and (not message.id or (message.id, message.usage) != self._counted):
             self._count(row, message, message.usage)
         is_typed = row.type == "user" and not (agent or row.is_meta or row.is_compact_summary)
+        is_reply = row.type == "assistant" and message.model != "<synthetic>"
         if isinstance(message.content, str):
             if is_typed:
                 self._said(row, message.content)
@@ -168,6 +169,8 @@ class ClaudeReader(Reader):
                 is_typed = False  # text beside a result is the host's
             elif is_typed and block.type == "text":
                 self._said(row, _text(block.text))
+            elif is_reply and block.type == "text":
+                self._listener.said(_text(block.text))
 
     def _count(self, row: _Row, message: _Message, used: _Usage) -> None:
         if row.type == "assistant" and message.model != "<synthetic>":
@@ -181,6 +184,7 @@ class ClaudeReader(Reader):
             self._listener.usage(message.id or self._id_of(row), usage)
 
     def _said(self, row: _Row, text: str) -> None:
+        self._listener.turn_ended()  # a slash command or a notification starts a turn too
         if command := _SLASH_COMMAND.search(text, 0, 600):
             self._listener.call(self._id_of(row), Call("invoke", [command[1]]))
             self._listener.result(self._id_of(row), Result(False, 0, str))

@@ -212,6 +212,10 @@ class CodexReader(Reader):
             self._count(event.info)
         elif event.type == "user_message":
             self._said(event.message or "")
+        elif event.type == "agent_message":
+            self._listener.said(event.message or "")
+        elif event.type == "task_complete":
+            self._listener.turn_ended()
         elif event.type == "item_completed" and event.item:
             self._completed(event.item)
 
@@ -219,7 +223,9 @@ class CodexReader(Reader):
         if item.status == "declined" or item.source == "unified_exec_interaction":
             return  # it never ran, or is input to a command that is running
         if item.type == "UserMessage":
-            self._said("\n".join(part.text for part in decode_row(_PARTS, item.content) or ()))
+            self._said(_text(item.content))
+        elif item.type == "AgentMessage":
+            self._listener.said(_text(item.content))
         elif item.type == "CommandExecution":
             folder = unquote(uri[1]) if (uri := _FILE_URI.match(item.cwd)) else item.cwd
             self._use(item.id, "shell", _Arguments(item.command, workdir=folder))
@@ -243,6 +249,10 @@ class CodexReader(Reader):
         written = min(last.cache_write_input_tokens, last.input_tokens - cached)
         usage = (last.input_tokens - cached - written, last.output_tokens, written, cached)
         self._listener.usage(f"{self._place.response or self._place.family}/{running}", usage)
+
+
+def _text(content: Raw) -> str:
+    return "\n".join(part.text for part in decode_row(_PARTS, content) or ())
 
 
 def _parent_thread(source: Any) -> str:

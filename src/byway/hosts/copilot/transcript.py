@@ -119,6 +119,8 @@ class CopilotReader(Reader):
             case "user.message" if not place.agent and data.source in (None, "user"):
                 if not data.content.startswith(_FROM_THE_HOST):
                     self._listener.prompt(row.id, data.content)
+            case "assistant.message":
+                self._listener.said(data.content)
             case "tool.execution_start":
                 self._use(data)
             case "tool.execution_complete":

@@ -29,6 +29,7 @@ class _Response(Struct, gc=False):
 
 class _Part(Struct, gc=False, rename="camel"):
     text: str = ""
+    thought: Any = False
     function_response: _Response | None = None
 
 
@@ -109,6 +110,9 @@ class GeminiReader(Reader):
             self._said(
                 row.id, _HOOK_CONTEXT.sub("", "\n".join(it.text for it in _parts(row.content)))
             )
+        elif row.type == "gemini":
+            texts = (it.text for it in _parts(row.content) if not it.thought)
+            self._listener.said("" if row.tool_calls else "".join(texts))
         if used := row.tokens:
             fresh = max(used.input - used.cached, 0) + used.tool
             self._listener.usage(row.id, (fresh, used.output + used.thoughts, 0, used.cached))

@@ -34,6 +34,7 @@ class _Time(Struct, gc=False):
 
 class _Message(Struct, gc=False):
     role: str = ""
+    summary: Any = False  # true of the reply that a compaction asks for
     time: _Time = msgspec.field(default_factory=_Time)
     tokens: _Tokens | None = None
 
@@ -145,6 +146,8 @@ class OpenCodeReader(Reader):
         said = [part.text for part in row.parts if part.type == "text" and not part.synthetic]
         if said and row.message.role == "user" and not self._place.agent:
             self._listener.prompt(identity, "\n".join(said))
+        elif said and row.message.role == "assistant" and not row.message.summary:
+            self._listener.said("\n".join(said))
         for number, part in enumerate(row.parts):
             if part.type == "compaction" and not self._place.agent:
                 self._listener.compacted()

@@ -11,7 +11,7 @@ from byway.core.vocabulary import STATUSES
 from byway.inbox.admin.erase import erase
 from byway.inbox.desk import Desk
 from byway.store import log_tables
-from byway.transcripts import searches
+from byway.transcripts import replies, searches
 
 
 def mined_cards(desk: Desk) -> list[Suggestion]:
@@ -32,6 +32,9 @@ def forget(desk: Desk, cards: list[Suggestion]) -> list[str]:
     if (watchdog := home / os.path.dirname(searches.FILE)).is_dir():
         shutil.rmtree(watchdog)
         deleted.append("the watchdog's notes")
+    if (loose_ends := home / replies.FOLDER).is_dir():
+        shutil.rmtree(loose_ends)
+        deleted.append("the record of which replies were read")
     if cards:
         erase(desk, [card["suggestion_id"] for card in cards])
         deleted.append(plural(len(cards), "card"))

@@ -1,0 +1,1 @@
+"""`byway suggest --sessions`: work that agents mentioned in passing, and nobody took up."""
