@@ -1,6 +1,5 @@
 """`byway suggest --sessions` at the command line: its question, and its report as text."""
 
-from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -69,6 +68,10 @@ def describe(report: dict[str, Any]) -> Iterator[str]:
     if not sent["replies"]:
         yield "No agent's reply was found for this project. Name a folder of logs with --logs DIR."
         return
+    for entry in report["left_out"]:
+        yield f"Left out ({entry['kind']}): {entry['title']}: {entry['reason']}"
+    if report["left_out"]:
+        yield ""
     for item in items:
         yield item["title"] + (f"  [{item['anchor']}]" if item["anchor"] else "")
         yield f"   “{one_line(item['quote'])}”"
@@ -77,9 +80,6 @@ def describe(report: dict[str, Any]) -> Iterator[str]:
             yield f"   Resembles a {earlier['status']} decision: {earlier['title']}"
         yield ""
     yield f"Filed {plural(len(items), 'loose end')} from {_amount(sent)}."
-    if kinds := Counter(entry["kind"] for entry in report["left_out"]):
-        counts = ", ".join(f"{count} {kind}" for kind, count in kinds.most_common())
-        yield f"Left out: {counts}."
     yield usage_line(report["usage"])
     if items:
         yield "They are private. Next: byway review, or byway do ID"

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from byway.core.clock import stamp
 from byway.core.secrets import redact
 from byway.core.text import one_line, printable, shorten
 from byway.hosts.transcript import Call, Place, Result, TaskState, Usage
@@ -33,6 +34,10 @@ class Reply:
         """The same in a fork or a copy of the log."""
         said = "\0".join([*self._prompts[-1:], self._text])
         return hashlib.sha256(said.encode(errors="replace")).hexdigest()[:16]
+
+    @property
+    def day(self) -> str:
+        return stamp(self.time)[:10] if self.time > 0 else "an unknown day"
 
     @cached_property
     def text(self) -> str:

@@ -116,9 +116,8 @@ class CopilotReader(Reader):
                     self._count(f"{row.id}/{model}", metrics.usage or _Usage())
             case "session.compaction_complete" if data.success and not place.agent:
                 self._listener.compacted()
-            case "user.message" if not place.agent and data.source in (None, "user"):
-                if not data.content.startswith(_FROM_THE_HOST):
-                    self._listener.prompt(row.id, data.content)
+            case "user.message" if not place.agent and _is_typed(data):
+                self._listener.prompt(row.id, data.content)
             case "assistant.message":
                 self._listener.said(data.content)
             case "tool.execution_start":
@@ -148,3 +147,7 @@ class CopilotReader(Reader):
         failed = not data.success or bool(exit_code)
         result = Result(failed, len(said), lambda: _EXIT_LINE.sub("", said))
         self._listener.result(f"{self._place.session}/{data.tool_call_id}", result)
+
+
+def _is_typed(message: _Data) -> bool:
+    return message.source in (None, "user") and not message.content.startswith(_FROM_THE_HOST)

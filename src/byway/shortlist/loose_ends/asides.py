@@ -8,7 +8,6 @@ from typing import Annotated, Any
 
 from msgspec import Struct
 
-from byway.core.clock import stamp
 from byway.llm import replies as model_replies
 from byway.llm.model import BadReply, Prompt, clean
 from byway.shortlist.atoms.atom_files import digest
@@ -91,11 +90,11 @@ def batches(replies: list[Reply], room: int) -> list[Batch]:
 
 def _envelopes(reply: Reply, room: int) -> Iterator[str]:
     """A long reply is divided rather than cut, since asides tend to come last."""
-    name = f"session {digest(reply.session)[:4]}"
-    if reply.asked:
-        yield wrap(Source("person", name, reply.asked))
+    name = f"session {digest(reply.session)}"
+    asked = wrap(Source("person", name, reply.asked)) if reply.asked else ""
     for start in range(0, len(reply.text), step := room // 2):
-        yield wrap(Source("agent", name, reply.text[start : start + step]))
+        yield asked + wrap(Source("agent", name, reply.text[start : start + step]))
+        asked = ""
 
 
 def passage(text: str, quote: str) -> str:
@@ -114,7 +113,3 @@ def _bare(text: str) -> tuple[str, list[int]]:
     text = text.replace("&lt;", "<   ")
     places = [n for n, char in enumerate(text) if not (char.isspace() or char in _LAYOUT)]
     return "".join(text[n] for n in places), places
-
-
-def day_of(reply: Reply) -> str:
-    return stamp(reply.time)[:10] if reply.time > 0 else "an unknown day"

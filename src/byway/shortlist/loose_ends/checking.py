@@ -17,7 +17,7 @@ from byway.shortlist.central_files import central_files
 from byway.shortlist.envelope import Source, pack, wrap
 from byway.shortlist.focus import Focus
 from byway.shortlist.loose_ends import prompts
-from byway.shortlist.loose_ends.asides import Aside, day_of
+from byway.shortlist.loose_ends.asides import Aside
 from byway.shortlist.panel import text_of
 from byway.shortlist.project_copy import JUDGE_READS, ProjectCopy
 from byway.shortlist.related_code import related_code
@@ -69,7 +69,7 @@ class Checker:
         """Of two asides about one thing, only one may have the other among its `others`."""
         reply = aside.reply
         text = (
-            f"{aside.title}\n{aside.description}\n\nOn {day_of(reply)}, on branch "
+            f"{aside.title}\n{aside.description}\n\nOn {reply.day}, on branch "
             f"{reply.branch or 'unknown'}, the agent said:\n{aside.quote}"
         )
         question = prompts.CHECK.format(
@@ -104,7 +104,7 @@ class Checker:
         passages += related_code(aside.title, details, self._files)
         yield from {it.name: it for it in passages}.values()
         later = [
-            Source("later", f"reply on {day_of(it)}", f"Maintainer: {it.asked}\nAgent: {it.text}")
+            Source("later", f"reply on {it.day}", f"Maintainer: {it.asked}\nAgent: {it.text}")
             for it in self._replies
             if it.time > since
         ]

@@ -15,7 +15,7 @@ from byway.llm.model import BadReply, ModelError, Prompt, clean
 from byway.shortlist import citations
 from byway.shortlist.already_known import Knowledge
 from byway.shortlist.grounding import budget_of
-from byway.shortlist.loose_ends.asides import Aside, batches, day_of
+from byway.shortlist.loose_ends.asides import Aside, batches
 from byway.shortlist.loose_ends.backlog import Backlog
 from byway.shortlist.loose_ends.checking import Checker, Verdict
 from byway.shortlist.saving import Brain
@@ -119,7 +119,7 @@ class _Run:
                     "quote": aside.quote,
                     "host": aside.reply.host,
                     "session_id": aside.reply.session,
-                    "day": day_of(aside.reply),
+                    "day": aside.reply.day,
                     "similar": precedents.related(self._desk.project, record),
                 }
             )
@@ -150,7 +150,7 @@ class _Run:
             if citations.parse(verdict.anchor).path:
                 files = [str(citations.verify(verdict.anchor, self._target))]
         branch = f", on branch {reply.branch}" if reply.branch else ""
-        session = f"{BY_NAME[reply.host].title} session {reply.session}, {day_of(reply)}{branch}"
+        session = f"{BY_NAME[reply.host].title} session {reply.session}, {reply.day}{branch}"
         return {
             "title": aside.title,
             "description": f"{aside.description}\n\nThe agent said: “{aside.quote}”",
