@@ -15,6 +15,7 @@ List the loose ends: specific work on this project that an agent's reply mention
 undone. Read each reply to its end, since they often hide in a closing note. Typical ones:
 - a bug, a failing or flaky test, or a warning that it calls unrelated or there already;
 - a part of the task that it skipped, stubbed, worked around or put off;
+- a step that it leaves to a person and the work depends on, such as adding a secret;
 - a gap, a risk or a limit that it admits in what it built;
 - the same fault in another place, or code or documents that are now out of date;
 - a review's finding, or an offer of a specific further change, that got no answer.
