@@ -18,31 +18,34 @@ _EXPLAINED_ONCE = {"--json", "--expect"}
 
 def commands() -> Iterator[str]:
     context = click.Context(app)
+    every = {}
     for name in command_names():
-        yield from _command(name, app.get_command(context, name))
+        every[name] = group = app.get_command(context, name)
+        every |= {f"{name} {key}": each for key, each in getattr(group, "commands", {}).items()}
+    bound = [f"`{name}`" for name, each in every.items() if _takes(each, "--expect")]
+    plain = [
+        f"`{name}`"
+        for name, each in every.items()
+        if not _takes(each, "--json") and not isinstance(each, click.Group)
+    ]
+    yield f"\nAll but {', '.join(plain)} take `--json`. These take `--expect`: {', '.join(bound)}."
+    for name, each in every.items():
+        yield from _command(name, each)
+
+
+def _takes(command: click.Command, flag: str) -> bool:
+    return any(flag in each.opts for each in command.params)
 
 
 def _command(name: str, command: click.Command) -> Iterator[str]:
-    children = getattr(command, "commands", {})
     context = click.Context(command)
-    usage = [
-        piece
-        for each in command.params
-        for piece in each.get_usage_pieces(context) or _shared_flag(each)
-    ]
-    yield f"\n{'###' if ' ' in name else '##'} {name}\n"
-    yield f"`{' '.join(['byway', name, *usage])}`\n" if usage else ""
+    arguments = [piece for each in command.params for piece in each.get_usage_pieces(context)]
+    yield f"\n{'###' if ' ' in name else '##'} `{' '.join([name, *arguments])}`\n"
     yield _prose(command.help or "") + "\n"
     for flag in command.params:
-        is_own_flag = isinstance(flag, click.Option) and not _shared_flag(flag)
+        is_own_flag = isinstance(flag, click.Option) and _EXPLAINED_ONCE.isdisjoint(flag.opts)
         if is_own_flag and (record := flag.get_help_record(context)):
             yield f"- `{record[0]}` {_prose(record[1])}".rstrip()
-    for child in children.values():
-        yield from _command(f"{name} {child.name}", child)
-
-
-def _shared_flag(flag: click.Parameter) -> list[str]:
-    return [f"[{name}]" for name in flag.opts if name in _EXPLAINED_ONCE]
 
 
 def _prose(text: str) -> str:

@@ -35,7 +35,7 @@ def test_the_references_are_those_that_the_code_gives():
 
 
 def test_the_references_hold_every_command_and_setting():
-    headings = re.findall(r"^## (.*)", PAGES[CHECKOUT / "docs/reference/commands.md"], re.M)
+    headings = re.findall(r"^## `(\w+)", PAGES[CHECKOUT / "docs/reference/commands.md"], re.M)
     assert headings == command_names()
     rows = re.findall(r"^\| `(.*?)`", PAGES[CHECKOUT / "docs/reference/settings.md"], re.M)
     assert sorted(rows) == sorted(option.name for option in all_options().values())

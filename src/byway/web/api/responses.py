@@ -142,7 +142,7 @@ def modify(call: Call, item: str, body: Modification) -> Suggestion:
 
 @routes.post(f"{ITEM}/withdraw")
 def withdraw(call: Call, item: str, body: Reason) -> Suggestion:
-    """Take back your own suggestion."""
+    """Take back your own item."""
     return respond.withdraw(call.desk, item, body.reason)
 
 
