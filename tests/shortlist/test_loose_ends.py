@@ -7,6 +7,8 @@ import pytest
 
 from byway.cli import loose_ends
 from byway.shortlist.loose_ends.asides import passage
+from tests.support.adviser import Adviser
+from tests.support.clients import Claude, Codex
 from tests.support.logs import ClaudeLog
 from tests.support.model_server import Failure
 
@@ -63,6 +65,18 @@ def test_an_item_quotes_its_reply_names_its_session_and_is_private(cli, model, l
     assert record["metadata"]["private"] and ASIDE in record["description"]
     assert log.session in record["rationale"]["evidence"][0]
     assert record["context"]["related_files"] == ["src/cart.py:2"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("kind", [Claude, Codex])
+def test_through_a_real_client(connect, log, run, monkeypatch, kind):
+    def reply(self, prompt):
+        return {"loose_ends": [entry()]} if "List the loose ends" in prompt else verdict()
+
+    monkeypatch.setattr(Adviser, "reply", reply)
+    connect(kind)
+    report = run("--logs", log.path)
+    assert ([it["quote"] for it in report["items"]], report["usage"]["calls"]) == ([ASIDE], 2)
 
 
 def test_nothing_is_sent_without_a_yes(cli, model, log, monkeypatch):
