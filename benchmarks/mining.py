@@ -106,7 +106,7 @@ def reading(root: Path, logs: Path, ccusage: str | None) -> None:
         timing.report(name, taken, "s")
     first = times["first read (sessions)"]
     if ccusage:
-        timing.report("first read / ccusage", first / times["ccusage"], "x", 2)
+        timing.report("first read / ccusage", first / times["ccusage"], "x", 1)
         whole = times["first scan, all detectors"] / times["ccusage"]
         timing.report("first scan / ccusage", whole, "x")
     timing.report("unchanged / first read", times["unchanged (sessions)"] / first, "x", 0.1)

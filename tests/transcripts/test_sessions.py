@@ -159,3 +159,16 @@ def test_batches_and_workers_give_the_same_totals(cli, repo, logs, monkeypatch):
         for _ in range(20):
             log.run("make")
     assert totals(cli) == dict.fromkeys("abc", 20 * 110)
+
+
+def test_listing_sessions_keeps_no_events_and_a_scan_then_finds_them_all(cli, repo, logs, events):
+    log = ClaudeLog(logs, repo.root, "s").run("make earliest").reply(100, 0)
+    totals(cli)
+    assert b"earliest" not in (repo.root / ".git/byway/observations.db").read_bytes()
+    log.run("make second")
+    counted = totals(cli)
+    assert [it.steps[0].words[1] for it in events()] == ["earliest", "second"]
+    assert totals(cli) == counted
+    log.run("make third")
+    totals(cli)
+    assert [it.steps[0].words[1] for it in events()] == ["earliest", "second", "third"]

@@ -108,6 +108,9 @@ def use_tool(
 class Reader(ABC):
     """Reads one log. Unless a subclass says otherwise, that is a file with a JSON row a line."""
 
+    #: Whether the listener needs only usage and compactions, so that the rest may be left out.
+    counts_only = False
+
     def __init__(self, place: Place, listener: Listener) -> None:
         self._place = place
         self._listener = listener

@@ -12,7 +12,7 @@ import apsw
 from byway.store.sqlite.connection import name_of
 
 FILE_NAME = "observations.db"
-_VERSION = 4
+_VERSION = 5
 _CACHE_KB = 6000  # ids are random, so every insert touches another page
 _PATIENCE_MS = 60_000
 _WRITING = apsw.SQLITE_OPEN_READWRITE | apsw.SQLITE_OPEN_CREATE
@@ -30,6 +30,7 @@ CREATE TABLE IF NOT EXISTS responses (
     cache_read INTEGER, in_main INTEGER, log INTEGER);
 CREATE INDEX IF NOT EXISTS responses_by_log ON responses (log);
 CREATE TABLE IF NOT EXISTS strangers (id INTEGER PRIMARY KEY);
+CREATE TABLE IF NOT EXISTS only_counted (path BLOB PRIMARY KEY);
 PRAGMA user_version = {_VERSION};
 """
 
@@ -75,7 +76,7 @@ class LogTables:
     def _create(self) -> None:
         with self.transaction():
             version = self._db.pragma("user_version")
-            if version in (2, 3):  # they noted less: read anew the logs that still exist
+            if version in (2, 3, 4):  # they noted less: read anew the logs that still exist
                 self._db.execute("UPDATE logs SET size = -1, position = 0")
             elif version != _VERSION:
                 for table in ("logs", "events", "responses", "strangers", "findings"):
@@ -100,6 +101,13 @@ class LogTables:
         rows = self._db.execute("SELECT path, size, modified FROM logs")
         return {os.fsdecode(path): (size, modified) for path, size, modified in rows}
 
+    def only_counted(self) -> set[str]:
+        """The files of which only the responses were taken, and not yet the events."""
+        return {os.fsdecode(path) for (path,) in self._db.execute("SELECT path FROM only_counted")}
+
+    def note_only_counted(self, path: str) -> None:
+        self._db.execute("INSERT OR IGNORE INTO only_counted VALUES (?)", (os.fsencode(path),))
+
     def logs_of(self, session: str) -> list[tuple[str, str]]:
         """The path and host of each file of a session."""
         rows = self._db.execute("SELECT path, host FROM logs WHERE session = ?", (session,))
@@ -109,7 +117,8 @@ class LogTables:
         """The files in which an event or a response was found."""
         rows = self._db.execute(
             "SELECT path FROM logs WHERE started OR responses "
-            "OR EXISTS (SELECT 1 FROM events WHERE log = logs.id)"
+            "OR EXISTS (SELECT 1 FROM events WHERE log = logs.id) "
+            "OR (ended AND path IN only_counted)"
         )
         return [os.fsdecode(path) for (path,) in rows]
 
@@ -119,6 +128,7 @@ class LogTables:
         return self._db.execute(sql, (os.fsencode(path),)).fetchone()
 
     def drop(self, path: str) -> None:
+        self._db.execute("DELETE FROM only_counted WHERE path = ?", (os.fsencode(path),))
         sql = "DELETE FROM logs WHERE path = ? RETURNING id"
         for (log,) in self._db.execute(sql, (os.fsencode(path),)).fetchall():
             for table in ("events", "responses"):

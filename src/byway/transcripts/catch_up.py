@@ -24,10 +24,14 @@ _COMMIT_EVERY = 1.0  # seconds; an interrupted first reading loses no more than 
 
 
 def take_in(
-    index: LogIndex, project: Project, changed: list[Source], report: Callable[[str], None]
+    index: LogIndex,
+    project: Project,
+    changed: list[Source],
+    report: Callable[[str], None],
+    counts_only: bool,
 ) -> None:
     with index.transaction():
-        jobs = _plan(index, project, changed)
+        jobs = _plan(index, project, changed, counts_only)
     batches, done, skipped = read_all(jobs), 0, Counter[str]()
     for first in batches:
         with index.transaction():
@@ -82,13 +86,13 @@ def _recognise(
     return start, source.named or (bool(start.cwd) and belongs(start.cwd, roots))
 
 
-def _plan(index: LogIndex, project: Project, changed: list[Source]) -> list[Job]:
+def _plan(index: LogIndex, project: Project, changed: list[Source], counts_only: bool) -> list[Job]:
     roots, strangers = roots_of(project.worktrees()), index.strangers()
     resumed, new, others = [], [], []
     for source in changed:
         digest = fingerprint("\0".join([source.path, *roots]))  # a new worktree may claim it
         earlier, has_only_grown = _earlier_job(index, project, source)
-        if earlier and has_only_grown:
+        if earlier and has_only_grown and (counts_only or not earlier.progress.counts_only):
             resumed.append(earlier)
         elif earlier or source.named or digest not in strangers:
             start, ours = _recognise(source, roots, index.problems)
@@ -108,6 +112,8 @@ def _plan(index: LogIndex, project: Project, changed: list[Source]) -> list[Job]
             new.append((start.timestamp, job))
         else:
             index.add_stranger(digest)
+    for _, job in new:
+        job.progress.counts_only = counts_only
     new.sort(key=lambda pair: (pair[0], pair[1].modified, pair[1].path))
     return resumed + [job for _, job in new]
 

@@ -48,6 +48,7 @@ class Progress(Struct):
     waiting: dict[str, Waiting] = {}
     started: int = 0
     compactions: int = 0
+    counts_only: bool = False
 
 
 def fingerprint(identifier: str) -> int:
@@ -179,6 +180,16 @@ class Condenser:
                 event.problems += (problem,)
             elif file := self._checkouts.relative(problem.file, waiting.cwd):
                 event.problems += (replace(problem, file=file),)
+
+
+class Tally(Condenser):
+    """Counts responses and compactions, and keeps no events."""
+
+    def prompt(self, prompt_id: str, text: str) -> None:
+        """It would be an event."""
+
+    def call(self, call_id: str, call: Call) -> None:
+        """It would be an event, with its result."""
 
 
 def _judge_look(event: Event, text: str, alone: bool) -> None:

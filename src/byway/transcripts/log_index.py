@@ -38,6 +38,8 @@ class LogIndex(LogTables):
             "ended": place.time,
             "compactions": job.progress.compactions,
         }
+        if job.progress.counts_only:
+            self.note_only_counted(job.path)
         self.add_rows(job.path, batch.events, batch.responses, values)
 
     def trails(self) -> Iterator["Trail"]:

@@ -25,19 +25,23 @@ def observe(
     history: Path | None = None,
     with_shell_history: bool = True,
     keep: bool = True,
+    counts_only: bool = False,
     report: Callable[[str], None] = lambda note: None,
 ) -> LogIndex:
-    """The index, with whatever is new read into it. With `keep` false nothing is written."""
+    """The index, with whatever is new read into it. With `keep` false nothing is written.
+
+    With `counts_only`, the events of a new log wait for a reading that needs them.
+    """
     found = list(find_logs(project, logs))
     histories = list(_shell_histories(project, history)) if with_shell_history else []
     found += histories
     try:
         try:
-            index = _update(project, found, keep, report)
+            index = _update(project, found, keep, report, counts_only)
         except DAMAGED:
             if keep:
                 erase(project.home)
-            index = _update(project, found, keep, report, afresh=True)
+            index = _update(project, found, keep, report, counts_only, afresh=True)
         index.warnings += _left_out(index, found, logs, history)
         if with_shell_history and project.settings.get(HISTORY) and not (history or histories):
             index.warnings.append(
@@ -88,6 +92,7 @@ def _update(
     found: list[Source],
     keep: bool,
     report: Callable[[str], None],
+    counts_only: bool,
     afresh: bool = False,
 ) -> LogIndex:
     if project.is_foreign():
@@ -99,11 +104,13 @@ def _update(
         project.make_home()
     index = LogIndex(None if afresh and not keep else path, keep)
     stamps = index.stamps()
+    for path_read in () if counts_only else index.only_counted():
+        stamps.pop(path_read, None)
     changed = [it for it in found if stamps.get(it.path) != (it.size, it.modified)]
     if changed:
         from byway.transcripts.catch_up import take_in  # the readers take a while to import
 
-        take_in(index, project, changed, report)
+        take_in(index, project, changed, report, counts_only)
     return index
 
 

@@ -13,7 +13,7 @@ from msgspec import Struct, msgpack
 
 from byway.hosts.jsonl import LONGEST_LINE
 from byway.transcripts import shell_history
-from byway.transcripts.condense import Condenser, Progress, Response, fingerprint
+from byway.transcripts.condense import Condenser, Progress, Response, Tally, fingerprint
 from byway.transcripts.events import Event
 from byway.transcripts.sources import SHELL_HISTORY, reader_of
 
@@ -123,8 +123,9 @@ def read_batch(job: Job) -> Batch:
 
 
 def _read_log(job: Job, batch: Batch) -> None:
-    condenser = Condenser(job.progress)
+    condenser = (Tally if job.progress.counts_only else Condenser)(job.progress)
     reader = reader_of(job.host)(job.progress.place, condenser)
+    reader.counts_only = job.progress.counts_only
     stop = job.offset + LOG_BATCH
     try:
         for line, end in reader.rows(job.path, job.offset):

@@ -33,7 +33,7 @@ Byway looks where agents keep their logs. `--logs DIR` names another folder."""
 @pass_project
 def command(project: Project, logs: Path | None, limit: int | None, as_json: bool) -> None:
     """List this project's agent sessions, newest first, with tokens and peak context."""
-    index = observe(project, logs=logs, with_shell_history=False)
+    index = observe(project, logs=logs, with_shell_history=False, counts_only=True)
     sessions = index.sessions(os.path.realpath(logs) if logs else "")
     index.close()
     for warning in index.warnings:

@@ -155,6 +155,8 @@ class ClaudeReader(Reader):
         # Each block of a response has a row, which mostly repeats the usage of the one before.
         if message.usage and (not message.id or (message.id, message.usage) != self._counted):
             self._count(row, message, message.usage)
+        if self.counts_only:
+            return
         is_typed = row.type == "user" and not (agent or row.is_meta or row.is_compact_summary)
         is_reply = row.type == "assistant" and message.model != "<synthetic>"
         if isinstance(message.content, str):
