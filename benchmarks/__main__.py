@@ -1,6 +1,6 @@
 """Installs the peers into .tools, then runs every benchmark beside them.
 
-python -m benchmarks [NAME...] [--logs-repository DIR] [--clones DIR]
+python -m benchmarks [NAME...] [--logs-repository DIR] [--clones DIR] [--release PROGRAM]
 """
 
 import argparse
@@ -57,7 +57,12 @@ def main() -> None:
     parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(runs))
     parser.add_argument("--logs-repository", type=Path, help="a clone of entireio/cli")
     parser.add_argument("--clones", type=Path, help="a folder of repositories to check")
+    parser.add_argument("--release", type=Path, help="an earlier `byway`, for `bulk`")
     given = parser.parse_args()
+    if given.release:
+        runs["bulk"] = ["--release", given.release]
+    elif "bulk" in given.names:
+        parser.error("bulk needs --release")
     if unknown := set(given.names) - set(runs):
         parser.error(f"no benchmark is named {', '.join(unknown)}")
     runs["mining"] += ["--repository", given.logs_repository] if given.logs_repository else []

@@ -22,6 +22,20 @@ from benchmarks import timing
 from benchmarks.inbox import draft
 
 Command = Sequence[str | Path]
+_IN_PROCESS = """
+import byway, json, statistics, sys, time
+def median(work, arguments):
+    times = []
+    for argument in arguments:
+        start = time.process_time()
+        work(argument)
+        times.append(time.process_time() - start)
+    return statistics.median(times)
+with byway.Inbox(".") as inbox:
+    inbox.list()
+    new = list(map(json.loads, open(sys.argv[1])))
+    print(json.dumps([median(inbox.add, new), median(lambda _: inbox.list(), new)]))
+"""
 
 
 def cost(command: Command, root: Path, *, watch: bool = False) -> tuple[float, float]:
@@ -85,6 +99,7 @@ def large(folder: Path, programs: list[str | Path], count: int) -> None:
     found = [cost([p, "add", batch], r, watch=True) for p, r in zip(programs, roots, strict=True)]
     compare(f"filing {count:,} as one batch", found, 0.25)
     timing.run([programs[1], "export", export], roots[1])
+    in_process(programs, roots, count)
     found = [
         cost([program, "import", export], project(folder, f"import{n}", program), watch=True)
         for n, program in enumerate(programs)
@@ -111,6 +126,20 @@ def lists(folder: Path, programs: list[str | Path], count: int) -> None:
     for name, command in (("add", filing), ("list", lambda program: [program, "list"])):
         rounds = [[cost(command(program), root)[0] for program, root in pairs] for _ in range(15)]
         compare(name, [(statistics.median(own), 0) for own in zip(*rounds, strict=True)], 1)
+
+
+def in_process(programs: list[str | Path], roots: list[Path], count: int) -> None:
+    """Each program's own Python takes turns on its own store."""
+    medians: list[list[list[float]]] = [[], []]
+    for turn in range(3):
+        more = drafts(roots[0].parent / f"more{turn}.jsonl", 100)
+        for found, program, root in zip(medians, programs, roots, strict=True):
+            python = [Path(program).with_name("python"), "-c", _IN_PROCESS, more]
+            found.append(json.loads(subprocess.check_output(python, cwd=root)))
+    for number, name in enumerate(("create", "top 20")):
+        ours, theirs = (min(turn[number] for turn in found) for found in medians)
+        timing.report(f"{name} in process, {count:,} items, median", ours * 1000, "ms")
+        timing.report("  over the release", ours / theirs, "x", 1)
 
 
 def main() -> None:

@@ -98,7 +98,7 @@ def whole_process(small: Path, large: Path, ftask: str | None) -> None:
     for name in ("add", "list"):
         timing.report(f"byway {name}, 1,000 items", median[name] * 1000, "ms")
         if ftask:
-            timing.report(f"  over ftask {name}", median[name] / median[f"ftask {name}"], "x", 1.25)
+            timing.report(f"  over ftask {name}", median[name] / median[f"ftask {name}"], "x", 1)
         timing.report("  at 100,000 over itself", median[f"large {name}"] / median[name], "x", 1.3)
     for arguments in (["add", "--title", "Memory", "--description", "Peak memory"], ["list"]):
         peak = timing.peak_megabytes(["byway", *arguments], large)

@@ -25,7 +25,7 @@ def test_whatever_the_shortcut_takes_it_reads_as_click_does(pieces):
         assert found == command.make_context("add", words).params
 
 
-@pytest.mark.parametrize("words", [[], ["--json"], ["--all", "--json"]])
+@pytest.mark.parametrize("words", [[], ["--json"], ["--all", "--limit", "0"]])
 def test_it_reads_a_plain_list_as_click_does(words):
     name, found = shortcut.parse(["list", *words])
     assert (name, found.pop("actor"), found.pop("folder")) == ("list", None, ".")

@@ -32,10 +32,14 @@ def _for_list(words: list[str]) -> dict[str, Any] | None:
     given: dict[str, Any] = {"limit": LIMIT, "offset": 0, "search": ""}
     given |= dict.fromkeys(("status", "priority", "type", "agent", "file", "projects"), ())
     given |= dict.fromkeys(("changed", *_LIST_SWITCHES.values()), False)
-    for word in words:
-        if word not in _LIST_SWITCHES:
+    while words:
+        word = words.pop(0)
+        if word in _LIST_SWITCHES:
+            given[_LIST_SWITCHES[word]] = True
+        elif word == "--limit" and words and words[0].isdecimal() and len(words[0]) < 10:
+            given["limit"] = int(words.pop(0))
+        else:
             return None
-        given[_LIST_SWITCHES[word]] = True
     return given
 
 

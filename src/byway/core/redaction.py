@@ -47,12 +47,13 @@ def secrets_in(value: Any) -> set[str]:
 
 
 def secrets_in_change(record: Suggestion) -> set[str]:
-    return secrets_in(list(filter(None, map(record["action"].get, items.CHANGE_FIELDS))))
+    change = list(filter(None, map(record["action"].get, items.CHANGE_FIELDS)))
+    return secrets_in(change) if change else set()
 
 
 def redact_record(record: Suggestion) -> None:
     fields = cast(dict[str, Any], record)
-    if not any_known(_texts(fields, [])):
+    if not any_known(_texts(fields, set())):
         return
     wording: list[str] = []
     for name, value in fields.items():
@@ -76,13 +77,13 @@ def redact_record(record: Suggestion) -> None:
         fields["metadata"]["redacted"] = _digest(wording)
 
 
-def _texts(holder: dict[str, Any] | list[Any], texts: list[str]) -> list[str]:
+def _texts(holder: dict[str, Any] | list[Any], texts: set[str]) -> set[str]:
     """Adds all that `redacted` would look at."""
     for name, value in holder.items() if isinstance(holder, dict) else zip(repeat(""), holder):
         if isinstance(value, str):
-            texts.append(value)
+            texts.add(value)
             if _names_a_secret(name):
-                texts.append(f'{name}: "{value}"')
+                texts.add(f'{name}: "{value}"')
         elif value and isinstance(value, _HOLDERS):
             _texts(value, texts)
     return texts

@@ -30,14 +30,14 @@ def may_hold(test: Callable[[re.Match[str]], bool], text: str) -> bool:
     if test is is_assigned:
         return "=" in text or ":" in text
     if test is is_made_up:
-        return any(_may_be_made_up(word) for word in text.split() if len(word) >= 6)
+        return any(map(_may_be_made_up, text.split()))
     return True
 
 
 def _may_be_made_up(word: str) -> bool:
     if len(word) >= 16 and word != word.lower():
         return True
-    return not word.isalpha() and any(map(str.isdigit, word))
+    return len(word) >= 6 and not word.isalpha() and any(map(str.isdigit, word))
 
 
 def is_given(match: re.Match[str]) -> bool:

@@ -1,7 +1,8 @@
 """Takes tokens, passwords and URL credentials out of text before it is stored or sent."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
+from functools import lru_cache
 
 from byway.core import secret_values as values
 
@@ -106,35 +107,41 @@ _LIKELY: list[_Rule] = [
 ]  # fmt: skip
 
 _WORDS = {word for rule in _KNOWN for word in rule[0].split()}
-_WORDS_OF = {rule[0]: frozenset(rule[0].split()) for rule in (*_KNOWN, *_LIKELY)}
-_ALL_WORDS = _WORDS.union(*_WORDS_OF.values())
+_LIKELY_WORDS = {word for rule in _LIKELY for word in rule[0].split()}
 
 
 def redact_known(text: str, found: list[str] | None = None) -> str:
     """Replace each secret of a known form, adding it to `found`. `$TOKEN` is left as it is."""
-    return _apply(_KNOWN, text, _among(_WORDS, text), found)
+    return _apply(_rules_for(_among(_WORDS, text)), text, found)
 
 
-def any_known(texts: list[str]) -> bool:
+def any_known(texts: Collection[str]) -> bool:
     """Whether `redact_known` would change one. Most of the work is done once for them all."""
     words = _among(_WORDS, "\n".join(texts))
-    return bool(words) and any(_apply(_KNOWN, it, _among(words, it), None) != it for it in texts)
+    suspects = {text for word in words for text in texts if word in text.lower()}
+    return any(_apply(_rules_for(_among(words, it)), it, None) != it for it in suspects)
 
 
 def redact(text: str) -> str:
     """Also what only looks like a secret. For logs and prompts, where a lost hash costs little."""
     text = redact_known(text)
-    return _apply(_LIKELY, text, ["", *_among(_ALL_WORDS, text)], None)
+    return _apply(_rules_for(_among(_LIKELY_WORDS, text), likely=True), text, None)
 
 
-def _among(words: Iterable[str], text: str) -> list[str]:
-    return list(filter(text.lower().__contains__, words))
+def _among(words: Iterable[str], text: str) -> tuple[str, ...]:
+    return tuple(filter(text.lower().__contains__, words))
 
 
-def _apply(rules: list[_Rule], text: str, held: list[str], found: list[str] | None) -> str:
-    """`held` has the rules' words that are in the text."""
-    for words, pattern, is_secret in rules if held else ():
-        if (words and _WORDS_OF[words].isdisjoint(held)) or not values.may_hold(is_secret, text):
+@lru_cache(maxsize=256)
+def _rules_for(held: tuple[str, ...], *, likely: bool = False) -> list[_Rule]:
+    """Those that can match a text that holds these words."""
+    rules = _LIKELY if likely else _KNOWN
+    return [rule for rule in rules if not rule[0] or any(map(held.__contains__, rule[0].split()))]
+
+
+def _apply(rules: list[_Rule], text: str, found: list[str] | None) -> str:
+    for _, pattern, is_secret in rules:
+        if not values.may_hold(is_secret, text):
             continue
         kept, done, position, search = [], 0, 0, re.compile(pattern).search
         while match := search(text, position):

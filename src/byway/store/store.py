@@ -293,11 +293,12 @@ class Store:
 
     def _records(self, where: str, *values: Any) -> "list[Suggestion]":
         sql = f"SELECT record FROM items WHERE project = ? AND {where}"
-        return [
-            part._parsed(record)
-            for part in self.parts
-            for (record,) in part._driver.execute(sql, (part._driver.project, *values))
-        ]
+        found: list[Suggestion] = []
+        for part in self.parts:
+            if rows := part._driver.execute(sql, (part._driver.project, *values)):
+                # As one document, so that the records share their field names.
+                found += part._parsed(f"[{','.join([text for (text,) in rows])}]")
+        return found
 
     def _parsed(self, text: str) -> Any:
         try:

@@ -104,9 +104,12 @@ def _update(
         project.make_home()
     index = LogIndex(None if afresh and not keep else path, keep)
     stamps = index.stamps()
-    for path_read in () if counts_only else index.only_counted():
-        stamps.pop(path_read, None)
-    changed = [it for it in found if stamps.get(it.path) != (it.size, it.modified)]
+    counted = set() if counts_only else index.only_counted()
+    changed = [
+        it for it in found if it.path in counted or stamps.get(it.path) != (it.size, it.modified)
+    ]
+    for named_before in sorted(counted.difference(it.path for it in found)):
+        changed += sources.sources_at(named_before, False, host="")
     if changed:
         from byway.transcripts.catch_up import take_in  # the readers take a while to import
 

@@ -9,7 +9,6 @@ from byway.core.actors import SYSTEM
 from byway.core.clock import DAY, stamp
 from byway.inbox import ledger
 from byway.inbox.desk import Desk
-from byway.inbox.filing import versions
 from byway.inbox.filing.prepare import OWN_FIELDS
 from byway.inbox.lookup import ALIAS
 from byway.inbox.memory import mutes, repeats
@@ -44,11 +43,11 @@ def place_all(desk: Desk, records: list[Suggestion]) -> list[Placed]:
 def place(desk: Desk, record: Suggestion, *, rerun: bool = False) -> Placed:
     """A `rerun` of a source is no new sighting, and writes nothing unless something changed."""
     if reference := cast("Draft", record).pop("revises", None):
-        return versions.take(desk, record, reference)
+        return _revise(desk, record, reference)
     known = repeats.Known(desk, record)
     earlier = known.earlier
     if earlier and not rerun and _answers_request(desk, earlier, record):
-        return versions.take(desk, record, earlier["suggestion_id"])
+        return _revise(desk, record, earlier["suggestion_id"])
     if earlier and earlier["status"] == "rejected" and not known.is_new_evidence:
         return _sighted(desk, earlier, "suppressed", rerun, because="rejected")
     if known.is_new_evidence:
@@ -65,6 +64,12 @@ def place(desk: Desk, record: Suggestion, *, rerun: bool = False) -> Placed:
         reopen_with(desk, earlier, record)
         return _muted_if(desk, earlier, muted, "repeat")
     return _fold(desk, earlier, record, known, muted, rerun)
+
+
+def _revise(desk: Desk, record: Suggestion, reference: str) -> Placed:
+    from byway.inbox.filing import versions  # most filings do without it
+
+    return versions.take(desk, record, reference)
 
 
 def leave_receipt(desk: Desk, record: Suggestion, item: Suggestion) -> None:
