@@ -111,3 +111,13 @@ def test_review_goes_on_while_it_builds_and_comes_back_to_it(cli, shop, inbox, g
     cli("reject", order[0])
     cli("review", input="a\n")
     assert "rounded" in shop.read("src/cart.py")
+
+
+def test_review_follows_a_build_to_its_end(cli, shop, inbox, gate, note, monkeypatch):
+    cli("do", note, "--background")
+    printed, followed = output(inbox, note), []
+    monkeypatch.setattr(
+        "byway.cli.review_loop.show_output", lambda text: (followed.append(text), gate.touch())
+    )
+    cli("review", input="f\na\n")
+    assert "".join(followed) == printed and "rounded" in shop.read("src/cart.py")

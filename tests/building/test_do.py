@@ -6,6 +6,7 @@ import pytest
 
 from byway import Inbox
 from tests.support.adviser import EDIT, shell_agent
+from tests.support.cli import Cli
 from tests.support.hook_driver import Agent
 
 STALE = {"file_path": "src/cart.py", "edits": [{"old": "sum(costs)", "new": "round(sum(costs))"}]}
@@ -40,6 +41,20 @@ def test_it_starts_from_the_items_branch_while_that_exists(cli, do, shop):
     assert do(item, "test -f new.py && echo two >> new.py").json["base"] == "feature"
     shop.git("branch", "-D", "feature")
     assert do(item, "", "--dry-run").json["base"] == "main"
+
+
+@pytest.mark.slow
+def test_it_starts_from_a_worktree_that_is_on_no_branch(cli, do, shop, tmp_path):
+    tree = shop.worktree(tmp_path / "loose")
+    tree.git("switch", "-q", "--detach")
+    tree.write("new.py", "one\n")
+    start = tree.commit()
+    tree.write("new.py", "one\ntwo\n")
+    item = Cli(tree.root).add("Extend it", context={"related_files": ["new.py"]})["suggestion_id"]
+    do(item, "grep -q two new.py && echo three >> new.py")
+    assert f"from {start[:7]}" in " ".join(cli("show", item).stdout.split())
+    cli("accept", item, "--there")
+    assert tree.read("new.py") == "one\ntwo\nthree\n"
 
 
 def test_a_stale_edit_is_redone_against_its_file_as_it_stands(cli, do, shop):

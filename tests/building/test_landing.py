@@ -6,6 +6,7 @@ import subprocess
 import pytest
 
 from tests.support.adviser import EDIT, shell_agent
+from tests.support.hook_driver import Agent
 
 pytestmark = pytest.mark.slow
 SETTINGS = {
@@ -153,3 +154,68 @@ def test_a_failing_checkout_hook_leaves_nothing_behind(do, shop, note):
     hook(shop, "post-checkout", "echo git-lfs was not found >&2; exit 2")
     assert "git-lfs was not found" in do(note, EDIT, expect=1).json["reasons"][0]
     assert shop.git("branch") == "* main"
+
+
+def test_it_lands_only_its_own_change_after_its_branch_went_back(cli, do, shop, note):
+    edit = {"file_path": "src/tax.py", "edits": [{"old": "20", "new": "99"}]}
+    mistake = cli.add("Raise the rate", action=edit)["suggestion_id"]
+    cli("accept", mistake, "--commit")
+    do(note, EDIT)
+    cli("undo", mistake)
+    assert do(note, "", "--land").json["files"] == ["src/cart.py"]
+    assert "99" not in shop.read("src/tax.py")
+
+
+def test_a_deleted_branch_does_not_come_along(cli, do, shop):
+    shop.git("switch", "-qc", "abandoned")
+    shop.write("experiment.py", "")
+    shop.commit()
+    item = cli.add("Round the total")["suggestion_id"]
+    do(item, EDIT)
+    shop.git("switch", "-q", "main")
+    shop.git("branch", "-D", "abandoned")
+    assert do(item, "", "--land").json["files"] == ["src/cart.py"]
+
+
+def test_a_change_with_a_secret_lands_only_after_a_look(do, shop, note):
+    before, token = shop.git("rev-parse", "main"), "ghp_" + "a1B2c3D4e5F6" * 3
+    held = do(note, f"echo 'TOKEN = {token}' > keys.py", "--land", expect=1).json
+    assert "private" in held["reasons"][0] and shop.git("rev-parse", "main") == before
+    landed = do(note, "", "--land").json
+    assert landed["outcome"] == "landed" and "private" in landed["reasons"][0]
+
+
+def test_hooks_and_tools_in_ignored_folders_apply(do, shop, note):
+    shop.write(".git/info/exclude", ".husky\nnode_modules/\n")
+    shop.write("node_modules/lint", "echo the linter objects; exit 1")
+    shop.write(".husky/pre-commit", "#!/bin/sh\nsh node_modules/lint\n").chmod(0o755)
+    shop.git("config", "core.hooksPath", ".husky")
+    assert "the linter objects" in do(note, EDIT, "--land", expect=1).json["reasons"][0]
+
+
+def test_agents_hear_of_a_landing_and_undo_takes_it_back(cli, do, shop, note):
+    agent = Agent(cli, "session-a")
+    agent.tool()
+    shop.write("src/tax.py", "RATE = 5\n")
+    shop.git("add", "src/tax.py")
+    before = (shop.git("rev-parse", "main"), shop.git("status", "--porcelain"))
+    do(note, rf"{EDIT}; printf '\0' > logo.bin", "--land")
+    assert "src/cart.py" in agent.tool().context
+
+    landed = shop.read("src/cart.py")
+    shop.write("src/cart.py", "mine")
+    assert "Stash" in cli("undo", note, expect=1).stderr and shop.read("src/cart.py") == "mine"
+    shop.write("src/cart.py", landed)
+    assert cli("undo", note, "--json").json["status"] == "undone"
+    assert (shop.git("rev-parse", "main"), shop.git("status", "--porcelain")) == before
+
+
+def test_undo_moves_a_branch_that_is_not_checked_out_unless_work_is_on_top(cli, do, shop, note):
+    before = shop.git("rev-parse", "main")
+    do(note, EDIT, "--land")
+    shop.commit("On top")
+    assert "git revert" in cli("undo", note, expect=1).stderr
+    shop.git("reset", "-q", "--hard", "HEAD^")
+    shop.git("switch", "-qc", "other", before)
+    cli("undo", note)
+    assert shop.git("rev-parse", "main") == before

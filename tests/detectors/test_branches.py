@@ -62,3 +62,15 @@ def test_no_order_of_scans_loses_a_finding_or_keeps_one_for_ever(trees, seed):
     for tree in trees * 2:
         listed = scan(tree, present[tree])
     assert set("".join(listed)) == set("".join(present.values()))
+
+
+@pytest.mark.slow
+def test_worktrees_that_are_detached_at_one_commit_keep_their_own_findings(trees):
+    _, second, third = trees
+    for tree in (second, third):
+        tree.git("switch", "-q", "--detach")
+    assert scan(second, "ab") == ["ab"]
+    assert scan(third, "bc") == ["ab", "c"]
+    second.commit()
+    assert scan(third, "") == ["ab"]
+    assert scan(second, "") == []

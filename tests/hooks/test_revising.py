@@ -28,6 +28,18 @@ def test_a_snooze_does_not_repeat_it_and_taking_it_back_is_heard(agent, cli):
     assert "no longer stands" in agent.tool().context
 
 
+def test_a_note_on_a_snooze_is_heard_once(agent, cli):
+    name = agent.add()
+    cli("revise", name, "Make it shorter")
+    agent.tool()
+    cli("defer", name, "--notes", "No hurry")
+    assert "No hurry" in agent.tool().context
+    cli("reopen", name)
+    assert agent.tool().context == ""
+    assert agent.add("Tidy less", revises=name) == name
+    assert agent.last_output.context + agent.tool().context == ""
+
+
 def test_an_ended_session_brings_the_offer_and_whoever_is_asked_may_answer(agent, cli):
     name = agent.add()
     agent.event("SessionEnd")

@@ -60,3 +60,15 @@ def test_accepting_a_note_says_who_gets_it_and_offers_a_build(cli, page, gate):
     button(page, "Build it").click()
     expect(page.locator(".toast")).to_contain_text("Building", **SOON)
     assert "+Hello" in wait_until(lambda: cli.show(name)["action"].get("patch"))
+
+
+def test_what_no_patch_carries_is_landed_and_undone(cli, repo, page):
+    name, before = cli.add("Add a logo")["suggestion_id"], repo.git("rev-parse", "main")
+    cli("do", name, env=shell_agent(r"echo Hello > README.md; printf '\0' > logo.bin"))
+    page.reload()
+    button(page, "Land on main").click()
+    expect(page.locator(".item .notice.green").first).to_contain_text("Landed on main", **SOON)
+    assert repo.read("logo.bin") == "\0"
+    page.locator(".item [data-do=undo]").click()
+    expect(page.locator(".item")).to_contain_text("The commit was taken back", **SOON)
+    assert (repo.git("rev-parse", "main"), repo.git("status", "--porcelain")) == (before, "")

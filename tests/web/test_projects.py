@@ -1,7 +1,10 @@
 """One server for all of a person's projects."""
 
+import shutil
+
 import pytest
 
+from tests.support.cli import Cli
 from tests.support.projects import EDIT, project
 from tests.support.web import Served, accessibility_findings, button
 from tests.web.test_triage import expect, opened
@@ -91,6 +94,20 @@ def test_an_agent_gets_one_project(served, three):
         assert inside.api.get("/api/suggestions", headers=AGENT).json()["total"] == 1
         for path in ("/api/suggestions?project=site", f"/api/suggestions/{ids['site']}"):
             assert inside.api.get(path, headers=AGENT).status_code == 404
+
+
+def test_an_agent_names_its_project_though_only_one_is_known(served, three):
+    item = three["api"].add()["suggestion_id"]
+    assert served.api.get("/api/suggestions", headers=AGENT).status_code == 400
+    for path in ("/api/suggestions?project=api", f"/api/suggestions/{item}"):
+        assert served.api.get(path, headers=AGENT).status_code == 200
+
+
+def test_an_item_of_a_copied_clone_has_one_row_and_a_link_to_the_copy(served, three, tmp_path):
+    item = three["api"].add()["suggestion_id"]
+    Cli(shutil.copytree(three["api"].root, tmp_path / "copy"))("list")
+    text = served.api.get("/parts/list").text
+    assert text.count(f'data-id="{item}"') == 1 and "copy has its own copy of 1 item" in text
 
 
 @pytest.mark.slow

@@ -129,13 +129,24 @@ def run(
 
 def verify(project: Project, worktree: Path, hear: Listener) -> str:
     """What went wrong, or "". The command comes from local settings, never from the worktree."""
-    command, timeout = project.settings.get(VERIFY).strip(), project.settings.get(TIMEOUT)
-    limit, environ = project.settings.get(MAX_OUTPUT), git.environment()
+    command = project.settings.get(VERIFY).strip()
     hear(f"$ {command}\n")
+    return fault_of(project, f"The check `{command}`", command, worktree, git.environment(), hear)
+
+
+def fault_of(
+    project: Project,
+    name: str,
+    command: str | list[str],
+    worktree: Path,
+    environ: dict[str, str],
+    hear: Listener,
+) -> str:
+    timeout, limit = project.settings.get(TIMEOUT), project.settings.get(MAX_OUTPUT)
     ran = commands.run(
         command, worktree, timeout=timeout, max_output=limit, env=environ, on_output=hear
     )
-    return _fault(f"The check `{command}`", ran, timeout)
+    return _fault(name, ran, timeout)
 
 
 def _fault(name: str, ran: commands.CommandResult, timeout: float) -> str:

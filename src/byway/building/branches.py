@@ -1,34 +1,23 @@
 """The git side of a build: scratch worktrees, the branch that keeps its work, and landing it."""
 
-import re
 import shutil
 from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 
+from byway.actions.committing.scratch import Scratch
+from byway.inbox.publishing.wording import TRAILER
 from byway.project import refs
 from byway.project.git import GitError, git, try_git, uncommitted
 
-_ITEM = "Byway-Item"
 _COPIED = "Byway-Copied: from the working tree"
 _HOOK_SECONDS = 600
 _FALLBACK_IDENTITY = ("-c", "user.name=Byway", "-c", "user.email=byway@localhost")
 
 
-def checkout_of(root: Path, branch: str) -> Path | None:
-    """The worktree that has this branch checked out, unless its folder is gone."""
-    listing = git(root, "worktree", "list", "--porcelain")
-    entries = re.findall(r"^worktree (.+)\nHEAD .+\nbranch refs/heads/(.+)", listing, re.M)
-    return next((Path(at) for at, name in entries if name == branch and Path(at).is_dir()), None)
-
-
 def add_worktree(root: Path, worktree: Path, commit: str) -> Path:
     git(root, "worktree", "add", "-q", "--detach", str(worktree), commit, timeout=_HOOK_SECONDS)
     return worktree
-
-
-def remove_worktree(root: Path, worktree: Path) -> None:
-    try_git(root, "worktree", "remove", "--force", "--force", str(worktree))
 
 
 def switch(worktree: Path, commit: str) -> None:
@@ -48,10 +37,6 @@ def copy_uncommitted(source: Path, worktree: Path, paths: Collection[str]) -> st
     if commit := changed and _commit_files(worktree, head, f"Uncommitted work\n\n{_COPIED}\n"):
         git(worktree, "update-ref", "--no-deref", "HEAD", commit)
     return commit or head
-
-
-def message(title: str, identifier: str) -> str:
-    return f"{title}\n\n{_ITEM}: {identifier}\n"
 
 
 def keep(worktree: Path, branch: str, start: str, text: str) -> str:
@@ -87,11 +72,18 @@ def tree_of(root: Path, commit: str) -> str:
     return (try_git(root, *arguments) or "").strip()
 
 
-def replay(worktree: Path, work: str, base: str) -> bool:
-    """Stage what the commits up to `work` add to `base`. If that conflicts, stage nothing."""
-    copies = git(worktree, "rev-list", "-F", f"--grep={_COPIED}", f"{base}..{work}", "--").split()
+def replay(worktree: Path, work: str, base: str, signature: str) -> bool:
+    """Stage the build's own change on `base`. If that conflicts, stage nothing.
+
+    What it started from stays behind: since then that may have been amended, reset or deleted.
+    """
+
+    def marked(text: str) -> list[str]:
+        return git(worktree, "rev-list", "-F", f"--grep={text}", f"{base}..{work}", "--").split()
+
+    starts = [*marked(_COPIED), *(f"{commit}^" for commit in marked(signature))]
     try:
-        fork = copies[0] if copies else git(worktree, "merge-base", base, work).strip()
+        fork = starts[0] if starts else git(worktree, "merge-base", base, work).strip()
         whole = _commit_tree(worktree, tree_of(worktree, work), fork, "The work so far")
         git(worktree, *_identity(worktree), "cherry-pick", "--no-commit", whole)
     except GitError:
@@ -105,27 +97,27 @@ def staged(worktree: Path) -> list[str]:
     return git(worktree, "diff-index", *flags, "HEAD", "--").split("\0")[:-1]
 
 
-def commit_staged(worktree: Path, text: str) -> str:
+def commit_command(copy: Scratch, text: str) -> list[str]:
     """With the person's hooks and signing."""
-    flags = ("--quiet", "--cleanup=whitespace", "--file=-")  # A title may start with `#`.
-    git(worktree, *_identity(worktree), "commit", *flags, stdin=text, timeout=_HOOK_SECONDS)
-    return refs.commit_at(worktree, "HEAD")
+    copy.link_tools()
+    return copy.commit_command(text, *_identity(copy.root))
 
 
-def fast_forward(root: Path, branch: str, commit: str) -> None:
-    """Git refuses rather than overwrite any file."""
-    checkout = checkout_of(root, branch)
+def fast_forward(root: Path, branch: str, commit: str) -> Path | None:
+    """Returns the worktree whose files changed. Git refuses rather than overwrite any file."""
+    checkout = refs.checkout_of(root, branch)
     if checkout is None:
         # Unlike update-ref, this refuses a branch that is in the middle of a rebase or a bisect.
         git(root, "branch", "--force", branch, commit)
     else:
         flags = ("--ff-only", "--quiet", "--no-overwrite-ignore", "--no-autostash", "--no-squash")
         git(checkout, "merge", *flags, commit, timeout=_HOOK_SECONDS)
+    return checkout
 
 
 def of_builds(root: Path) -> list[list[str]]:
     """The branch, commit and item of each build whose commit is still the last on its branch."""
-    trailer = f"%(trailers:key={_ITEM},valueonly,separator=%x20)"
+    trailer = f"%(trailers:key={TRAILER},valueonly,separator=%x20)"
     shape = f"--format=%(refname:lstrip=2) %(objectname) {trailer}"
     lines = git(root, "for-each-ref", shape, refs.HEADS + refs.BUILDS).splitlines()
     return [words for words in map(str.split, lines) if len(words) == 3]

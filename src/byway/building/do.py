@@ -3,7 +3,7 @@
 import shlex
 import threading
 import time
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from byway.building import agent, branches, places, prompt
@@ -15,6 +15,7 @@ from byway.core.errors import BywayError, Refused
 from byway.core.record import Suggestion
 from byway.inbox import binding, lookup
 from byway.inbox.desk import Desk
+from byway.inbox.publishing import wording
 from byway.inbox.running import recovery
 from byway.inbox.running.runs import OnOutput
 from byway.project import background, refs
@@ -77,12 +78,13 @@ def run(
             job.land(expect, waits=waits)
             return _result(work, job.record)
         job.build(expect, waits=waits)
-        if land and job.may_land_unseen():
+        if land and job.has_succeeded():
+            if reason := job.why_not_unseen():
+                return replace(
+                    _result(work, job.record), reasons=[f"{reason} Read it, then land it."]
+                )
             job.land(shown.digest(job.record))
-    result = _result(work, job.record)
-    if land and result.outcome == "proposed" and result.passed is not False:
-        result.reasons.append("It changes settings that run code. Read it, then land it.")
-    return result
+    return _result(work, job.record)
 
 
 def dry_run(desk: Desk, work: Work) -> Result:
@@ -92,7 +94,7 @@ def dry_run(desk: Desk, work: Work) -> Result:
     return Result(
         *(work.id, work.title, "dry-run", work.record and work.record["suggestion_id"]),
         branch=work.branch,
-        base=work.base,
+        base=work.start(desk.project.root) if work.detached else work.base,
         files=work.files,
         brief=prompt.write(work),
         agent=shlex.join(agent.choose(desk.project).command),
@@ -146,12 +148,12 @@ def _require_ready(desk: Desk, work: Work, land: bool) -> None:
         raise Refused(f"{work.id} waits for {', '.join(unmet)}.", "Complete those first.")
     if land and _is_built(desk, work):
         return
-    if reason := works.dead_anchor(root, work, refs.tip(root, work.base)):
+    if reason := works.dead_anchor(root, work, work.start(root)):
         raise Refused(
             f"The anchor of {work.id} is dead on {work.base}: {reason}.",
             "Commit the file, correct the atom's anchor, or run `byway suggest` again.",
         )
-    if checkout := branches.checkout_of(root, work.branch):
+    if checkout := refs.checkout_of(root, work.branch):
         raise Refused(f"{work.branch} is checked out in {checkout}.", "Switch away from it there.")
     agent.choose(desk.project)
 
@@ -196,6 +198,9 @@ def _result(work: Work, record: Suggestion) -> Result:
     ended: dict[str, Outcome] = {"failed": "failed", "cancelled": "stopped", "": "started"}
     outcome = ended.get(run.get("result", ""), "landed" if last.get("lands") else "proposed")
     made = (runs.build_of(record) or {}) if last.get("lands") else last
+    reasons = [run["error"]] if "error" in run else []
+    if outcome == "landed" and record["metadata"].get("private"):
+        reasons.append(f"It {wording.PRIVATE} A push would send its title and its change.")
     return Result(
         *(work.id, work.title, outcome, record["suggestion_id"], last["branch"], last["base"]),
         commit=last.get("commit"),
@@ -203,7 +208,7 @@ def _result(work: Work, record: Suggestion) -> Result:
         files=last.get("files", []),
         left_on_branch=last.get("left_on_branch", []),
         summary=made.get("summary"),
-        reasons=[run["error"]] if "error" in run else [],
+        reasons=reasons,
         agent=made.get("agent"),
         verify=last.get("verify"),
     )

@@ -3,7 +3,9 @@
 import contextlib
 import time
 from collections.abc import Callable
+from pathlib import Path
 
+from byway.actions.committing import scratch
 from byway.actions.sensitive import SettingsFiles
 from byway.building import agent, branches, change, places, prompt
 from byway.building.places import Place
@@ -11,11 +13,12 @@ from byway.building.work import Work, note_provenance
 from byway.core import items, runs
 from byway.core.actors import Actor
 from byway.core.errors import BywayError, Refused
-from byway.core.record import Action, Anchor, Build, Suggestion
+from byway.core.record import Action, Anchor, Build, Published, Suggestion
 from byway.inbox import claims, ledger, lookup
 from byway.inbox.desk import Desk
 from byway.inbox.filing import merge, versions
 from byway.inbox.memory import mutes
+from byway.inbox.publishing import wording
 from byway.inbox.review import respond
 from byway.inbox.running.runs import OnOutput, Run, Stopped
 from byway.inbox.staleness import anchors
@@ -33,7 +36,8 @@ class Job:
         self._work = work
         self._root = desk.project.root
         self._id = record["suggestion_id"]
-        self._message = branches.message(work.title, self._id)
+        self._message = wording.message(record, with_reasons=False)
+        self._signature = wording.signature(record)
         self._verify = desk.project.settings.get(VERIFY).strip()
         self._on_output = on_output
         self._checked_tree = ""
@@ -52,12 +56,16 @@ class Job:
             branches.delete(self._root, self._work.branch)
             note_provenance(self._desk, self._work, "land")
 
-    def may_land_unseen(self) -> bool:
-        """Whether the build that has just ended passed, and left alone what runs code."""
-        build, settings = self._last(), SettingsFiles(self._root)
-        if build is not runs.build_of(self.record) or build.get("passed") is False:
-            return False
-        return not any(path in settings for path in build["files"])
+    def has_succeeded(self) -> bool:
+        build = self._last()
+        return build is runs.build_of(self.record) and build.get("passed") is not False
+
+    def why_not_unseen(self) -> str:
+        """Why the change that has just been built needs a look before it lands, if it does."""
+        settings = SettingsFiles(self._root)
+        if any(path in settings for path in self._last()["files"]):
+            return "It changes settings that run code."
+        return f"It {wording.PRIVATE}" if self.record["metadata"].get("private") else ""
 
     def _last(self) -> Build:
         return runs.of(self.record)[-1]["build"]
@@ -72,6 +80,8 @@ class Job:
             with respond.changing(desk, self._id, expect) as record:
                 _reconsider(desk, record)
                 build: Build = {"branch": work.branch, "base": work.base, **kind}
+                if work.detached and "agent" in kind:
+                    build["start"] = work.start(self._root)
                 build["step"] = "waiting" if waits else "starting"
                 build["action_digest"] = runs.action_digest(record)
                 self._run.begin(record, build, checkout=claims.here(desk))
@@ -87,12 +97,12 @@ class Job:
 
     def _build(self, place: Place, builder: agent.Agent) -> None:
         work, project, run = self._work, self._desk.project, self._run
-        base = refs.tip(self._root, work.base)
+        base = work.start(self._root)
         worktree, start = place.worktree(base), base
-        if checkout := branches.checkout_of(self._root, work.base):
+        if checkout := work.detached or refs.checkout_of(self._root, work.base):
             start = branches.copy_uncommitted(checkout, worktree, work.files)
         earlier = self._earlier_work()
-        continues = bool(earlier) and branches.replay(worktree, earlier, base)
+        continues = bool(earlier) and branches.replay(worktree, earlier, base, self._signature)
         if not continues and (outdated := refs.tip(self._root, work.branch)):
             run.hear(f"The earlier work, {outdated[:12]}, no longer fits. Starting afresh.\n")
             if not earlier:  # or a later try would take it for work on this version
@@ -118,7 +128,8 @@ class Job:
             fault = agent.verify(project, fresh, run.hear)
             result |= {"verify": self._verify, "passed": not fault}
             self._checked_tree = "" if fault else branches.tree_of(fresh, commit)
-        self._propose(made, result, fault, {"branch": work.base, "commit": base})
+        branch = base if work.detached else work.base
+        self._propose(made, result, fault, {"branch": branch, "commit": base})
 
     def _earlier_work(self) -> str:
         """The branch's last commit, unless the item has had other content since."""
@@ -161,34 +172,47 @@ class Job:
             run.note({"step": "checking"})
             base = refs.tip(self._root, work.base)
             worktree = place.worktree(base, to_check=True)
-            if not branches.replay(worktree, self._earlier_work(), base):
+            if not branches.replay(worktree, self._earlier_work(), base, self._signature):
                 raise Refused(f"{work.branch} conflicts with {work.base}, so build it again.")
             if not (files := branches.staged(worktree)):
                 raise Refused(f"{work.branch} has nothing that {work.base} lacks.")
-            commit = branches.commit_staged(worktree, self._message)
+            commit = self._commit_staged(worktree)
             result: Build = {"commit": commit, "files": files}
             if self._verify:
                 result |= {"verify": self._verify, "passed": True}
             if self._verify and branches.tree_of(worktree, commit) != self._checked_tree:
-                branches.remove_worktree(self._root, worktree)  # a hook may have left files
+                scratch.remove_worktree(self._root, worktree)  # a hook may have left files
                 fresh = place.worktree(commit, to_check=True)
                 if fault := agent.verify(self._desk.project, fresh, run.hear):
                     raise Refused(fault)
             run.note({"step": "landing"})
             if refs.tip(self._root, work.base) != base:
                 raise Refused(f"{work.base} moved in the meantime, so land it again.")
-            branches.fast_forward(self._root, work.base, commit)
+            checkout = branches.fast_forward(self._root, work.base, commit)
         except BywayError as error:
             raise Refused(f"Nothing was landed. {error.cause}") from None
         with respond.changing(self._desk, self._id) as record:
-            run.end(record, {"result": "success"})
+            sent: Published = {"to": "commit", "branch": work.base, "commit": commit}
+            run.end(record, {"result": "success", "published": sent})
             record["execution"]["build"] |= result
+            if checkout:
+                record["execution"] |= {"files_changed": files, "worktree": str(checkout)}
             if record["execution"]["build"]["returns_to"] != "accepted":
                 respond.respond(self._desk, record, "accepted")
             record["metadata"].pop("stale", None)
             anchors.note_closing(self._desk, record)
             notes = f"Landed on {work.base}, as {commit[:12]}."
-            ledger.move(self._desk, record, "completed", "finish", notes=notes, build=True)
+            details = {"notes": notes, "build": True, "worktree": checkout and str(checkout)}
+            ledger.move(self._desk, record, "completed", "finish", "", **details)
+
+    def _commit_staged(self, worktree: Path) -> str:
+        copy = scratch.Scratch(self._root, worktree, scratch.new_name())
+        command, project = branches.commit_command(copy, self._message), self._desk.project
+        if fault := agent.fault_of(
+            project, "`git commit`", command, worktree, copy.environment(), self._run.hear
+        ):
+            raise Refused(fault)
+        return refs.commit_at(worktree, "HEAD")
 
 
 def _reconsider(desk: Desk, record: Suggestion) -> None:

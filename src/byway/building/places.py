@@ -11,6 +11,7 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
+from byway.actions.committing.scratch import remove_worktree
 from byway.building import branches
 from byway.core import runs
 from byway.core.actors import SYSTEM
@@ -80,7 +81,7 @@ class Place:
     def _clear_up(self) -> None:
         if (scratch := Path(self._noted.get("scratch", ""))).name.startswith(BUILD_SCRATCH):
             for kind in (_WORK, _CHECK):
-                branches.remove_worktree(self._desk.project.root, self._folder(kind))
+                remove_worktree(self._desk.project.root, self._folder(kind))
             shutil.rmtree(scratch, ignore_errors=True)
 
     def _give_back(self, kept: str) -> str:

@@ -12,6 +12,7 @@ from byway.core.record import Suggestion
 from byway.core.text import decode, one_line, shorten
 from byway.inbox import lookup
 from byway.inbox.desk import Desk
+from byway.inbox.staleness.origin import Origins
 from byway.project import refs
 from byway.project.git import try_git
 from byway.shortlist import citations, issues, prompts
@@ -25,7 +26,11 @@ from byway.shortlist.plans.operator_asks import find_asks
 
 @dataclass
 class Work:
-    """An atom has no `record` until the inbox has seen its file."""
+    """An atom has no `record` until the inbox has seen its file.
+
+    `base` is the branch on which it would land. One that was filed in a worktree that is on no
+    branch starts from that `detached` worktree instead.
+    """
 
     id: str
     title: str
@@ -36,6 +41,10 @@ class Work:
     files: list[str]
     record: Suggestion | None
     atom: Atom | None = None
+    detached: Path | None = None
+
+    def start(self, root: Path) -> str:
+        return refs.commit_at(self.detached, "HEAD") if self.detached else refs.tip(root, self.base)
 
     def planning_brief(self) -> str:
         """Why it is not built, and a start on its plan. Empty for an item that can be built."""
@@ -123,8 +132,8 @@ def _from_atom(desk: Desk, atom: Atom) -> Work:
     branch = builds[-1] if is_theirs else refs.BUILDS + own
     files = [anchor.path] if anchor.path else []
     files = items.files(record) if record and runs.build_of(record) else files
-    base = _base(desk, record)
-    return Work(atom.id, atom.title, details, branch, base, anchor, files, record, atom)
+    base, detached = _base(desk, record)
+    return Work(atom.id, atom.title, details, branch, base, anchor, files, record, atom, detached)
 
 
 def _from_item(desk: Desk, record: Suggestion) -> Work:
@@ -137,13 +146,19 @@ def _from_item(desk: Desk, record: Suggestion) -> Work:
     branch = next((run["build"]["branch"] for run in runs.of(record) if "build" in run), branch)
     if not re.fullmatch(rf"{refs.BUILDS}[\w-]+", branch):  # a record can be imported
         branch = refs.BUILDS + identifier
-    base = _base(desk, record)
-    return Work(identifier, title, details, branch, base, None, items.files(record), record)
+    (base, detached), files = _base(desk, record), items.files(record)
+    return Work(identifier, title, details, branch, base, None, files, record, None, detached)
 
 
-def _base(desk: Desk, record: Suggestion | None) -> str:
+def _base(desk: Desk, record: Suggestion | None) -> tuple[str, Path | None]:
     root, own = desk.project.root, items.branch(record) if record else ""
-    return own if own[:1] not in "-" and refs.tip(root, own) else refs.default_branch(root)
+    if own[:1] not in "-" and refs.tip(root, own):
+        return own, None
+    # Its worktree may be on no branch, or may have given the branch a name or a new one.
+    worktree = Origins(desk).worktree(record) if record and own else None
+    if worktree and (branch := refs.current_branch(worktree)):
+        return branch, None
+    return refs.default_branch(root), worktree
 
 
 def file_atom(desk: Desk, work: Work) -> Suggestion:

@@ -172,14 +172,21 @@ def outcome(record: Suggestion) -> tuple[str, str]:
     return verb, hint
 
 
+def subject(desk: Desk, identifier: str, title: str) -> str:
+    label = invocation().label_of(desk)
+    return f"{identifier}  {one_line(title)}" + (
+        f"  (in {one_line(label['name'])})" if label else ""
+    )
+
+
 def print_result(desk: Desk, record: Suggestion) -> None:
     verb, hint = outcome(record)
     if reason := audience.build_offer(desk, record):
         offer = f"To have it built: byway do {record['suggestion_id']}"
         hint = f"{hint}\n{offer}" if record["status"] == "accepted" else f"{reason} {offer}"
-    line = f"{click.style(verb, bold=True)} {record['suggestion_id']}  {one_line(record['title'])}"
-    if label := invocation().label_of(desk):
-        line += f"  (in {one_line(label['name'])})"
+    line = (
+        f"{click.style(verb, bold=True)} {subject(desk, record['suggestion_id'], record['title'])}"
+    )
     if place := Origins(desk).where_it_ran(record):
         line += f"\n  {one_line(place)}"
     for part in hint.split("\n") if reason else filter(None, [hint]):

@@ -11,7 +11,7 @@ from byway.cli.action_view import print_diff, print_rows
 from byway.cli.approving import show_output
 from byway.cli.console import confirm, console, is_interactive
 from byway.cli.context import emit_json, invocation
-from byway.cli.item_commands import failure, for_each, print_result, run_fell_short
+from byway.cli.item_commands import failure, for_each, print_result, run_fell_short, with_project
 from byway.cli.messages import report_error
 from byway.core.errors import InvalidInput, NeedsConfirmation, Refused
 from byway.core.record import Destination, Suggestion
@@ -42,13 +42,19 @@ def accept_into_git(
         return
     if branch is not None and not branch.strip():
         raise InvalidInput("The branch has no name.", "Give one, such as fix-typo.")
-    desk = invocation().desk_of(references[0])
+    desk, *others = dict.fromkeys(map(invocation().desk_of, references))
+    if others:
+        raise InvalidInput(
+            "These are not the items of one project, so nothing was done.",
+            "Give each project's ids in a command of their own.",
+        )
     to: Destination = "pull-request" if pr else "branch"
     done = publish_if_approved(
         desk, references, to, given, branch=branch or "", there=there, notes=notes
     )
     if as_json:
-        emit_json(done if references[1:] else done[0])
+        results = [with_project(desk, record) for record in done]
+        emit_json(results if references[1:] else results[0])
     if run_fell_short(done[0]):  # they stand or fall together
         report_error(failure(desk, done[0]))
         raise click.exceptions.Exit(1)

@@ -86,8 +86,14 @@ def branch(record: Suggestion) -> str:
     """
     metadata = record["metadata"]
     filed_on = metadata.get("branch") or metadata.get("anchor", {}).get("branch", "")
-    found_on = [name.partition(":")[0] for name in metadata.get("found_in", ())]
-    return found_on[0] if filed_on and found_on and filed_on not in found_on else filed_on
+    found = found_on(record)
+    return found[0] if filed_on and found and filed_on not in found else filed_on
+
+
+def found_on(record: Suggestion) -> list[str]:
+    """The branches, and the commits of detached worktrees, where its source last found it."""
+    places = record["metadata"].get("found_in", ())
+    return [name.partition(":")[0].partition("~")[0] for name in places]
 
 
 def is_from_logs(record: Suggestion) -> bool:

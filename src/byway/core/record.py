@@ -129,10 +129,12 @@ class Build(TypedDict, total=False):
     """A run in which an `agent` works on `branch`, or which `lands` that branch on `base`.
 
     `action_digest` names the action that it made, or else the one that it started from.
+    `start` is the commit of the detached worktree that it was built from, in place of `base`.
     """
 
     branch: str
     base: str
+    start: str
     agent: str
     lands: bool
     step: Literal["waiting", "starting", "working", "checking", "landing"]

@@ -99,7 +99,8 @@ def build_facts(record: Suggestion) -> dict[str, str]:
     facts, latest = {}, of(record)[-1:]
     if build := build_of(record):
         branch, check = build.get("branch"), f"`{build.get('verify')}`"
-        facts["Built"] = f"By {build.get('agent')} on {branch}, from {build.get('base')}."
+        start = build.get("start", "")[:7] or build.get("base")
+        facts["Built"] = f"By {build.get('agent')} on {branch}, from {start}."
         results = {True: f"{check} passed.", False: f"{check} failed."}
         facts["Check"] = results[build["passed"]] if "passed" in build else _UNCHECKED
         if rest := build["left_on_branch"]:

@@ -1,5 +1,6 @@
 """Branches and commits: where they are, and which holds which."""
 
+import re
 from pathlib import Path
 
 from byway.core.errors import Refused
@@ -24,6 +25,13 @@ def current_branch(root: Path) -> str:
     return (try_git(root, "branch", "--show-current") or "").strip()
 
 
+def checkout_of(root: Path, branch: str) -> Path | None:
+    """The worktree that has this branch checked out, unless its folder is gone."""
+    listing = git(root, "worktree", "list", "--porcelain")
+    entries = re.findall(r"^worktree (.+)\nHEAD .+\nbranch refs/heads/(.+)", listing, re.M)
+    return next((Path(at) for at, name in entries if name == branch and Path(at).is_dir()), None)
+
+
 def default_branch(root: Path) -> str:
     """The remote's choice, then the usual names, then whatever is checked out."""
     remote = try_git(root, "symbolic-ref", "--quiet", "refs/remotes/origin/HEAD") or ""
@@ -36,6 +44,10 @@ def default_branch(root: Path) -> str:
 
 
 def holding(root: Path, commit: str) -> list[str]:
-    """The full names of the branches, remote branches and tags whose history has the commit."""
+    """The full names of the branches, remote branches and tags whose history has the commit.
+
+    A build's branch does not count: only its own change is ever taken from it.
+    """
     places = ("refs/heads", "refs/remotes", "refs/tags")
-    return git(root, "for-each-ref", "--format=%(refname)", f"--contains={commit}", *places).split()
+    found = git(root, "for-each-ref", "--format=%(refname)", f"--contains={commit}", *places)
+    return [ref for ref in found.split() if not ref.startswith(HEADS + BUILDS)]

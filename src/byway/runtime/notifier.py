@@ -2,6 +2,8 @@
 
 import time
 
+_LONGEST_WAIT = 60  # a later retry is left to the next command
+
 
 def main() -> None:
     time.sleep(1)  # before any import, which would compete with the filing that started this
@@ -12,7 +14,8 @@ def main() -> None:
 
     with open_desk() as desk:
         try:
-            notifications.send_waiting(desk)
+            while (wait := notifications.send_waiting(desk)) and wait < _LONGEST_WAIT:
+                time.sleep(wait)
         except (BywayError, OSError) as error:  # the news stays, for the next command to send
             event_log.error(desk.project, "notify_failed", reasons=[str(error)])
 

@@ -47,8 +47,12 @@ class Projects:
         if names:
             self._only = {entry.id for entry in register.choose(self.known(), names)}
 
+    @property
+    def seen_from_outside(self) -> bool:
+        return register.is_outside(self._start)
+
     def known(self) -> list[Known]:
-        here = None if register.is_outside(self._start) else self._start
+        here = None if self.seen_from_outside else self._start
         found = register.known(self._start.environ, here)
         return [entry for entry in found if not self._only or entry.id in self._only]
 

@@ -129,17 +129,25 @@ def _opened(
             yield "", desk, view
         return
     project = _project_of_item(site, request)
-    if site.projects and not (project or named) and len(caller.projects) > 1:
+    if not (project or named) and _has_no_default(site, caller):
         raise InvalidInput("This is about one project.", "Name it with ?project=NAME.")
     project = project or chosen_project(request, caller)
     with site.open_desk(caller.actor, project) as desk, upkeep.around(desk, quick=endpoint.files):
         yield project, desk, Overview.of(desk)
 
 
+def _has_no_default(site: Site, caller: Caller) -> bool:
+    """The only project that is known so far need not be the one in which an agent works."""
+    if site.projects is None:
+        return False
+    return len(caller.projects) > 1 or (site.projects.seen_from_outside and not caller.sees_all)
+
+
 def _project_of_item(site: Site, request: Request) -> str | None:
     """A link to an item need not name its project, as its sender may have only the one."""
     caller, item = request.state.caller, request.path_params.get("id")
-    unsettled = len(caller.projects) > 1 and not request.query_params.get("project")
+    has_choice = len(caller.projects) > 1 or _has_no_default(site, caller)
+    unsettled = has_choice and not request.query_params.get("project")
     if item and unsettled and site.projects:
         return site.projects.holder(caller.actor, item).id
     if not (item and unsettled and request.method in ("GET", "HEAD")):

@@ -3,6 +3,7 @@ import json
 import pytest
 
 from byway.inbox.delivery import notifications, unsent
+from byway.runtime.desks import open_desk
 from tests.support.receiver import receiving
 from tests.support.waiting import wait_until
 
@@ -128,7 +129,7 @@ def test_doctor_tests_each_url_and_shows_none_of_them(cli, receiver, monkeypatch
     assert [(m["title"], m["tags"]) for m in receiver.messages] == [("project: a test", "a,b")]
 
 
-def test_a_failure_is_not_retried_and_doctor_tells_of_it_until_one_arrives(cli, receiver, sent):
+def test_doctor_tells_of_a_failure_until_one_arrives(cli, receiver, sent):
     def state():
         checks = cli("doctor", "--json", expect=None).json["checks"]
         return next(check for check in checks if check["name"] == "notify")
@@ -140,6 +141,28 @@ def test_a_failure_is_not_retried_and_doctor_tells_of_it_until_one_arrives(cli, 
     receiver.status = 200
     cli("doctor", "--notify")
     assert state()["ok"]
+
+
+def test_only_the_service_that_refused_gets_it_again(cli, receiver, started, monkeypatch):
+    monkeypatch.setattr(notifications, "_FIRST_WAIT", 0)
+    with receiving() as sound:
+        monkeypatch.setenv("BYWAY_NOTIFY_URLS", f"{receiver.url},{sound.url}")
+        receiver.status = 503
+        ask(cli)
+        with open_desk(cli.root) as desk:
+            for _ in range(3):
+                notifications.send_waiting(desk)
+                receiver.status = 200
+        assert (len(receiver.messages), len(sound.messages)) == (2, 1)
+
+
+def test_a_service_that_timed_out_does_not_get_it_again(cli, started, monkeypatch):
+    with receiving(hang=True) as server:
+        monkeypatch.setenv("BYWAY_NOTIFY_URLS", f"{server.url}?rto=0.2")
+        ask(cli)
+        with open_desk(cli.root) as desk:
+            assert notifications.send_waiting(desk) is None
+        assert len(wait_until(lambda: server.messages)) == 1
 
 
 @pytest.mark.slow

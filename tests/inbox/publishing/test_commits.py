@@ -10,6 +10,7 @@ import pytest
 
 import byway
 from byway.core.errors import ContentChanged, NotPermitted
+from tests.support.projects import EDIT, project
 
 slow = pytest.mark.slow
 posix = pytest.mark.skipif(sys.platform == "win32", reason="it sends a POSIX signal")
@@ -306,3 +307,22 @@ def test_a_branch_gets_the_change_and_nothing_around_it(cli, repo, dirty, action
     cli("accept", cli.add(action=action)["suggestion_id"], "--branch", "fix")
     assert repo.git("diff", "--numstat", "--summary", "main", "fix").endswith(difference)
     assert "staged" not in repo.git("show", "fix:app.txt")
+
+
+@pytest.mark.slow
+def test_a_killed_preview_leaves_no_worktree(cli, repo, edit, state):
+    item, before = edit(), state()
+    script = (
+        "import os, sys; from byway.cli.app import run; from byway.inbox.publishing import proposal;"
+        "proposal.apply = lambda plan: os._exit(9); run(sys.argv[1:])"
+    )
+    command = [sys.executable, "-c", script, "accept", item, "--branch", "fix"]
+    assert subprocess.run(command, cwd=repo.root).returncode == 9 and state() != before
+    cli("list")
+    assert state() == before
+
+
+def test_a_branch_takes_the_items_of_one_project_and_says_which(cli, edit, tmp_path):
+    here, there = edit(), project(tmp_path / "other").add(action=EDIT)["suggestion_id"]
+    assert "of one project" in cli("accept", here, there, "--branch", "fix", expect=2).stderr
+    assert cli("accept", there, "--branch", "fix", "--json").json["project"]["name"] == "other"

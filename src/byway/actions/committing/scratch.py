@@ -36,6 +36,9 @@ class Scratch:
     def stand_on(self, branch: str) -> None:
         """Hooks may go by the branch's name. A commit made here then moves that branch."""
         git(self.root, "symbolic-ref", "HEAD", refs.HEADS + branch)
+        self.link_tools()
+
+    def link_tools(self) -> None:
         ignored = ("--others", "--ignored", "--exclude-standard", "--directory", "-z")
         for name in git(self._source, "ls-files", *ignored).split("\0"):
             if Path(name).name in _TOOL_FOLDERS:
@@ -49,13 +52,13 @@ class Scratch:
         # uv would otherwise point the linked environment at this folder.
         return gits.environment() | {"GIT_REFLOG_ACTION": self._name, "UV_NO_SYNC": "1"}
 
-    def commit_command(self, message: str) -> list[str]:
+    def commit_command(self, message: str, *more: str) -> list[str]:
         """A relative `core.hooksPath` may name a folder that git ignores, as husky's does."""
         hooks = self._source / git(self._source, "rev-parse", "--git-path", "hooks").rstrip("\n")
         file = self.root.parent / f"{self._name}.txt"
         file.write_bytes(message.encode())
         settings = (f"core.hooksPath={hooks}", *_SETTINGS)
-        options = [word for setting in settings for word in ("-c", setting)]
+        options = [*more, *(word for setting in settings for word in ("-c", setting))]
         # The default cleanup can drop a title that starts with `#`.
         return ["git", *options, "commit", "--quiet", "--cleanup=whitespace", f"--file={file}"]
 
@@ -65,8 +68,8 @@ def new_name() -> str:
 
 
 @contextlib.contextmanager
-def checkout(source: Path, commit: str, name: str = "") -> Iterator[Scratch]:
-    name = name or new_name()
+def checkout(source: Path, commit: str, name: str) -> Iterator[Scratch]:
+    """The caller has noted `name`, by which `remove` finds it after a kill."""
     root = Path(tempfile.mkdtemp(prefix=name)).resolve() / source.name
     try:
         git(source, "worktree", "add", "--quiet", "--detach", "--no-checkout", str(root), commit)
@@ -85,6 +88,10 @@ def remove(source: Path, name: str) -> None:
             _remove(source, root)
 
 
-def _remove(source: Path, root: Path) -> None:
+def remove_worktree(source: Path, root: Path) -> None:
     try_git(source, "worktree", "remove", "--force", "--force", str(root))
+
+
+def _remove(source: Path, root: Path) -> None:
+    remove_worktree(source, root)
     shutil.rmtree(root.parent, ignore_errors=True)

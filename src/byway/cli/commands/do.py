@@ -8,6 +8,7 @@ from pathlib import Path
 import click
 
 from byway.building import do, work
+from byway.cli import item_commands
 from byway.cli.approving import show_output
 from byway.cli.context import emit_json, invocation, json_option
 from byway.cli.item_commands import expect_option, for_each, id_argument
@@ -52,7 +53,7 @@ def command(
     item = work.find(desk, reference, brain_dir)
     if stop:
         identifier = item.record["suggestion_id"] if item.record else item.id
-        return for_each([identifier], lambda _, found: runs.stop(desk, found), as_json)
+        return for_each([identifier], runs.stop, as_json)
     if dry_run:
         result = do.dry_run(desk, item)
     else:
@@ -70,7 +71,7 @@ def command(
             click.echo(printable(f"\nAny work so far is kept. To go on: {again}"), err=True)
             raise
     if as_json:
-        emit_json(asdict(result))
+        emit_json(item_commands.with_project(desk, asdict(result)))
     else:
         click.echo(printable("\n".join(_lines(desk, result))))
     held_back = land and result.outcome == "proposed"
@@ -81,7 +82,7 @@ def command(
 
 def _lines(desk: Desk, result: do.Result) -> Iterator[str]:
     identifier = result.suggestion_id or result.id
-    subject = f"{identifier}  {one_line(result.title)}"
+    subject = item_commands.subject(desk, identifier or result.id, result.title)
     changed = f"{plural(len(result.files), 'file')}: {one_line(first_few(result.files, 10))}"
     reasons = [f"  {one_line(reason)}" for reason in result.reasons]
     if result.passed is None:
@@ -115,7 +116,7 @@ def _lines(desk: Desk, result: do.Result) -> Iterator[str]:
                 yield f"  To have it corrected: byway do {identifier}"
         case "landed":
             yield from (f"Landed {subject}", f"  {result.base} has the change to {changed}")
-            yield from reasons
+            yield from (*reasons, f"  To undo: byway undo {identifier}")
         case _:
             yield f"{result.outcome.capitalize()} {subject}"
             yield from reasons[: len(result.reasons)]

@@ -80,7 +80,8 @@ class _Post:
         self.messages: dict[Agent, Message] = {}
         self._version = f"{self.decision['timestamp']} {record['status']}"
         if request := record["metadata"].get("revision_request"):
-            self._version = request["requested_at"] + REVISE
+            noted = [entry["timestamp"] for entry in self._trail if _is_snooze_with_note(entry)]
+            self._version = max([request["requested_at"], *noted]) + REVISE
         if revised := [entry for entry in trail if entry["action"] == "revised"]:
             # A new version answers the request, and its author knows that it needs a new decision.
             at, reviser = revised[-1]["timestamp"], _agent_in(revised[-1])
@@ -176,6 +177,12 @@ def _still_in(desk: Desk, outbox: Outbox, worktree: str, since: float) -> list[A
         for agent in outbox_writes.agents_in(outbox, worktree, since)
         if not sessions.has_ended(outbox.agents_of(agent[0]), desk.now(), _MINUTES_A_COPY_MATTERS)
     ]
+
+
+def _is_snooze_with_note(entry: AuditEntry) -> bool:
+    details = entry["details"]
+    is_snooze = details.get("to") == "deferred" or entry["action"] == "deferred_again"
+    return is_snooze and details.get("notes") not in (None, details.get("muted"))
 
 
 def _is_by_agent(record: Suggestion) -> bool:

@@ -112,6 +112,8 @@ def _request(record: Suggestion, subject: str) -> News:
         f'`{tool}` tool and `revises: "{identifier}"`, or `byway {tool} --revises {identifier}`.'
     )
     comment = _reply(record, "Comment", request["text"])
+    if (note := record.get("user_response", {}).get("notes")) != record["metadata"].get("muted"):
+        comment += _reply(record, "Later note", note)
     return News(f"{asked}{comment}{_alteration(record)} {advice}", ACTION, is_work=True)
 
 

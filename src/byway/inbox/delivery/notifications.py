@@ -3,12 +3,14 @@
 import contextlib
 import re
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple
 
 from byway.core import news
 from byway.core.checks import Check
-from byway.core.clock import local_text
+from byway.core.clock import DAY, local_text
+from byway.core.fingerprint import key_digest
 from byway.inbox import event_log, ledger, lookup
 from byway.inbox.delivery import unsent
 from byway.inbox.desk import Desk
@@ -19,14 +21,22 @@ from byway.project.project import Project
 from byway.store.store import Change
 
 _LONGEST_BURST = 20.0
+_FIRST_WAIT = 10.0
 _FAILURE = "last-failure.txt"
 _REMEDY = f"Check that entry of {URLS.name}, then run `byway doctor --notify`."
 # Chat services would ping these people, in the name of whoever owns the URL.
 _MENTION = re.compile(r"(?i)(?<=<)@|@(?=(?:everyone|here|channel|all|room)\b)")
 
 
-def send_waiting(desk: Desk) -> None:
-    """Each piece is tried once: a service that timed out may well have delivered it."""
+class _Fault(NamedTuple):
+    """One that is `certain` delivered nothing. A service that timed out may well have."""
+
+    text: str
+    certain: bool = False
+
+
+def send_waiting(desk: Desk) -> float | None:
+    """If a service refused, returns the seconds after which its news is due again."""
     project = desk.project
     with locked(project.home / unsent.FOLDER / "lock", timeout=2 * _LONGEST_BURST):
         paths, give_up = unsent.waiting(project), time.monotonic() + _LONGEST_BURST
@@ -37,15 +47,39 @@ def send_waiting(desk: Desk) -> None:
             paths = unsent.waiting(project)
         name = _name(project)
         found = [
-            news.News(kind, name, record)
+            (piece, news.News(piece.kind, name, record))
             for path in paths
-            for identifier, kind in unsent.read(path)
-            if (record := desk.store.get(identifier))
+            for piece in unsent.read(path)
+            if (record := desk.store.get(piece.identifier))
         ]
         for path in paths:
             path.unlink()
-    if message := news.message(found):
-        _send(project, *message)
+
+    def owed(url: str) -> list[news.News]:
+        return [it for piece, it in found if _is_for(piece, url)]
+
+    faults = _send(project, {url: news.message(owed(url)) for url in _urls(project)})
+    refusing = [url for url, fault in faults.items() if fault and fault.certain]
+    return _keep_for(project, refusing, [piece for piece, _ in found])
+
+
+def _is_for(piece: unsent.Piece, url: str) -> bool:
+    return not piece.only_to or key_digest(url) in piece.only_to
+
+
+def _keep_for(project: Project, urls: list[str], pieces: list[unsent.Piece]) -> float | None:
+    """Each wait is as long as all before it together."""
+    now = time.time()
+    again = [
+        piece._replace(only_to=owed, first_tried=piece.first_tried or now)
+        for piece in pieces
+        if (owed := [key_digest(url) for url in urls if _is_for(piece, url)])
+    ]
+    if not (again := [piece for piece in again if now - piece.first_tried < DAY]):
+        return None
+    wait = max(_FIRST_WAIT, now - max(piece.first_tried for piece in again))
+    unsent.keep(project, again, wait=wait)
+    return wait
 
 
 def among(desk: Desk, project: str, changes: Sequence[Change]) -> list[news.News]:
@@ -64,7 +98,8 @@ def send_test(project: Project) -> list[Check]:
     if not _urls(project):
         remedy = f"Set {URLS.name} in your own config.toml. A committed byway.toml cannot."
         return [Check("notify", False, "there is no URL to send to", remedy)]
-    return _send(project, f"{_name(project)}: a test", "Byway can reach you here.")
+    message = (f"{_name(project)}: a test", "Byway can reach you here.")
+    return _results(project, _send(project, dict.fromkeys(_urls(project), message)))
 
 
 def checks(project: Project) -> list[Check]:
@@ -99,19 +134,27 @@ def _scheme(url: str) -> str:
     return match[0] if (match := re.match(r"\w{1,30}://", url)) else "not a URL"
 
 
-def _send(project: Project, title: str, body: str) -> list[Check]:
-    urls, body = _urls(project), _MENTION.sub("@\u200b", body)
+def _send(
+    project: Project, messages: Mapping[str, tuple[str, str] | None]
+) -> dict[str, _Fault | None]:
+    """Each URL gets its title and body, if it has any."""
     with ThreadPoolExecutor() as pool:  # one that hangs holds up no other
-        faults = list(pool.map(lambda url: _fault_sending(url, title, body), urls))
-    results = []
-    for number, (url, fault) in enumerate(zip(urls, faults, strict=True), 1):
-        detail = f"URL {number}, {_scheme(url)} {fault or 'took the message'}"
+        sent = {url: pool.submit(_fault_sending, url, *it) for url, it in messages.items() if it}
+    if faults := {url: sending.result() for url, sending in sent.items()}:
+        _note_failures(project, [it.detail for it in _results(project, faults) if not it.ok])
+    return faults
+
+
+def _results(project: Project, faults: Mapping[str, _Fault | None]) -> list[Check]:
+    urls, results = _urls(project), []
+    for url, fault in faults.items():
+        what = fault.text if fault else "took the message"
+        detail = f"URL {urls.index(url) + 1}, {_scheme(url)} {what}"
         results.append(Check("notify", not fault, detail, _REMEDY if fault else ""))
-    _note_failures(project, [result.detail for result in results if not result.ok])
     return results
 
 
-def _fault_sending(url: str, title: str, body: str) -> str:
+def _fault_sending(url: str, title: str, body: str) -> _Fault | None:
     import apprise
 
     # With no image, a service is not pointed at Apprise's logo on another host.
@@ -120,13 +163,17 @@ def _fault_sending(url: str, title: str, body: str) -> str:
     )
     sender = apprise.Apprise(asset=asset)
     if not (service := sender.instantiate(url, asset=asset)):
-        return _why_unusable(_scheme(url).removesuffix("://").lower())
+        return _Fault(_why_unusable(_scheme(url).removesuffix("://").lower()))
     sender.add(service)
-    result = sender.notify(body, title, body_format=apprise.NotifyFormat.TEXT)
+    began, body = time.monotonic(), _MENTION.sub("@\u200b", body)
+    if result := sender.notify(body, title, body_format=apprise.NotifyFormat.TEXT):
+        return None
+    # Apprise words a timeout like any other fault, and may have reached one of several targets.
+    certain = time.monotonic() - began < service.socket_read_timeout and len(service) == 1
     said = " ".join(entry.message for entry in result.logs())
     for secret in re.findall(r"[^\s/:@?&=,]{8,}", url.partition("://")[2]):
         said = said.replace(secret, "…")
-    return "" if result else f"failed: {said or 'it gave no reason.'}"
+    return _Fault(f"failed: {said or 'it gave no reason.'}", certain)
 
 
 def _why_unusable(scheme: str) -> str:

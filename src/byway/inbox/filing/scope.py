@@ -1,7 +1,6 @@
 """Where a source's run looked. An item closes once it is gone from everywhere it was found."""
 
 import os
-import re
 from collections.abc import Collection
 from functools import cached_property
 from pathlib import Path
@@ -10,18 +9,31 @@ from byway.core import items
 from byway.core.record import Suggestion
 from byway.inbox.desk import Desk
 from byway.inbox.staleness.checkout import Checkout
+from byway.inbox.staleness.origin import is_commit
 
 _TRUNKS = {"main", "master", "trunk"}
 
 
+def _place(checkout: Checkout) -> str:
+    branch = checkout.branch
+    return f"{branch}~{checkout.git_folder.name}" if is_commit(branch) else branch
+
+
+def _has(checkout: Checkout, revision: str) -> bool:
+    return (checkout.git("rev-list", "--count", f"HEAD..{revision}", "--") or "").strip() == "0"
+
+
 class Scope:
-    """A branch, and a category of run. `metadata.found_in` lists each as `branch:category`."""
+    """A branch, and a category of run. `metadata.found_in` lists each as `branch:category`.
+
+    Several worktrees can be detached at one commit, so there `commit~worktree` is the branch.
+    """
 
     def __init__(self, desk: Desk, category: str = "") -> None:
         self._project = desk.project
         self._checkout = Checkout(desk.project.root)
         self._category = category
-        self.name = f"{self._checkout.branch}:{category}"
+        self.name = f"{_place(self._checkout)}:{category}"
 
     def with_this(self, record: Suggestion) -> list[str]:
         """Where the item is, now that this run has found it."""
@@ -46,7 +58,10 @@ class Scope:
 
     def wrote(self, card: Suggestion) -> bool:
         """Whether its text and its edit were made from this branch's files."""
-        return card["metadata"].get("anchor", {}).get("branch") == self._checkout.branch
+        metadata, branch = card["metadata"], self._checkout.branch
+        if is_commit(branch) and metadata.get("worktree") in self._worktrees[1:]:
+            return False
+        return metadata.get("anchor", {}).get("branch") == branch
 
     def has_category_of(self, name: str) -> bool:
         return name.partition(":")[2] == self._category
@@ -65,25 +80,24 @@ class Scope:
         return {name for name in found_in if not self._speaks_for(name, record, found_in)}
 
     def _speaks_for(self, name: str, record: Suggestion, found_in: set[str]) -> bool:
-        branch = name.partition(":")[0]
+        branch, _, worktree = name.partition(":")[0].partition("~")
         if not self.has_category_of(name):
+            return False
+        if (other := worktree and self._other_worktrees.get(worktree)) and _has(other, branch):
             return False
         if branch in ("", self._checkout.branch):
             return True
-        if branch in self._checked_out:
+        if branch in self._checked_out and not worktree:
             return False
         if branch in self._branches:
             # The finding came to the trunk with its branch, which has nothing of its own left.
-            is_merged = self._is_trunk and self._has_commits_of(f"refs/heads/{branch}")
+            is_merged = self._is_trunk and _has(self._checkout, f"refs/heads/{branch}")
             return is_merged and self.name in found_in
         # A detached commit, a deleted branch, or a branch that only a teammate has.
-        if re.fullmatch("[0-9a-f]{40,64}", branch) and self._has_commits_of(branch):
+        if is_commit(branch) and _has(self._checkout, branch):
             return True
         is_mine = self._project.store_location == str(self._project.anchor)
         return self._is_trunk and (is_mine or record["metadata"].get("worktree") in self._worktrees)
-
-    def _has_commits_of(self, revision: str) -> bool:
-        return self._git("rev-list", "--count", f"HEAD..{revision}", "--") == ["0"]
 
     @cached_property
     def _branches(self) -> list[str]:
@@ -92,6 +106,11 @@ class Scope:
     @cached_property
     def _worktrees(self) -> list[str]:
         return list(map(str, self._project.worktrees()))
+
+    @cached_property
+    def _other_worktrees(self) -> dict[str, Checkout]:
+        others = (Checkout(Path(root)) for root in self._worktrees[1:] if os.path.isdir(root))
+        return {other.git_folder.name: other for other in others}
 
     @cached_property
     def _checked_out(self) -> set[str]:

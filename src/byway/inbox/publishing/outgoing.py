@@ -85,8 +85,7 @@ class Outgoing:
         fate = "What is shown here leaves this machine."
         if not self.leaves_machine:
             fate = "Its text and its change go into a commit, which a push would send."
-        why = "is private: it may hold a secret, or text from your logs or shell history."
-        return [*self.risks, *(f"{identifier} {why} {fate}" for identifier in self.private)]
+        return [*self.risks, *(f"{name} {wording.PRIVATE} {fate}" for name in self.private)]
 
     @property
     def digest(self) -> str:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import get_args
 
 from byway.actions.apply import apply
-from byway.actions.committing import entries, scratch
+from byway.actions.committing import entries
 from byway.actions.errors import AlreadyApplied
 from byway.actions.plan import Plan
 from byway.actions.planning import plan_change
@@ -19,6 +19,7 @@ from byway.inbox import lookup
 from byway.inbox.desk import Desk
 from byway.inbox.publishing import github, issue, wording
 from byway.inbox.publishing.outgoing import Outgoing, open_items
+from byway.inbox.running import recovery
 from byway.inbox.running.preview import edit_warnings, preview
 from byway.inbox.staleness.origin import desk_there
 from byway.project import refs
@@ -104,7 +105,8 @@ def _on_this_branch(desk: Desk, out: Outgoing) -> None:
     out.start = refs.tip(root, out.branch)
     if not out.start:
         raise Refused(
-            "This worktree is not on a branch that has a commit.", f"Switch to one. {_OWN_BRANCH}"
+            f"{root} is not on a branch that has a commit, so nothing was done.",
+            f"Start one there with `git switch -c NAME`. {_OWN_BRANCH}",
         )
     for record in out.records:
         try:
@@ -182,7 +184,7 @@ def _on_new_branch(desk: Desk, out: Outgoing, name: str) -> None:
         out.start = refs.tip(root, out.base)
         out.summary = f"Makes the branch {out.branch} from {out.base}, with {commits}."
     out.summary += " Your files stay as they are."
-    with scratch.checkout(root, out.start) as copy:
+    with recovery.trial_checkout(desk, out.start) as copy:
         for record in out.records:
             try:
                 out.plans.append(_plan_apart(desk, copy.root, record))

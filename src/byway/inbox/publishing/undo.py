@@ -20,7 +20,7 @@ from byway.inbox.publishing.proposal import require_settled
 from byway.inbox.review import respond
 from byway.inbox.running import execute, recovery
 from byway.project import refs
-from byway.project.git import git
+from byway.project.git import GitError, git, try_git, uncommitted
 
 
 def latest_first(desk_of: Callable[[str], Desk], references: Sequence[str]) -> list[str]:
@@ -40,17 +40,24 @@ def undo(desk: Desk, reference: str, *, expect: str | None = None) -> Suggestion
     actors.require_person(desk.actor, "take back a commit or a branch")
     binding.require(desk, record, expect)
     _require_local(desk, record, sent)
-    if sent["to"] == "commit" and not _holders(desk.project.root, record, sent):
-        return execute.undo(desk, identifier, expect=expect)  # the commit was reset by hand
+    if sent["to"] == "commit" and not _holders(desk.project.root, record, sent):  # reset by hand
+        if not _is_landed(record):
+            return execute.undo(desk, identifier, expect=expect)
+        checkout = refs.checkout_of(desk.project.root, sent["branch"])
+        if checkout and {*uncommitted(checkout)} & {*record["execution"].get("files_changed", ())}:
+            raise Refused(
+                "The commit is gone, but its files have uncommitted changes.",
+                "Restore them with git, then undo it again.",
+            )
     with recovery.claim(desk, identifier, edits_files=True), contextlib.ExitStack() as stack:
         if lookup.find(desk, identifier).get("execution") != record["execution"]:
             raise Refused(f"{identifier} changed meanwhile.", "Look at it again.")
         if holders := _holders(desk.project.root, record, sent):
             _require_on_top(desk.project.root, sent, holders)
             take_back = _uncommit if sent["to"] == "commit" else _shorten_branch
-            root = take_back(desk, identifier, sent, stack)
+            root = (_unland if _is_landed(record) else take_back)(desk, identifier, sent, stack)
         else:
-            root = desk.project.root  # the branch was deleted by hand
+            root = desk.project.root  # the branch was deleted or reset by hand
         with respond.changing(desk, identifier) as record:
             ledger.move(desk, record, "undone", "undo", worktree=str(root))
     return lookup.detailed(desk, record)
@@ -101,13 +108,33 @@ def _revert(commit: str) -> str:
     return f"To reverse it, run `git revert {commit[:10]}` on its branch."
 
 
-def _checkout_of(desk: Desk, branch: str) -> Path | None:
-    return next((at for at in desk.project.worktrees() if refs.current_branch(at) == branch), None)
+def _is_landed(record: Suggestion) -> bool:
+    return "build" in record["execution"]
+
+
+def _unland(desk: Desk, identifier: str, sent: Published, stack: contextlib.ExitStack) -> Path:
+    """It may hold what no patch can, so git restores the files. After a kill, a retry ends it."""
+    root, commit, branch = desk.project.root, sent["commit"], sent["branch"]
+    parent = refs.commit_at(root, f"{commit}^")
+    if (checkout := refs.checkout_of(root, branch)) is None:
+        git(root, "branch", "--force", "--", branch, parent)  # which refuses during a rebase
+        return root
+    require_settled(checkout)
+    try_git(checkout, "update-index", "-q", "--refresh")
+    try:
+        git(checkout, "read-tree", "-m", "-u", commit, parent)
+    except GitError as error:
+        raise Refused(
+            f"The commit {commit[:10]} was left as it is. {error.cause}",
+            "Stash your changes to its files, then undo it again.",
+        ) from None
+    git(checkout, "update-ref", "-m", "byway: undo", refs.HEADS + branch, parent, commit)
+    return checkout
 
 
 def _uncommit(desk: Desk, identifier: str, sent: Published, stack: contextlib.ExitStack) -> Path:
     commit, branch = sent["commit"], sent["branch"]
-    if (root := _checkout_of(desk, branch)) is None:
+    if (root := refs.checkout_of(desk.project.root, branch)) is None:
         raise Refused(
             f"The commit is on {branch}, which is not checked out.",
             f"Run `git switch {shlex.quote(branch)}`, then undo it again.",
@@ -132,7 +159,7 @@ def _shorten_branch(
 ) -> Path:
     """The branch goes with its last commit."""
     root, commit, branch = desk.project.root, sent["commit"], sent["branch"]
-    if checkout := _checkout_of(desk, branch):
+    if checkout := refs.checkout_of(root, branch):
         raise Refused(
             f"The branch {branch} is checked out in {checkout}.",
             "Run `git switch -` there, then undo it again.",

@@ -8,9 +8,10 @@ from byway.core import items
 from byway.core.record import Suggestion
 from byway.core.text import one_line, plural, printable, shorten
 
+PRIVATE = "is private: it may hold a secret, or text from your logs or shell history."
 _LONGEST_SLUG = 40
 _LONGEST_BODY = 60_000  # GitHub takes 65,536 characters
-_SIGNED = "Byway-Item:"
+TRAILER = "Byway-Item"
 _CODE_OR_ACTIVE = re.compile(
     r"(?ms)^(?P<fence>`{3,})[^`\n]*\n.*?^(?P=fence)`*$"
     r"|(?<![`\\])(?P<ticks>`+)(?!`)[^\n]*?(?<!`)(?P=ticks)(?!`)"
@@ -21,11 +22,12 @@ _CODE_OR_ACTIVE = re.compile(
 
 def signature(record: Suggestion) -> str:
     """The last line of all that is written, by which a retry finds it again."""
-    return f"{_SIGNED} {record['suggestion_id']}"
+    return f"{TRAILER}: {record['suggestion_id']}"
 
 
-def message(record: Suggestion) -> str:
-    return _signed(_paragraphs(one_line(record["title"]), *_reasons(record)), [record])
+def message(record: Suggestion, *, with_reasons: bool = True) -> str:
+    reasons = _reasons(record) if with_reasons else []
+    return _signed(_paragraphs(one_line(record["title"]), *reasons), [record])
 
 
 def branch_name(record: Suggestion) -> str:
@@ -96,7 +98,7 @@ def _for_github(parts: Sequence[str], records: Sequence[Suggestion]) -> str:
 
 def _signed(text: str, records: Sequence[Suggestion]) -> str:
     """No item can sign for another."""
-    text = text.replace(_SIGNED, "Byway item:")
+    text = text.replace(f"{TRAILER}:", "Byway item:")
     return _paragraphs(text, "\n".join(map(signature, records)))
 
 

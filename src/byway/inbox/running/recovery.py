@@ -14,7 +14,7 @@ from typing import Literal
 
 from byway.actions import journal
 from byway.actions.apply import apply, roll_back
-from byway.actions.committing import attempt
+from byway.actions.committing import attempt, scratch
 from byway.actions.plan import Plan
 from byway.actions.undo import plan_undo
 from byway.core import runs
@@ -28,6 +28,7 @@ from byway.project.options.execution import TIMEOUT
 from byway.store.local import notices
 
 Kind = Literal["apply", "undo", "command", "commit", "uncommit"]
+_TRIAL = ".trial"
 
 
 def undo_journal(desk: Desk, identifier: str) -> Path:
@@ -90,6 +91,18 @@ def marked(desk: Desk, identifier: str, kind: Kind, plan: Plan | None = None) ->
         settle(desk, marker)
 
 
+@contextlib.contextmanager
+def trial_checkout(desk: Desk, commit: str) -> Iterator[scratch.Scratch]:
+    """A worktree for a preview, which holds no item. Its marker is its own lock."""
+    marker = desk.project.running_folder / f"{scratch.new_name()}{_TRIAL}"
+    try:
+        with locked(marker), scratch.checkout(desk.project.root, commit, marker.stem) as copy:
+            yield copy
+    finally:
+        with contextlib.suppress(OSError):
+            marker.unlink()
+
+
 def _unwritable(desk: Desk, error: OSError) -> Refused:
     return Refused(
         f"Cannot keep recovery data in {desk.project.home}: {error.strerror}. Nothing was done.",
@@ -104,6 +117,11 @@ def unclaimed(desk: Desk, identifier: str) -> contextlib.AbstractContextManager[
 
 def recover(desk: Desk) -> None:
     folder = desk.project.running_folder
+    for marker in folder.glob(f"*{_TRIAL}"):
+        with contextlib.suppress(BywayError, OSError):
+            with locked(marker, timeout=0):
+                scratch.remove(desk.project.root, marker.stem)
+            marker.unlink()
     for marker in (folder / name for name in names_in(folder) if name.startswith("sug-")):
         with contextlib.suppress(Busy, OSError), unclaimed(desk, marker.stem):
             if marker.exists() and (reason := settle(desk, marker)):

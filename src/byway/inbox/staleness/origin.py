@@ -36,8 +36,7 @@ class Origins:
         """Such as `on login in /work/login`. Empty for what is the reviewer's own."""
         metadata, branch = record["metadata"], items.branch(record)
         here = self.checkouts[self._root].branch if self.checkouts else None
-        scopes = [name.partition(":")[0] for name in metadata.get("found_in", ())]
-        if items.is_from_logs(record) or (here in scopes and branch != here):
+        if items.is_from_logs(record) or (here in items.found_on(record) and branch != here):
             return ""
         parts = [branch_text(branch)] if branch and branch != here else []
         filed_in = metadata.get("worktree", "")

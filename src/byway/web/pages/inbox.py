@@ -1,5 +1,6 @@
 """The inbox page and its ranked list."""
 
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -121,8 +122,12 @@ def _list_values(call: Call, query: PageFilters, *, compare: bool) -> dict[str, 
         if card.record.get("display", {}).get("show_in_dashboard", True)
         or (filters.hidden or filters.q or card.blocking)
     ]
+    # The page knows a row by its id, which the copies of a clone share.
+    first = {card.record["suggestion_id"]: card for card in reversed(shown)}
+    doubles = [card for card in shown if first[card.record["suggestion_id"]] is not card]
     return {
-        "cards": shown,
+        "cards": [card for card in shown if first[card.record["suggestion_id"]] is card],
+        "copies": Counter((card.project_id, card.project) for card in doubles),
         "expired": expired[:MOST_AT_ONCE],
         "unlisted": len(cards) - len(shown),
         "unconnected": not cards and call.in_checkout and not is_connected(call.desk.project),
