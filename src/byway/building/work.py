@@ -12,7 +12,7 @@ from byway.core.record import Suggestion
 from byway.core.text import decode, one_line, shorten
 from byway.inbox import lookup
 from byway.inbox.desk import Desk
-from byway.inbox.staleness.origin import Origins
+from byway.inbox.staleness.origin import Origins, is_commit
 from byway.project import refs
 from byway.project.git import try_git
 from byway.shortlist import citations, issues, prompts
@@ -154,8 +154,8 @@ def _base(desk: Desk, record: Suggestion | None) -> tuple[str, Path | None]:
     root, own = desk.project.root, items.branch(record) if record else ""
     if own[:1] not in "-" and refs.tip(root, own):
         return own, None
-    # Its worktree may be on no branch, or may have given the branch a name or a new one.
-    worktree = Origins(desk).worktree(record) if record and own else None
+    # A worktree that was on no branch may have started one since.
+    worktree = Origins(desk).worktree(record) if record and is_commit(own) else None
     if worktree and (branch := refs.current_branch(worktree)):
         return branch, None
     return refs.default_branch(root), worktree

@@ -267,9 +267,9 @@ class Walk:
             choices = {key: to.replace("-", " ") for key, to in _DESTINATIONS.items()}
             choices["w"] = "commit where it was filed" if shown.there else ""
             self._print_keys(choices | {"q": "none of these"})
-            key = _read_key()
-        if (to := _DESTINATIONS.get(key)) is None:
-            return None
+            if not choices.get(key := _read_key()):
+                return None
+        to = _DESTINATIONS[key]
         branch = self._ask("Branch", "a name from the title") if to == "branch" else ""
         if key == "w" and shown.there:
             desk, shown = proposal.desk_for(desk, ids, to, there=True), shown.there

@@ -313,7 +313,8 @@ def test_a_branch_gets_the_change_and_nothing_around_it(cli, repo, dirty, action
 def test_a_killed_preview_leaves_no_worktree(cli, repo, edit, state):
     item, before = edit(), state()
     script = (
-        "import os, sys; from byway.cli.app import run; from byway.inbox.publishing import proposal;"
+        "import os, sys; from byway.cli.app import run;"
+        "from byway.inbox.publishing import proposal;"
         "proposal.apply = lambda plan: os._exit(9); run(sys.argv[1:])"
     )
     command = [sys.executable, "-c", script, "accept", item, "--branch", "fix"]
