@@ -200,7 +200,7 @@ class _Scanning:
 def read_object(data: bytes) -> "dict[str, Any]":
     """A JSON object, or an empty one if the bytes hold anything else.
 
-    Importing `json` would add a quarter to an idle hook, so its scanner is tried alone first.
+    Importing `json` would add about a tenth to an idle hook, so its scanner is tried alone first.
     """
     try:
         value = __import__("_json").make_scanner(_Scanning)(data.decode(), 0)[0]

@@ -47,8 +47,11 @@ def read_event(raw: "dict[str, Any]", environ: "Mapping[str, str]", meant_for: s
 
 def installers(project: "Project", names: "Sequence[str]" = ()) -> "list[Installer]":
     """For the named hosts, or else for all that can be set up."""
+    environ = project.environ
     every = {
-        host.name: installer(host.name, host.title, host.folder(project.environ), project)
+        host.name: installer(
+            host.name, host.title, host.folder(environ), host.hooks_path(environ), project
+        )
         for host in HOSTS
         if (installer := host.installer())
     }

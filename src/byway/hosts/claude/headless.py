@@ -1,16 +1,16 @@
 """The `claude` CLI as a builder, or as a model with no hooks, memory, log or tools of its own."""
 
-import contextlib
 import json
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from byway.core.errors import BywayError
+from byway.hosts.claude.settings import USER_SETTINGS
+from byway.hosts.install.target import find
+from byway.hosts.settings_files import read_leniently
 from byway.llm import process, replies, tool_server
 from byway.llm.model import ModelError, ModelUnavailable, Prompt, Reply, Usage, failure
 from byway.project import git
-from byway.project.files import read_text
 from byway.project.options import models
 from byway.project.project import Project
 from byway.project.user_folders import user_home
@@ -73,11 +73,9 @@ def environment(executable: str, use_api_key: bool) -> dict[str, str]:
 
 def _uses_gateway(environ: dict[str, str]) -> bool:
     """The key is then the gateway's. Without it, the client would send the login there."""
-    urls = [environ.get("ANTHROPIC_BASE_URL")]
     folder = environ.get("CLAUDE_CONFIG_DIR") or Path(user_home(environ), ".claude")
-    with contextlib.suppress(BywayError, ValueError, LookupError, TypeError):
-        settings = json.loads(read_text(Path(folder, "settings.json")))
-        urls.append(settings["env"]["ANTHROPIC_BASE_URL"])
+    in_settings = find(read_leniently(folder, USER_SETTINGS), "env", "ANTHROPIC_BASE_URL")
+    urls = (environ.get("ANTHROPIC_BASE_URL"), in_settings)
     return any(url and str(url).rstrip("/") != "https://api.anthropic.com" for url in urls)
 
 

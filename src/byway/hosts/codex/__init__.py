@@ -14,13 +14,13 @@ if TYPE_CHECKING:
     from byway.hosts.events import Event
     from byway.hosts.install.installer import Installer
     from byway.hosts.transcript import Reader
-    from byway.project.project import Project
 
 _SESSION, _THREAD = "CODEX_SESSION_ID", "CODEX_THREAD_ID"
 
 
 class Codex(Host):
     mcp_client = "codex-mcp-client"
+    hooks_file = "hooks.json"
     logs = ("sessions", "archived_sessions")
     instruction_file = "AGENTS.md"
     own_instructions = (instruction_file, "AGENTS.override.md")
@@ -68,7 +68,7 @@ class Codex(Host):
         from byway.hosts.calls import shell_call
         from byway.hosts.settings_files import has_warm_hooks, read_leniently
 
-        if not has_warm_hooks(read_leniently(self.folder(environ), "hooks.json")):
+        if not has_warm_hooks(read_leniently(self.folder(environ), self.hooks_file)):
             return True
         return shell_call(environ, agent.session_id, sys.argv[1:]) is not None
 
@@ -76,11 +76,6 @@ class Codex(Host):
         from byway.hosts.codex.install import CodexInstaller
 
         return CodexInstaller
-
-    def is_connected(self, project: "Project") -> bool:
-        from byway.hosts.settings_files import has_hooks, read_leniently
-
-        return has_hooks(read_leniently(self.folder(project.environ), "hooks.json"))
 
     def log_reader(self) -> "type[Reader]":
         from byway.hosts.codex.transcript import CodexReader

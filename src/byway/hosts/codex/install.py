@@ -50,7 +50,7 @@ class CodexInstaller(Installer):
         shared = partial(Target, shared=True)
         return [
             shared(folder / "config.toml", "MCP server", server, *config, add_slower=slower_config),
-            shared(folder / "hooks.json", "hooks", "hooks", *hooks, add_slower=slower_hooks),
+            shared(self.hooks_path, "hooks", "hooks", *hooks, add_slower=slower_hooks),
             whole_file(folder / RULES_FILE, "hooks", rule, RULES, "# {}"),
             *skill_targets(folder / "skills"),
         ]

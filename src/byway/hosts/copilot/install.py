@@ -5,7 +5,6 @@ import shutil
 from collections.abc import Iterator
 
 from byway.core.checks import Check
-from byway.hosts.copilot import Copilot
 from byway.hosts.install import entries, user_files
 from byway.hosts.install.installer import Installer
 from byway.hosts.install.target import Target, skill_targets
@@ -28,18 +27,17 @@ class CopilotInstaller(Installer):
         server = {"type": "stdio", **entries.mcp_server(), "tools": ["*"]}
         return [
             user_files.server(self.folder / "mcp-config.json", "mcpServers", server),
-            user_files.hooks(self.folder / Copilot.hooks_file, hooks),
+            user_files.hooks(self.hooks_path, hooks),
             *skill_targets(self.folder / "skills"),
         ]
 
     def is_found(self) -> bool:
         """Editors make its folder too."""
         program = shutil.which(self.name, path=self.project.environ.get("PATH", os.defpath))
-        signs = ("session-state", Copilot.hooks_file)
-        return bool(program) or any((self.folder / sign).exists() for sign in signs)
+        return bool(program) or (self.folder / "session-state").exists() or self.hooks_path.exists()
 
     def hook_checks(self, is_whole: bool) -> Iterator[Check]:
-        for name in ("settings.json", Copilot.hooks_file):
+        for name in ("settings.json", self.hooks_path):
             if read_leniently(self.folder, name).get("disableAllHooks") is True:
                 remedy = f"Remove `disableAllHooks` from {self.folder / name}."
                 yield Check("Copilot CLI hooks", False, "hooks are switched off", remedy)

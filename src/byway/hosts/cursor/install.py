@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from byway.hosts.cursor import Cursor
 from byway.hosts.cursor.hook import EVENTS
 from byway.hosts.install import entries, user_files
 from byway.hosts.install.installer import Installer
@@ -23,7 +22,7 @@ class CursorInstaller(Installer):
         }
         return [
             user_files.server(self.folder / "mcp.json", "mcpServers", server),
-            user_files.hooks(self.folder / Cursor.hooks_file, hooks),
+            user_files.hooks(self.hooks_path, hooks),
             *skill_targets(self.folder / "skills"),
         ]
 

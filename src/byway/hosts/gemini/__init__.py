@@ -14,15 +14,12 @@ if TYPE_CHECKING:
     from byway.hosts.install.installer import Installer
     from byway.hosts.transcript import Reader
 
-EXTENSION = os.path.join("extensions", "byway")
-POLICY_FILE = os.path.join("policies", "byway.toml")
-
 
 class Gemini(Host):
     mcp_client = "gemini-cli-mcp-client"
     added_arguments = ("wait_for_previous",)
     announces_calls = True
-    hooks_file = os.path.join(EXTENSION, "hooks", "hooks.json")
+    hooks_file = os.path.join("extensions", "byway", "hooks", "hooks.json")
     logs = ("tmp/*/chats",)
     instruction_file = "GEMINI.md"
     own_instructions = (instruction_file,)
@@ -41,7 +38,7 @@ class Gemini(Host):
             return None
         from byway.hosts.gemini.hook import GeminiEvent
 
-        return GeminiEvent(raw, environ, os.path.join(self.folder(environ), POLICY_FILE))
+        return GeminiEvent(raw, environ, self.folder(environ))
 
     def acp(self, environ: "Mapping[str, str]") -> "Acp":
         return ["--acp"], "default", {}

@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from collections.abc import Mapping
     from typing import Any
 
+POLICY_FILE = os.path.join("policies", "byway.toml")
 EVENTS = {
     "SessionStart": "SessionStart",
     "BeforeAgent": "UserPromptSubmit",
@@ -28,9 +29,9 @@ class GeminiEvent(Event):
     fresh_session_command = "/clear"
     fill_markers = (b'"tokens"',)
 
-    def __init__(self, raw: "dict[str, Any]", environ: "Mapping[str, str]", policy: str) -> None:
+    def __init__(self, raw: "dict[str, Any]", environ: "Mapping[str, str]", folder: str) -> None:
         super().__init__(raw, environ)
-        self._policy = policy
+        self._policy = os.path.join(folder, POLICY_FILE)
         self.name = EVENTS.get(self.name, "")
         response = raw.get("tool_response")
         failed = isinstance(response, dict) and response.get("error")

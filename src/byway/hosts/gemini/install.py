@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 
 from byway.core.checks import Check
-from byway.hosts.gemini import EXTENSION, POLICY_FILE, Gemini
-from byway.hosts.gemini.hook import EVENTS
+from byway.hosts.gemini.hook import EVENTS, POLICY_FILE
 from byway.hosts.install import entries
 from byway.hosts.install.installer import Installer
 from byway.hosts.install.target import Json, Target, find, rewrite_json, skill_targets, whole_file
@@ -27,14 +26,14 @@ priority = 999
 
 class GeminiInstaller(Installer):
     def targets(self) -> list[Target]:
-        extension = self.folder / EXTENSION
+        extension = self.hooks_path.parent.parent
         server = rewrite_json(_describe), rewrite_json(dict.clear)
         hooks = rewrite_json(_add_hooks), rewrite_json(entries.remove_hooks)
         policy = "permission to use the server, and a rule that asks you before `byway --as user`"
         manifest = extension / "gemini-extension.json"
         return [
             Target(manifest, "MCP server", "an extension with the MCP server", *server, True),
-            Target(self.folder / Gemini.hooks_file, "hooks", "hooks", *hooks, shared=True),
+            Target(self.hooks_path, "hooks", "hooks", *hooks, shared=True),
             whole_file(self.folder / POLICY_FILE, "hooks", policy, POLICY, "# {}"),
             *skill_targets(extension / "skills"),
         ]

@@ -16,10 +16,11 @@ class Installer(ABC):
 
     is_borrowed = False  # whether the person also has a host that loads others' hooks
 
-    def __init__(self, name: str, title: str, folder: str, project: Project) -> None:
+    def __init__(self, name: str, title: str, folder: str, hooks: str, project: Project) -> None:
         self.name = name
         self.title = title
         self.folder = Path(folder)
+        self.hooks_path = Path(hooks)  # for a host that keeps them in one file
         self.project = project
 
     @abstractmethod

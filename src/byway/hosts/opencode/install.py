@@ -6,7 +6,6 @@ from pathlib import Path
 from byway.hosts.install.entries import program
 from byway.hosts.install.installer import Installer
 from byway.hosts.install.target import Target, skill_targets, whole_file
-from byway.hosts.opencode import OpenCode
 from byway.hosts.settings_files import HOOK_PROGRAM
 
 
@@ -17,6 +16,6 @@ class OpenCodeInstaller(Installer):
             plugin = plugin.replace(f'= "{name}"\n', f"= {json.dumps(program(name))}\n", 1)
         summary = "a plugin with the MCP server, hooks, and a rule that asks before `--as user`"
         return [
-            whole_file(self.folder / OpenCode.hooks_file, "hooks", summary, plugin, "// {}"),
+            whole_file(self.hooks_path, "hooks", summary, plugin, "// {}"),
             *skill_targets(self.folder / "skills"),
         ]
