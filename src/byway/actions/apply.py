@@ -1,7 +1,6 @@
 """Writes a plan to the files, all or nothing, and takes a half-written one back."""
 
 import contextlib
-import hashlib
 import os
 from collections.abc import Iterable
 from pathlib import Path
@@ -9,6 +8,7 @@ from pathlib import Path
 from byway.actions import disk
 from byway.actions.paths import entry
 from byway.actions.plan import SYMLINK, FileChange, Plan
+from byway.core.blobs import short_hash
 from byway.core.errors import ContentChanged, Refused
 from byway.project.files import sync_folder
 
@@ -102,7 +102,7 @@ def _mode_after(change: FileChange, present: int | None) -> int | None:
 
 def _temporary(plan: Plan, change: FileChange) -> Path:
     """The name follows from the plan alone, so that a later process can clear it away."""
-    key = hashlib.sha256(os.fsencode(change.path) + (change.after or b"")).hexdigest()[:16]
+    key = short_hash(os.fsencode(change.path) + (change.after or b""))
     return (plan.root / change.path).with_name(f".byway-{key}.tmp")
 
 

@@ -10,7 +10,7 @@ from byway.actions.plan import FileChange, Head, Plan
 from byway.actions.undo import plan_undo, without
 from byway.core.errors import Refused
 from byway.core.text import printable
-from byway.project.git import try_git
+from byway.project.git import file_in_git, try_git
 
 
 def head_of(root: Path) -> Head | None:
@@ -112,8 +112,7 @@ def _on_disk(root: Path, path: str) -> bytes | None:
 
 
 def _version(root: Path, commit: str, path: str) -> bytes | None:
-    content = try_git(root, "cat-file", "blob", f"{commit}:{path}")
-    return None if content is None else content.encode("utf-8", "surrogateescape")
+    return file_in_git(root, f"{commit}:{path}")
 
 
 def _lf(content: bytes | None) -> bytes | None:

@@ -17,15 +17,14 @@ def made_since_filing(tree: StagedFiles, stage: Callable[[StagedFiles], object])
     if not suspects:
         return
     from byway.actions.undo import without  # slow to import, and filing never gets here
-    from byway.project.git import try_git
+    from byway.project.git import file_in_git
 
     then = StagedFiles(tree.root)
     filed = {}
     for path in filter(tree.has_changed, (change.path for change in tree.changes())):
-        content = try_git(tree.root, "cat-file", "blob", "--end-of-options", tree.as_filed[path])
-        if content is not None:
-            filed[path] = content.encode("utf-8", "surrogateescape")
-            then.write(path, filed[path])
+        if (content := file_in_git(tree.root, tree.as_filed[path])) is not None:
+            filed[path] = content
+            then.write(path, content)
     try:
         stage(then)
         for path, now in ((c.path, c.before) for c in suspects if c.path in filed):

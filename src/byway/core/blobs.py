@@ -1,4 +1,4 @@
-"""Names for content: the one that git gives to a file's bytes, and a short one for text."""
+"""Names for content: the one that git gives to a file's bytes, and a short one for anything."""
 
 
 def blob_id(data: bytes) -> str:
@@ -9,7 +9,9 @@ def blob_id(data: bytes) -> str:
     return str(sha1(b"blob %d\0%b" % (len(data), data), usedforsecurity=False).hexdigest())
 
 
-def short_hash(text: str) -> str:
+def short_hash(content: str | bytes, length: int = 16) -> str:
+    """Stored names and keys are made of these, so a change here needs a migration."""
     import hashlib  # it loads OpenSSL, which most commands never need
 
-    return hashlib.sha256(text.encode("utf-8", "replace")).hexdigest()[:16]
+    data = content.encode("utf-8", "replace") if isinstance(content, str) else content
+    return hashlib.sha256(data).hexdigest()[:length]

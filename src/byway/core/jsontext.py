@@ -66,6 +66,11 @@ def nested_too_deeply(source: str) -> InvalidInput:
     return InvalidInput(f"{source} is nested more than {MAX_DEPTH} levels deep.", "Flatten it.")
 
 
+def require_shallow(value: Any, source: str) -> None:
+    if too_deep(value):
+        raise nested_too_deeply(source)
+
+
 def too_deep(value: Any, levels: int = MAX_DEPTH) -> bool:
     if not isinstance(value, _NESTING):
         return False

@@ -3,7 +3,7 @@
 import contextlib
 from typing import Any, get_args
 
-from byway.core import trail
+from byway.core import lifecycle, trail
 from byway.core.actors import USER
 from byway.core.errors import NotPermitted, StoreUnavailable
 from byway.core.record import Status, Suggestion
@@ -20,7 +20,6 @@ from byway.project.launch import own_command
 SOURCE = "decide"
 PROPOSAL = "proposal"  # the metadata of an item that would record a decision unevaluated
 ABANDONED = "The decision was abandoned."
-_WAITING: tuple[Status, ...] = ("pending", "deferred", "accepted", "failed")
 _CONFIDENCE = {"High": 0.9, "Medium": 0.7, "Low": 0.5}
 
 
@@ -78,7 +77,7 @@ def was_abandoned(desk: Desk, record: Suggestion) -> bool:
 def withdraw(desk: Desk, slug: str, reason: str = "The recommendation no longer stands.") -> None:
     """Take the item away, as there is no recommendation to confirm any more."""
     with contextlib.suppress(StoreUnavailable):
-        for record in _cards(desk, slug, _WAITING):
+        for record in _cards(desk, slug, lifecycle.RESOLVABLE):
             with desk.transaction():
                 ledger.resolve(desk, record, reason)
 
@@ -102,7 +101,7 @@ def settle(case: Case, record_path: str, override: str) -> None:
     with contextlib.suppress(StoreUnavailable):
         for record in () if override else _turned_down(case, ("rejected", "expired")):
             respond.reopen(desk, record["suggestion_id"])  # the person has changed their mind
-        for record in _cards(desk, slug, _WAITING):
+        for record in _cards(desk, slug, lifecycle.RESOLVABLE):
             with desk.transaction():
                 if override:
                     respond.respond(desk, record, "rejected", override)

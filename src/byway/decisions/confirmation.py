@@ -237,8 +237,7 @@ def _next_number(case: Case) -> int:
     """A revision keeps its number. Otherwise it is one past every number, and every record."""
     numbers = {}
     for decision in case.survey.decisions:
-        titles = (section.title for section in decision.outline.sections if section.level == 1)
-        if found := re.match(r"A?DR-(\d{1,6})", next(titles, "")):
+        if found := re.match(r"A?DR-(\d{1,6})", decision.outline.title):
             numbers[decision.slug] = int(found[1])
     confirmed = sum(each.standing == "confirmed" for each in case.survey.decisions)
     return numbers.get(case.dossier.slug) or max([confirmed, *numbers.values()]) + 1

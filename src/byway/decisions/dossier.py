@@ -1,6 +1,5 @@
 """An unfinished decision: every answer so far. The next step is derived from it, never stored."""
 
-import hashlib
 import re
 import shlex
 from typing import Literal
@@ -8,6 +7,7 @@ from typing import Literal
 import msgspec
 from msgspec import Struct
 
+from byway.core.blobs import short_hash
 from byway.decisions.answers import (
     BOTH,
     DIMENSIONS,
@@ -201,4 +201,4 @@ class Dossier(Struct):
     def digest(self) -> str:
         """Changes whenever anything that a person would confirm changes."""
         content = msgspec.structs.replace(self, confirmation=None)
-        return hashlib.sha256(msgspec.json.encode(content, order="sorted")).hexdigest()[:12]
+        return short_hash(msgspec.json.encode(content, order="sorted"), 12)

@@ -69,7 +69,7 @@ def add(desk: Desk, location: str, text: str, *, replace: bool = False) -> Added
             "The entry has no sections, so no score could cite it.",
             "Give it headings such as `## summary`, `## tradeoffs` and `## sources`.",
         )
-    heading = next((plain(each.title) for each in outline.sections if each.level == 1), name)
+    heading = plain(outline.title) or name
     _, topic, category, _ = path.split("/")
     defaults = {"title": heading, "research_status": "active", "last_researched": folder.today}
     data = {**defaults, **header.data, "topic": topic, "category": category}

@@ -1,12 +1,12 @@
 """Writing down a decision that is already made. An agent can only propose that."""
 
-import hashlib
 from collections.abc import Sequence
 
 import msgspec
 
 from byway.core import items
 from byway.core.actors import require_person
+from byway.core.blobs import short_hash
 from byway.core.errors import InvalidInput, NotFound, Refused
 from byway.core.record import Suggestion
 from byway.core.text import one_line, shorten
@@ -104,7 +104,7 @@ def propose(desk: Desk, made: Made) -> Suggestion:
     if written:
         raise Refused(f"It is recorded already, in {written.path}.", "Nothing more is needed.")
     slug = slugs.slugify(made.title)
-    key = hashlib.sha256(msgspec.json.encode(made)).hexdigest()[:12]
+    key = short_hash(msgspec.json.encode(made), 12)
     command = ("-C", str(desk.project.root), "decisions", "record", "--proposal", key)
     details = {
         "Title": made.title,

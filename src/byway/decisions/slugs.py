@@ -1,8 +1,8 @@
 """Folder names for problems, and finding a decision by any name that a person might use."""
 
-import hashlib
 import re
 
+from byway.core.blobs import short_hash
 from byway.core.errors import InvalidInput, NotFound
 from byway.core.keywords import fold, keywords
 from byway.core.text import did_you_mean, one_line
@@ -26,7 +26,7 @@ def slugify(text: str, most_words: int | None = None) -> str:
     if len(slug) > SLUG_LIMIT:
         # Long problems often start alike, and must not share a folder.
         start = slug[: SLUG_LIMIT - 7].rpartition("-")[0] or slug[: SLUG_LIMIT - 7]
-        slug = f"{start}-{hashlib.sha256(slug.encode()).hexdigest()[:6]}"
+        slug = f"{start}-{short_hash(slug, 6)}"
     return f"{slug}-decision" if _WINDOWS_DEVICE.fullmatch(slug) else slug
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from byway.core.errors import InvalidInput
-from byway.core.jsontext import MAX_DEPTH, too_deep
+from byway.core.jsontext import require_shallow
 from byway.core.shapes import Shape
 from byway.documents import yamltext
 
@@ -32,8 +32,7 @@ def parse(text: str, source: str) -> dict[str, Any]:
             f"{source} holds no answers.",
             "It needs a step's name with the answer under it: see `byway decide next --worksheet`.",
         )
-    if too_deep(data):
-        raise InvalidInput(f"{source} is nested more than {MAX_DEPTH} levels deep.", "Flatten it.")
+    require_shallow(data, source)
     return data
 
 

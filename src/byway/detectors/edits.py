@@ -5,6 +5,8 @@ from collections.abc import Mapping, Sequence
 from difflib import SequenceMatcher
 from typing import TYPE_CHECKING
 
+from byway.actions.diffing import opcodes
+
 if TYPE_CHECKING:
     from byway.core.record import Action, Edit
 
@@ -44,7 +46,9 @@ def edits_between(before: str, after: str) -> list["Edit"]:
         return [{"old": before, "new": after}]
     old, new = before.split("\n"), after.split("\n")
     edits: list[Edit] = []
-    for start, end, new_start, new_end in _changes(old, new):
+    for tag, start, end, new_start, new_end in opcodes(old, new):
+        if tag == "equal":
+            continue
         current = new[:new_start] + old[start:]
         text = "\n".join(current)
         first, last = new_start, new_start + end - start
@@ -91,24 +95,6 @@ def combine(text: str, edits: Sequence["Edit"]) -> list["Edit"] | None:
 
 def _words(text: str) -> list[str]:
     return re.findall(r"[\w./*@-]+|.", text, re.S)
-
-
-def _changes(old: list[str], new: list[str]) -> list[tuple[int, int, int, int]]:
-    # The matcher is quadratic, so the lines that both texts start and end with are set aside.
-    same = _common_start(old, new)
-    tail = _common_start(old[same:][::-1], new[same:][::-1])
-    middles = old[same : len(old) - tail], new[same : len(new) - tail]
-    opcodes = SequenceMatcher(None, *middles).get_opcodes()
-    return [
-        (same + start, same + end, same + new_start, same + new_end)
-        for tag, start, end, new_start, new_end in opcodes
-        if tag != "equal"
-    ]
-
-
-def _common_start(old: list[str], new: list[str]) -> int:
-    differing = (n for n, pair in enumerate(zip(old, new, strict=False)) if pair[0] != pair[1])
-    return next(differing, min(len(old), len(new)))
 
 
 def _is_unique(quoted: str, text: str) -> bool:

@@ -1,9 +1,10 @@
 """The one result type of every detector."""
 
-import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Literal
+
+from byway.core.blobs import short_hash
 
 if TYPE_CHECKING:
     from byway.core.record import Action, Category, Saving
@@ -65,5 +66,4 @@ def make_key(*parts: str | None) -> str:
     key = ":".join(part for part in parts if part)
     if len(key) <= _MAX_KEY:
         return key
-    digest = hashlib.sha256(key.encode(errors="replace")).hexdigest()[:16]
-    return f"{key[: _MAX_KEY - 17]}#{digest}"
+    return f"{key[: _MAX_KEY - 17]}#{short_hash(key)}"

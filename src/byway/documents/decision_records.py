@@ -231,8 +231,7 @@ def _read(tree: FileTree, slug: str, path: str) -> Decision:
         word = "accepted"
     standing = standing_of(word)
     successor = str(fields.get("superseded_by") or successor)
-    heading = next((each.title for each in outline.sections if each.level == 1), "")
-    title = _TITLE_SUFFIX.sub("", _TITLE_PREFIX.sub("", plain(heading or value("title"))))
+    title = _TITLE_SUFFIX.sub("", _TITLE_PREFIX.sub("", plain(outline.title or value("title"))))
     if title.casefold().endswith(("overview", "context")) and len(title.split()) <= 2:
         title = ""  # the heading of a first section, in a file that has no title
     title = title or _TITLE_PREFIX.sub("", slug).replace("-", " ")

@@ -90,6 +90,11 @@ class Outline:
                 headings.append((int(token.tag[1]), following.content, start))
         self.sections = _nest(headings, len(self.lines))
 
+    @property
+    def title(self) -> str:
+        """The first top-level heading, if any."""
+        return next((section.title for section in self.sections if section.level == 1), "")
+
     def find(self, *titles: str) -> Section | None:
         """The first section with one of these titles, else one that starts so."""
         names = [(_label(section.title), section) for section in self.sections]

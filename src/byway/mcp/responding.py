@@ -1,12 +1,12 @@
 """The `respond` tool. A decision counts as the person's only once the host has asked them."""
 
-import hashlib
 import textwrap
 from collections.abc import Container
 from typing import Any, NamedTuple
 
 from byway.core import items, lifecycle
 from byway.core.actors import PERSON
+from byway.core.blobs import short_hash
 from byway.core.errors import InvalidInput, NotPermitted
 from byway.core.record import Suggestion
 from byway.core.text import one_line, plural, printable, shorten
@@ -120,8 +120,7 @@ def _confirmation(shown: Preview, response: Response) -> Confirmation:
     if diff:
         lines.append(printable(shorten(diff, _LONGEST_SHOWN), code=True))
     agreed_to = ascii([shown.digest, action, response.text, response.until])
-    key = hashlib.sha256(agreed_to.encode()).hexdigest()[:32]
-    return Confirmation(key, printable("\n".join(lines)), remedy)
+    return Confirmation(short_hash(agreed_to, 32), printable("\n".join(lines)), remedy)
 
 
 def _fits_on_a_line(command: str | None) -> bool:

@@ -72,6 +72,12 @@ def try_git(root: Path, *arguments: str, stdin: str = "", timeout: float = 120) 
         return None
 
 
+def file_in_git(root: Path, name: str) -> bytes | None:
+    """The bytes that a blob's id or `commit:path` names, if git has them."""
+    content = try_git(root, "cat-file", "blob", "--end-of-options", name)
+    return None if content is None else content.encode("utf-8", "surrogateescape")
+
+
 def uncommitted(root: Path) -> list[str]:
     """Staged, unstaged and untracked files. A renamed file counts under both its names."""
     listing = git(root, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all")

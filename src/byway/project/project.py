@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
 
+from byway.core.blobs import short_hash
 from byway.core.errors import InvalidInput
 from byway.project import locate
 from byway.project.files import write_atomic
@@ -104,7 +105,7 @@ class Project:
         kept = self.home / "project"
         with contextlib.suppress(OSError):
             return kept.read_text("utf-8").strip()
-        identity = self._first_commit() or self._path_identity()
+        identity = self._first_commit() or short_hash(os.fsencode(self.anchor))
         if self.home.is_dir() and not self.is_foreign():
             with contextlib.suppress(OSError):
                 write_atomic(kept, identity)
@@ -118,11 +119,6 @@ class Project:
 
         arguments = ("rev-list", "--first-parent", "--max-parents=0", "HEAD", "--")
         return ((try_git(self.root, *arguments) if self.in_git else None) or "")[:16]
-
-    def _path_identity(self) -> str:
-        import hashlib
-
-        return hashlib.sha256(os.fsencode(self.anchor)).hexdigest()[:16]
 
     def in_worktree(self, root: Path) -> "Project":
         """Another worktree of the repository, with this one's store."""

@@ -5,6 +5,7 @@
 
 import contextlib
 
+from byway.core.blobs import short_hash
 from byway.core.checks import Check
 from byway.core.errors import InvalidInput, StoreUnavailable
 from byway.project.files import read_text, write_atomic
@@ -71,13 +72,12 @@ def root_commit(project: Project) -> str:
 
 
 def _local_id(project: Project) -> str:
-    import hashlib
     import socket
     import uuid
 
     # Two machines may well have the same path.
     place = ascii((socket.gethostname(), uuid.getnode(), str(project.anchor)))
-    return _LOCAL + hashlib.sha256(place.encode()).hexdigest()[:16]
+    return _LOCAL + short_hash(place)
 
 
 def check(project: Project, shown: str) -> Check:

@@ -60,10 +60,7 @@ class Call:
     def json(self) -> Any:
         text = decode_exactly(self.content, "The body")
         value = jsontext.loads(text, "The body") if text.strip() else {}
-        if jsontext.too_deep(value):
-            raise InvalidInput(
-                f"The body is nested more than {jsontext.MAX_DEPTH} levels deep.", "Flatten it."
-            )
+        jsontext.require_shallow(value, "The body")
         return value
 
     def body(self, shape: type[T]) -> T:

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
+from byway.decisions.answers import DIMENSIONS
 from byway.documents import frontmatter
 from byway.documents.outline import Outline, Table, bare, plain
 
-_DIMENSIONS = ("scale", "resources", "complexity", "accuracy", "operational", "fit")
 _NUMBER = re.compile(r"(?:.*(?:→|->)\s*)?(\d{1,6}(?:[.,]\d+)?)(?!\w)")
 _KB_PATH = re.compile(r"\.kb/[\w./-]{1,250}\.md")
 
@@ -79,7 +79,7 @@ class Evaluation:
         columns = {name: column for column in table.columns if (name := _dimension(column))}
         in_header = {name: _number(re.sub(r"^\D*", "", text)) for name, text in columns.items()}
         weightings = _complete([in_header]) + self._weightings
-        if len(columns) < len(_DIMENSIONS):
+        if len(columns) < len(DIMENSIONS):
             weightings = [w for w in weightings if {n for n in w if w[n]} == columns.keys()]
             if not weightings:
                 return  # an excerpt, whose totals include columns that it leaves out
@@ -117,9 +117,9 @@ class Evaluation:
 
 def _complete(weightings: list[dict[str, float | None]]) -> list[dict[str, float]]:
     """Those that weigh every dimension, each once. An irrelevant one weighs 0."""
-    rows = dict.fromkeys(tuple(map(each.get, _DIMENSIONS)) for each in weightings)
+    rows = dict.fromkeys(tuple(map(each.get, DIMENSIONS)) for each in weightings)
     return [
-        {name: weight or 0 for name, weight in zip(_DIMENSIONS, row, strict=True)}
+        {name: weight or 0 for name, weight in zip(DIMENSIONS, row, strict=True)}
         for row in rows
         if None not in row
     ]
@@ -153,7 +153,7 @@ def _column(table: Table, word: str) -> str:
 
 
 def _dimension(label: str) -> str:
-    return next((name for name in _DIMENSIONS if bare(label).casefold().startswith(name)), "")
+    return next((name for name in DIMENSIONS if bare(label).casefold().startswith(name)), "")
 
 
 def _number(cell: str) -> float | None:

@@ -1,7 +1,6 @@
 """Writes to `.decisions/`. Every write can be repeated, so an interrupted command can be rerun."""
 
 import contextlib
-import hashlib
 import os
 import posixpath
 import tempfile
@@ -11,6 +10,7 @@ from pathlib import Path
 
 import msgspec
 
+from byway.core.blobs import short_hash
 from byway.core.errors import Refused
 from byway.decisions.dossier import Dossier
 from byway.decisions.files import knowledge, problem_index, team_records
@@ -47,8 +47,7 @@ class DecisionFolder:
         with contextlib.suppress(OSError):
             folder = self.desk.project.make_home()
         if folder is None or not os.access(folder, os.W_OK):  # as in an agent's sandbox
-            name = hashlib.sha256(os.fsencode(self.root)).hexdigest()[:16]
-            folder = Path(tempfile.gettempdir(), f"byway-{name}")
+            folder = Path(tempfile.gettempdir(), f"byway-{short_hash(os.fsencode(self.root))}")
         with locked(folder / "decisions.lock"):
             for name in (FOLDER, knowledge.FOLDER):
                 remove_leftovers(self.root / name)  # or they would be committed with the records

@@ -119,7 +119,7 @@ def _add_status(page: Page, said: str, *, as_list: bool) -> None:
 
 def _link_to(decision: Decision, start: str, by_name: bool) -> Markdown:
     """log4brains takes a link's text for the record's name; adr-tools shows its heading."""
-    heading = next((each.title for each in decision.outline.sections if each.level == 1), "")
+    heading = decision.outline.title
     name = decision.slug if decision.in_own_folder else posixpath.basename(decision.path)[:-3]
     text = name if by_name or not heading or re.search(r"[][|]", heading) else heading
     return Markdown(f"[{one_line(text)}]({quote(_relative(decision.path, start))})")

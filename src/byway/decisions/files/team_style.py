@@ -65,7 +65,7 @@ def style_of(root: Path, folder: TeamFolder, today: str) -> Style:
         prefix, digits, dash = numbered.groups() if numbered else ("", "0000", "-")
         start = f"{prefix}{number:0{len(digits)}}{dash.replace('.', '-')}"
 
-    heading = next((each.title for each in outline.sections if each.level == 1), "")
+    heading = outline.title
     label = f"{number}. " if folder.tool == "adr-tools" and not heading else ""
     if number and (found := _HEADING_NUMBER.match(heading)) and int(found[2]) == _number(name):
         width = len(found[2]) if found[2].startswith("0") else 0

@@ -4,10 +4,10 @@ mex names a symbol `kind:digest`, with a digest of its file, kind and name. That
 back, but trying each word that a file has lost since the citation finds it, with no parser.
 """
 
-import hashlib
 import re
 from collections.abc import Iterator
 
+from byway.core.blobs import short_hash
 from byway.core.text import first_few
 from byway.detectors.drift import spelling
 from byway.detectors.finding import Finding
@@ -42,8 +42,7 @@ def lost_symbols(seen: Observations) -> Iterator[Finding]:
 
 
 def _node(path: str, kind: str, name: str) -> str:
-    digest = hashlib.sha256(f"{path}:{kind}:{name}".encode(errors="replace")).hexdigest()
-    return f"{kind}:{digest[:32]}"
+    return f"{kind}:{short_hash(f'{path}:{kind}:{name}', 32)}"
 
 
 def _finding(

@@ -85,8 +85,7 @@ def _with_code(problem: Problem, sources: Sources) -> Problem:
 
 
 def read_json(values: list[Any], name: str, sources: Sources) -> Report:
-    if jsontext.too_deep(values):
-        raise jsontext.nested_too_deeply(name)
+    jsontext.require_shallow(values, name)
     problems = list(islice(_failures(values, name, sources), MAX_PROBLEMS + 1))
     check_count(len(problems))
     problems, parsed = [_with_code(each, sources) for each in problems], parsed_files(problems)

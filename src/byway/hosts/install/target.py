@@ -1,13 +1,14 @@
 """One file that `init` changes, as a pair of functions from its text to its new text."""
 
 import copy
-import hashlib
 import json
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+from byway.core.blobs import short_hash
 
 Json = dict[str, Any]
 Rewrite = Callable[[str], str]
@@ -90,7 +91,7 @@ def whole_file(path: Path, part: str, summary: str, content: str, comment: str) 
     """A file that is Byway's alone. Its checksum shows whether someone has made it theirs."""
 
     def signed(body: str) -> str:
-        checksum = hashlib.sha256(body.encode()).hexdigest()[:12]
+        checksum = short_hash(body, 12)
         note = f"Written by `byway init`, which leaves this file alone once edited. {checksum}"
         return f"{body}\n{comment.format(note)}\n"
 

@@ -45,8 +45,7 @@ def modify(
     expect: str | None = None,
 ) -> Suggestion:
     """Merge `changes` in: objects field by field, and None removes a field."""
-    if jsontext.too_deep(dict(changes)):
-        raise jsontext.nested_too_deeply("The change")
+    jsontext.require_shallow(dict(changes), "The change")
     with changing(desk, reference, expect) as stored:
         if stored["status"] not in lifecycle.RESOLVABLE:
             raise lifecycle.refusal(stored, "modify")

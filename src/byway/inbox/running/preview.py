@@ -1,6 +1,5 @@
 """What accepting an item would do, worked out without doing it."""
 
-import hashlib
 import json
 import shlex
 import unicodedata
@@ -14,6 +13,7 @@ from byway.actions.plan import Plan
 from byway.actions.planning import plan_change
 from byway.core import items, lifecycle, runs
 from byway.core import shown as as_shown
+from byway.core.blobs import short_hash
 from byway.core.errors import ContentChanged, Refused
 from byway.core.record import Suggestion
 from byway.core.text import first_few, plural
@@ -85,8 +85,7 @@ class Preview:
     def digest(self) -> str:
         """The item's digest, followed by that of what it would run or write."""
         effect = [self.command_text or "", self.plan.digest() if self.plan else ""]
-        hashed = hashlib.sha256(json.dumps(effect).encode()).hexdigest()
-        return as_shown.digest(self.record) + hashed[:_EFFECT_LENGTH]
+        return as_shown.digest(self.record) + short_hash(json.dumps(effect), _EFFECT_LENGTH)
 
     def require_digest(self, desk: Desk, expected: str | None) -> None:
         if expected is None:

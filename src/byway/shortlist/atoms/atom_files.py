@@ -1,6 +1,5 @@
 """Atoms: one Markdown file with YAML frontmatter for each shortlisted idea or operator task."""
 
-import hashlib
 import re
 import reprlib
 import unicodedata
@@ -9,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from byway.core.blobs import short_hash
 from byway.core.errors import BywayError, InvalidInput
 from byway.core.text import one_line
 from byway.documents import frontmatter
@@ -120,7 +120,7 @@ def slug(title: str) -> str:
 
 
 def digest(text: str) -> str:
-    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:8]
+    return short_hash(text, 8)
 
 
 def paths(folder: Path) -> list[Path]:
