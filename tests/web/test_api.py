@@ -279,11 +279,14 @@ def test_a_misspelt_parameter_is_refused(served):
     assert code_of(reply) == (400, "invalid_input") and "stauts" in reply.text
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "latin-1"])
-def test_an_actors_name_may_have_accents(served, encoding):
-    headers = {"Byway-Actor": "José".encode(encoding)}
-    reply = served.api.post("/api/questions", json={"question": "Which cache?"}, headers=headers)
-    assert reply.json()["metadata"]["agent"] == "José"
+def test_an_actors_name_may_have_accents_in_utf_8(served):
+    def ask(encoding):
+        headers = {"Byway-Actor": "José".encode(encoding)}
+        return served.api.post("/api/questions", json={"question": "Which cache?"}, headers=headers)
+
+    assert ask("utf-8").json()["metadata"]["agent"] == "José"
+    refused = ask("latin-1")
+    assert code_of(refused) == (400, "invalid_input") and "UTF-8" in refused.text
 
 
 def test_a_card_says_who_filed_it_under_anothers_name(served):

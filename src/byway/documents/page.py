@@ -45,14 +45,10 @@ def write_file(root: Path, path: str, content: str | bytes) -> None:
 
 
 def encoded_like(saved: bytes, text: str) -> bytes:
-    """With the saved file's line endings, and in its encoding if that has every character."""
+    """With the saved file's line endings and encoding."""
     original = TextFile.decode(saved) or TextFile([""], ["\n"])
     lines = text.split("\n")
-    file = replace(original, lines=lines, endings=original.endings[:1] * len(lines))
-    try:
-        return file.encode()
-    except UnicodeEncodeError:
-        return replace(file, encoding="utf-8").encode()
+    return replace(original, lines=lines, endings=original.endings[:1] * len(lines)).encode()
 
 
 def _with_field(header: str, key: str, value: object) -> str:

@@ -7,6 +7,7 @@ from starlette.datastructures import MutableHeaders
 from starlette.requests import ClientDisconnect, Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from byway.core.text import decode_exactly
 from byway.web import sessions
 from byway.web.problems import HttpError, error_response
 from byway.web.site import Caller, Site
@@ -115,12 +116,9 @@ def not_signed_in(cause: str, site: Site) -> HttpError:
 
 
 def _actor_named(request: Request) -> str | None:
-    """Headers are read as Latin-1, but most programs send UTF-8."""
     name = request.headers.get("byway-actor")
-    try:
-        return name and name.encode("latin-1").decode()
-    except UnicodeDecodeError:
-        return name
+    # Starlette gives a header as one character for each of its bytes.
+    return name and decode_exactly(name.encode("latin-1"), "The Byway-Actor header")
 
 
 def _cross_origin() -> HttpError:
