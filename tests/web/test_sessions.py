@@ -10,9 +10,8 @@ import pytest
 
 from byway.core.clock import DAY
 from byway.project.project import Project
-from byway.web.team.access import TokenAccess
-from byway.web.team.desks import ServerDesk, without_checkout
-from byway.web.team.limits import RateLimit
+from byway.web.team.access import RateLimit, TokenAccess
+from byway.web.team.server import ServerDesk, without_checkout
 from tests.support.cli import Cli
 from tests.support.repo import Repo
 from tests.support.web import Served, accessibility_findings, button

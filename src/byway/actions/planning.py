@@ -1,7 +1,8 @@
 """Turns an action into a plan, reading the files and writing nothing."""
 
 import contextlib
-from collections.abc import Callable, Mapping
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from pathlib import Path
 
@@ -9,8 +10,7 @@ from byway.actions.edits import apply_edits, partly_applied, taken_back
 from byway.actions.errors import AlreadyApplied
 from byway.actions.patch_format import parse_patch
 from byway.actions.patching import apply_file_patch
-from byway.actions.plan import Plan
-from byway.actions.removals import made_since_filing
+from byway.actions.plan import FileChange, Plan
 from byway.actions.staged_files import StagedFiles, encoded
 from byway.actions.textfile import TextFile
 from byway.core.blobs import blob_id
@@ -28,7 +28,7 @@ def plan_change(action: Action, root: Path, as_filed: Mapping[str, str] | None =
     """
     tree = StagedFiles(root, as_filed)
     present = _stage(action, tree)
-    for path in list(made_since_filing(tree, partial(_stage, action))):
+    for path in list(_removed_since_filing(action, tree)):
         present.append(AlreadyApplied(f"The change is already in {path}."))
         tree.write(path, tree.file(path).before or b"")
     if present and tree.changes():
@@ -105,3 +105,36 @@ def _required(file_path: str | None) -> str:
     if not file_path:
         raise Refused("The action does not say which file it changes.", "Set `action.file_path`.")
     return file_path
+
+
+def _removed_since_filing(action: Action, tree: StagedFiles) -> Iterator[str]:
+    """The files in which the action's removal was made since filing, though its text still fits.
+
+    That happens when it took one of several identical lines, or only broke a line in two.
+    """
+    suspects = [c for c in tree.changes() if tree.has_changed(c.path) and _adds_no_word(c)]
+    if not suspects:
+        return
+    from byway.actions.undo import without  # slow to import, and filing never gets here
+    from byway.project.git import file_in_git
+
+    then = StagedFiles(tree.root)
+    filed = {}
+    for path in filter(tree.has_changed, (change.path for change in tree.changes())):
+        if (content := file_in_git(tree.root, tree.as_filed[path])) is not None:
+            filed[path] = content
+            then.write(path, content)
+    try:
+        _stage(action, then)
+        for path, now in ((c.path, c.before) for c in suspects if c.path in filed):
+            there = FileChange(path, filed[path], then.read(path))
+            back = FileChange(path, there.after, there.before)
+            if without(there, now) != now == without(back, now):
+                yield path
+    except Refused:
+        return
+
+
+def _adds_no_word(change: FileChange) -> bool:
+    before, after = change.before, change.after
+    return bool(before and after and Counter(after.split()) <= Counter(before.split()))

@@ -3,14 +3,13 @@
 import os
 from typing import Any
 
-from byway.cli.expired import tell_of_expired
 from byway.cli.invocation import Invocation, emit_json
 from byway.cli.messages import echo, painter, warn
 from byway.cli.table import print_table
-from byway.core.text import one_line, plural
+from byway.core.text import one_line, plural, printable, shorten
 from byway.inbox import lookup
 from byway.inbox.desk import Desk
-from byway.inbox.review import filters
+from byway.inbox.review import expiry, filters, listing
 from byway.inbox.review.overview import Found, Narrow, Overview
 from byway.inbox.staleness.origin import Origins
 from byway.project import register
@@ -25,6 +24,7 @@ _FIRST_STEPS = """The inbox is empty. To fill it:
   byway demo           or look around a sample first"""
 _NOTHING_YET = """The inbox is empty. Your agents are connected, and file here as they work.
   byway scan    find suggestions in this project now"""
+_MOST_NAMED = 10
 
 
 def show_list(run: Invocation, flags: dict[str, Any]) -> None:
@@ -126,3 +126,17 @@ def _paths(desk: Desk, typed: tuple[str, ...]) -> list[str]:
     """Each path as seen from the root, and from here."""
     names = [*typed, *filters.split_list(typed)]
     return filters.paths_from(desk.project, [*names, *map(os.path.abspath, names)]) if typed else []
+
+
+def tell_of_expired(desk: Desk, *, seen: bool = True) -> None:
+    """The note is repeated until a person has `seen` it, which output for a program is not."""
+    if not (expired := expiry.untold(desk)):
+        return
+    warn(f"{plural(len(expired), 'item')} expired. To bring one back: byway reopen ID")
+    for record in expired[:_MOST_NAMED]:
+        title = printable(shorten(record["title"], 80))
+        echo(f"  {record['suggestion_id']}  {title}", err=True)
+    if more := len(expired[_MOST_NAMED:]):
+        echo(f"  and {more:,} more: byway list --status expired", err=True)
+    if seen:
+        listing.mark_shown(desk, expired)

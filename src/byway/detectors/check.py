@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass
 from typing import Any
+from urllib.parse import quote
 
+from byway import __version__
 from byway.core.items import DRIFT_PREFIX
 from byway.detectors import registry
 from byway.detectors.engine import run_detectors
@@ -10,6 +12,8 @@ from byway.detectors.finding import Finding, Severity
 from byway.detectors.git_history import GitHistory
 from byway.detectors.observations import Observations
 from byway.project.project import Project
+
+_SARIF_LEVELS = {"error": "error", "warning": "warning", "info": "note"}
 
 
 @dataclass
@@ -63,3 +67,35 @@ def _issue(finding: Finding) -> dict[str, Any]:
         "evidence": list(finding.evidence),
     }
     return issue | {"action": finding.action} if finding.action else issue
+
+
+def as_sarif(report: Report) -> dict[str, Any]:
+    """SARIF 2.1.0, for code-scanning services and editors."""
+    codes = sorted({finding.kind for finding in report.findings})
+    rules = [
+        {"id": code, "shortDescription": {"text": code.replace("_", " ").capitalize()}}
+        for code in codes
+    ]
+    run = {
+        "tool": {"driver": {"name": "byway", "version": __version__, "rules": rules}},
+        "results": [_sarif_result(finding) for finding in report.findings],
+        "properties": {"score": report.score},
+    }
+    schema = "https://json.schemastore.org/sarif-2.1.0.json"
+    return {"$schema": schema, "version": "2.1.0", "runs": [run]}
+
+
+def _sarif_result(finding: Finding) -> dict[str, Any]:
+    # Code scanning rejects a result that has no place, so those point at the root.
+    uri = quote(finding.file or ".", errors="surrogateescape")
+    place = {
+        "artifactLocation": {"uri": uri, "uriBaseId": "%SRCROOT%"},
+        "region": {"startLine": finding.line or 1},
+    }
+    return {
+        "ruleId": finding.kind,
+        "level": _SARIF_LEVELS[finding.severity],
+        "message": {"text": " ".join([finding.message, *finding.evidence])},
+        "locations": [{"physicalLocation": place}],
+        "partialFingerprints": {"bywayKey/v1": finding.snooze_key},
+    }

@@ -1,18 +1,23 @@
 """Which checkout approved an item and which one runs it, where several share a store."""
 
+import os
+
 from byway.core import actors, runs
 from byway.core.clock import parse_time, span_text, stamp
 from byway.core.errors import Refused
 from byway.core.record import AuditEntry, Status, Suggestion
 from byway.inbox import ledger
 from byway.inbox.desk import Desk
-from byway.project.checkout_id import checkout_id
+from byway.project.files import locked, write_atomic
 from byway.project.options.execution import TIMEOUT
 from byway.project.options.shortlist import BUILD_TIMEOUT
+from byway.project.project import Project
+
+_ID_FILE = "checkout"
 
 
 def here(desk: Desk) -> str:
-    return checkout_id(desk.project) if desk.has_checkout else ""
+    return _checkout_id(desk.project) if desk.has_checkout else ""
 
 
 def last_ran_elsewhere(desk: Desk, identifier: str) -> bool:
@@ -73,3 +78,16 @@ def _last_move(
         if details.get("to") == target and not (decided and details.get("from") == "in-progress"):
             return entry
     return None
+
+
+def _checkout_id(project: Project) -> str:
+    """Random, since host names change and paths repeat. Empty if it cannot be kept."""
+    path = project.home / _ID_FILE
+    try:
+        if not path.exists():
+            with locked(project.make_home() / f"{_ID_FILE}.lock"):
+                if not path.exists():
+                    write_atomic(path, os.urandom(6).hex())
+        return path.read_text("ascii", "replace").strip()
+    except OSError:
+        return ""

@@ -7,7 +7,7 @@ import pytest
 
 from byway.web.problems import HttpError
 from byway.web.routing import endpoints_of
-from byway.web.team.limits import RateLimit
+from byway.web.team.access import RateLimit
 from tests.support.replicas import replica
 
 EDIT = {"file_path": "README.md", "edits": [{"old": "Sample", "new": "Better"}]}

@@ -2,11 +2,23 @@
 
 import click
 
-from byway.cli.briefing import session_brief, session_option
 from byway.cli.context import emit_json, json_option, pass_desk
 from byway.inbox.desk import Desk
+from byway.watchdog import brief
+from byway.watchdog.session_log import find_log
 
 _NOTHING = "There is nothing to keep: no session of this worktree, and no recent decision."
+session_option = click.option(
+    "--session",
+    default="",
+    metavar="ID",
+    help="A session's id, its start, or its log. [this one, else the worktree's latest]",
+)
+
+
+def session_brief(desk: Desk, session: str) -> brief.Brief:
+    log = find_log(desk.project, session, desk.actor.session_id)
+    return brief.build(desk, log.session_id, log.path)
 
 
 @click.command()
@@ -15,9 +27,9 @@ _NOTHING = "There is nothing to keep: no session of this worktree, and no recent
 @pass_desk
 def command(desk: Desk, session: str, as_json: bool) -> None:
     """Say what to keep of a session and what to drop. No model is used."""
-    brief = session_brief(desk, session)
-    text = brief.text()
+    found = session_brief(desk, session)
+    text = found.text()
     if as_json:
-        emit_json({"session_id": brief.session_id or None, "text": text})
+        emit_json({"session_id": found.session_id or None, "text": text})
     else:
         click.echo(text or _NOTHING)

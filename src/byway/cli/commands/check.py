@@ -7,7 +7,7 @@ import click
 from byway.cli.context import emit_json, json_option, pass_project
 from byway.cli.messages import colour
 from byway.core.text import one_line, plural, shorten
-from byway.detectors.check import Report, check
+from byway.detectors.check import Report, as_sarif, check
 from byway.detectors.finding import Finding
 from byway.project.project import Project
 
@@ -35,8 +35,6 @@ def command(project: Project, form: str, info: bool, as_json: bool) -> None:
         raise click.UsageError("--json and --format sarif are different outputs. Choose one.")
     report = check(project)
     if form == "sarif":
-        from byway.detectors.sarif import as_sarif
-
         emit_json(as_sarif(report))
     elif as_json or form == "json":
         emit_json(report.as_json())

@@ -2,7 +2,7 @@
 
 import click
 
-from byway.cli.briefing import session_brief, session_option
+from byway.cli.commands.brief import session_brief, session_option
 from byway.cli.context import emit_json, json_option, pass_desk
 from byway.core.errors import NotFound
 from byway.core.text import printable

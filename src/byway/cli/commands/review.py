@@ -5,9 +5,8 @@ from typing import Any
 import click
 
 from byway.cli.context import invocation
-from byway.cli.expired import tell_of_expired
 from byway.cli.filters import chosen_projects, filter_options
-from byway.cli.listing import query_from
+from byway.cli.listing import query_from, tell_of_expired
 from byway.cli.review_loop import Walk
 from byway.core.actors import require_reviewer
 

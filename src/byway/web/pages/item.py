@@ -5,7 +5,7 @@ import json
 from starlette.responses import Response
 
 from byway.core import exchange, items, lifecycle, runs, trail
-from byway.core.actors import SYSTEM, USER
+from byway.core.actors import SYSTEM, USER, Actor
 from byway.core.record import Suggestion
 from byway.core.text import plural
 from byway.inbox import claims, lookup
@@ -19,7 +19,6 @@ from byway.inbox.staleness.origin import Origins
 from byway.web import diffs
 from byway.web.call import Call
 from byway.web.cards import card_of, event_of
-from byway.web.offers import offered
 from byway.web.pages import decisions, graph
 from byway.web.routing import Routes
 
@@ -44,7 +43,7 @@ def open_card(call: Call, item: str) -> Response:
         card=card_of(desk, record, recalled["similar"], origins)._replace(project=project),
         where_it_ran=origins.where_it_ran(record),
         shown=shown,
-        may=offered(desk.actor, record),
+        may=_offered(desk.actor, record),
         by="" if decider in ("", USER, SYSTEM.name) else f" by {decider}",
         diff=_diff(shown),
         diff_there=_diff(shown.there) if shown.there and shown.differs_there else None,
@@ -115,3 +114,23 @@ def _brief(record: Suggestion) -> str:
 
 def _is_listed(line: str, evidence: str) -> bool:
     return line.startswith("- ") and f"{line[1:]} " in evidence
+
+
+def _offered(actor: Actor, record: Suggestion) -> set[str]:
+    """What the caller's role lets them do, by route, so that the page offers nothing else."""
+    own = items.is_by(record, actor.name)
+    undecided = record["status"] in lifecycle.UNDECIDED
+    impartial = actor.is_person or not own
+    edits = items.effect(record["action"]) == "files"
+    rules = {
+        "accept answer": actor.may_review and impartial,
+        "execute undo stop": (actor.is_person or actor.is_executor) and impartial,
+        "build land": actor.is_person and not items.is_question(record),
+        "publish": actor.is_person,
+        "revise reject defer": actor.may_review,
+        "reopen": actor.may_review or (own and record["status"] == "withdrawn"),
+        "modify": actor.may_review or (own and undecided),
+        # On a shared server, an agent's word for an edit cannot be checked against the files.
+        "done": actor.is_person or not (edits and actor.token),
+    }
+    return {verb for verbs, allowed in rules.items() if allowed for verb in verbs.split()}

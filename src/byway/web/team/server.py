@@ -1,24 +1,27 @@
-"""Runs one replica of the shared server."""
+"""Runs one replica of the shared server, on desks with a store and no checkout."""
 
 import functools
+import os
 import socket
 from collections.abc import Callable
 
 from starlette.applications import Starlette
 
-from byway.core.actors import require_person
+from byway.core.actors import Actor, require_person
 from byway.core.errors import Refused
 from byway.inbox.admin import tokens
 from byway.inbox.desk import Desk
+from byway.project.locate import Location
 from byway.project.options.teams import REQUESTS_PER_MINUTE
 from byway.project.options.web import ALLOWED_HOSTS, PORT
 from byway.project.project import Project
+from byway.project.settings import Settings
+from byway.store.opening import open_driver
+from byway.store.store import Store
 from byway.web import server
 from byway.web.app import create_app
 from byway.web.site import LOOPBACK_HOSTS, Site
-from byway.web.team.access import TokenAccess
-from byway.web.team.desks import ServerDesk, without_checkout
-from byway.web.team.limits import RateLimit
+from byway.web.team.access import RateLimit, TokenAccess
 from byway.web.team.mcp_route import PATH, McpRoute
 
 _EVERY_ADDRESS = ("0.0.0.0", "::")
@@ -48,3 +51,23 @@ def _shared_app(project: Project, host: str) -> Starlette:
     site = Site.configured(project, access, functools.partial(ServerDesk.of, project), host)
     mcp = McpRoute(site)
     return create_app(site, routes=[mcp.route], lifespan=mcp.lifespan)
+
+
+class ServerDesk(Desk):
+    has_checkout = False
+
+    @classmethod
+    def of(cls, server: Project, actor: Actor, project_id: str) -> Desk:
+        return cls(server, Store(open_driver(server, project_id)), actor)
+
+
+def without_checkout(started_in: Project) -> Project:
+    """The operator's store and settings, rooted at a path that can hold no file.
+
+    Whatever a request leads to, then, it cannot reach the folder where the server was started.
+    """
+    nowhere = os.path.join(os.path.abspath(os.devnull), "no-checkout")
+    project = Project(Location(nowhere, False, nowhere, started_in.store_location), {})
+    own_files = [file for file in started_in.settings.files if file.trusted]
+    project.settings = Settings(own_files, started_in.environ)
+    return project
