@@ -17,6 +17,14 @@ R = TypeVar("R")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON value.")
 
 
+def emit(as_json: bool, value: object, *lines: str) -> None:
+    """A command's result: `value` for a program, or else `lines` for a person."""
+    if as_json:
+        emit_json(value)
+    else:
+        click.echo("\n".join(lines))
+
+
 def invocation() -> Invocation:
     return click.get_current_context().ensure_object(Invocation)
 

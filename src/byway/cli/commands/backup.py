@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from byway.cli.context import emit_json, json_option, pass_desk
+from byway.cli.context import emit, json_option, pass_desk
 from byway.inbox.admin import backup
 from byway.inbox.desk import Desk
 
@@ -16,7 +16,4 @@ from byway.inbox.desk import Desk
 def command(desk: Desk, target: Path | None, as_json: bool) -> None:
     """Copy the store, to FILE or among the backups that are kept for seven days."""
     saved = backup.back_up(desk, target).absolute()
-    if as_json:
-        emit_json({"path": str(saved)})
-    else:
-        click.echo(f"Backed up to {saved}")
+    emit(as_json, {"path": str(saved)}, f"Backed up to {saved}")

@@ -2,7 +2,7 @@
 
 import click
 
-from byway.cli.context import emit_json, json_option, pass_desk
+from byway.cli.context import emit, json_option, pass_desk
 from byway.inbox.desk import Desk
 from byway.watchdog import brief
 from byway.watchdog.session_log import find_log
@@ -29,7 +29,4 @@ def command(desk: Desk, session: str, as_json: bool) -> None:
     """Say what to keep of a session and what to drop. No model is used."""
     found = session_brief(desk, session)
     text = found.text()
-    if as_json:
-        emit_json({"session_id": found.session_id or None, "text": text})
-    else:
-        click.echo(text or _NOTHING)
+    emit(as_json, {"session_id": found.session_id or None, "text": text}, text or _NOTHING)

@@ -2,7 +2,7 @@
 
 import click
 
-from byway.cli.context import emit_json, json_option, pass_desk
+from byway.cli.context import emit, json_option, pass_desk
 from byway.core.text import plural
 from byway.inbox.admin.cleanup import clean_up
 from byway.inbox.desk import Desk
@@ -19,13 +19,9 @@ from byway.inbox.desk import Desk
 def command(desk: Desk, max_age_hours: float | None, as_json: bool) -> None:
     """Back up, expire old items, and score the rest by today's weights."""
     cleaned = clean_up(desk, max_age_hours)
-    if as_json:
-        emit_json(cleaned)
-        return
-    click.echo(
-        f"Expired {plural(cleaned['expired'], 'suggestion')}, rescored {cleaned['rescored']}."
-    )
+    lines = [f"Expired {plural(cleaned['expired'], 'suggestion')}, rescored {cleaned['rescored']}."]
     if cleaned["expired"]:
-        click.echo(
+        lines += [
             "`byway list --status expired` shows them, and `byway reopen ID` brings one back."
-        )
+        ]
+    emit(as_json, cleaned, *lines)

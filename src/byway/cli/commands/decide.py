@@ -4,7 +4,7 @@ import click
 
 from byway.cli.architect import dialogue, prompts, report
 from byway.cli.console import confirm as ask_to_confirm
-from byway.cli.context import emit_json, json_option, pass_desk
+from byway.cli.context import emit, json_option, pass_desk
 from byway.core.actors import require_person
 from byway.core.errors import InvalidInput, NeedsConfirmation
 from byway.core.text import did_you_mean, one_line, printable
@@ -79,11 +79,9 @@ def list_(desk: Desk, as_json: bool) -> None:
         {"slug": case.dossier.slug, "step": engine.step_name(case), "problem": case.dossier.problem}
         for case in engine.under_way(desk)
     ]
-    if as_json:
-        emit_json(rows)
-        return
     lines = [one_line(f"{row['slug']}: waiting for {row['step']}") for row in rows]
-    click.echo("\n".join(lines) or 'No open decisions. `byway decide "PROBLEM"` starts one.')
+    nothing = 'No open decisions. `byway decide "PROBLEM"` starts one.'
+    emit(as_json, rows, "\n".join(lines) or nothing)
 
 
 @command.command("next")
@@ -171,7 +169,4 @@ def abandon(desk: Desk, slug: str, yes: bool, as_json: bool) -> None:
             f"This deletes the answers given for {slug}.", "Confirm with --yes."
         )
     engine.abandon(desk, slug)
-    if as_json:
-        emit_json({"slug": slug})
-    else:
-        click.echo(f"Abandoned {one_line(slug)}.")
+    emit(as_json, {"slug": slug}, f"Abandoned {one_line(slug)}.")

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from byway.cli.architect import report
-from byway.cli.context import emit_json, invocation, json_option, pass_desk, pass_project
+from byway.cli.context import emit, emit_json, invocation, json_option, pass_desk, pass_project
 from byway.cli.messages import warn
 from byway.core.errors import InvalidInput
 from byway.core.text import one_line, plural, printable
@@ -116,10 +116,7 @@ def record(desk: Desk, /, title: str, proposal: str, as_json: bool, **said: Any)
             if item["status"] == "rejected"
             else f"Only the person confirms it. It waits in the inbox as {item['suggestion_id']}."
         )
-    if as_json:
-        emit_json(result)
-    else:
-        click.echo(one_line(message))
+    emit(as_json, result, one_line(message))
 
 
 @command.command()

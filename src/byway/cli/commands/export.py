@@ -4,7 +4,7 @@ import os
 
 import click
 
-from byway.cli.context import emit_json, json_option, pass_desk
+from byway.cli.context import emit, emit_json, json_option, pass_desk
 from byway.core import jsontext
 from byway.core.errors import InvalidInput
 from byway.core.text import plural, printable_json
@@ -30,10 +30,8 @@ def command(desk: Desk, target: str, layout: str | None, as_json: bool) -> None:
         if layout == "jsonl" and os.path.isdir(target):
             raise InvalidInput(f"{target} is a folder.", "Name a file for JSON Lines.")
         count = export.to_path(desk, f"{target}/" if layout == "folder" else target)
-        if as_json:
-            emit_json({"exported": count, "path": os.path.abspath(target)})
-        else:
-            click.echo(f"Exported {plural(count, 'suggestion')} to {target}.")
+        said = f"Exported {plural(count, 'suggestion')} to {target}."
+        emit(as_json, {"exported": count, "path": os.path.abspath(target)}, said)
     elif layout == "folder":
         raise InvalidInput("A folder cannot go to stdout.", "Name it: byway export PATH/")
     elif as_json:

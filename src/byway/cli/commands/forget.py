@@ -3,7 +3,7 @@
 import click
 
 from byway.cli.console import confirm, is_interactive
-from byway.cli.context import emit_json, json_option, pass_desk
+from byway.cli.context import emit, emit_json, json_option, pass_desk
 from byway.core.errors import NeedsConfirmation
 from byway.core.text import one_line, plural
 from byway.inbox.admin import erase, forget_logs
@@ -29,12 +29,10 @@ def command(desk: Desk, reference: str | None, yes: bool, as_json: bool) -> None
     if not yes and is_interactive() and not confirm(f"{loss} Go on?"):
         raise NeedsConfirmation("Not confirmed, so nothing was erased.", "Confirm with --yes.")
     erase.forget(desk, identifier)
-    if as_json:
-        emit_json({"erased": identifier})
-    else:
-        click.echo(f"Erased {identifier}.")
-        if desk.store.parts[0].is_remote and not record["metadata"].get("private"):
-            click.echo("The database's own backups, and teammates' machines, may still hold it.")
+    lines = [f"Erased {identifier}."]
+    if desk.store.parts[0].is_remote and not record["metadata"].get("private"):
+        lines.append("The database's own backups, and teammates' machines, may still hold it.")
+    emit(as_json, {"erased": identifier}, *lines)
 
 
 def _forget_logs(desk: Desk, yes: bool, as_json: bool) -> None:

@@ -3,7 +3,7 @@
 import click
 
 from byway.cli.commands.brief import session_brief, session_option
-from byway.cli.context import emit_json, json_option, pass_desk
+from byway.cli.context import emit, json_option, pass_desk
 from byway.core.errors import NotFound
 from byway.core.text import printable
 from byway.inbox.desk import Desk
@@ -21,10 +21,7 @@ def command(desk: Desk, session: str, note: str, cancel: bool, as_json: bool) ->
     """Leave a brief that the next new session in this worktree picks up, once."""
     if cancel:
         handoff.cancel(desk.project)
-        if as_json:
-            emit_json({"cancelled": True})
-        else:
-            click.echo("The hand-off is cancelled.")
+        emit(as_json, {"cancelled": True}, "The hand-off is cancelled.")
         return
     brief = session_brief(desk, session).with_note(note)
     text = brief.text(FOR_A_NEW_SESSION)
@@ -34,8 +31,9 @@ def command(desk: Desk, session: str, note: str, cancel: bool, as_json: bool) ->
             "Name a session or its log with --session, or say it yourself with --note.",
         )
     path = handoff.leave(desk.project, text)
-    if as_json:
-        emit_json({"session_id": brief.session_id or None, "text": text, "path": str(path)})
-    else:
-        click.echo(f"{text}\n\nSaved as {printable(str(path))}.")
-        click.echo("Start a new session here (/clear in Claude Code, /new in Codex) to pick it up.")
+    emit(
+        as_json,
+        {"session_id": brief.session_id or None, "text": text, "path": str(path)},
+        f"{text}\n\nSaved as {printable(str(path))}.",
+        "Start a new session here (/clear in Claude Code, /new in Codex) to pick it up.",
+    )

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from byway.cli.context import emit_json, json_option, pass_desk
+from byway.cli.context import emit, json_option, pass_desk
 from byway.inbox.admin import import_
 from byway.inbox.desk import Desk
 
@@ -21,10 +21,6 @@ def command(desk: Desk, source: str, as_json: bool) -> None:
     else:
         entries = import_.entries_at(Path(source))
     counts = import_.import_entries(desk, entries)
-    if as_json:
-        emit_json(counts)
-    elif not any(counts.values()):
-        click.echo("It holds no items.")
-    else:
-        summary = "Added {added:,}, updated {updated:,}, skipped {skipped:,} that were no newer."
-        click.echo(summary.format_map(counts))
+    summary = "Added {added:,}, updated {updated:,}, skipped {skipped:,} that were no newer."
+    found = any(counts.values())
+    emit(as_json, counts, summary.format_map(counts) if found else "It holds no items.")

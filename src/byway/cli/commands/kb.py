@@ -5,7 +5,7 @@ from dataclasses import asdict
 import click
 
 from byway.cli.architect.prompts import read_file
-from byway.cli.context import emit_json, json_option, pass_desk, pass_project
+from byway.cli.context import emit, json_option, pass_desk, pass_project
 from byway.cli.messages import warn
 from byway.core.text import one_line
 from byway.decisions import knowledge_base
@@ -31,10 +31,8 @@ def add(desk: Desk, location: str, file: str, replace: bool, as_json: bool) -> N
     )
     for warning in added.warnings:
         warn(warning)
-    if as_json:
-        emit_json(asdict(added))
-    else:
-        click.echo(one_line(f"Filed {added.path}. Scores can cite #{' #'.join(added.anchors)}"))
+    said = one_line(f"Filed {added.path}. Scores can cite #{' #'.join(added.anchors)}")
+    emit(as_json, asdict(added), said)
 
 
 @command.command()
@@ -44,7 +42,6 @@ def add(desk: Desk, location: str, file: str, replace: bool, as_json: bool) -> N
 def search(project: Project, words: tuple[str, ...], as_json: bool) -> None:
     """Find the entries that have all of these words; with none, list every entry."""
     found = knowledge_base.search(project.root, " ".join(words))
-    if as_json:
-        emit_json([{"path": s.path, "title": s.title, "description": s.description} for s in found])
-    else:
-        click.echo("\n".join(one_line(f"{s.path}: {s.title}") for s in found) or "Nothing matches.")
+    rows = [{"path": s.path, "title": s.title, "description": s.description} for s in found]
+    lines = [one_line(f"{s.path}: {s.title}") for s in found]
+    emit(as_json, rows, "\n".join(lines) or "Nothing matches.")

@@ -2,7 +2,7 @@
 
 import click
 
-from byway.cli.context import emit_json, json_option, pass_desk
+from byway.cli.context import emit, json_option, pass_desk
 from byway.cli.messages import warn
 from byway.core.text import plural, printable
 from byway.inbox.admin import migrate
@@ -28,14 +28,11 @@ def command(desk: Desk, location: str, join: bool, as_json: bool) -> None:
     This checkout uses the new store from then on. The old one is kept.
     """
     moved = migrate.migrate(desk, location, join=join)
-    if as_json:
-        emit_json(moved)
-    else:
-        verb = "Merged" if moved["merged"] else "Moved"
-        what = f"{plural(moved['items'], 'item')} and {plural(moved['audit_entries'], 'change')}"
-        click.echo(printable(f"{verb} {what} into {moved['target']}, and verified them."))
-        if moved["private"]:
-            click.echo(f"Private, and kept on this machine: {moved['private']:,}.")
-        click.echo("Restart any agent session that is running in this checkout.")
+    verb = "Merged" if moved["merged"] else "Moved"
+    what = f"{plural(moved['items'], 'item')} and {plural(moved['audit_entries'], 'change')}"
+    lines = [printable(f"{verb} {what} into {moved['target']}, and verified them.")]
+    if moved["private"]:
+        lines.append(f"Private, and kept on this machine: {moved['private']:,}.")
+    emit(as_json, moved, *lines, "Restart any agent session that is running in this checkout.")
     if desk.project.environ.get("BYWAY_STORE", "").strip():
         warn("BYWAY_STORE still names the old store. Change it, or unset it.")

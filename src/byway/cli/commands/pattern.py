@@ -2,7 +2,7 @@
 
 import click
 
-from byway.cli.context import emit_json, json_option, pass_project
+from byway.cli.context import emit, json_option, pass_project
 from byway.core.text import one_line
 from byway.project.project import Project
 
@@ -22,7 +22,4 @@ def add(project: Project, name: str, description: str | None, as_json: bool) -> 
     from byway.detectors.scaffolding import create_pattern
 
     files = create_pattern(project, name, description)
-    if as_json:
-        emit_json({"files": files})
-    else:
-        click.echo("\n".join(f"Wrote {one_line(path)}" for path in files))
+    emit(as_json, {"files": files}, "\n".join(f"Wrote {one_line(path)}" for path in files))

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from byway.cli.console import confirm, is_interactive
-from byway.cli.context import emit_json, json_option, pass_desk
+from byway.cli.context import emit, json_option, pass_desk
 from byway.core.errors import Refused
 from byway.core.text import printable
 from byway.inbox.admin import backup
@@ -27,10 +27,7 @@ def command(desk: Desk, source: Path | None, yes: bool, as_json: bool) -> None:
     if is_interactive() and not yes and not confirm("Replace the inbox with the backup?"):
         raise Refused("Not confirmed, so nothing was done.")
     used = backup.restore(desk, source).absolute()
-    if as_json:
-        emit_json({"path": str(used)})
-    elif used.is_dir():
-        click.echo(printable(f"Added the items in {used}"))
-    else:
-        kept = desk.project.store_folder / "replaced-TIME.db"
-        click.echo(printable(f"Restored {used}\nTo go back, restore the newest {kept}"))
+    kept = desk.project.store_folder / "replaced-TIME.db"
+    restored = f"Restored {used}\nTo go back, restore the newest {kept}"
+    said = f"Added the items in {used}" if used.is_dir() else restored
+    emit(as_json, {"path": str(used)}, printable(said))

@@ -2,7 +2,7 @@
 
 import click
 
-from byway.cli.context import emit_json, json_option, pass_project
+from byway.cli.context import emit, json_option, pass_project
 from byway.core.text import one_line
 from byway.documents.context_files import SCAFFOLD_FOLDERS
 from byway.project.project import Project
@@ -22,10 +22,6 @@ def init(project: Project, folder: str | None, as_json: bool) -> None:
     from byway.detectors.scaffolding import init_scaffold
 
     files = init_scaffold(project, folder)
-    if as_json:
-        emit_json({"files": files})
-    elif files:
-        click.echo("\n".join(f"Wrote {one_line(path)}" for path in files))
-        click.echo("Next: fill in the pages, or ask your agent to. `byway check` keeps them true.")
-    else:
-        click.echo("The scaffold is already there.")
+    wrote = [f"Wrote {one_line(path)}" for path in files]
+    hint = "Next: fill in the pages, or ask your agent to. `byway check` keeps them true."
+    emit(as_json, {"files": files}, *wrote, hint if files else "The scaffold is already there.")

@@ -4,7 +4,7 @@ import sys
 
 import click
 
-from byway.cli.context import emit_json, json_option, pass_desk
+from byway.cli.context import emit, json_option, pass_desk
 from byway.cli.messages import warn
 from byway.core.text import plural, printable
 from byway.inbox.desk import Desk
@@ -35,7 +35,8 @@ def command(desk: Desk, again: bool, as_json: bool) -> None:
         indexed = semantic.index_all(desk, bar.update)
     if not desk.project.settings.get_or_default(SEMANTIC):
         warn(f"The setting {SEMANTIC.name} is off, so filings will not use the model.")
-    if as_json:
-        emit_json({"folder": str(folder), "downloaded": fetched, "indexed": indexed})
-    else:
-        click.echo(f"The model is in {printable(str(folder))}. Indexed {plural(indexed, 'item')}.")
+    emit(
+        as_json,
+        {"folder": str(folder), "downloaded": fetched, "indexed": indexed},
+        f"The model is in {printable(str(folder))}. Indexed {plural(indexed, 'item')}.",
+    )

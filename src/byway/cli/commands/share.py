@@ -2,7 +2,7 @@
 
 import click
 
-from byway.cli.context import emit_json, json_option, pass_desk
+from byway.cli.context import emit, json_option, pass_desk
 from byway.cli.item_commands import id_argument
 from byway.core import jsontext
 from byway.core.errors import NeedsConfirmation
@@ -30,7 +30,4 @@ def command(desk: Desk, reference: str, yes: bool, as_json: bool) -> None:
                 "Check what is shown above, then run the command again with --yes.",
             )
     shared = share.share(desk, record)
-    if as_json:
-        emit_json(shared)
-    else:
-        click.echo(f"Shared {shared['suggestion_id']}  {one_line(shared['title'])}")
+    emit(as_json, shared, f"Shared {shared['suggestion_id']}  {one_line(shared['title'])}")

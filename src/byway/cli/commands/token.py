@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import click
 
-from byway.cli.context import emit_json, json_option, pass_desk
+from byway.cli.context import emit, emit_json, json_option, pass_desk
 from byway.core.text import one_line
 from byway.inbox.admin import tokens
 from byway.inbox.desk import Desk
@@ -42,11 +42,9 @@ def create(
     if projects and (all_projects or not split_list(projects)):
         raise click.UsageError("Give --project a name, or use --all-projects alone.")
     token, secret = tokens.create(desk, name, role, None if all_projects else split_list(projects))
-    if as_json:
-        emit_json({**token, "token": secret})
-        return
-    click.echo(f"Created {token['name']} ({role}). Copy it now: it is not stored.", err=True)
-    click.echo(secret)
+    if not as_json:
+        click.echo(f"Created {token['name']} ({role}). Copy it now: it is not stored.", err=True)
+    emit(as_json, {**token, "token": secret}, secret)
 
 
 @command.command("list")
@@ -74,10 +72,7 @@ def list_tokens(desk: Desk, as_json: bool) -> None:
 def revoke(desk: Desk, name: str, as_json: bool) -> None:
     """Revoke a token, on every server at once."""
     token = tokens.revoke(desk, name)
-    if as_json:
-        emit_json(token)
-    else:
-        click.echo(f"Revoked {token['name']}.")
+    emit(as_json, token, f"Revoked {token['name']}.")
 
 
 @command.command("projects")
