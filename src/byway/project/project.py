@@ -125,6 +125,11 @@ class Project:
         location = locate.Location(str(root), self.in_git, str(self.anchor), self.store_location)
         return Project(location, self.environ)
 
+    def with_store(self, store: str) -> "Project":
+        """This checkout, as it would be with another store."""
+        location = locate.Location(str(self.root), self.in_git, str(self.anchor), store)
+        return Project(location, self.environ)
+
     def worktrees(self) -> list[Path]:
         """Every worktree of the repository, this one first."""
         return [Path(path) for path in locate.worktrees(str(self.root))]

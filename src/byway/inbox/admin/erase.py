@@ -11,8 +11,6 @@ from byway.inbox.delivery import dispatch
 from byway.inbox.desk import Desk
 from byway.inbox.running import recovery
 from byway.project.files import write_atomic
-from byway.project.locate import Location
-from byway.project.project import Project
 from byway.store import erasure
 from byway.store.opening import open_store
 
@@ -34,9 +32,7 @@ def forget(desk: Desk, reference: str) -> None:
     erase(desk, identifiers)
     if desk.project.store_folder != desk.project.anchor:
         # `byway migrate` leaves the earlier store, with its backups, in the clone.
-        anchor = str(desk.project.anchor)
-        place = Location(str(desk.project.root), desk.project.in_git, anchor, anchor)
-        before = Project(place, desk.project.environ)
+        before = desk.project.with_store(str(desk.project.anchor))
         with Desk(before, open_store(before), desk.actor) as left:
             if left.store.exists():
                 erase(left, identifiers)

@@ -95,8 +95,7 @@ def _with_store_at(project: Project, location: str) -> Project:
         store = str(project.anchor)
     elif not locate.is_url(store):
         store = os.path.realpath(os.path.expanduser(store))
-    place = locate.Location(str(project.root), project.in_git, str(project.anchor), store)
-    return Project(place, project.environ)
+    return project.with_store(store)
 
 
 def _require_ready(desk: Desk, target: Store) -> None:
