@@ -29,7 +29,6 @@ _CLASSES = (
 )
 
 
-@functools.lru_cache(maxsize=256)
 def lexer_for(path: str) -> Lexer | None:
     found = find_lexer_class_for_filename(posixpath.basename(path))
     return found(stripnl=False, ensurenl=False) if found else None

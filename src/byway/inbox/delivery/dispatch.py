@@ -122,7 +122,7 @@ def _take_page(desk: Desk, outbox: Outbox, after: int, /, **facts: object) -> No
     # The store is read first: it may be far away, and hooks wait for the outbox's write lock.
     messages: dict[str, list[Message]] = {identifier: [] for identifier in decided}
     filed = {record["suggestion_id"]: parse_time(record["created_at"]) for record in records}
-    announced, learned = set(), trust.track_record(desk)
+    announced, learned = set(), trust.TrackRecord(desk)
     for record in records:
         identifier = record["suggestion_id"]
         if identifier in decided and not decided[identifier]:

@@ -143,7 +143,7 @@ def quiet_sources(desk: Desk) -> list[Mute]:
     """The sources that no longer notify, under the keys that `lift` takes."""
     return [
         _read(f"{each['kind']}:{each['name']}", {"reason": trust.explanation(each)})
-        for each in trust.track_record(desk).quiet()
+        for each in trust.TrackRecord(desk).quiet()
     ]
 
 

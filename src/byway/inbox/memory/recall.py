@@ -27,7 +27,7 @@ class Recollection(TypedDict):
 
 
 def about(desk: Desk, record: Suggestion) -> Recollection:
-    learned = trust.track_record(desk)
+    learned = trust.TrackRecord(desk)
     urgency = round(priority.urgency(desk.now() - parse_time(record["created_at"])), 4)
     alike = similar.to_each(desk, [record])[0] if record["status"] in lifecycle.OPEN else []
     declined = [other["suggestion_id"] for other in alike if other["status"] == "rejected"]

@@ -114,10 +114,6 @@ class TrackRecord:
         return dict(sorted(done.items(), key=lambda entry: -entry[1]))
 
 
-def track_record(desk: Desk) -> TrackRecord:
-    return TrackRecord(desk)
-
-
 def explanation(standing: Standing) -> str:
     return (
         f"{standing['rejected']:,} of {standing['accepted'] + standing['rejected']:,} suggestions "
@@ -135,7 +131,7 @@ def source_named(text: str) -> Source | None:
 
 def start_afresh(desk: Desk, source: Source) -> bool:
     """Count only later decisions against a quiet source. False if it is not quiet."""
-    learned = track_record(desk)
+    learned = TrackRecord(desk)
     if is_quiet := source.name in learned.quiet_names(source.kind):
         desk.store.set_state(
             outcome_totals.FRESH_START, str(source), dict(learned.verdicts(source))
@@ -147,12 +143,12 @@ def may_notify(desk: Desk, record: "Suggestion", learned: TrackRecord | None = N
     """Pass `learned` when asking about many items."""
     if "muted" in record["metadata"]:
         return False
-    return (learned or track_record(desk)).why_quiet(record) is None
+    return (learned or TrackRecord(desk)).why_quiet(record) is None
 
 
 def mark(desk: Desk, records: "Sequence[Suggestion]") -> None:
     """Add what is learned to records on their way out: `quiet`, and the order of agents."""
-    learned = track_record(desk)
+    learned = TrackRecord(desk)
     for record in records:
         if record["status"] in lifecycle.UNDECIDED and (reason := learned.why_quiet(record)):
             record["quiet"] = reason

@@ -37,7 +37,7 @@ def _read(member: Member, since: float) -> _Measures:
         measures.active_since(store, since),
         [run for _, run in measures.runs_since(store, since)],
         measures.sightings_since(store, since),
-        trust.track_record(member.counted).quiet(),
+        trust.TrackRecord(member.counted).quiet(),
     )
 
 
