@@ -194,3 +194,13 @@ def test_the_branch_of_a_closed_item_goes_at_the_next_build(cli, do, shop, note)
     cli("accept", note)
     do(cli.add("Another thing")["suggestion_id"], "touch other")
     assert branch not in shop.git("branch")
+
+
+def test_the_card_says_in_words_how_two_patches_differ(cli, shop):
+    def patch(rate):
+        return {"patch": f"--- a/src/tax.py\n+++ b/src/tax.py\n@@ -1 +1 @@\n-RATE = 20\n+{rate}\n"}
+
+    item = cli.add(action=patch("RATE = 5"))["suggestion_id"]
+    cli.add(action=patch("RATE = 7"), revises=item)
+    card = cli("show", item).stdout
+    assert "-  adds    RATE = 5" in card and "+  adds    RATE = 7" in card

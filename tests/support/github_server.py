@@ -1,8 +1,12 @@
 """GitHub's issues and pull requests on loopback, as the proxy of the real `gh`."""
 
+import contextlib
 import json
+import shutil
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
 
 from tests.support.repo import Repo
 
@@ -116,3 +120,15 @@ class _Handler(BaseHTTPRequestHandler):
 
     def log_message(self, *_):
         pass
+
+
+@contextlib.contextmanager
+def hosting(repo, monkeypatch):
+    """The real `gh` talks to a stand-in, whose `remote` takes the repository's pushes."""
+    if not shutil.which("gh"):
+        pytest.skip("gh is not installed")
+    with GitHub() as server:
+        server.remote = server.host(repo)
+        for name, value in server.env.items():
+            monkeypatch.setenv(name, value)
+        yield server

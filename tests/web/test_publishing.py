@@ -1,11 +1,10 @@
 """From the browser into git and GitHub: real git and the real `gh`, with a stand-in for GitHub."""
 
 import json
-import shutil
 
 import pytest
 
-from tests.support.github_server import GitHub
+from tests.support.github_server import hosting
 from tests.support.web import accessibility_findings, button
 
 expect = pytest.importorskip("playwright.sync_api").expect
@@ -15,12 +14,7 @@ EDIT = {"file_path": "README.md", "edits": [{"old": "Sample", "new": "Example"}]
 
 @pytest.fixture
 def github(repo, monkeypatch):
-    if not shutil.which("gh"):
-        pytest.skip("gh is not installed")
-    with GitHub() as server:
-        server.remote = server.host(repo)
-        for name, value in server.env.items():
-            monkeypatch.setenv(name, value)
+    with hosting(repo, monkeypatch) as server:
         yield server
 
 

@@ -2,6 +2,7 @@
 
 import difflib
 import json
+import re
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
@@ -9,6 +10,8 @@ from byway.core import trail
 from byway.core.record import Suggestion
 
 ASKED = "asked for a revision"
+_SIGNS = {"+": "adds   ", "-": "removes", " ": "keeps  "}
+_HEADER = re.compile(r"(?m)^--- (.*\n)\+\+\+ (.*\n)(?=@@)")
 
 
 class Turn(NamedTuple):
@@ -54,12 +57,22 @@ def differences(record: Suggestion) -> list[Difference]:
     return found
 
 
+def _in_words(patch: str) -> Iterator[str]:
+    """A diff of two diffs is unreadable, and their hashes and line numbers always differ."""
+    for line in _HEADER.sub(r"from \1to \2", patch).splitlines():
+        if line[:1] in _SIGNS:
+            yield f"{_SIGNS[line[0]]} {line[1:]}"
+        elif not line.startswith(("diff --git ", "index ", "@@")):
+            yield line
+
+
 def _lines(value: Any) -> Iterator[str]:
     """Text keeps its own lines, so that a change to code reads as one."""
     if isinstance(value, Mapping):
         # The order in which an author gives fields is no change. `new` reads best after `old`.
         for name in sorted(value, key=lambda name: (name == "new", name)):
-            lines = list(_lines(value[name]))
+            is_patch = name == "patch" and isinstance(value[name], str)
+            lines = list(_in_words(value[name]) if is_patch else _lines(value[name]))
             if len(lines) == 1:
                 yield f"{name}: {lines[0]}"
             else:

@@ -1,10 +1,8 @@
 """A file with room for several changes, and the state of a checkout that must not be disturbed."""
 
-import shutil
-
 import pytest
 
-from tests.support.github_server import GitHub
+from tests.support.github_server import hosting
 
 
 @pytest.fixture
@@ -46,10 +44,5 @@ def hook(repo):
 
 @pytest.fixture
 def github(repo, edit, monkeypatch):
-    if not shutil.which("gh"):
-        pytest.skip("gh is not installed")
-    with GitHub() as server:
-        server.remote = server.host(repo)
-        for name, value in server.env.items():
-            monkeypatch.setenv(name, value)
+    with hosting(repo, monkeypatch) as server:
         yield server
