@@ -138,7 +138,9 @@ def test_the_page_narrows_to_a_project_and_names_one_that_has_moved(page, three,
     expect(page.get_by_text("Lifted.")).to_be_visible()
     page.get_by_role("link", name="Inbox", exact=True).click()
     expect(page.locator(".row .project-name")).to_have_text(["api", "site"])
+    page.wait_for_load_state()  # the menu works once the scripts have run
     page.get_by_label("Project").select_option(label="site")
     expect(page.locator(".row .title")).to_have_text(["Rename in site"])
+    page.wait_for_load_state()
     page.get_by_label("Project").select_option(label="All projects")
     expect(page.locator(".row")).to_have_count(2)
