@@ -99,10 +99,10 @@ def whole_process(small: Path, large: Path, ftask: str | None) -> None:
         timing.report(f"byway {name}, 1,000 items", median[name] * 1000, "ms")
         if ftask:
             timing.report(f"  over ftask {name}", median[name] / median[f"ftask {name}"], "x", 1)
-        timing.report("  at 100,000 over itself", median[f"large {name}"] / median[name], "x", 1.3)
+        timing.report("  in the large store, over itself", median[f"large {name}"] / median[name], "x", 1.3)
     for arguments in (["add", "--title", "Memory", "--description", "Peak memory"], ["list"]):
         peak = timing.peak_megabytes(["byway", *arguments], large)
-        timing.report(f"byway {arguments[0]} at 100,000: peak memory", peak, "MB", 60)
+        timing.report(f"byway {arguments[0]} in the large store: peak memory", peak, "MB", 60)
 
 
 def _fill_ftask(ftask: str, root: Path) -> None:
@@ -144,15 +144,16 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--ftask", default=shutil.which("ftask"), help="ftask, in its own venv")
     parser.add_argument("--backlog", default=shutil.which("backlog"), help="Backlog.md")
+    parser.add_argument("--large", type=int, default=LARGE, help="items in the large stores")
     given = parser.parse_args()
     ftask = given.ftask
     if not ftask:
         print("Skipping the comparison with ftask: pass --ftask.")
     with timing.scratch() as folder:
-        large = filled(folder / "varied", LARGE, varied=True)
-        in_process(large, "100,000 pending, varied", varied=True)
-        equal = filled(folder / "equal", LARGE, varied=False)
-        in_process(equal, "100,000 pending, all equal", varied=False)
+        large = filled(folder / "varied", given.large, varied=True)
+        in_process(large, f"{given.large:,} pending, varied", varied=True)
+        equal = filled(folder / "equal", given.large, varied=False)
+        in_process(equal, f"{given.large:,} pending, all equal", varied=False)
         small = filled(folder / "small", SMALL, varied=True)
         whole_process(small, large, ftask)
         if given.backlog:

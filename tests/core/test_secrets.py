@@ -1,8 +1,12 @@
 """Secrets leave text; everything else stays."""
 
-import pytest
+from unittest import mock
 
-from byway.core.secrets import REDACTED, redact, redact_known
+import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
+
+from byway.core.secrets import REDACTED, any_known, redact, redact_known
 
 # Built from parts, so that no secret scanner takes this file for a leak.
 BODY = "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
@@ -149,3 +153,20 @@ def test_what_is_stored_loses_only_secrets_of_known_forms(prose: str) -> None:
 )
 def test_a_secret_of_a_known_form_is_not_stored(template: str) -> None:
     assert PLAIN not in redact_known(template.format(PLAIN))
+
+
+WORDS = st.sampled_from(
+    "token password --secret Bearer set key = : is aBcDeFgHiJkLmNoP abcdefghijklmnopq a1b2c3 "
+    "12345678 ab٣def swordfish https:// @ \" ' \n Cookie".split(" ")
+)
+
+
+@given(st.lists(st.tuples(WORDS, st.sampled_from(["", " "])), max_size=6))
+@example([("token", " "), ("aBcDeFgHiJkLmNoP", "")])
+@example([("Bearer", " "), ("a1b2c3", ""), ("swordfish", "")])
+def test_the_quick_looks_pass_over_nothing_that_the_patterns_find(pieces):
+    text = "".join(word + gap for word, gap in pieces)
+    with mock.patch("byway.core.secret_values.may_hold", return_value=True):
+        known, likely = redact_known(text), redact(text)
+    assert (redact_known(text), redact(text)) == (known, likely)
+    assert any_known(["plain", text]) == (known != text)
