@@ -29,13 +29,15 @@ def around(desk: Desk, *, quick: bool = False) -> Iterator[Desk]:
         _quick(desk)  # the filing may have created the store
         make_known(desk)
         return
+    had_store = desk.has_checkout and desk.store.exists()
     run(desk)
     try:
         yield desk
     finally:
         with contextlib.suppress(StoreUnavailable):
             _mirror_atoms(desk)
-            make_known(desk)
+            if not had_store:
+                make_known(desk)
 
 
 def make_known(desk: Desk) -> None:
@@ -79,7 +81,7 @@ def replay_spool(desk: Desk) -> None:
 
 def _resume_notifications(desk: Desk) -> None:
     """A sandbox, or a restart, may have ended the process that was to send them."""
-    if os.path.isdir(desk.project.home / "notify") and not desk.project.is_foreign():
+    if os.path.isdir(f"{desk.project.home}/notify") and not desk.project.is_foreign():
         from byway.inbox.delivery import unsent
 
         if desk.project.settings.get_or_default(URLS) and unsent.waiting(desk.project):
@@ -87,9 +89,9 @@ def _resume_notifications(desk: Desk) -> None:
 
 
 def _recover_applied_edits(desk: Desk) -> None:
-    if os.path.isdir(desk.project.home / "undo"):
+    if os.path.isdir(f"{desk.project.home}/undo"):
         desk.store.last_change()  # opening a damaged store is what replaces it
-    if os.path.exists(desk.project.home / STORE_WENT_BACK):
+    if os.path.exists(f"{desk.project.home}/{STORE_WENT_BACK}"):
         from byway.inbox.admin.applied_edits import recover
 
         recover(desk)
@@ -111,7 +113,7 @@ def _recover_builds(desk: Desk) -> None:
 
 def _mirror_atoms(desk: Desk) -> None:
     home, root = desk.project.home, desk.project.root
-    if os.path.exists(home / "atoms.json") or os.path.isdir(root / "brain/suggestions"):
+    if os.path.exists(f"{home}/atoms.json") or os.path.isdir(f"{root}/brain/suggestions"):
         from byway.shortlist.atoms import mirror
 
         mirror.reconcile(desk)

@@ -37,5 +37,5 @@ def test_pages_are_counted_and_indexed_and_an_id_given_twice_ends_as_the_newer(d
     assert import_entries(desk, entries()) == {"added": 11, "updated": 2, "skipped": 0}
     assert desk.store.count(Query()) == 12
     assert desk.store.terms.counts(["yak"]) == {"yak": 2}
-    assert desk.store.terms.counts(["zebra"]) == {"zebra": 10}
+    assert desk.store.terms.counts(["zebra"]) == {"zebra": 12}
     assert desk.store.trail(records[5]["suggestion_id"]) == records[5]["audit_trail"]

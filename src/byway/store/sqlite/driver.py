@@ -47,6 +47,7 @@ class SqliteDriver:
         self._writing = False
         self._project = ""
         self._just_taken: Path | None = None
+        self._copy_checked = False
 
     @property
     def project(self) -> str:
@@ -252,7 +253,8 @@ class SqliteDriver:
         self._just_taken = None
         if backups.is_due(self.path, only_if_quick=only_if_quick):
             self._just_taken = self.backup(backups.DAILY)
-        elif not only_if_quick:
+        elif not (only_if_quick or self._copy_checked):
+            self._copy_checked = True  # a later backup makes its own copy
             for newest in backups.newest_first(self.path)[:1]:
                 outside.keep(self._owner, newest)
 
