@@ -99,7 +99,7 @@ def whole_process(small: Path, large: Path, ftask: str | None) -> None:
         timing.report(f"byway {name}, 1,000 items", median[name] * 1000, "ms")
         if ftask:
             timing.report(f"  over ftask {name}", median[name] / median[f"ftask {name}"], "x", 1)
-        timing.report("  in the large store, over itself", median[f"large {name}"] / median[name], "x", 1.3)
+        timing.report("  large over small", median[f"large {name}"] / median[name], "x", 1.3)
     for arguments in (["add", "--title", "Memory", "--description", "Peak memory"], ["list"]):
         peak = timing.peak_megabytes(["byway", *arguments], large)
         timing.report(f"byway {arguments[0]} in the large store: peak memory", peak, "MB", 60)
