@@ -24,6 +24,14 @@ def test_a_folder_that_was_renamed_before_the_text_was_written(repo):
     assert corrected(repo) == text.replace("engine", "motor").strip().split("\n\n")
 
 
+def test_a_folder_that_was_split_has_no_one_target(repo):
+    files = {f"game/{name}.py": f"{name} = 1\n" for name in ("a", "b", "c", "d", "main")}
+    commit(repo, {**files, "CLAUDE.md": "It is all in `game/`.\n\nStart in `game/main.py`.\n"})
+    repo.git("mv", "game", "core")
+    move(repo, "core/main.py", "desktop/main.py")
+    assert corrected(repo) == [None, "Start in `desktop/main.py`."]
+
+
 @pytest.mark.parametrize(
     ("line", "real", "edit"),
     [

@@ -234,7 +234,10 @@ class GitHistory:
         return self._renames[commit]
 
     def _moved_folder(self, folder: str, renames: dict[str, str]) -> str | None:
-        """The folder that took in most of a folder's last files, with their layout intact."""
+        """The folder that took in most of a folder's last files, with their layout intact.
+
+        None if it was split: some went to another new folder beside that one.
+        """
         ended, prefix = self.gone[folder], f"{folder}/"
         last = {path for path, at in self.gone.items() if at == ended and path.startswith(prefix)}
         files = last - {posixpath.dirname(path) for path in last}
@@ -242,7 +245,9 @@ class GitHistory:
         homes = Counter(new[: -len(tail)] for tail, new in moved.items() if new.endswith(tail))
         for home, count in homes.most_common(1):
             if count >= max(0.7 * len(moved), len(files) / 2) and not folder.startswith(f"{home}/"):
-                return home
+                beside = (it for it in homes if posixpath.dirname(it) == posixpath.dirname(home))
+                is_split = any(it != home and not self.had(ended.parent, it) for it in beside)
+                return None if is_split else home
         return None
 
     def _unstaged_moves(self) -> dict[str, str]:

@@ -12,12 +12,13 @@ from byway.transcripts.events import Request, Sort
 
 _LONGEST_PROMPT, _MOST_LINES = 600, 10  # more than that is a plan or something pasted
 _MOST_WORDS = 16
-_FEWEST_STEPS = 3
+FEWEST_STEPS = 3
 _MOST_OF_IT = 0.7  # a routine's steps must be nearly all that its prompt says
 
 _PASTED = re.compile(r"```.*?(?:```|\Z)|^\s*[>❯$#|⎿].*?$|<(\w[\w-]*)[^>]*>.*?</\1>", re.S | re.M)
 _PLAN = re.compile(r"(?i)\s*(?:#|(?:please )?implement (?:the following|this) plan)")
 _FIELD = re.compile(r"(?m)^[\w ]{1,40}: \S*/\S+$")  # several make a form, which a program filled in
+_HEADS_A_LIST = re.compile(r"(?m)^.*:(?=[\s\\]*\n\s*(?:[-*•]|\d+[.)]) )")
 _SENTENCE = re.compile(r"(?<=[.?!;])\s+|\n| - ")
 _JOINT = re.compile(r"(,? (?:and then|and|then|but|\+|&|->) |, )", re.I)
 _LEAD_IN = re.compile(
@@ -120,8 +121,10 @@ def requests_in(prompt: str) -> Iterator[Said]:
             yield Said(request, (step,))
     words = _words(" ".join(steps))
     is_whole = len(words) >= _MOST_OF_IT * len(_words(prompt))
-    if len(steps) >= _FEWEST_STEPS and is_whole and len(set(words) - _STEERING) > 1:
-        yield Said(Request("routine", tuple(map(_checksum, words))), tuple(steps))
+    if len(steps) >= FEWEST_STEPS and is_whole and len(set(words) - _STEERING) > 1:
+        headings = [it for line in _HEADS_A_LIST.findall(prompt) for it in [*orders_in(line)][-1:]]
+        listed = tuple(step for step in steps if step not in headings)
+        yield Said(Request("routine", tuple(map(_checksum, words))), listed)
 
 
 def orders_in(text: str) -> Iterator[str]:

@@ -146,6 +146,11 @@ def test_files_that_change_together_and_were_left_apart(mine, repo):
     for log in mine.sessions():
         log.edit("db/schema.sql").prompt("It crashes").edit("src/models.py")
     assert "`src/models.py`" in mine.apply(mine.card("PAIRED_EDITS"))["CLAUDE.md"]
+    for number in range(2):
+        repo.write("db/schema.sql", f"-- alone {number}\n")
+        repo.commit()
+    mine.sessions()[0].edit("db/schema.sql").prompt("It crashes").edit("src/models.py")
+    assert mine.cards() == []
 
 
 @pytest.mark.parametrize(

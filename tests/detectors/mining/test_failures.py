@@ -171,6 +171,19 @@ def test_failed_calls_raise_the_drift_finding(mine, repo, cli):
     assert "stopped the waste (3 times in 3 of 3 sessions before, 0 in 0 of 3" in mine.scan().stdout
 
 
+def test_a_failed_call_counts_once_however_many_lines_name_its_path(mine, repo, cli):
+    repo.write("CLAUDE.md", "See `src/old`.\n\nOpen `src/old/`.\n\nEdit `src/old/a.py`.\n")
+    repo.write("src/old/a.py", "a = 1\n")
+    repo.commit()
+    repo.git("mv", "src/old", "src/new")
+    repo.commit()
+    for log in mine.sessions():
+        log.miss("src/old/a.py")
+    mine.scan()
+    (card,) = cli("list", "--json").json
+    assert card["metadata"]["estimated_saving"]["arithmetic"].count("3 calls") == 1
+
+
 def test_a_fix_that_did_not_help_is_reported(mine, cli):
     for log in mine.sessions():
         break_a_rule(log)

@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from byway.detectors.finding import Finding
 from byway.detectors.mining import guidance
@@ -34,9 +34,13 @@ class Misses:
                     self.found_at[path].update(_namesakes(path, later)[:1])
 
 
-def _at_or_under(place: str, tallies: dict[str, Tally]) -> Tally:
-    prefix = f"{place.rstrip('/')}/"
-    return Tally.sum_of(it for path, it in tallies.items() if f"{path}/".startswith(prefix))
+def _caused_by(place: str, places: Iterable[str], tallies: dict[str, Tally]) -> Tally:
+    """A call counts once, against the nearest of the places above its path."""
+
+    def nearest(path: str) -> str:
+        return max((it for it in places if f"{path}/".startswith(f"{it}/")), key=len, default="")
+
+    return Tally.sum_of(it for path, it in tallies.items() if nearest(path) == place)
 
 
 def _tried(event: Event) -> str:
@@ -62,11 +66,13 @@ def detect(seen: Observations) -> Iterator[Finding]:
     evidence, misses = seen.load(Evidence), seen.load(Misses)
     stale = seen.findings("drift-paths")
     places = [place for finding in stale for place in finding.related_files[:1]]
+    blamed: dict[str, Finding] = {}
     for finding in stale:
         if finding.related_files and _is_to_blame(seen, finding, stale):
-            place = finding.related_files[0]
-            main, sub = _at_or_under(place, misses.paths), _at_or_under(place, misses.in_subagents)
-            yield from _back(evidence, finding, main, sub)
+            blamed.setdefault(finding.related_files[0].rstrip("/"), finding)
+    for place, finding in blamed.items():
+        main, sub = (_caused_by(place, blamed, it) for it in (misses.paths, misses.in_subagents))
+        yield from _back(evidence, finding, main, sub)
     for finding, tally in _dead_commands(seen):
         yield from _back(evidence, finding, tally, Tally())
     yield from evidence.best(
@@ -95,7 +101,7 @@ def _back(evidence: Evidence, finding: Finding, main: Tally, sub: Tally) -> Iter
 def _dead_commands(seen: Observations) -> Iterator[tuple[Finding, Tally]]:
     """Only failures that say that the task is unknown count: it may have existed until lately."""
     dead = [it for it in seen.findings("drift-commands") if it.kind == "DEAD_COMMAND"]
-    for finding in (it for it in dead if _is_to_blame(seen, it, dead)):
+    for finding in {it.subject: it for it in dead[::-1] if _is_to_blame(seen, it, dead)}.values():
         tally, command, task = Tally(), whole(finding.subject), finding.subject.split()[-1]
         for trail in seen.load(Evidence).trails(shell_history=False):
             for event in (event for event in trail.events if event.problems):

@@ -16,7 +16,7 @@ from byway.hosts.table import BY_NAME
 # Whole headings, the best first. "Testing conventions" or "Bun rules" is about something else.
 _GENERAL = r"(?:(?:key|important|general|common|project|development|agent|other) )*"
 _NOTES = f"{_GENERAL}(?:gotchas|pitfalls|notes)"
-WORKFLOW = (f"{_GENERAL}(?:workflow|guidelines|conventions|rules|instructions)", _NOTES)
+WORKFLOW = (f"{_GENERAL}(?:workflow|guidelines|rules|instructions)", _NOTES)
 STYLE = (r"(?:(?:\w+ )?cod(?:e|ing) )?(?:style|conventions|standards)\b.*", r"lint.*", _NOTES)
 COMMANDS = (rf"(?:{_GENERAL}|build.*)commands", _NOTES)
 PLACES = (
@@ -73,14 +73,15 @@ def add_skill(seen: Observations, tally: Tally, name: str, use: str, body: str) 
 
 
 def add_line(seen: Observations, tally: Tally, line: str, headings: tuple[str, ...]) -> Action:
-    """After the text under such a heading; else at the file's end, under one of its own."""
+    """After the text under such a heading; else above all sections, so that it joins none.
+
+    A new heading will not do: each card that is accepted before the next scan would add its own.
+    """
     if (file := file_for(seen, tally)) is None:
         return {"type": "create-file", "file_path": path(seen, tally), "content": f"{line}\n"}
-    lines = file.text.split("\n")
-    end = _end_of_section(file, headings)
-    if end is None and file.document.headings[1:]:
-        line = f"## Notes\n\n{line}"  # or it would read as part of the last section
-    before = "\n".join(lines[: end or len(lines)]).rstrip("\n")
+    end = _end_of_section(file, headings) or _end_of_opening(file)
+    if not (before := "\n".join(file.text.split("\n")[:end]).rstrip("\n")):
+        return rewrite(file.path, file.text, f"{line}\n\n{file.text}")
     after = file.text[len(before) :]
     addition = fixes.appended(before, line)[len(before) :].rstrip("\n")
     # Quoting little, and the next heading if there is one, keeps it valid after other cards' edits.
@@ -100,11 +101,30 @@ def _end_of_section(file: ContextFile, headings: tuple[str, ...]) -> int | None:
     for wanted in headings:
         for heading, end in zip(outline, ends, strict=False):
             if heading.level <= 2 and re.fullmatch(rf"\W*(?:{wanted})\W*", heading.text.lower()):
-                while end > heading.line and _OPENS_THE_NEXT.fullmatch(lines[end - 1]):
-                    end -= 1
+                end = _end_of_text(lines, heading.line, end)
                 if end > heading.line:
                     return end
     return None
+
+
+def _end_of_opening(file: ContextFile) -> int:
+    """The opening is the front matter, and the title with its text if no tool manages those."""
+    lines, outline = file.text.split("\n"), file.document.headings
+    if not outline[1:]:
+        return len(lines)
+    front = re.match(r"(?s)---\n.*?\n---\n", file.text)
+    start = front[0].count("\n") if front else 0
+    is_managed = "<!--" in "".join(
+        lines[_end_of_text(lines, start, outline[0].line - 1) : outline[0].line]
+    )
+    has_title = outline[0].level < outline[1].level and not is_managed
+    return _end_of_text(lines, start, outline[has_title].line - 1)
+
+
+def _end_of_text(lines: list[str], start: int, end: int) -> int:
+    while end > start and _OPENS_THE_NEXT.fullmatch(lines[end - 1]):
+        end -= 1
+    return end
 
 
 def _unique_ending(before: str, text: str) -> str:

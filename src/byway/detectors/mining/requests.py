@@ -18,7 +18,7 @@ from byway.detectors.mining.skipped import is_enforced
 from byway.detectors.observations import Observations
 from byway.transcripts.events import Request
 from byway.transcripts.prompts import prompts_of
-from byway.transcripts.requests import Said, checksums, requests_in
+from byway.transcripts.requests import FEWEST_STEPS, Said, checksums, requests_in
 
 _MOST_QUOTES, _MOST_LOGS_OPENED = 4, 8
 _SAME_ROUTINE = 0.6  # of the words in either
@@ -30,6 +30,8 @@ _AT_THE_END = re.compile(
     r"|pre-(?:pr|commit)"
 )
 _LINES_ABOVE = 8
+_LASTING_DAYS = 14
+_ANY_STEP_HAS = re.compile(r"(?i)^(?:(?:run|use|do|make|add|update|create|write|an?|the|to) )+")
 _IS_A_RULE = re.compile(r"(?i)\b(?:must|should|always|never|required?|every|instead of)\b")
 _COMMON_WORDS = frozenset(checksums("test docs lint type version readme"))  # in any context file
 
@@ -133,7 +135,9 @@ def detect(seen: Observations) -> Iterator[Finding]:
     findings = filter(None, (_finding(seen, topic, it) for topic, it in [*single, *routines]))
     by_kind: dict[str, dict[str, Finding]] = defaultdict(dict)
     for finding in findings:  # two ways to ask may come to the same line
-        by_kind[finding.kind].setdefault(str(finding.action or finding.brief), finding)
+        by_kind[finding.kind].setdefault(
+            str(finding.action or finding.brief or finding.title), finding
+        )
     return (finding for alike in by_kind.values() for finding in evidence.best(alike.values()))
 
 
@@ -166,9 +170,11 @@ def _finding(seen: Observations, topic: Topic, repeats: Repeats) -> Finding | No
     if not (quotes := _quotes(seen, topic, tally)):
         return None
     usual = _usual(quotes, topic)
-    text, line, mention = ", ".join(usual.steps), "", None
+    steps = _usual_steps(usual, quotes) if topic[0] == "routine" else usual.steps
+    text, line, mention = ", ".join(steps), "", None
     if topic[0] != "routine":
-        if not (line := wording.line_for(seen, text, usual.request.sort, _when(seen, repeats))):
+        line = wording.line_for(seen, text, usual.request.sort, _when(seen, repeats))
+        if not (line or wording.IS_STANDING.search(text)):
             return None
         mention = _written(seen, topic, text, line)
     if mention:
@@ -197,12 +203,16 @@ def _finding(seen: Observations, topic: Topic, repeats: Repeats) -> Finding | No
     if mention:
         return _as_a_hook(card, text, mention, since)
     if topic[0] == "routine":
-        return _as_a_skill(seen, card, usual.steps, tally)
+        return _as_a_skill(seen, card, steps, tally)
     path = guidance.path(seen, tally)
+    title = f"Write down “{text}”, which you asked for in {len(tally.sessions)} sessions"
+    card = replace(card, title=title, message=f"{card.message} No context file says it.")
+    if not line:
+        advice = f"Byway cannot tell its limits, so accepting writes nothing: word it in {path}."
+        return replace(card, message=f"{card.message} {advice}")
     return replace(
         card,
-        title=f"Write down “{text}”, which you asked for in {len(tally.sessions)} sessions",
-        message=f"{card.message} No context file says it. Accepting adds to {path}: {line}",
+        message=f"{card.message} Accepting adds to {path}: {line}",
         related_files=[path],
         action=guidance.add_line(seen, tally, f"- {line}", guidance.WORKFLOW),
     )
@@ -225,8 +235,10 @@ def _as_a_hook(card: Finding, text: str, rule: Mention, since: float) -> Finding
 def _as_a_skill(
     seen: Observations, card: Finding, steps: tuple[str, ...], tally: Tally
 ) -> Finding | None:
-    verbs = [step.split()[0] for step in steps if not re.match(r"(?i)do|never|always", step)]
-    name = fixes.slug(" and ".join(dict.fromkeys(verbs[:1] + verbs[-1:]))) or "routine"
+    if len(steps) < FEWEST_STEPS:
+        return None
+    gists = [_gist(step) for step in steps if not re.match(r"(?i)do not|don'?t|never", step)]
+    name = fixes.slug(" ".join(dict.fromkeys(gists[:3] + gists[-1:]))) or "routine"
     use = f"Use when the user asks for {name}, or for all of this: {', '.join(steps)}."
     body = f"# {name}\n\n## Steps\n\n{numbered(map(wording.sentence, steps))}"
     if not (action := guidance.add_skill(seen, tally, name, use, body)):
@@ -241,14 +253,30 @@ def _as_a_skill(
     )
 
 
+def _gist(step: str) -> str:
+    """Its first word that sets it apart from other steps."""
+    return fixes.slug(_ANY_STEP_HAS.sub("", step)).partition("-")[0]
+
+
+def _usual_steps(usual: Said, quotes: list[Said]) -> tuple[str, ...]:
+    """Without what was said only now and then, such as a closing “start”."""
+    said = Counter(word for it in quotes for word in set(checksums(" ".join(it.steps))))
+    return tuple(
+        step
+        for step in usual.steps
+        if max((said[word] for word in checksums(step)), default=len(quotes)) * 2 > len(quotes)
+    )
+
+
 def _usual(quotes: list[Said], topic: Topic) -> Said:
     """The wording that says the topic and nothing else, and can stand on its own."""
     counts = Counter(it.steps for it in quotes)
 
-    def fitness(said: Said) -> tuple[int, bool, int, int]:
+    def fitness(said: Said) -> tuple[bool, int, bool, int, int]:
         text = ", ".join(said.steps)
         points = wording.POINTS.search(text) or re.search(r"(?i)forg[eo]t|^fix|fail|^\S+$", text)
-        return -len(topic[1] ^ set(said.request.words)), not points, counts[said.steps], -len(text)
+        spare = len(topic[1] ^ set(said.request.words))
+        return bool(wording.CHOICE.search(text)), -spare, not points, counts[said.steps], -len(text)
 
     return max(quotes, key=fitness)
 
@@ -259,9 +287,9 @@ def _editing_sessions(seen: Observations) -> set[str]:
 
 
 def _when(seen: Observations, repeats: Repeats) -> wording.Circumstances:
-    sessions = repeats.tally.sessions
+    sessions, days = repeats.tally.sessions, repeats.tally.days or {0}
     return wording.Circumstances(
-        is_afterthought=repeats.after_edits * 2 > repeats.tally.count,
+        is_lasting=max(days) - min(days) >= _LASTING_DAYS,
         is_at_work=len(sessions & seen.load(_editing_sessions)) * 2 > len(sessions),
     )
 
@@ -272,7 +300,8 @@ def _written(seen: Observations, topic: Topic, request: str, line: str) -> Menti
     for position, mention in enumerate(lines):
         above = lines[max(position - _LINES_ABOVE, 0) : position + 1]
         names_it = checker and re.search(checker[1], mention.text)
-        if line in mention.text or (names_it and any(_AT_THE_END.search(it.text) for it in above)):
+        has_it = line and line in mention.text
+        if has_it or (names_it and any(_AT_THE_END.search(it.text) for it in above)):
             return mention
     for mention, words in seen.load(_lines):
         if not topic[1] <= words:

@@ -8,6 +8,7 @@ from itertools import permutations
 from typing import NamedTuple
 
 from byway.detectors.finding import Finding
+from byway.detectors.git_history import GitHistory, literal
 from byway.detectors.mining import guidance
 from byway.detectors.mining.evidence import Evidence, Tally, by_cost, commonest
 from byway.detectors.mining.known import Known
@@ -21,6 +22,7 @@ _TOGETHER = 0.8
 _OTHERWISE = 0.3  # the second file must not be one that most sessions edit anyway
 _LEAST_PAIRED_SESSIONS = 5
 _LEAST_PAIRED_DAYS = 3  # fewer are one piece of work
+_COMMITS_COMPARED = 100
 _MOST_FILES = 40  # a session that edits more is a sweep, and pairs everything
 _NOT_CODE = re.compile(r"\.(?:md|txt|lock|sum)$|-lock\.")
 
@@ -140,6 +142,8 @@ def _paired_edits(seen: Observations) -> Iterator[Finding]:
         names = posixpath.basename(first), posixpath.basename(second)
         if known.line_with(*names) or not all(map(seen.tree.exists, (first, second))):
             continue
+        if _mostly_committed_apart(seen, first, second):
+            continue
         line = f"- A change to {code(first)} usually needs one in {code(second)} too."
         yield Finding(
             kind="PAIRED_EDITS",
@@ -155,6 +159,13 @@ def _paired_edits(seen: Observations) -> Iterator[Finding]:
             confidence=by_cost(tally.count),
             private=True,
         )
+
+
+def _mostly_committed_apart(seen: Observations, first: str, second: str) -> bool:
+    """A long session edits many files for many reasons. A commit is one change."""
+    log = seen.load(GitHistory).log(f"-{_COMMITS_COMPARED}", "--full-diff", "--", literal(first))
+    together = [second in paths for _, paths in log]
+    return bool(together) and sum(together) * 2 <= len(together)
 
 
 def _are_siblings(first: str, second: str, is_mutual: bool) -> bool:

@@ -1,14 +1,15 @@
 """Turn a repeated request into a line that says what to do and when.
 
-A prompt takes its occasion from the moment at which it was typed, and a line has none. So a
-request whose occasion cannot be told gets no line: it is a task, wanted only when asked for.
+A prompt takes its occasion and its limits from the moment at which it was typed, and a line has
+neither. So every line is a sentence written here, which takes only a name or the object of a
+prohibition from the prompt. What fits none of them gets no line.
 """
 
 import re
 from typing import NamedTuple
 
 from byway.detectors.mining.evidence import good_runs
-from byway.detectors.mining.naming import code, is_reckless, spelled
+from byway.detectors.mining.naming import code, is_plumbing, is_reckless, spelled
 from byway.detectors.observations import Observations
 
 POINTS = re.compile(r"(?i)\b(?:it|this|these|that|them|those)\b")
@@ -58,35 +59,47 @@ _CHECKERS = {
     r"format(?:ter|ting)?": ("the formatter", r"fmt\b|\bformat\b"),
     r"type[ -]?check(?:er|s)?|types?": ("the type checker", r"type-?check|\btsc\b|\bmypy\b"),
 }
+_CHECK = (
+    r"(?:check|verify|vet|pre-commit|[\w-]*lint|clippy|ruff|biome|(?:py|vi)?test|jest|rspec"
+    r"|(?:go)?fmt|format|type-?check|tsc|mypy)(?:[:-](?:all|check|ci|fix|unit))?"
+)
+# The whole command, since `git checkout test` and `make test deploy` have the words too.
+_ONLY_CHECKS = re.compile(
+    r"(?:(?:p?np[mx]|yarn|bunx?|deno|turbo|make|just|mise|task|uv|poetry|python3?|cargo|go|dotnet"
+    rf"|mvn|gradle|swift|mix|bundle) (?:run |exec )?)?{_CHECK}(?: {_CHECK}| run)*"
+)
 _NEWS = re.compile(r"(?i)\b(?:change[ -]?log|release[ _-]?notes?)\b")
 _KEPT_UP = re.compile(
-    rf"(?i)(?:update|refresh|keep|(?:write|add)(?= doc)) {_A}"
+    rf"(?i)(?:update|refresh|regenerate|keep|(?:write|add)(?= doc)) {_A}"
     r"(?P<what>\S+\.(?:md|rst)|(?:[\w-]+ ){0,2}"
     r"(?:docs?|documentation|readme|openapi|swagger|spec|translations|diagrams?|roadmap))"
     rf"(?: files?| up to date| updated)?{_ABOUT}"
 )
-_HAS_AN_OCCASION = re.compile(
-    r"(?i)^always |\b(?:before|after|whenever|every|each) \w|\bwhen .*\b(?:done|finished)\b"
+_EVERY_PROJECT_HAS = re.compile(r"(?i)(?:.* )?(?:docs|documentation|readme(?:\.md)?)")
+_AT_THE_END = re.compile(
+    r"(?i) (?:before (?:you |we )?(?:commit|push|finish)\w*|when (?:\S+ ){0,2}(?:done|finished)"
+    r"|after (?:each|every|any) (?:change|edit))$"
 )
-_HAS_A_SCOPE = re.compile(r"(?i)\b(?:instead of|rather than|not|over|for|when|as|in|to) \S")
+IS_STANDING = re.compile(
+    r"(?i)^(?:always|never) |\b(?:whenever|(?:before|after|on) (?:every|each)|every time) \w"
+    r"|\bwhen .*\b(?:done|finished)\b"
+)
+CHOICE = re.compile(r"(?i)(?:use|prefer) `?([\w-]+)`?,? (?:not|instead of|over) `?([\w-]+)`?")
 _IN_PASSING = {
-    r"commits?(?: messages?)?": "When you commit",
-    rf"{_PR}(?: title| description| body)?": "When you open a pull request",
+    r"commit messages?": "When you commit",
+    rf"{_PR} (?:title|description|body)": "When you open a pull request",
 }
-_PUBLISHES = re.compile(r"(?i)merg|deploy|publish|releas|push|commit|ship")
-_CALLS_FOR_SOMETHING = re.compile(
-    r"(?i)^keep (?:going|\w+ing)| /\w|\b(?:tools?|skills?|\w*agents?|mcp|cli|browser)\b"
-)
-# Forbidding the work itself suits one task. Forbidding a fault tells an agent nothing.
-_NO_RULE = re.compile(
-    r"(?i)(?:edit|modify|change|touch|implement|write|code|run|execute|inspect|start|fix|apply)\w*"
-    rf"(?: {_A}(?:files?|code|anything|source|repo\w*|commands?)\b.*| or .*)?"
-    r"|(?:hallucinat|guess|assum|lie|break|miss|overthink|stop|ask|wait|be )\w*.*|.*\bmistakes?"
+# Only a deed is safe to forbid. “Never leave the GPUs idle” and “never commit without pushing”
+# are orders. “Do not add any code” suits one task.
+_DEED = re.compile(
+    r"(?i)(?:us|add|includ|creat|mock|commit+|(?:force.)?push|merg|amend|rebas|squash|deploy)"
+    r"(?:e|ing)?(?!.*\b(?:without|unless|until|before|except|but|and|or|only|files?|code|anything)\b)"
+    r"(?: [\w`./-]+){1,4}"
 )
 
 
 class Circumstances(NamedTuple):
-    is_afterthought: bool  # it mostly came when the agent had already done some work
+    is_lasting: bool  # it came over weeks, so it outlived one piece of work
     is_at_work: bool  # its sessions mostly edited files, so no script or question sent it
 
 
@@ -97,33 +110,23 @@ def sentence(text: str) -> str:
 
 
 def line_for(seen: Observations, text: str, sort: str, when: Circumstances) -> str:
-    """Empty for a task. No line has an agent commit or publish unasked."""
+    """No line has an agent start, spend, publish or delete unasked."""
     text = re.sub(r"(?<!\S)@", "", text.lower() if text.isupper() else text[0].lower() + text[1:])
     text = re.sub(r"(?i) (?:for|to|about|with|regarding) (?:it|this|that)(?: \w+)?$", "", text)
     if sort == "ban":
         return _ban(text, when)
+    text = _AT_THE_END.sub("", text.removeprefix("always "))
     for pattern, line in _USUAL.items():
-        if (found := re.fullmatch(pattern, text, re.I)) and not _HAS_AN_OCCASION.search(text):
+        if found := re.fullmatch(pattern, text, re.I):
             return line.format(*found.groups())
     if POINTS.search(text):
         return ""
-    if occasion := _HAS_AN_OCCASION.search(text):
-        return "" if _PUBLISHES.search(text, 0, occasion.start()) else sentence(text)
-    if sort == "check" or checker_in(text):
-        return _check(seen, text)
-    if line := _upkeep(seen, text) or _in_passing(text):
-        return line
-    if sort == "rule":
-        return _preference(seen, text, when)
-    is_finishing_touch = re.fullmatch(r"(?:add|write|remove) (?!an? |the )(?:\w+ )?\w+s", text)
-    if is_finishing_touch and when.is_afterthought:
-        return f"Before you finish a change, {text} where the code that you touched calls for it."
-    return ""
+    return _check(seen, text) or _upkeep(seen, text, when) or _in_passing(text) or _tool(seen, text)
 
 
 def _ban(text: str, when: Circumstances) -> str:
     what = re.sub(r"(?i)^(?:never|do not|don'?t|stop|avoid|no more) ", "", text)
-    if POINTS.search(text) or _NO_RULE.fullmatch(what):
+    if POINTS.search(text) or not _DEED.fullmatch(what):
         return ""
     if text.startswith("never"):
         return sentence(text)
@@ -134,15 +137,14 @@ def _ban(text: str, when: Circumstances) -> str:
     return sentence(f"Avoid {what}")
 
 
-def _preference(seen: Observations, text: str, when: Circumstances) -> str:
-    """A bare “use X” is a rule if X is a program or a style, and not if it is a tool for a job."""
-    verb, *what = text.split()
-    if verb == "follow":
-        return ""  # a procedure, which is for the tasks that it is named in
-    if _HAS_A_SCOPE.search(text) or any([it.words[0]] == what for it in seen.load(good_runs)):
-        return sentence(text)
-    is_a_style = when.is_at_work if what[1:] else when.is_afterthought
-    return sentence(text) if is_a_style and not _CALLS_FOR_SOMETHING.search(text) else ""
+def _tool(seen: Observations, text: str) -> str:
+    """One program for another. A bare “use X” does not say for what."""
+    found = CHOICE.fullmatch(text)
+    if found and any(
+        it.words[0] == found[1] and not is_plumbing(it) for it in seen.load(good_runs)
+    ):
+        return f"Where you would run {code(found[2])}, use {code(found[1])} instead."
+    return ""
 
 
 def checker_in(text: str) -> tuple[str, str] | None:
@@ -170,18 +172,19 @@ def _usual_command(seen: Observations, pattern: str) -> str:
     for step, count in seen.load(good_runs).most_common():
         text = spelled(step)
         is_general = step.words[1:] and not re.search(r"\w[/.]\w|[\"'…]", text)
-        if count > 2 and is_general and re.search(pattern, text) and not is_reckless(text):
+        name = " ".join(it for it in step.words if not it.startswith(("-", ".")))
+        is_safe = _ONLY_CHECKS.fullmatch(name) and not is_reckless(text)
+        if count > 2 and is_general and is_safe and re.search(pattern, text):
             return code(text)
     return ""
 
 
 def _is_a_check_that_is_run(seen: Observations, command: str) -> bool:
-    patterns = [r"check|verify|pre-commit|ruff|\bvet\b", *(it for _, it in _CHECKERS.values())]
     is_run = any(step.words[0] == command.split()[0] for step in seen.load(good_runs))
-    return is_run and bool(re.search("|".join(patterns), command))
+    return is_run and bool(_ONLY_CHECKS.fullmatch(command))
 
 
-def _upkeep(seen: Observations, text: str) -> str:
+def _upkeep(seen: Observations, text: str, when: Circumstances) -> str:
     if news := _NEWS.search(text):
         if not re.match(rf"(?:{_MAKE}|note|record|mention|.*forg[eo]t|remember) ", text):
             return ""
@@ -189,12 +192,11 @@ def _upkeep(seen: Observations, text: str) -> str:
         return (
             f"When you make a change that users would notice, add it to {where} before you finish."
         )
-    if found := _KEPT_UP.fullmatch(text):
+    found = _KEPT_UP.fullmatch(text)
+    if found and (when.is_lasting or _EVERY_PROJECT_HAS.fullmatch(found["what"])):
         what = found["what"]
         where = _file(seen, what) or (code(what) if "." in what else f"the {what}")
         return f"If your change leaves {where} out of date, update {where} before you finish."
-    if found := re.fullmatch(rf"regenerate {_A}(.+)", text):
-        return f"If your change leaves the {found[1]} out of date, regenerate before you finish."
     return ""
 
 
@@ -207,10 +209,10 @@ def _file(seen: Observations, name: str) -> str:
 
 
 def _in_passing(text: str) -> str:
-    """How to commit or open a pull request. Asking for one says nothing of how."""
+    """What to say in a commit or a pull request. Asking for one says nothing of how."""
     for thing, occasion in _IN_PASSING.items():
-        adds = rf"(?:add|include|mention|put|note) .+ (?:in|to|on) {_A}{thing}"
-        shapes = rf"sign (?:off )?{_A}{thing}|(?:write|keep) {_A}{thing} (?:in \w+|short|brief)"
+        adds = rf"(?:add|include|mention|put|note) [a-z ]+ (?:in|to) {_A}{thing}"
+        shapes = rf"(?:write|keep) {_A}{thing} (?:in \w+|short|brief)"
         if re.fullmatch(f"{adds}|{shapes}", text, re.I):
             return sentence(f"{occasion}, {text}")
     return ""
