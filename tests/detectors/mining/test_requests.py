@@ -112,10 +112,12 @@ def test_steering_and_pasted_text_hold_no_request(prompt):
         "never commit fixes without pushing",
     ],
 )
-def test_a_standing_order_is_left_for_the_person_to_word(mine, prompt):
+def test_a_standing_order_is_left_for_the_person_to_word(mine, repo, cli, prompt):
     type_in(mine, [prompt] * 3)
     card = mine.card("REPEATED_REQUEST")
     assert prompt in card["title"] and card["action"] == {"type": "manual"}
+    cli("accept", card["suggestion_id"], "--yes")
+    assert repo.read("CLAUDE.md") == "# Project\n" and mine.cards() == []
 
 
 def test_one_program_is_preferred_to_another(mine):
@@ -127,7 +129,7 @@ def test_one_program_is_preferred_to_another(mine):
     )
 
 
-@pytest.mark.parametrize("command", ["make test deploy", "git push origin test"])
+@pytest.mark.parametrize("command", ["make test deploy", "git push origin test", "./ship test"])
 def test_a_command_that_does_more_than_check_is_never_prescribed(mine, command):
     for log in mine.sessions():
         log.edit("a.py").prompt(f"run {command}").prompt("run the tests").run(command)

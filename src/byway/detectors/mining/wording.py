@@ -172,7 +172,7 @@ def _usual_command(seen: Observations, pattern: str) -> str:
     for step, count in seen.load(good_runs).most_common():
         text = spelled(step)
         is_general = step.words[1:] and not re.search(r"\w[/.]\w|[\"'…]", text)
-        name = " ".join(it for it in step.words if not it.startswith(("-", ".")))
+        name = " ".join(it for it in step.words if not re.fullmatch(r"-.*|[./]+", it))
         is_safe = _ONLY_CHECKS.fullmatch(name) and not is_reckless(text)
         if count > 2 and is_general and is_safe and re.search(pattern, text):
             return code(text)
