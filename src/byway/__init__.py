@@ -4,7 +4,7 @@ The names in `__all__` are public. They load on first use, since the hook import
 on every tool call.
 """
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
