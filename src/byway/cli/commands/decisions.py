@@ -19,7 +19,9 @@ if TYPE_CHECKING:
     from byway.decisions.revisit import Rating
 
 status_option = click.option(
-    "--status", default="all", help="confirmed (or accepted), draft, deferred, closed or all."
+    "--status",
+    default="all",
+    help="confirmed (or accepted), draft, deferred, closed, superseded or all.",
 )
 
 

@@ -2,7 +2,9 @@
 
 from byway.project.option import Option
 
-BUDGET = Option("shortlist.budget_chars", 120_000, "The most project text that one prompt holds.")
+BUDGET = Option(
+    "shortlist.budget_chars", 120_000, "The most project text in one prompt; 2,000 at least."
+)
 EXCLUDE: Option[list[str]] = Option(
     "shortlist.exclude", [], "Files never sent to a model, in .gitignore syntax.", shared=True
 )
