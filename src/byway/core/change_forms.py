@@ -104,14 +104,14 @@ def _take_from_top_level(body: Fields, action: Fields) -> None:
     if not any(name == "command" or spelling(name) in _OWN_NAME for name in body):
         return
     given = {own: name for name, own in _names(body)}
+    values = {own: body[name] for own, name in given.items()}
     kinds = {"edits": (list, dict), "patch": (str,), "command": (str,)}
-    found = [n for n, kind in kinds.items() if isinstance(body.get(given.get(n, "")), kind)]
-    found = [name for name in found if body[given[name]]]
-    has_file = action.get("file_path") or body.get(given.get("file_path", ""))
-    sides = [body.get(given.get(side, "")) for side in ("old", "new")]
+    found = [n for n, kind in kinds.items() if values.get(n) and isinstance(values[n], kind)]
+    has_file = action.get("file_path") or values.get("file_path")
+    sides = [values.get(side) for side in ("old", "new")]
     if has_file and any(sides) and all(isinstance(side, str) for side in sides):
         found += ["old", "new"]
-    elif has_file and not found and body.get(given.get("content", "")):
+    elif has_file and not found and values.get("content"):
         found = ["content"]
         action.setdefault("file_path", has_file)
     action.update({name: body.pop(given[name]) for name in found})

@@ -48,4 +48,4 @@ def test_an_edit_is_filed_revised_and_applied_where_it_came_from(bench, repo, tm
     for heard in (COMMENT, NOTE, "your copy is out of date"):
         assert requests[-1].text.count(heard) == 1
     for told in ("An edit may name its own", "A unified diff", "Harm of leaving the problem alone"):
-        assert told in requests[0].text
+        assert told in requests[-1].text

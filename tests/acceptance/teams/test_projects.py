@@ -27,7 +27,7 @@ def test_clones_share_an_inbox_and_other_projects_see_none_of_it(cli, repo, clon
     assert cli.add("Cache the route table")["outcome"] == "suppressed"
 
     assert titles(stranger, "--status", "all") == []
-    stranger("show", ours["suggestion_id"], expect=1)
+    stranger("--as", "developer", "show", ours["suggestion_id"], expect=1)
     same = stranger.add("Cache the route table", snooze_key="routes")
     assert (same["outcome"], same["similar"]) == ("created", [])
 
@@ -81,7 +81,8 @@ def test_folders_outside_git_are_separate_projects(tmp_path):
     for cli in (first, second):
         cli.root.mkdir()
     first.add("Only in the first")
-    assert (titles(first), titles(second)) == (["Only in the first"], [])
+    second.add("Only in the second")
+    assert (titles(first), titles(second)) == (["Only in the first"], ["Only in the second"])
 
 
 def test_many_first_users_set_the_database_up_once(cli, postgres, database):

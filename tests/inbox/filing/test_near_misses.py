@@ -131,3 +131,9 @@ def test_what_stands_in_its_place_wins_and_the_rest_is_kept():
     assert not faults and stray.items() <= body.items()
     assert (body["type"], body["action"]["type"], body["context"]) == ("testing", "edit-file", {})
     assert body["rationale"]["evidence"] == ["[1]"]
+
+
+@pytest.mark.parametrize("value", [["a"], "text"])
+def test_a_field_with_no_name_is_no_change(cli, value):
+    filed = cli.add(**{"": value, "file": "README.md"})
+    assert filed["action"] == {"type": "manual"}
