@@ -34,6 +34,12 @@ def test_the_references_are_those_that_the_code_gives():
         assert PAGES[path] == text, "Run `make docs`."
 
 
+def test_the_version_is_the_newest_in_the_changelog(cli):
+    changelog = (CHECKOUT / "CHANGELOG.md").read_text("utf-8")
+    newest = re.findall(r"^## (\d\S*)", changelog, re.M)[0]
+    assert cli("--version").stdout == f"byway {newest}\n"
+
+
 def test_the_references_hold_every_command_and_setting():
     headings = re.findall(r"^## `(\w+)", PAGES[CHECKOUT / "docs/reference/commands.md"], re.M)
     assert headings == command_names()

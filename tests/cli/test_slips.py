@@ -53,6 +53,15 @@ def test_an_answer_is_read_back_and_undo_points_to_amending_it(cli):
     assert "byway answer" in cli("undo", item["suggestion_id"], expect=1).stderr
 
 
+def test_an_undo_names_the_command_that_brings_the_item_back(cli, repo):
+    edit = {"file_path": "README.md", "edits": [{"old": "Sample", "new": "Example"}]}
+    item = cli.add(action=edit)["suggestion_id"]
+    cli("accept", item)
+    cli(*cli("undo", item).stdout.partition(": byway ")[2].split())
+    cli("accept", item)
+    assert repo.read("README.md") == "# Example\n"
+
+
 def test_a_misplaced_option_is_shown_its_place(cli):
     assert "--as goes before" in cli("list", "--as", "bot", expect=2).stderr
     assert "--json goes after" in cli("--json", expect=2).stderr

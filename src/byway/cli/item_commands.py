@@ -141,23 +141,30 @@ def outcome(record: Suggestion) -> tuple[str, str]:
     if is_with_a_builder(record):
         verb = "Stopping" if "stopped_by" in record.get("execution", {}) else "Building"
         return verb, f"To follow it: byway show {identifier}"
+    match record["audit_trail"][-1]["action"]:
+        case "modified":
+            return "Modified", ""
+        case "revision_requested":
+            return "Sent back", f"It waits for {items.author(record)} to file a new version."
+        case "request_withdrawn":
+            return "Reopened", "It no longer waits for a revision."
+        case "answered":
+            answer = shorten(record["user_response"]["answer"], 200)
+            return "Answered", f"The agent hears: {answer}"
+    return _outcome_by_status(record)
+
+
+def _outcome_by_status(record: Suggestion) -> tuple[str, str]:
+    identifier = record["suggestion_id"]
     verb, hint = record["status"].capitalize(), ""
     changed = record.get("execution", {}).get("files_changed")
-    last_action = record["audit_trail"][-1]["action"]
-    if last_action == "modified":
-        verb = "Modified"
-    elif last_action == "revision_requested":
-        verb, hint = "Sent back", f"It waits for {items.author(record)} to file a new version."
-    elif last_action == "request_withdrawn":
-        verb, hint = "Reopened", "It no longer waits for a revision."
-    elif last_action == "answered":
-        answer = shorten(record["user_response"]["answer"], 200)
-        verb, hint = "Answered", f"The agent hears: {answer}"
-    elif sent := runs.published(record):
+    if sent := runs.published(record):
         verb, hint = "Sent" if "url" in sent else "Committed", f"It is now {runs.place(sent)}"
         hint += "" if "url" in sent else f". To undo: byway undo {identifier}"
     elif record["status"] == "completed" and changed:
         verb, hint = "Applied", f"Changed {', '.join(changed)}. To undo: byway undo {identifier}"
+    elif record["status"] == "undone":
+        hint = f"To bring it back to the inbox: byway reopen {identifier}"
     elif record["status"] == "accepted":
         can_run = items.effect(record["action"]) in ("files", "command")
         step = "To run it: byway execute" if can_run else "When it is finished: byway done"

@@ -44,8 +44,11 @@ def command(
 ) -> None:
     """Have an agent build an item. The change comes back to it, for you to accept.
 
-    ID is any open item's id, an atom's id, or text that matches one atom. The agent works in a
-    worktree of its own, so your files and branches stay as they are.
+    The agent works in a worktree of its own, so your files and branches stay as they are. The
+    setting `models.provider` chooses between Claude Code and Codex.
+
+    ID is any open item's id. For an atom, an idea from `byway suggest`, give its id or text that
+    only it matches.
     """
     if stop + dry_run + (land or background) > 1:
         raise click.UsageError("--stop and --dry-run each go alone.")

@@ -11,7 +11,7 @@ from byway.project.project import Project
 from byway.store.local import spool
 
 _ENDS_GLOBAL = "This undoes `byway init --global`, for every project."
-_GLOBAL_STAYS = "`byway init --global` still connects this project. `--global` undoes that."
+_GLOBAL_STAYS = "This project is still connected, as all are. To end that: byway uninstall --global"
 
 
 @click.command()
