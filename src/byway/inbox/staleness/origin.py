@@ -33,7 +33,7 @@ class Origins:
         return self.checkouts.keys() - {self._root}
 
     def label(self, record: Suggestion, *, short: bool = False) -> str:
-        """Such as `on login in /work/login`. Empty for what is the reviewer's own."""
+        """Such as `on login in ~/login`. Empty for what is the reviewer's own."""
         metadata, branch = record["metadata"], items.branch(record)
         here = self.checkouts[self._root].branch if self.checkouts else None
         if items.is_from_logs(record) or (here in items.found_on(record) and branch != here):
