@@ -116,7 +116,8 @@ def test_the_readmes_commands_run(cli, repo, home):
     assert repo.git("status", "--porcelain", "--ignored") == ""
 
 
-def test_the_tutorial_prints_what_it_shows(cli, home, tmp_path):
+def test_the_tutorial_prints_what_it_shows(cli, home, tmp_path, monkeypatch):
+    monkeypatch.setenv("BYWAY_EXECUTION_AGENT_COMMAND", "git --version")  # no client is needed
     (home / ".claude").mkdir()
     (home / ".gitconfig").write_text("[user]\nname = Ada\nemail = ada@example.com\n")
     page = "docs/guide/tutorial.md"
