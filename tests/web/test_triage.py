@@ -137,7 +137,7 @@ def test_triage_by_keyboard_alone(page, cli, repo):
     keys.type("Byway, as a road\n")
     opened(page, "Rename the sample")
     keys.press("a")
-    expect(button(page, "Undo")).to_be_visible()
+    expect(button(page.locator("#detail"), "Undo")).to_be_visible()  # not the last answer's toast
     assert repo.read("README.md") == "# Example\n"
     keys.type("jr")  # before the next card has loaded
     expect(page.get_by_label("Reason")).to_be_focused()

@@ -89,7 +89,8 @@ def test_a_failed_tool_loses_no_answer_and_the_log_is_read(kind, model, home, re
         OpenCode: Call("read", {"filePath": missing}),
     }[kind]
     failing = Reply(calls=[client.shell("make test")], input_tokens=1234, cached_tokens=567)
-    full = Reply(calls=[bench.work()], input_tokens=45_000, output_tokens=89)
+    # A client may write its log a moment after the reply, and a scripted model leaves it none.
+    full = Reply(calls=[client.shell("sleep 1")], input_tokens=45_000, output_tokens=89)
     repo.write("byway.toml", "[watchdog]\ntokens = 40000\n")
     claim = client.shell("byway --as user add --title Claimed --description 'As the person.'")
 
