@@ -3,6 +3,7 @@
 import inspect
 import json
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from byway.inbox.monitoring.health import all_options
 
 REFERENCE = Path(__file__).parent / "reference"
 MARKER = "<!-- The rest of this page is written by `make docs`, from the code. -->\n"
-_EXPLAINED_ONCE = {"--json", "--expect"}
+_IN_THE_INTRODUCTION = {"--json", "--expect", "--yes"}
 
 
 def commands() -> Iterator[str]:
@@ -22,54 +23,62 @@ def commands() -> Iterator[str]:
     for name in command_names():
         every[name] = group = app.get_command(context, name)
         every |= {f"{name} {key}": each for key, each in getattr(group, "commands", {}).items()}
-    bound = [f"`{name}`" for name, each in every.items() if _takes(each, "--expect")]
     plain = [
-        f"`{name}`"
+        name
         for name, each in every.items()
         if not _takes(each, "--json") and not isinstance(each, click.Group)
     ]
-    yield f"\nAll but {', '.join(plain)} take `--json`. These take `--expect`: {', '.join(bound)}."
+    yield f"\nAll but {_names(plain)} take `--json`."
+    for flag in ("--expect", "--yes"):
+        takers = [name for name, each in every.items() if _takes(each, flag)]
+        yield f"These take `{flag}`: {_names(takers)}."
+    explained: dict[str, str] = {}
     for name, each in every.items():
-        yield from _command(name, each)
+        yield from _command(name, each, explained)
 
 
 def _takes(command: click.Command, flag: str) -> bool:
     return any(flag in each.opts for each in command.params)
 
 
-def _command(name: str, command: click.Command) -> Iterator[str]:
+def _names(names: list[str]) -> str:
+    return ", ".join(f"`{name}`" for name in names)
+
+
+def _command(name: str, command: click.Command, explained: dict[str, str]) -> Iterator[str]:
+    """`explained` gives the command under which a flag's line was first written."""
     context = click.Context(command)
     arguments = [piece for each in command.params for piece in each.get_usage_pieces(context)]
     yield f"\n{'###' if ' ' in name else '##'} `{' '.join([name, *arguments])}`\n"
-    yield _prose(command.help or "") + "\n"
+    yield " ".join(inspect.cleandoc(command.help or "").partition("\n\n")[0].split()) + "\n"
+    repeated = defaultdict(list)
     for flag in command.params:
-        is_own_flag = isinstance(flag, click.Option) and _EXPLAINED_ONCE.isdisjoint(flag.opts)
-        if is_own_flag and (record := flag.get_help_record(context)):
-            yield f"- `{record[0]}` {_prose(record[1])}".rstrip()
-
-
-def _prose(text: str) -> str:
-    """A paragraph that click would not rewrap becomes a code block."""
-    paragraphs = [
-        f"```text{each[1:]}\n```" if each.startswith("\b") else " ".join(each.split())
-        for each in inspect.cleandoc(text).split("\n\n")
-    ]
-    return "\n\n".join(paragraphs)
+        if not isinstance(flag, click.Option) or _IN_THE_INTRODUCTION.intersection(flag.opts):
+            continue
+        if record := flag.get_help_record(context):
+            usage = re.sub(r"INTEGER( RANGE)?", "N", record[0])
+            line = " ".join(["-", f"`{usage}`", *record[1].split()])
+            if (first := explained.setdefault(line, name)) == name:
+                yield line
+            else:
+                repeated[first].append(max(flag.opts, key=len))
+    for first, flags in repeated.items():
+        yield f"- {_names(flags)}, as for `{first}`."
 
 
 def settings() -> Iterator[str]:
-    yield "\n| Setting | Default | Shared | Meaning |\n|---|---|---|---|"
+    yield ""
     for option in sorted(all_options().values(), key=lambda each: ("." in each.name, each.name)):
-        shared = "yes " if option.shared else ""
-        yield f"| `{option.name}` | {_default(option.default)}| {shared}| {option.help} |"
+        notes = ", ".join(filter(None, [_default(option.default), "shared" * option.shared]))
+        yield f"- `{option.name}`{f' ({notes})' if notes else ''}: {option.help}"
 
 
 def _default(value: object) -> str:
     if value in ("", []):
         return ""
     if isinstance(value, dict):
-        return ", ".join(f"{key} {number:g}" for key, number in value.items()) + " "
-    return f"`{value:g}` " if isinstance(value, float) else f"`{json.dumps(value)}` "
+        return ", ".join(f"{key} {number:g}" for key, number in value.items())
+    return f"`{value:g}`" if isinstance(value, float) else f"`{json.dumps(value)}`"
 
 
 def pages() -> dict[Path, str]:

@@ -43,8 +43,19 @@ def test_the_version_is_the_newest_in_the_changelog(cli):
 def test_the_references_hold_every_command_and_setting():
     headings = re.findall(r"^## `(\w+)", PAGES[CHECKOUT / "docs/reference/commands.md"], re.M)
     assert headings == command_names()
-    rows = re.findall(r"^\| `(.*?)`", PAGES[CHECKOUT / "docs/reference/settings.md"], re.M)
+    rows = re.findall(r"^- `(.*?)`", PAGES[CHECKOUT / "docs/reference/settings.md"], re.M)
     assert sorted(rows) == sorted(option.name for option in all_options().values())
+
+
+def test_the_command_reference_names_every_flag_under_its_command():
+    introduction, *sections = PAGES[CHECKOUT / "docs/reference/commands.md"].split("\n## `")
+    for name, section in zip(command_names(), sections, strict=True):
+        command = app.get_command(click.Context(app), name)
+        for each in [command, *getattr(command, "commands", {}).values()]:
+            for flag in each.params:
+                if isinstance(flag, click.Option) and not flag.hidden:
+                    named = re.findall(r"--[a-z-]+", introduction + section)
+                    assert set(flag.opts) & set(named), (name, flag.opts)
 
 
 @pytest.mark.parametrize("name", command_names())
