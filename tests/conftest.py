@@ -9,7 +9,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from tests.support.repo import Repo
-from tests.support.team_fixtures import database, postgres, team_url  # noqa: F401
+from tests.support.team_fixtures import database, postgres, team_url, usual_hurry  # noqa: F401
 
 settings.register_profile(
     "seeded",

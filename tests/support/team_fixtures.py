@@ -1,5 +1,8 @@
 """Fixtures for tests that need PostgreSQL. One server serves the run, with a database a test."""
 
+import functools
+from unittest import mock
+
 import pytest
 
 from tests.support.postgres import Postgres, why_absent
@@ -14,7 +17,20 @@ def postgres():
 
 
 @pytest.fixture
-def database(postgres):
+def usual_hurry(postgres, monkeypatch):
+    """A filing in this process waits long for the server, except inside `with usual_hurry()`.
+
+    Otherwise any pause of a busy machine would spool a filing that a test takes to be stored.
+    """
+    from byway.store.postgres import statements
+
+    usual = statements._HURRY_SECONDS
+    monkeypatch.setattr(statements, "_HURRY_SECONDS", 30)
+    return functools.partial(mock.patch.object, statements, "_HURRY_SECONDS", usual)
+
+
+@pytest.fixture
+def database(postgres, usual_hurry):
     from byway.store.postgres.pool import close_all
 
     # A language's collation, as most servers have, which does not order text by its bytes.

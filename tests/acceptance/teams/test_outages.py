@@ -54,11 +54,12 @@ def test_a_connection_that_died_while_idle_is_replaced_unnoticed(cli, team_url, 
 
 
 @pytest.mark.parametrize("connected", [False, True], ids=["at connect", "in a query"])
-def test_a_silent_server_is_waited_for_once(cli, relay, connected):
+def test_a_silent_server_is_waited_for_once(cli, relay, usual_hurry, connected):
     if connected:
         cli.add("Filed while all was well")
     relay.silent = True
-    assert cli.add("Filed into the silence")["outcome"] == "spooled"
+    with usual_hurry():
+        assert cli.add("Filed into the silence")["outcome"] == "spooled"
 
     attempts = relay.connections
     process = cli.start("ask", "Is anyone there?", "--json", env=_tracing_imports())
@@ -75,10 +76,11 @@ def _tracing_imports():
     return os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}
 
 
-def test_a_slow_link_spools_and_a_later_command_carries_the_filing_over(cli, relay):
+def test_a_slow_link_spools_and_a_later_command_carries_the_filing_over(cli, relay, usual_hurry):
     cli.add("Filed while all was well")
     relay.delay = 0.2
-    slow = cli.add("Filed over a slow link")
+    with usual_hurry():
+        slow = cli.add("Filed over a slow link")
     assert slow["outcome"] == "spooled"
     assert cli.show(slow["suggestion_id"])["status"] == "pending"
     relay.delay = 0
@@ -94,14 +96,15 @@ def test_another_writer_holding_the_lock_does_not_hold_a_filing(cli, team_url):
 
 @pytest.mark.parametrize("fault", ["lose reply", "hang", "lose request"])
 @pytest.mark.parametrize("earlier", [None, "pending", "rejected"])
-def test_an_unacknowledged_commit_counts_once(cli, relay, fault, earlier):
+def test_an_unacknowledged_commit_counts_once(cli, relay, usual_hurry, fault, earlier):
     assert cli.everything() == []
     if earlier:
         first = cli.add()["suggestion_id"]
     if earlier == "rejected":
         cli("reject", first)
     relay.at_commit = fault
-    reply = cli.add()
+    with usual_hurry() if fault == "hang" else contextlib.nullcontext():
+        reply = cli.add()
     assert (reply["outcome"], relay.at_commit, len(spooled(cli))) == ("spooled", None, 1)
 
     [record] = cli.everything()
@@ -119,8 +122,11 @@ def test_an_unacknowledged_commit_counts_once(cli, relay, fault, earlier):
 
 
 def test_an_unacknowledged_decision_says_that_it_may_have_been_saved(cli, relay):
+    assert cli.everything() == []
+    # Were this filing spooled, its replay would be the commit that loses its reply.
+    relay.delay = 0.2
     identifier = cli.add()["suggestion_id"]
-    relay.at_commit = "lose reply"
+    relay.delay, relay.at_commit = 0, "lose reply"
     assert "may or may not have been saved" in cli("reject", identifier, expect=1).stderr
     assert cli.show(identifier)["status"] == "rejected"
 
