@@ -79,6 +79,19 @@ def test_a_command_needs_confirming_and_streams_its_output(served, cli, repo):
     assert events()[0]["error"]["code"] == "refused"
 
 
+def test_no_secret_is_in_the_stream_or_the_stored_output(served, cli, repo):
+    pieces = ["at https://ada:sw0rd", "fish@db/\n\x1b[31mghp_\x1b[m", "a" * 20, " and no more"]
+    script = f"for it in {pieces}: print(it, end='', flush=True); time.sleep(0.06)"
+    repo.write("leak.py", f"import time\n{script}")
+    item = cli.add(action={"command": f'"{sys.executable}" leak.py'})
+    path = f"/api/suggestions/{item['suggestion_id']}/accept"
+    reply = served.api.post(path, json={"confirm": True}, headers=STREAM)
+    *output, last = map(json.loads, reply.iter_lines())
+    expected = ["at https://[redacted]@db/", "[redacted] and no more"]
+    assert "".join(event["output"] for event in output).splitlines() == expected
+    assert last["result"]["execution"]["output"].splitlines() == expected
+
+
 def test_each_decision_reaches_the_store_and_the_feed(served, cli):
     item = cli.add()
     position = served.api.get("/api/changes").json()["last"]

@@ -76,3 +76,16 @@ def test_ctrl_c_keeps_the_output_and_says_who(cli, desk, job):
         execute.accept(desk, name, CONFIRMED, on_output=interrupt)
     run = cli.show(name)["execution"]
     assert (run["output"].strip(), run["stopped_by"]) == ("begun", "user")
+
+
+def test_half_a_secret_is_not_stored_while_the_rest_is_to_come(cli, desk, job):
+    name = job("import time; print('up\\nhttps://ada:sw0rdfish', end=''); time.sleep(50)")
+    stored = []
+
+    def watch(_):
+        if output := lookup.find(desk, name)["execution"].get("output"):
+            stored.append(output)
+            raise runs.Stopped
+
+    execute.accept(desk, name, CONFIRMED, on_output=watch)
+    assert stored[0].split() == ["up"]

@@ -9,10 +9,10 @@ from byway.core import actors, runs
 from byway.core.clock import stamp
 from byway.core.errors import BywayError, Refused
 from byway.core.record import Build, Execution, Suggestion
-from byway.core.secrets import redact
 from byway.inbox import ledger, lookup
 from byway.inbox.desk import Desk
 from byway.inbox.review import respond
+from byway.inbox.running.safe_output import safe, split_unfinished
 from byway.project.options.execution import MAX_OUTPUT
 
 OnOutput = Callable[[str], None] | None
@@ -65,7 +65,7 @@ class Run:
         if (now := time.monotonic()) >= self._next_save:
             stopped = False
             with contextlib.suppress(BywayError), self._desk.store.impatient(_SAVE_EVERY):
-                record = self._save({}) if self._unsaved else self._stored()
+                record = self._save(self._printed(so_far=True)) if self._unsaved else self._stored()
                 stopped = "stopped_by" in record.get("execution", {})
             self._next_save = now + max(_SAVE_EVERY, (time.monotonic() - now) * _REST)
             if stopped:
@@ -80,7 +80,7 @@ class Run:
             yield
         except BaseException as cause:
             with contextlib.suppress(BywayError), self._desk.transaction():
-                record = self._save({"duration_ms": self._milliseconds()})
+                record = self._save(self._printed() | {"duration_ms": self._milliseconds()})
                 if isinstance(cause, Stopped | KeyboardInterrupt) and self._is_live(record):
                     _note_stop(self._desk, record)
             raise
@@ -112,19 +112,19 @@ class Run:
             )
         return lookup.detailed(desk, record)
 
-    def _save(self, more: Execution) -> Suggestion:
+    def _save(self, progress: Execution) -> Suggestion:
         """Output is no change to the item, so it leaves no audit entry."""
-        printed = self._printed()
         with self._desk.transaction():
             if self._is_live(record := self._stored()):
-                record["execution"].update(printed | more)
+                record["execution"].update(progress)
                 self._desk.store.save(record)
         self._unsaved = False
         return record
 
-    def _printed(self) -> Execution:
+    def _printed(self, *, so_far: bool = False) -> Execution:
         text = self._output.text()
-        return {"output": redact(text)} if text else {}
+        text = split_unfinished(text)[0] if so_far else text
+        return {"output": safe(text)} if text else {}
 
     def _stored(self) -> Suggestion:
         return lookup.find(self._desk, self._identifier)

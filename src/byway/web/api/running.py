@@ -13,6 +13,7 @@ from byway.inbox.delivery import audience
 from byway.inbox.publishing import undo as undoing
 from byway.inbox.running import execute as running
 from byway.inbox.running import runs
+from byway.inbox.running.safe_output import SafeStream
 from byway.web.api.responses import Accepted, Bound, decided
 from byway.web.call import Call
 from byway.web.routing import ITEM, Routes
@@ -75,17 +76,20 @@ def execute(call: Call, item: str, body: Approval) -> Suggestion:
 
 def followed(call: Call, item: str, run: Callable[[Callable[[str], None]], T]) -> T:
     identifier, event = lookup.find(call.desk, item)["suggestion_id"], threading.Event()
+    stream = SafeStream()
 
     def listen(text: str) -> None:
         stops[identifier] = event  # only here, as a second attempt is refused before it runs
         if event.is_set():
             raise runs.Stopped
-        if text:
-            call.report({"output": terminal_text(text)})
+        if text:  # even with no whole line yet, as the page starts to follow at the first event
+            call.report({"output": terminal_text(stream.take(text))})
 
     try:
         return run(listen)
     finally:
+        if rest := stream.rest():
+            call.report({"output": terminal_text(rest)})
         if stops.get(identifier) is event:
             del stops[identifier]
 
