@@ -10,6 +10,7 @@ from types import MappingProxyType
 from typing import NamedTuple
 
 from byway.actions import commands
+from byway.actions.committing import scratch
 from byway.core.errors import Refused
 from byway.core.secrets import redact
 from byway.core.text import shorten
@@ -131,7 +132,8 @@ def verify(project: Project, worktree: Path, hear: Listener) -> str:
     """What went wrong, or "". The command comes from local settings, never from the worktree."""
     command = project.settings.get(VERIFY).strip()
     hear(f"$ {command}\n")
-    return fault_of(project, f"The check `{command}`", command, worktree, git.environment(), hear)
+    environ = scratch.environment(worktree)
+    return fault_of(project, f"The check `{command}`", command, worktree, environ, hear)
 
 
 def fault_of(

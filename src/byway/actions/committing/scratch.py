@@ -8,11 +8,14 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from byway.project import git as gits
-from byway.project import refs
+from byway.project import locate, refs
 from byway.project.git import git, try_git
 
 # Hooks and checks call the tools that are installed in these, which git does not check out.
 _TOOL_FOLDERS = ("node_modules", ".venv", "venv", "vendor")
+# Installing a Python project can leave modules among its sources, such as `_version.py`.
+_MODULES = (".py", ".so", ".pyd")
+_STARTUP = Path(__file__).with_name("startup")
 _SETTINGS = ("core.logAllRefUpdates=true", "i18n.commitEncoding=UTF-8")
 _CHECKOUT_SECONDS = 600
 
@@ -41,16 +44,18 @@ class Scratch:
     def link_tools(self) -> None:
         ignored = ("--others", "--ignored", "--exclude-standard", "--directory", "-z")
         for name in git(self._source, "ls-files", *ignored).split("\0"):
-            if Path(name).name in _TOOL_FOLDERS:
-                # Linked one by one: a pattern such as `venv/` would not ignore a link.
-                with contextlib.suppress(OSError):
+            with contextlib.suppress(OSError):
+                if name.endswith(_MODULES) and not os.path.lexists(self.root / name):
+                    shutil.copy(self._source / name, self.root / name)  # a check may write it anew
+                elif Path(name).name in _TOOL_FOLDERS:
+                    # Linked one by one: a pattern such as `venv/` would not ignore a link.
                     (self.root / name).mkdir()
                     for entry in (self._source / name).iterdir():
                         (self.root / name / entry.name).symlink_to(entry, entry.is_dir())
 
     def environment(self) -> dict[str, str]:
         # uv would otherwise point the linked environment at this folder.
-        return gits.environment() | {"GIT_REFLOG_ACTION": self._name, "UV_NO_SYNC": "1"}
+        return environment(self.root) | {"GIT_REFLOG_ACTION": self._name, "UV_NO_SYNC": "1"}
 
     def commit_command(self, message: str, *more: str) -> list[str]:
         """A relative `core.hooksPath` may name a folder that git ignores, as husky's does."""
@@ -61,6 +66,15 @@ class Scratch:
         options = [*more, *(word for setting in settings for word in ("-c", setting))]
         # The default cleanup can drop a title that starts with `#`.
         return ["git", *options, "commit", "--quiet", "--cleanup=whitespace", f"--file={file}"]
+
+
+def environment(root: Path) -> dict[str, str]:
+    """In which Python imports the project from this worktree, not from where it is installed."""
+    environ = gits.environment()
+    return environ | {
+        "PYTHONPATH": os.pathsep.join(filter(None, [str(_STARTUP), environ.get("PYTHONPATH")])),
+        "BYWAY_CHECKOUTS": "\n".join(locate.worktrees(str(root))),
+    }
 
 
 def new_name() -> str:
