@@ -55,6 +55,21 @@ def test_a_built_change_is_checked_again_on_a_branch_that_has_moved(cli, do, sho
     assert shop.git("rev-parse", "main", "main^").split() == [landed["commit"], before]
 
 
+@pytest.mark.parametrize("is_built", [False, True])
+def test_a_detached_head_is_refused_as_for_a_commit(cli, do, shop, is_built):
+    shop.git("switch", "-q", "--detach")
+    shop.write("src/tax.py", "RATE = 5\n")
+    start, main = shop.commit(), shop.git("rev-parse", "main")
+    item = cli.add()["suggestion_id"]
+    if is_built:
+        do(item, EDIT)
+        assert "git switch -c" in cli("accept", item, "--commit", expect=1).stderr
+    assert "git switch -c" in cli("do", item, "--land", env=shell_agent(EDIT), expect=1).stderr
+    shop.git("switch", "-qc", "mine")
+    assert do(item, EDIT, "--land").json["base"] == "mine"
+    assert shop.git("rev-parse", "mine^", "main").split() == [start, main]
+
+
 def test_a_conflict_lands_nothing_and_the_next_build_starts_afresh(do, shop, note):
     do(note, EDIT)
     shop.write("src/cart.py", "TOTAL = 1\n")

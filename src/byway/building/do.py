@@ -16,6 +16,7 @@ from byway.core.record import Suggestion
 from byway.inbox import binding, lookup
 from byway.inbox.desk import Desk
 from byway.inbox.publishing import wording
+from byway.inbox.publishing.proposal import require_branch
 from byway.inbox.running import recovery
 from byway.inbox.running.runs import OnOutput
 from byway.project import background, refs
@@ -146,6 +147,8 @@ def _require_ready(desk: Desk, work: Work, land: bool) -> None:
         work.record = None
     if record and (unmet := lookup.unmet_prerequisites(desk, record)):
         raise Refused(f"{work.id} waits for {', '.join(unmet)}.", "Complete those first.")
+    if land and work.detached:
+        require_branch(work.detached, "Or build it without --land, and accept the edit.")
     if land and _is_built(desk, work):
         return
     if reason := works.dead_anchor(root, work, work.start(root)):

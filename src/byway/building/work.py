@@ -29,7 +29,7 @@ class Work:
     """An atom has no `record` until the inbox has seen its file.
 
     `base` is the branch on which it would land. One that was filed in a worktree that is on no
-    branch starts from that `detached` worktree instead.
+    branch starts from that `detached` worktree instead, and does not land.
     """
 
     id: str

@@ -98,16 +98,21 @@ def require_settled(root: Path, otherwise: str = "") -> None:
             )
 
 
+def require_branch(root: Path, otherwise: str) -> str:
+    """A commit on a detached HEAD is easily lost, and no other branch may move in its place."""
+    if not refs.tip(root, branch := refs.current_branch(root)):
+        raise Refused(
+            f"{root} is not on a branch that has a commit, so nothing was done.",
+            f"Start one there with `git switch -c NAME`. {otherwise}",
+        )
+    return branch
+
+
 def _on_this_branch(desk: Desk, out: Outgoing) -> None:
     root = desk.project.root
     require_settled(root, _OWN_BRANCH)
-    out.branch = refs.current_branch(root)
+    out.branch = require_branch(root, _OWN_BRANCH)
     out.start = refs.tip(root, out.branch)
-    if not out.start:
-        raise Refused(
-            f"{root} is not on a branch that has a commit, so nothing was done.",
-            f"Start one there with `git switch -c NAME`. {_OWN_BRANCH}",
-        )
     for record in out.records:
         try:
             out.plans.append(_plan_in(root, record))
