@@ -6,7 +6,7 @@ from time import monotonic, sleep
 from typing import Any, NamedTuple
 
 from byway.core import items
-from byway.core.actors import LONGEST_NAME, SYSTEM, require_author
+from byway.core.actors import LONGEST_NAME, SYSTEM, Actor, require_author
 from byway.core.errors import InvalidInput, NotFound
 from byway.core.lifecycle import OPEN, RESOLVABLE, UNDECIDED
 from byway.core.record import Filed, Outcome, Suggestion
@@ -48,6 +48,8 @@ def sync(
         _sign(desk, record, source)
         if here := _scope_of(record, scope):
             record["metadata"]["found_in"] = [here.name]
+    if desk.actor.is_person or desk.actor == SYSTEM:  # an agent answers for what it starts
+        desk = desk.acting_as(Actor(source))
     synced = Synced([], [], [])
     if not records and not desk.store.exists():
         return synced
