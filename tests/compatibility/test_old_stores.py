@@ -8,6 +8,8 @@ from pathlib import Path
 import apsw
 import pytest
 
+from byway.store.sqlite.driver import SqliteDriver
+
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/export.jsonl"))
 
 
@@ -47,6 +49,18 @@ def test_an_old_store_opens_whole_and_works(cli, repo, release):
     assert (again["outcome"], again["user_response"]["notes"]) == ("suppressed", "Pas cette année")
     assert cli.add("Another muted one", snooze_key="noisy")["outcome"] == "suppressed"
     assert cli("analytics", "--json").json
+
+
+def test_an_old_store_that_cannot_be_written_is_still_read(cli, repo, release, monkeypatch):
+    def refuse(driver):  # permissions do not stop root, who runs these tests in a container
+        raise PermissionError(30, "Read-only file system")
+
+    shutil.copytree(release / "store", repo.root / ".git/byway")
+    monkeypatch.setattr(SqliteDriver, "_open_file", refuse)
+    assert len(cli("list", "--status", "all", "--search", "日本語", "--json").json) == 1
+    assert (repo.root / ".git/byway/byway.db").read_bytes() == (
+        release / "store/byway.db"
+    ).read_bytes()
 
 
 def test_an_old_export_imports_whole(cli, release):

@@ -159,7 +159,8 @@ class SqliteDriver:
             # In a read-only folder or on a full disk SQLite cannot make its shared memory file.
             connection = Connection(f"{self.path.as_uri()}?immutable=1", READ)
             self._read_only = True
-            migrations.pending(connection.applied())
+            if migrations.pending(connection.applied()):
+                connection = _migrated_copy(connection)
         self._project = self._project_in(connection)
         return connection
 
@@ -311,3 +312,13 @@ class SqliteDriver:
         if self._connection:
             self._connection.close()
         self._connection, self._opened_as, self._read_only, self._project = None, None, False, ""
+
+
+def _migrated_copy(older: Connection) -> Connection:
+    """For reading a store that cannot be brought up to date where it is."""
+    copy = Connection("")  # SQLite's name for a temporary database
+    with contextlib.closing(older), copy.raw.backup("main", older.raw, "main") as transfer:
+        transfer.step()
+    with copy.transaction():
+        migrations.migrate(copy)
+    return copy
