@@ -1,11 +1,12 @@
 """What every store must derive alike from its items: terms, vectors and totals."""
 
+from byway.core.clock import stamp
 from byway.core.fingerprint import fingerprint
 from byway.inbox.admin import erase
 from byway.inbox.filing import submit
 from byway.inbox.memory import similar
 from byway.inbox.review import respond
-from byway.store import measures, transfer
+from byway.store import erasure, measures, transfer
 from tests.support.stores import NOW, from_each, ids
 
 
@@ -80,3 +81,20 @@ def test_erasing_leaves_only_blank_numbers_in_the_feed(desk, store, put):
         for table in transfer.project_tables(driver).keys() - {"tallies", "state"}:
             rows = driver.execute(f"SELECT * FROM {table}")
             assert "Secret" not in str(rows) and (table == "audit" or rows == [])
+
+
+def test_a_first_showing_stands_until_the_item_is_saved_without_it(desk, store, put):
+    plain, spared = put(stored={"priority": "P3"}), put("Urgent", stored={"priority": "P0"})
+    for moment in (NOW, NOW + 60):
+        with desk.transaction():
+            store.note_shown([plain, spared], stamp(moment))
+    both = store.get_many(ids([plain, spared]))
+    assert [record["metadata"]["shown_at"] for record in both] == [stamp(NOW)] * 2
+    assert (store.ignored_before(NOW - 1), store.ignored_before(NOW)) == ([], both[:1])
+
+    for record, ignored in ((both[0], both[:1]), (plain, [])):
+        with desk.transaction():
+            store.save(record)
+        assert (store.get(plain["suggestion_id"]), store.ignored_before(NOW)) == (record, ignored)
+    erasure.erase(store.parts[-1], ids([spared]))
+    assert from_each(store, lambda part: part._driver.execute("SELECT * FROM showings")) == []

@@ -5,8 +5,9 @@ from __future__ import annotations
 import os
 import sys
 import unicodedata
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from functools import cache
+from typing import TYPE_CHECKING, TypeVar
 
 from byway.cli.messages import echo, painter
 from byway.core import items, runs
@@ -17,6 +18,7 @@ from byway.core.text import one_line
 if TYPE_CHECKING:
     from byway.core.record import Suggestion
 
+T = TypeVar("T", bound=Hashable)
 LEVEL_COLOURS = {"P0": "red", "P1": "yellow", "P2": "cyan", "P3": "white"}
 _EFFECTS = {"files": "edit", "command": "run", "launch": "agent", "question": "ask"}
 _NARROWEST_TITLE = 44
@@ -31,57 +33,75 @@ def print_table(
     projects: Sequence[str] = (),
 ) -> None:
     """`places` says where each record was filed, and `projects` names its project."""
-    with_status = any(record["status"] != "pending" for record in records)
-    details = [_details(record, now, with_status) for record in records]
-    for cells, place in zip(details, places if any(places) else (), strict=False):
-        cells.insert(with_status, fit(one_line(place), 2 * _WIDEST_CELL).rstrip())
-    widths = [max(map(width_of, column)) for column in zip(*details, strict=True)]
-    id_width = max(len(record["suggestion_id"]) for record in records)
-    names = [one_line(name) for name in projects] or [""] * len(records)
-    name_width = max(map(width_of, names))
-    titles = [_title(record) for record in records]
-    title_width = max(map(width_of, titles))
+    ids, titles = [record["suggestion_id"] for record in records], list(map(_title, records))
+    names, details = _each(one_line, projects), _details(records, now, places)
+    id_width, name_width, title_width, *widths = map(_widest, (ids, names, titles, *details))
     if columns := terminal_width():
         room = columns - len(f"P0{_GAP}{_GAP}") - id_width - _span([name_width] if projects else [])
         # Details give way, last first, until the titles are readable.
         while widths and room - _span(widths) < min(title_width, _NARROWEST_TITLE):
             widths.pop()
         title_width = min(title_width, max(room - _span(widths), 10))
-    lines, paint = [], painter()
-    for record, name, title, cells in zip(records, names, titles, details, strict=True):
-        level = record["priority"]
-        shown = _GAP.join(map(fit, cells, widths))
-        parts = [
-            paint(level, LEVEL_COLOURS[level], *(() if level == "P3" else ("bold",))),
-            paint(record["suggestion_id"].ljust(id_width), "dim"),
-            *([paint(fit(name, name_width), "blue")] if projects else []),
-            fit(title, title_width),
-            paint(shown.rstrip(), "dim") if shown else "",
-        ]
-        lines.append(_GAP.join(parts).rstrip())
-    echo("\n".join(lines))
+    paint = painter()
+
+    def level(name: str) -> str:
+        return paint(name, LEVEL_COLOURS[name], *(() if name == "P3" else ("bold",)))
+
+    def rest(cells: tuple[str, ...]) -> str:
+        return paint(_GAP.join(map(fit, cells, widths)).rstrip(), "dim") if widths else ""
+
+    table = [
+        _each(level, [record["priority"] for record in records]),
+        [paint(identifier.ljust(id_width), "dim") for identifier in ids],
+        *([_each(lambda name: paint(fit(name, name_width), "blue"), names)] if projects else []),
+        [fit(title, title_width) for title in titles],
+        _each(rest, zip(*details, strict=True)),
+    ]
+    echo("\n".join([_GAP.join(row).rstrip() for row in zip(*table, strict=True)]))
+
+
+def _each(shown: Callable[[T], str], column: Iterable[T]) -> list[str]:
+    """Most columns hold a few values many times over."""
+    return list(map(cache(shown), column))
+
+
+def _widest(column: list[str]) -> int:
+    return max(map(width_of, set(column)), default=0)
 
 
 def _title(record: Suggestion) -> str:
-    marks: list[str] = [mark for mark in ("stale", "muted") if mark in record["metadata"]]
+    metadata, title = record["metadata"], one_line(record["title"])
+    marks = ["stale"] if "stale" in metadata else []
+    marks += ["muted"] if "muted" in metadata else []
     marks += ["waiting for author"] if items.awaits_revision(record) else []
     marks += ["building"] if runs.building(record) else []
     marks += ["built"] if record["status"] == "pending" and runs.build_of(record) else []
-    marks += ["revised"] if "version" in record["metadata"] and not marks else []
+    marks += ["revised"] if "version" in metadata and not marks else []
     marks += [f"with {one_line(record['holder']).partition(':')[0]}"] if "holder" in record else []
     marks += ["quiet"] if "quiet" in record else []
-    return (f"({', '.join(marks)}) " if marks else "") + one_line(record["title"])
+    return f"({', '.join(marks)}) {title}" if marks else title
 
 
-def _details(record: Suggestion, now: float, with_status: bool) -> list[str]:
-    author, signed = items.author(record), signature(record)
-    cells = [
-        _EFFECTS.get(items.effect(record["action"]), "note"),
-        span_text(now - parse_time(record["created_at"])),
-        fit(one_line(signed), _WIDEST_CELL * (1 if signed == author else 3)).rstrip(),
-        record["type"],
+def _details(records: Sequence[Suggestion], now: float, places: Sequence[str]) -> list[list[str]]:
+    """The columns after the title."""
+    statuses: list[str] = [record["status"] for record in records]
+    return [
+        *([statuses] if set(statuses) != {"pending"} else []),
+        *([_each(lambda place: _cell(place, 2), places)] if any(places) else []),
+        [_EFFECTS.get(items.effect(record["action"]), "note") for record in records],
+        [span_text(now - parse_time(record["created_at"])) for record in records],
+        _each(_signed, [(items.author(record), signature(record)) for record in records]),
+        [record["type"] for record in records],
     ]
-    return [record["status"], *cells] if with_status else cells
+
+
+def _signed(names: tuple[str, str]) -> str:
+    author, signed = names
+    return _cell(signed, 1 if signed == author else 3)
+
+
+def _cell(text: str, cells: int) -> str:
+    return fit(one_line(text), cells * _WIDEST_CELL).rstrip()
 
 
 def _span(widths: list[int]) -> int:

@@ -92,8 +92,8 @@ def branch(record: Suggestion) -> str:
 
 def found_on(record: Suggestion) -> list[str]:
     """The branches, and the commits of detached worktrees, where its source last found it."""
-    places = record["metadata"].get("found_in", ())
-    return [name.partition(":")[0].partition("~")[0] for name in places]
+    places = record["metadata"].get("found_in")
+    return [name.partition(":")[0].partition("~")[0] for name in places] if places else []
 
 
 def is_from_logs(record: Suggestion) -> bool:
@@ -102,8 +102,8 @@ def is_from_logs(record: Suggestion) -> bool:
     Logs only add weight to a finding of drift, which is in the files.
     """
     metadata = record["metadata"]
-    is_drift = metadata.get("detector", "").startswith(DRIFT_PREFIX)
-    return bool(metadata.get("private")) and "finding_keys" in metadata and not is_drift
+    is_mined = "finding_keys" in metadata and bool(metadata.get("private"))
+    return is_mined and not metadata.get("detector", "").startswith(DRIFT_PREFIX)
 
 
 def keys(record: Suggestion) -> list[str]:

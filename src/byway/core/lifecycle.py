@@ -82,10 +82,20 @@ def is_unseen(record: Suggestion) -> bool:
 
 def ignored_since(record: Suggestion) -> float | None:
     """Where the automatic expiry counts from, or None if it spares the item."""
-    metadata = record["metadata"]
-    spared = items.is_question(record) or "detector" in metadata or "expires_at" in record
-    spared |= record["priority"] in ("P0", "P1") or record["type"] in ("security", "critical-fix")
-    spared |= items.awaits_revision(record) or runs.last_was_build(record)
-    if record["status"] != "pending" or spared or "shown_at" not in metadata:
-        return None
-    return max(parse_time(metadata["shown_at"]), deferred_until(record) or 0)
+    shown_at = record["metadata"].get("shown_at")
+    return ignored(record, parse_time(shown_at)) if shown_at else None
+
+
+def ignored(record: Suggestion, shown: float) -> float | None:
+    """The same, for an item that is first shown then."""
+    spared = (
+        record["status"] != "pending"
+        or record["priority"] in ("P0", "P1")
+        or record["type"] in ("security", "critical-fix")
+        or "detector" in record["metadata"]
+        or "expires_at" in record
+        or items.is_question(record)
+        or items.awaits_revision(record)
+        or runs.last_was_build(record)
+    )
+    return None if spared else max(shown, deferred_until(record) or 0)

@@ -19,6 +19,8 @@ def is_run(execution: Execution) -> bool:
 
 def of(record: Suggestion) -> list[Execution]:
     """Oldest first."""
+    if "execution" not in record and "earlier_runs" not in record:
+        return []
     return list(filter(is_run, [*record.get("earlier_runs", ()), record.get("execution", {})]))
 
 
@@ -68,13 +70,15 @@ def status_without(record: Suggestion) -> Status:
 
 def build_of(record: Suggestion) -> Build | None:
     """The build that made the item's change, unless that has been altered or replaced."""
-    builds = [run["build"] for run in record.get("earlier_runs", ()) if "build" in run]
-    made = next((build for build in builds[::-1] if "left_on_branch" in build), None)
-    return made if made and made.get("action_digest") == action_digest(record) else None
+    for run in reversed(record.get("earlier_runs", ())):
+        if "left_on_branch" in (made := run.get("build", {})):
+            return made if made.get("action_digest") == action_digest(record) else None
+    return None
 
 
 def last_was_build(record: Suggestion) -> bool:
-    return any("build" in run for run in of(record)[-1:])
+    found = of(record)
+    return bool(found) and "build" in found[-1]
 
 
 def action_digest(record: Suggestion) -> str:

@@ -28,6 +28,8 @@ _LAST_CHANGE = "SELECT seq FROM audit WHERE project = ? ORDER BY seq DESC LIMIT 
 _APPEND = f"INSERT INTO audit VALUES (?, coalesce(({_LAST_CHANGE}), 0) + 1, ?, ?, ?, ?, ?)"
 _FILE = "INSERT INTO item_files VALUES (?, ?, ?)"
 _UNFILE = "DELETE FROM item_files WHERE project = ? AND path = ? AND id = ?"
+_READ = """SELECT record, (SELECT shown_at FROM showings
+    WHERE showings.project = items.project AND showings.id = items.id) FROM items"""
 _MOST_UNINDEXED = 20_000  # items; it bounds the memory of an import
 _DERIVED = {"score", "quiet", "holder", "audit_trail"}
 
@@ -150,6 +152,8 @@ class Store:
         assignments = ", ".join(f"{column} = ?" for column in row)
         sql = f"UPDATE items SET {assignments} WHERE project = ? AND id = ?"
         self._driver.execute(sql, (*row.values(), project, identifier))
+        sql = "DELETE FROM showings WHERE project = ? AND id = ?"
+        self._driver.execute(sql, (project, identifier))
         bands = Counter([(record["status"], record["priority"])])
         bands[before["status"], before["priority"]] -= 1
         self._retally(bands)
@@ -185,17 +189,11 @@ class Store:
         found = (term_index.rows_among(it._driver, select, "id", identifiers) for it in self.parts)
         return {identifier for rows in found for (identifier,) in rows}
 
-    def note_shown(self, identifiers: Sequence[str], moment: str) -> None:
-        """Give `shown_at` to the undecided ones that lack it. Only one column follows from it."""
-        project, rows = self._driver.project, []
-        for record in self.get_many(identifiers):
-            if lifecycle.is_unseen(record):
-                record["metadata"]["shown_at"] = moment
-                since, text = lifecycle.ignored_since(record), jsontext.dumps(record)
-                rows.append((since, text, project, record["suggestion_id"]))
-        if rows:
-            sql = "UPDATE items SET ignored_since = ?, record = ? WHERE project = ? AND id = ?"
-            self._driver.execute_many(sql, rows)
+    def note_shown(self, records: "Sequence[Suggestion]", moment: str) -> None:
+        """Give these items `shown_at`. Any that has it keeps its own."""
+        project, since = self._driver.project, parse_time(moment)
+        rows = [(project, r["suggestion_id"], moment, lifecycle.ignored(r, since)) for r in records]
+        self._write_all("INSERT INTO showings VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING", rows)
 
     @contextlib.contextmanager
     def saving_many(self) -> Iterator[None]:
@@ -283,7 +281,10 @@ class Store:
         return self._records("due <= ?", moment)
 
     def ignored_before(self, moment: float) -> "list[Suggestion]":
-        return self._records("ignored_since <= ?", moment)
+        where = "WHERE project = ? AND ignored_since <= ?"
+        sql = f"SELECT id FROM items {where} UNION ALL SELECT id FROM showings {where}"
+        found = (part._driver.execute(sql, (part.project_id, moment) * 2) for part in self.parts)
+        return self.get_many(list(dict.fromkeys(row[0] for rows in found for row in rows)))
 
     def everything(self) -> "Iterator[Suggestion]":
         last = ""
@@ -292,12 +293,16 @@ class Store:
             last = page[-1]["suggestion_id"]
 
     def _records(self, where: str, *values: Any) -> "list[Suggestion]":
-        sql = f"SELECT record FROM items WHERE project = ? AND {where}"
+        sql = f"{_READ} WHERE project = ? AND {where}"
         found: list[Suggestion] = []
         for part in self.parts:
             if rows := part._driver.execute(sql, (part._driver.project, *values)):
                 # As one document, so that the records share their field names.
-                found += part._parsed(f"[{','.join([text for (text,) in rows])}]")
+                records = part._parsed(f"[{','.join([text for text, _ in rows])}]")
+                for record, (_, shown_at) in zip(records, rows, strict=False):
+                    if shown_at:
+                        record["metadata"].setdefault("shown_at", shown_at)
+                found += records
         return found
 
     def _parsed(self, text: str) -> Any:

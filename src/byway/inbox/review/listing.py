@@ -23,7 +23,6 @@ if TYPE_CHECKING:
 
 _MOST_CHECKED = 1000
 _CHECKED_AHEAD = 200
-_SHOWN_AT_ONCE = 5000  # keeps the write lock short
 MOST_REFILLS = 4
 
 
@@ -96,13 +95,11 @@ def mark_shown_by_id(desk: Desk, identifiers: Iterable[str]) -> None:
 def mark_shown(desk: Desk, records: Iterable[Suggestion]) -> None:
     """A person sees these: their expiry clock starts, or it is now known to have run out."""
     seen = list(records) if desk.actor.is_person else []
-    unseen = [record["suggestion_id"] for record in seen if lifecycle.is_unseen(record)]
+    unseen = list(filter(lifecycle.is_unseen, seen))
     untold = [record for record in seen if expiry.is_untold(desk, record)]
-    with contextlib.suppress(StoreUnavailable), desk.store.impatient(0.1):
-        for start in range(0, len(unseen), _SHOWN_AT_ONCE):
-            with desk.transaction():
-                desk.store.note_shown(unseen[start : start + _SHOWN_AT_ONCE], stamp(desk.now()))
-        if untold:
-            with desk.transaction():
-                for record in untold:
-                    expiry.mark_told(desk, record)
+    if not (unseen or untold):
+        return
+    with contextlib.suppress(StoreUnavailable), desk.store.impatient(0.1), desk.transaction():
+        desk.store.note_shown(unseen, stamp(desk.now()))
+        for record in untold:
+            expiry.mark_told(desk, record)

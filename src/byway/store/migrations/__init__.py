@@ -9,7 +9,7 @@ from byway.store.driver import Dialect
 # Each names a module here with `STATEMENTS`, and optionally `backfill(database)`.
 STEPS = (
     *("v1_queue", "v2_tokens", "v3_fingerprints", "v4_sessions", "v5_search", "v6_series"),
-    "v7_order",
+    *("v7_order", "v8_showings"),
 )
 
 

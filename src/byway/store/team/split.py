@@ -124,11 +124,12 @@ class SplitStore(Store):
         if own := [item for item in new if item.is_private]:
             self._writable(self.private).add(own)
 
-    def note_shown(self, identifiers: Sequence[str], moment: str) -> None:
-        own = set(filter(self.is_private, identifiers))
-        self.team.note_shown([name for name in identifiers if name not in own], moment)
-        if own:
-            self._writable(self.private).note_shown(list(own), moment)
+    def note_shown(self, records: Sequence[Suggestion], moment: str) -> None:
+        ids = [record["suggestion_id"] for record in records]
+        own = self.private.among(ids) if self._has_private() else set()
+        self.team.note_shown([r for r in records if r["suggestion_id"] not in own], moment)
+        if private := [r for r in records if r["suggestion_id"] in own]:
+            self._writable(self.private).note_shown(private, moment)
 
     def append(self, identifier: str, entry: AuditEntry, *, imported: bool = False) -> None:
         self._writable(self._holder(identifier)).append(identifier, entry, imported=imported)
