@@ -203,4 +203,4 @@ def test_the_card_says_in_words_how_two_patches_differ(cli, shop):
     item = cli.add(action=patch("RATE = 5"))["suggestion_id"]
     cli.add(action=patch("RATE = 7"), revises=item)
     card = cli("show", item).stdout
-    assert "-  adds    RATE = 5" in card and "+  adds    RATE = 7" in card
+    assert "was  adds    RATE = 5" in card and "now  adds    RATE = 7" in card

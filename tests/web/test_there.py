@@ -50,6 +50,7 @@ def test_one_key_sends_it_back_and_one_applies_it_there(page, repo, linked, fits
     button(page, "This item changed. Show it").click()
     expect(page.locator(".effect ins")).to_have_text("TIMEOUT = 10")
     expect(page.locator(".exchange")).to_contain_text("Use 10")
+    expect(page.locator(".exchange ins")).to_have_text("adds 10")
     expect(button(page, "Apply Changes")).to_have_count(int(fits_here))
     page.keyboard.press("w")
     expect(page.get_by_text("not in this worktree")).to_be_visible()

@@ -5,7 +5,7 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from byway.cli.action_view import print_action, print_diff
+from byway.cli.action_view import print_action, print_rows
 from byway.cli.table import LEVEL_COLOURS
 from byway.core import exchange, items, lifecycle, priority, runs, trail
 from byway.core.actors import signature
@@ -14,13 +14,14 @@ from byway.core.record import AuditEntry, Suggestion
 from byway.core.text import first_few, one_line, printable, shorten
 from byway.inbox.desk import Desk
 from byway.inbox.memory import mutes, recall
-from byway.inbox.review import order
+from byway.inbox.review import differences, order
 from byway.inbox.running.preview import Preview
 
 _PLACES = 50
 _OUTPUT_LINES = 30
 _PROGRESS_LINES = 8
 _TRAIL_ENTRIES = 20
+_VERSIONS = {"-": ("was", "red"), "+": ("now", "green"), " ": ("   ", "dim")}
 
 
 def print_card(
@@ -59,6 +60,7 @@ def print_card(
         out.print()
         out.print(_grid(rows))
     _print_exchange(out, record)
+    _print_differences(out, record)
     if runs.building(record):
         _print_progress(out, record, now, with_output=not full)
     elif record["status"] in lifecycle.OPEN and (shown.runs or shown.effect == "handoff"):
@@ -173,9 +175,20 @@ def _print_exchange(out: Console, record: Suggestion) -> None:
         out.print(Text(one_line(f"{turn.who} {turn.did}{':' if turn.text else '.'}"), "dim"))
         if turn.text:
             out.print(Padding(Text(printable(turn.text)), (0, 0, 0, 2), expand=False))
-    for field, lines in exchange.differences(record) if record["status"] in lifecycle.OPEN else ():
+
+
+def _print_differences(out: Console, record: Suggestion) -> None:
+    if record["status"] not in lifecycle.OPEN:
+        return
+    rows = []
+    for heading, lines in differences.since_last_version(record):
+        rows.append((f"  {one_line(heading)}", ""))
+        for line in lines:
+            word, style = _VERSIONS[line[0]]
+            rows.append((f"    {word}  {line[1:]}", style))
+    if rows:
         out.print()
-        print_diff(out, "\n".join([f"@@ Since the last version: {one_line(field)}", *lines]))
+        print_rows(out, [("Since the last version:", "dim"), *rows])
 
 
 def _print_progress(out: Console, record: Suggestion, now: float, *, with_output: bool) -> None:

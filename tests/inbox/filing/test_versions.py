@@ -44,16 +44,49 @@ def test_the_next_version_replaces_the_content_and_the_card_shows_how(cli, repo,
     assert not {"rationale", "revises"} & set(record)
     assert "revision_request" not in record["metadata"]
     card = cli("show", name).stdout
-    for text in ("Call it Second", "filed version 2", "Done", "-  new: First", "+  new: Second"):
+    for text in ("Call it Second", "filed version 2", "Done", "now  adds    Second"):
         assert text in card
     cli("accept", name)
     assert repo.read("README.md") == "# Second\n"
 
 
 def test_the_order_of_fields_is_no_change(cli, name):
-    refile(cli, name, action=dict(reversed(edit("Second").items())))
-    assert "-file_path" not in (card := cli("show", name).stdout)
-    assert "+file_path" not in card
+    refile(cli, name, action=dict(reversed(edit("First").items())))
+    assert "Why" in (said := since(cli, name)) and "Edit" not in said
+
+
+def since(cli, name):
+    said = cli("show", name).stdout.partition("Since the last version:\n")[2]
+    return [line[2:] for line in said.partition("\n\n")[0].splitlines()]
+
+
+def test_the_difference_is_in_the_words_of_the_card(cli):
+    first = {"description": "It is long. It is vague.", "impact": {"risk_level": "low"}}
+    name = cli.add(action=edit("First"), **first)["suggestion_id"]
+    cli.add(
+        revises=name,
+        description="It is long. It is wrong.",
+        action=edit("Second\nThird"),
+        rationale={"alternatives": [{"pros": ["Free"], "description": "Leave it"}]},
+        impact={"risk_level": "high", "breaking_change": True},
+    )
+    assert since(cli, name) == [
+        "Description",
+        "       It is long.",
+        "  was  It is vague.",
+        "  now  It is wrong.",
+        "Edit",
+        "       in README.md",
+        "       removes Sample",
+        "  was  adds    First",
+        "  now  adds    Second",
+        "  now  adds    Third",
+        "Other ways",
+        "  now  Leave it",
+        "  now  Pros: Free",
+        "Risk: low → high",
+        "Breaking: none → yes",
+    ]
 
 
 def test_approvals_of_the_old_version_are_void(cli, repo, name):

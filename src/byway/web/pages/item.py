@@ -12,7 +12,7 @@ from byway.inbox import claims, lookup
 from byway.inbox.delivery import audience
 from byway.inbox.desk import Desk
 from byway.inbox.memory import recall
-from byway.inbox.review import listing, modify, order
+from byway.inbox.review import differences, listing, modify, order
 from byway.inbox.running.preview import Preview, preview
 from byway.inbox.running.recovery import applied
 from byway.inbox.staleness.origin import Origins
@@ -48,7 +48,7 @@ def open_card(call: Call, item: str) -> Response:
         diff=_diff(shown),
         diff_there=_diff(shown.there) if shown.there and shown.differs_there else None,
         turns=exchange.turns(record),
-        differences=exchange.differences(record),
+        differences=differences.since_last_version(record),
         build_offer=audience.build_offer(desk, record),
         can_build=desk.has_checkout and desk.project.in_git,
         building=runs.building(record),
