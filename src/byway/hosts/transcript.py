@@ -1,11 +1,11 @@
 """What a host's reader of logs must do: know its own, and call a listener as it meets things."""
 
-import os
+import contextlib
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from itertools import islice
-from typing import Annotated, Any, Literal, NamedTuple, Protocol
+from typing import Annotated, Any, Literal, NamedTuple
 
 from msgspec import Meta, Struct
 
@@ -62,10 +62,11 @@ TaskState = Literal["open", "done"]
 Usage = tuple[int, int, int, int]  # input, output, cache write and cache read, which never overlap
 
 
-class Listener(Protocol):
-    """Ids are the host's, and repeat when a fork copies history.
+class Listener:
+    """It ignores all that a subclass does not take up.
 
-    `said` is the agent's prose. A turn ends at the next prompt, or sooner at `turn_ended`.
+    Ids are the host's, and repeat when a fork copies history. `said` is the agent's prose. A turn
+    ends at the next prompt, or sooner at `turn_ended`.
     """
 
     def prompt(self, prompt_id: str, text: str) -> None: ...
@@ -136,8 +137,11 @@ class Reader(ABC):
 
     @classmethod
     def session_of(cls, path: str) -> str:
-        """The session that a log is named for. Empty for a subagent's log."""
-        return os.path.splitext(os.path.basename(path))[0]
+        """Empty for a subagent's log. A host whose `opening` names no session goes by the name."""
+        with contextlib.suppress(OSError):
+            if (place := cls.opening(path)) and not place.agent:
+                return place.session
+        return ""
 
     @classmethod
     def opening(cls, path: str) -> Place | None:

@@ -9,7 +9,7 @@ from msgspec import Struct, msgpack
 from msgspec.structs import replace
 
 from byway.core.secrets import redact
-from byway.hosts.transcript import Call, Place, Result, TaskState, Usage
+from byway.hosts.transcript import Call, Listener, Place, Result, Usage
 from byway.transcripts import shell
 from byway.transcripts.checkouts import Checkouts, absolute
 from byway.transcripts.events import Event, Step
@@ -57,8 +57,11 @@ def fingerprint(identifier: str) -> int:
     return zlib.crc32(data) << 31 ^ zlib.crc32(data[::-1])
 
 
-class Condenser:
-    """Collects `events` and `responses`, each under an id that copies of it share."""
+class Condenser(Listener):
+    """Collects `events` and `responses`, each under an id that copies of it share.
+
+    Replies and to-do items are prose, so they are not kept.
+    """
 
     def __init__(self, progress: Progress) -> None:
         self.events: list[tuple[int, bytes]] = []
@@ -73,24 +76,12 @@ class Condenser:
         event.requests = tuple(dict.fromkeys(it.request for it in requests_in(text)))
         self._keep(prompt_id, [event])
 
-    def said(self, text: str) -> None:
-        """Replies are prose, so they are not kept."""
-
-    def turn_ended(self) -> None:
-        """Only prompts divide a trail."""
-
     def usage(self, response_id: str, usage: Usage) -> None:
         self._progress.started = self._progress.started or self._place.time
         self.responses[response_id] = (fingerprint(response_id), *usage, not self._place.agent)
 
     def compacted(self) -> None:
         self._progress.compactions += 1
-
-    def task_list(self, tasks: list[tuple[str, TaskState]]) -> None:
-        """To-do items are prose, so they are not kept."""
-
-    def task(self, task_id: str, subject: str, state: TaskState) -> None:
-        """To-do items are prose, so they are not kept."""
 
     def call(self, call_id: str, call: Call) -> None:
         cwd = self._place.cwd

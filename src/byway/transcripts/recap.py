@@ -4,7 +4,7 @@ import contextlib
 import os
 import re
 
-from byway.hosts.transcript import Call, Place, Result, TaskState, Usage
+from byway.hosts.transcript import Call, Listener, Place, Result, TaskState
 from byway.transcripts import shell
 from byway.transcripts.checkouts import Checkouts, absolute
 from byway.transcripts.problems import diagnose
@@ -22,8 +22,8 @@ _NOT_A_CHECK = ("git", "gh", "rm", "mv", "cp", "mkdir", "touch", "chmod", "cd", 
 _PLAN = re.compile(r"(?i)(?:^|/)(?:plans?/[^/]+|[^/]*plan[^/]*)\.md$")
 
 
-class Recap:
-    """A listener. `files` runs from the oldest use to the newest; true means edited."""
+class Recap(Listener):
+    """`files` runs from the oldest use to the newest; true means edited."""
 
     def __init__(self, checkouts: Checkouts, place: Place) -> None:
         self.place = place
@@ -53,18 +53,6 @@ class Recap:
         substantial = len(text.split()) >= _SUBSTANTIAL_WORDS or len(text) > 40
         if substantial and text not in self.prompts:
             self.prompts = [*self.prompts[:1], *self.prompts[1:][-1:], text]
-
-    def said(self, text: str) -> None:
-        """The host's own summary covers what the agent said."""
-
-    def turn_ended(self) -> None:
-        """A brief spans turns."""
-
-    def usage(self, response_id: str, usage: Usage) -> None:
-        """A brief has no use for token counts."""
-
-    def compacted(self) -> None:
-        """What came before an earlier compaction may still be the goal."""
 
     def task_list(self, tasks: list[tuple[str, TaskState]]) -> None:
         if not self.place.agent:

@@ -9,7 +9,7 @@ from pathlib import Path
 from byway.core.clock import stamp
 from byway.core.secrets import redact
 from byway.core.text import one_line, printable, shorten
-from byway.hosts.transcript import Call, Place, Result, TaskState, Usage
+from byway.hosts.transcript import Call, Listener, Place
 from byway.project.project import Project
 from byway.transcripts.observe import find_logs, observe
 from byway.transcripts.sources import opening, reader_of
@@ -50,7 +50,7 @@ class Reply:
         return "\n".join(starts)
 
 
-class _Turns:
+class _Turns(Listener):
     """Prose that a tool call follows is a remark on the way, and no reply."""
 
     def __init__(self, host: str, place: Place) -> None:
@@ -78,12 +78,6 @@ class _Turns:
     def call(self, call_id: str, call: Call) -> None:
         if not self._place.agent:
             self._last = None
-
-    def result(self, call_id: str, result: Result) -> None: ...
-    def usage(self, response_id: str, usage: Usage) -> None: ...
-    def compacted(self) -> None: ...
-    def task_list(self, tasks: list[tuple[str, TaskState]]) -> None: ...
-    def task(self, task_id: str, subject: str, state: TaskState) -> None: ...
 
 
 def read_replies(project: Project, logs: Path | None, warnings: list[str]) -> list[Reply]:

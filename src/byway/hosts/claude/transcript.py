@@ -2,6 +2,7 @@
 
 import re
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -127,7 +128,7 @@ class ClaudeReader(Reader):
 
     @classmethod
     def session_of(cls, path: str) -> str:
-        name = super().session_of(path)
+        name = Path(path).stem
         return "" if name.startswith("agent-") else name
 
     def feed(self, line: bytes) -> None:

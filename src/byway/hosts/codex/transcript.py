@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
@@ -128,7 +129,7 @@ class CodexReader(Reader):
 
     @classmethod
     def session_of(cls, path: str) -> str:
-        name = super().session_of(path)
+        name = Path(path).stem
         return name[-_ID_LENGTH:] if name.startswith("rollout-") else name
 
     def feed(self, line: bytes) -> None:

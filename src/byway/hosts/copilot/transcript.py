@@ -1,7 +1,7 @@
 """Read Copilot CLI's events."""
 
-import os
 import re
+from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -89,8 +89,8 @@ class CopilotReader(Reader):
 
     @classmethod
     def session_of(cls, path: str) -> str:
-        folder, name = os.path.split(path)
-        return os.path.basename(folder) if name == "events.jsonl" else super().session_of(path)
+        log = Path(path)
+        return log.parent.name if log.name == "events.jsonl" else log.stem
 
     def feed(self, line: bytes) -> None:
         row = decode_row(_ROW, line)

@@ -94,13 +94,6 @@ class GeminiReader(Reader):
             place.cwd = decode((chats.parent / ".project_root").read_bytes()).strip()
         return place
 
-    @classmethod
-    def session_of(cls, path: str) -> str:
-        with contextlib.suppress(OSError):
-            if (place := cls.opening(path)) and not place.agent:
-                return place.session
-        return ""
-
     def feed(self, line: bytes) -> None:
         row = decode_row(_ROW, line)
         if row is None:

@@ -1,6 +1,5 @@
 """Read OpenCode's sessions. They share a database, so a log's path is DATABASE/SESSION."""
 
-import contextlib
 import os
 from collections.abc import Iterator
 from datetime import UTC, datetime
@@ -121,13 +120,6 @@ class OpenCodeReader(Reader):
             agent = "" if first == session else session
             return Place(first, folder, agent=agent, timestamp=_time(created), commit=project)
         return None
-
-    @classmethod
-    def session_of(cls, path: str) -> str:
-        with contextlib.suppress(OSError):
-            if (place := cls.opening(path)) and not place.agent:
-                return place.session
-        return ""
 
     def feed(self, line: bytes) -> None:
         row = decode_row(_ROW, line)

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Iterable
 from typing import TYPE_CHECKING, TypedDict
 
 from byway.core import items, lifecycle, priority
 from byway.core.actors import SYSTEM
 from byway.core.errors import StoreUnavailable
 from byway.inbox import ledger, lookup
+from byway.inbox.delivery.liveness import goes_on
 from byway.inbox.desk import Desk
 from byway.project.options.queue import BLOCKING_TYPES, THRESHOLDS
 from byway.store.query import Ahead, column_text
@@ -36,29 +36,15 @@ class Standing(TypedDict):
 def ahead(desk: Desk) -> Ahead:
     types = tuple(desk.project.settings.get_or_default(BLOCKING_TYPES))
     askers = desk.store.askers() if desk.has_checkout else ()
-    working = _goes_on(desk, askers) if askers else {}
+    working = goes_on(desk, askers) if askers else {}
     return Ahead(types, tuple(name for name in working if working[name]))
-
-
-def _goes_on(desk: Desk, names: Iterable[str]) -> dict[str, bool]:
-    """Whether each session goes on, for those that a hook here has seen."""
-    from byway.project.options.hooks import ABANDONED_AFTER  # most lists do without these
-    from byway.store.local.outbox import FILE_NAME, Failure, Outbox
-    from byway.store.local.sessions import has_ended
-
-    if desk.has_checkout and (desk.project.home / FILE_NAME).exists():
-        minutes, now = desk.project.settings.get_or_default(ABANDONED_AFTER), desk.now()
-        with contextlib.suppress(Failure), contextlib.closing(Outbox(desk.project.home)) as outbox:
-            seen = {name: agents for name in names if (agents := outbox.agents_of(name))}
-            return {name: not has_ended(agents, now, minutes) for name, agents in seen.items()}
-    return {}
 
 
 def standing(desk: Desk, record: Suggestion) -> Standing:
     """Why an item is where it is in the list, for its card."""
     blocking = record["status"] in lifecycle.OPEN and lookup.is_blocking(desk, record)
     asker = column_text(items.asker(record))
-    working = _goes_on(desk, [asker]).get(asker) if asker else None
+    working = goes_on(desk, [asker]).get(asker) if asker else None
     place = "Within its level, it is placed by its score."
     if blocking:
         place = "It is blocking, so it comes before all that is not."
