@@ -2,8 +2,8 @@
 
 python -m benchmarks.bulk --release PROGRAM [--items 100000]
 
-PROGRAM is that release's `byway`, in an environment of its own. Times are the processor's, and on
-an idle machine the clock's are the same but for waits on the disk.
+PROGRAM is that release's `byway`, in an environment of its own. Run it on an idle machine: times
+are the clock's, and the processor's include those of any workers.
 """
 
 import argparse
@@ -15,6 +15,7 @@ import subprocess
 import time
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import apsw
 
@@ -38,9 +39,16 @@ with byway.Inbox(".") as inbox:
 """
 
 
-def cost(command: Command, root: Path, *, watch: bool = False) -> tuple[float, float]:
-    """Processor seconds, and with `watch` the longest time for which the write lock was held."""
-    quiet = subprocess.DEVNULL
+class Cost(NamedTuple):
+    """In seconds. `lock` is the longest time for which the write lock was held."""
+
+    clock: float
+    processor: float
+    lock: float
+
+
+def cost(command: Command, root: Path, *, watch: bool = False) -> Cost:
+    quiet, start = subprocess.DEVNULL, time.monotonic()
     process = subprocess.Popen(command, cwd=root, stdin=quiet, stdout=quiet, stderr=quiet)
     longest, last_free = 0.0, time.monotonic()
     while not (ended := os.wait4(process.pid, os.WNOHANG if watch else 0))[0]:
@@ -52,7 +60,7 @@ def cost(command: Command, root: Path, *, watch: bool = False) -> tuple[float, f
     process.returncode = os.waitstatus_to_exitcode(ended[1])
     if process.returncode:
         raise subprocess.CalledProcessError(process.returncode, command)
-    return ended[2].ru_utime + ended[2].ru_stime, longest
+    return Cost(time.monotonic() - start, ended[2].ru_utime + ended[2].ru_stime, longest)
 
 
 def _is_locked(root: Path) -> bool:
@@ -84,13 +92,14 @@ def project(folder: Path, name: str, program: str | Path) -> Path:
     return root
 
 
-def compare(label: str, found: list[tuple[float, float]], target: float) -> None:
-    (ours, our_lock), (theirs, their_lock) = found
-    timing.report(label, ours, "s")
-    timing.report("  over the release", ours / theirs, "x", target)
-    if our_lock:
-        timing.report("  write lock held", our_lock, "s")
-        timing.report("  write lock held by the release", their_lock, "s")
+def compare(label: str, found: list[Cost], target: float) -> None:
+    ours, theirs = found
+    timing.report(label, ours.clock, "s")
+    timing.report("  over the release", ours.clock / theirs.clock, "x", target)
+    timing.report("  processor time over the release", ours.processor / theirs.processor, "x")
+    if ours.lock:
+        timing.report("  write lock held", ours.lock, "s")
+        timing.report("  write lock held by the release", theirs.lock, "s")
 
 
 def large(folder: Path, programs: list[str | Path], count: int) -> None:
@@ -124,8 +133,12 @@ def lists(folder: Path, programs: list[str | Path], count: int) -> None:
         found = [cost([program, "list", "--limit", "0"], root) for program, root in pairs]
         compare(f"list --limit 0, {count:,} items, {label}", found, 0.2)
     for name, command in (("add", filing), ("list", lambda program: [program, "list"])):
-        rounds = [[cost(command(program), root)[0] for program, root in pairs] for _ in range(15)]
-        compare(name, [(statistics.median(own), 0) for own in zip(*rounds, strict=True)], 1)
+        rounds = [[cost(command(program), root) for program, root in pairs] for _ in range(31)]
+        compare(name, [_median(own) for own in zip(*rounds, strict=True)], 1)
+
+
+def _median(costs: Sequence[Cost]) -> Cost:
+    return Cost(*map(statistics.median, zip(*costs, strict=True)))
 
 
 def in_process(programs: list[str | Path], roots: list[Path], count: int) -> None:

@@ -13,7 +13,8 @@ import byway
 from benchmarks import timing
 from byway.core.clock import HOUR
 from byway.core.vocabulary import CATEGORIES
-from byway.inbox.filing import merge, prepare, submit
+from byway.inbox import turns
+from byway.inbox.filing import batch, prepare, submit
 from byway.inbox.running import execute
 from byway.runtime.desks import open_desk
 
@@ -39,13 +40,12 @@ def filled(root: Path, count: int, *, varied: bool) -> Path:
     os.environ["BYWAY_QUEUE_MAX_PENDING"] = "10000000"
     rng, batches = random.Random(1), 100
     with open_desk(root) as desk:
-        for batch in range(batches):
-            moment = time.time() - 72 * HOUR * (1 - (batch + 1) / batches) - 1
+        for number in range(batches):
+            moment = time.time() - 72 * HOUR * (1 - (number + 1) / batches) - 1
             desk.now = lambda moment=moment: moment
             drafts = [draft(rng, varied=varied) for _ in range(count // batches)]
             # As filing stores them, without working out each one's reply.
-            with desk.transaction(), desk.store.saving_many():
-                merge.place_all(desk, prepare.prepare(desk, drafts))
+            turns.take(desk, batch.place(desk, prepare.prepare(desk, drafts), []))
     return root
 
 

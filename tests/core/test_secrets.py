@@ -6,7 +6,7 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from byway.core.secrets import REDACTED, any_known, redact, redact_known
+from byway.core.secrets import REDACTED, holding_known, redact, redact_known
 
 # Built from parts, so that no secret scanner takes this file for a leak.
 BODY = "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
@@ -169,4 +169,4 @@ def test_the_quick_looks_pass_over_nothing_that_the_patterns_find(pieces):
     with mock.patch("byway.core.secret_values.may_hold", return_value=True):
         known, likely = redact_known(text), redact(text)
     assert (redact_known(text), redact(text)) == (known, likely)
-    assert any_known(["plain", text]) == (known != text)
+    assert holding_known(["plain", text]) == ({text} if known != text else set())

@@ -7,6 +7,7 @@ from byway.inbox.filing import submit
 from byway.inbox.memory import similar
 from byway.inbox.review import respond
 from byway.store import erasure, measures, transfer
+from byway.store.rows import new_item
 from tests.support.stores import NOW, from_each, ids
 
 
@@ -88,7 +89,7 @@ def test_a_first_showing_stands_until_the_item_is_saved_without_it(desk, store, 
     for moment in (NOW, NOW + 60):
         with desk.transaction():
             store.note_shown([plain, spared], stamp(moment))
-    both = store.get_many(ids([plain, spared]))
+    both = store.get_many([plain["suggestion_id"], spared["suggestion_id"]])
     assert [record["metadata"]["shown_at"] for record in both] == [stamp(NOW)] * 2
     assert (store.ignored_before(NOW - 1), store.ignored_before(NOW)) == ([], both[:1])
 
@@ -98,3 +99,20 @@ def test_a_first_showing_stands_until_the_item_is_saved_without_it(desk, store, 
         assert (store.get(plain["suggestion_id"]), store.ignored_before(NOW)) == (record, ignored)
     erasure.erase(store.parts[-1], ids([spared]))
     assert from_each(store, lambda part: part._driver.execute("SELECT * FROM showings")) == []
+
+
+def test_ids_that_share_a_row_of_the_term_index_are_found_and_removed_singly(desk, store, put):
+    first = put("Feed the zebra")
+    # Some start with another, and `_` is a wildcard in SQL.
+    names = [f"sug-a{start}{n}" for start in "_b" for n in range(1, 3000, 3)] + ["sug-a"]
+    copies = [{**first, "suggestion_id": name} for name in names]
+    with desk.transaction():
+        store.add([new_item(record) for record in copies])
+    gone = ["sug-a_1", "sug-ab10", "sug-ab997", "sug-a", first["suggestion_id"]]
+    for name in gone:
+        respond.withdraw(desk, name)
+
+    index = store.parts[0].terms
+    assert sorted(index.holders("zebra", 9999)) == sorted(set(names) - set(gone))
+    assert len(set(index.holders("zebra", 1900))) == 1900
+    assert len(store._driver.execute("SELECT id FROM item_terms WHERE term = 'zebra'")) < 40

@@ -153,7 +153,7 @@ def test_damaged_observations_are_rebuilt(cli, repo, logs):
 
 def test_batches_and_workers_give_the_same_totals(cli, repo, logs, monkeypatch):
     monkeypatch.setattr("byway.transcripts.reading.LOG_BATCH", 1000)
-    monkeypatch.setattr("byway.transcripts.reading._WORTH_A_WORKER", 1000)
+    monkeypatch.setattr("byway.transcripts.reading._WORTH_WORKERS", 1000)
     for name in "abc":
         log = ClaudeLog(logs, repo.root, name)
         for _ in range(20):

@@ -60,7 +60,7 @@ def test_items_from_an_older_store_become_searchable(cli, store, request, monkey
     if store != "sqlite":
         request.getfixturevalue(store)
     with monkeypatch.context() as older:
-        older.setattr("byway.store.store.searchable", lambda record: record["suggestion_id"])
+        older.setattr("byway.store.rows.searchable", lambda record: record["suggestion_id"])
         ids = [cli.add(f"Tidy {n}", action={"command": f"make x{n}y"}) for n in range(3)]
     monkeypatch.setattr(v5_search, "PAGE", 2)
     driver = open_driver(Project.find(cli.root), "")

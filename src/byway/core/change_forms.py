@@ -35,9 +35,11 @@ _KNOWN_FORMS = "send `edits` with `old` and `new`, a unified diff as `patch`, or
 
 def gather(body: Fields) -> list[Fault]:
     """Leave the draft's change in `action`, under Byway's own names."""
-    action = body["action"] = _without_blanks(_renamed(body["action"]))
-    if not any(name in action for name in (*CHANGE_FIELDS, "old", "new")):
+    action = body["action"] = body["action"] and _without_blanks(_renamed(body["action"]))
+    if action.keys().isdisjoint((*CHANGE_FIELDS, "old", "new")):
         _take_from_top_level(body, action)
+    if not action:
+        return []
     if "old" in action and "new" in action and "edits" not in action:
         action["edits"] = [{"old": action.pop("old"), "new": action.pop("new")}]
     if action.get("command") in _OPERATIONS and ("edits" in action or "content" in action):
@@ -101,7 +103,7 @@ def _without_blanks(action: Fields) -> Fields:
 
 def _take_from_top_level(body: Fields, action: Fields) -> None:
     """Words such as `before` are common up there, so a lone side of an edit is left alone."""
-    if not any(name == "command" or spelling(name) in _OWN_NAME for name in body):
+    if "command" not in body and _OWN_NAME.keys().isdisjoint(map(spelling, body)):
         return
     given = {own: name for name, own in _names(body)}
     values = {own: body[name] for own, name in given.items()}

@@ -1,6 +1,5 @@
 """Turns what an author sent into a valid record body, or lists everything wrong with it."""
 
-import json
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -41,12 +40,18 @@ _TIMES = {
     "execution": ("started_at", "completed_at"),
     "metadata": ("shown_at",),
 }
-_DECODE = json.JSONDecoder(parse_constant=str).decode
 
 
 def read_draft(data: Any, *, filed: bool = False) -> tuple[dict[str, Any], list[Fault]]:
     """One that was `filed` has met the limits, and Byway's own fields may have taken it past."""
-    body, faults = _read(data, Draft, filed)
+    try:
+        body = _plain_copy(data, filed)
+    except ValueError as error:
+        return {}, [Fault("", str(error))]
+    unread = _tidy(body, filed)
+    body, faults = conform(body, Draft)
+    faults += unread
+    _settle(body, faults)
     action = body.get("action")
     if isinstance(action, dict):
         faults.extend(_action_faults(action))
@@ -57,39 +62,43 @@ def read_draft(data: Any, *, filed: bool = False) -> tuple[dict[str, Any], list[
 
 
 def read_record(data: Any) -> tuple[dict[str, Any], list[Fault]]:
-    """A whole record, as an export holds it. Its action need not be one that can run."""
-    return _read(data, Suggestion, filed=True)
+    """A whole record, decoded from an export, which this may change. Its action need not run."""
+    from byway.core.strict import is_exact
 
-
-def _read(data: Any, form: type, filed: bool) -> tuple[dict[str, Any], list[Fault]]:
     try:
-        body = _plain_copy(data, filed)
+        body = _shallow_object(data, _FILED_DEPTH)
     except ValueError as error:
         return {}, [Fault("", str(error))]
-    unread = _tidy(body, filed)
-    body, faults = conform(body, form)
-    faults += unread
+    _tidy(body, filed=True)
+    body, faults = (body, []) if is_exact(body, Suggestion) else conform(body, Suggestion)
+    _settle(body, faults)
+    return body, faults
+
+
+def _settle(body: dict[str, Any], faults: list[Fault]) -> None:
+    """Give the action a type, and each time one spelling."""
     if isinstance(body["action"], dict) and "type" not in body["action"]:
         implied = (kind for field, kind in _IMPLIED_ACTIONS.items() if field in body["action"])
         body["action"]["type"] = next(implied, "manual")
     faults.extend(_read_times(body, {fault.field for fault in faults}))
-    return body, faults
+
+
+def _shallow_object(data: Any, levels: int) -> dict[str, Any]:
+    if not isinstance(data, dict | Mapping):
+        raise ValueError("an item must be an object with a title and a description")
+    if jsontext.too_deep(fields := dict(data), levels):
+        raise ValueError(f"it is nested more than {levels} levels deep")
+    return fields
 
 
 def _plain_copy(data: Any, filed: bool) -> dict[str, Any]:
-    if not isinstance(data, Mapping):
-        raise ValueError("an item must be an object with a title and a description")
-    levels = _FILED_DEPTH if filed else jsontext.MAX_DEPTH
-    if jsontext.too_deep(dict(data), levels):
-        raise ValueError(f"it is nested more than {levels} levels deep")
     try:
-        text = jsontext.dumps(dict(data))
+        text = jsontext.dumps(_shallow_object(data, _FILED_DEPTH if filed else jsontext.MAX_DEPTH))
     except TypeError as error:
         raise ValueError(f"it holds a value that is not JSON: {error}") from None
     if len(text) > MAX_SIZE and not filed:
         raise ValueError(f"it is longer than the limit of {MAX_SIZE:,} characters")
-    # NaN and Infinity are not JSON. As text, they fail as numbers and survive anywhere else.
-    copy: dict[str, Any] = _DECODE(text)
+    copy: dict[str, Any] = jsontext.decode(text)
     return copy
 
 

@@ -36,6 +36,7 @@ _SOURCE_FILE = (
 _NAMED_LINE = r"\b(?:(?:lines?|ln)[ :#.~]*\d+|l\d\d+)(?: ?(?:-|–|to|and|,) ?l?\d+)*\b"
 _LINE_PLACE = r"\( ?\0 ?\)|(?:\b(?:at|on|in|near|around) )?\0"
 _LINE_STARTS = [f"l{digit}" for digit in "123456789"]
+_DIGIT = re.compile(r"\d")
 _HUNK = r"(?m)^@@ -(\d+)\S* \+\S+ @@.*"
 _PATCH_PREAMBLE = r"\A(?s:.*?)(?m:^(?=diff --git |--- |\*\*\* |@@))|(?m:^index \w+\.\.\w+.*\n)"
 
@@ -115,7 +116,7 @@ def _plain(text: str, paths: tuple[str, ...]) -> tuple[str, list[str]]:
 
     text = " ".join(unicodedata.normalize("NFKC", text).casefold().split())
     # Each pattern is compiled only for a text that could match it.
-    if not re.search(r"\d", text):
+    if not _DIGIT.search(text):
         return text.replace(" ", ""), found
     if ":" in text or "#" in text or "(" in text:
         text = re.sub(_AFTER_NAME, after_name, text)

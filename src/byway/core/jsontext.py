@@ -8,7 +8,9 @@ from byway.core.errors import InvalidInput
 
 MAX_DEPTH = 32
 _SURROGATE = "[\ud800-\udfff]"
-_COMPACT = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
+_COMPACT = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":")).encode
+#: NaN and Infinity are not JSON. As text, they fail as numbers and survive anywhere else.
+decode = json.JSONDecoder(parse_constant=str).decode
 _NESTING = (dict, list, tuple)
 
 

@@ -28,8 +28,9 @@ _OPTIONAL: dict[str, Container[str]] = {
 def put_right(body: Fields) -> list[Fault]:
     """The faults are those of a change that cannot be read."""
     for section in ("action", "context", "impact", "effort"):
-        with contextlib.suppress(ValueError):  # Validation reports it.
-            body[section] = decoded(body[section])
+        if isinstance(body[section], str):
+            with contextlib.suppress(ValueError):  # Validation reports it.
+                body[section] = decoded(body[section])
     faults = change_forms.gather(body) if isinstance(body["action"], dict) else []
     _drop_blanks(body)
     for field, section in _SCORE_INPUTS.items():
@@ -47,7 +48,7 @@ def _drop_blanks(body: Fields) -> None:
     """Some clients fill in every field that they do not use."""
     for section, names in _OPTIONAL.items():
         fields = body.get(section) if section else body
-        if isinstance(fields, dict):
+        if fields and isinstance(fields, dict):
             for name in [name for name in fields if name in names and fields[name] in ("", [""])]:
                 del fields[name]
 

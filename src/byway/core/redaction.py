@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import lru_cache
 from itertools import repeat
 from typing import TYPE_CHECKING, Any, cast
 
 from byway.core import items
-from byway.core.secrets import REDACTED, any_known, redact_known
+from byway.core.secrets import REDACTED, holding_known, redact_known
 from byway.core.text import shorten
 
 if TYPE_CHECKING:
@@ -51,10 +52,15 @@ def secrets_in_change(record: Suggestion) -> set[str]:
     return secrets_in(change) if change else set()
 
 
-def redact_record(record: Suggestion) -> None:
-    fields = cast(dict[str, Any], record)
-    if not any_known(_texts(fields, set())):
-        return
+def redact_records(records: Sequence[Suggestion]) -> None:
+    """Few hold a secret, and looking is much cheaper for many at once."""
+    if tainted := holding_known(_texts(list(records), set())):
+        for fields in cast(Sequence[dict[str, Any]], records):
+            if not tainted.isdisjoint(_texts(fields, set())):
+                _redact_record(fields)
+
+
+def _redact_record(fields: dict[str, Any]) -> None:
     wording: list[str] = []
     for name, value in fields.items():
         found: list[str] = []

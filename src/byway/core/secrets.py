@@ -115,11 +115,12 @@ def redact_known(text: str, found: list[str] | None = None) -> str:
     return _apply(_rules_for(_among(_WORDS, text)), text, found)
 
 
-def any_known(texts: Collection[str]) -> bool:
-    """Whether `redact_known` would change one. Most of the work is done once for them all."""
-    words = _among(_WORDS, "\n".join(texts))
-    suspects = {text for word in words for text in texts if word in text.lower()}
-    return any(_apply(_rules_for(_among(words, it)), it, None) != it for it in suspects)
+def holding_known(texts: Collection[str]) -> set[str]:
+    """Those that `redact_known` would change. Most of the work is done once for them all."""
+    vocabulary = " ".join(set(" ".join(texts).split()))
+    words = _among(_WORDS, vocabulary)
+    suspects = ((text, held) for text in texts if (held := _among(words, text)))
+    return {text for text, held in suspects if _apply(_rules_for(held), text, None) != text}
 
 
 def redact(text: str) -> str:

@@ -50,10 +50,16 @@ def terms(record: "Suggestion") -> str:
 
 
 def _terms_in(text: str) -> dict[str, None]:
-    return dict.fromkeys(chain.from_iterable(map(_terms_of, re.findall(r"\w+", text))))
+    return dict.fromkeys(chain.from_iterable(map(_terms_between_spaces, text.split())))
 
 
 @functools.lru_cache(maxsize=50_000)
+def _terms_between_spaces(piece: str) -> tuple[str, ...]:
+    if piece.isalnum():
+        return _terms_of(piece)
+    return tuple(chain.from_iterable(map(_terms_of, re.findall(r"\w+", piece))))
+
+
 def _terms_of(word: str) -> tuple[str, ...]:
     """`listInvoices` and `list_invoices` give the same: the whole name and its parts."""
     if word.isdigit():

@@ -15,6 +15,8 @@ from byway.core.shapes import Shape, shape_of
 from byway.core.text import shorten
 from byway.core.vocabulary import choice, flag
 
+_HOLDERS = {"group", "list", "table"}
+
 
 def conform(data: Any, form: Any) -> tuple[Any, list[Fault]]:
     """The data in the spelling of the type `form`, and its faults."""
@@ -31,14 +33,14 @@ class Validator:
     def value(self, value: Any, shape: Shape, path: str) -> Any:
         """The value in its proper type. What is wrong with it is added to `faults`."""
         try:
-            if shape.kind == "group":
+            if (kind := shape.kind) not in _HOLDERS:
+                return self.scalar(value, shape)
+            if kind == "group":
                 return self._group(self.mapping(value, shape), shape, path)
-            if shape.kind == "table":
-                given = self.mapping(value, shape).items()
-                return {key: self.value(each, shape.each, f"{path}.{key}") for key, each in given}
-            if shape.kind == "list":
+            if kind == "list":
                 return self._list(self.entries(value, shape, path), shape)
-            return self.scalar(value, shape)
+            given = self.mapping(value, shape).items()
+            return {key: self.value(each, shape.each, f"{path}.{key}") for key, each in given}
         except ValueError as error:
             self.faults.append(Fault(path, str(error)))
             return value
@@ -53,10 +55,10 @@ class Validator:
         return {f"{path}[{index}]": entry for index, entry in enumerate(as_list(value))}
 
     def scalar(self, value: Any, shape: Shape) -> Any:
-        if shape.kind == "choice":
-            return value if value in shape.choices else choice(value, shape.choices)
         if shape.kind == "text":
             return _text(value, shape)
+        if shape.kind == "choice":
+            return value if value in shape.choices else choice(value, shape.choices)
         if shape.kind == "number":
             return _number(value, shape)
         return flag(value) if shape.kind == "flag" else value
@@ -80,8 +82,8 @@ class Validator:
             if name not in given and not part.required:
                 continue
             applies = part.when is None or part.applies(result)
-            if applies and given.get(name) is not None:
-                result[name] = self.value(given[name], part, prefix + name)
+            if applies and (value := given.get(name)) is not None:
+                result[name] = self.value(value, part, prefix + name)
                 continue
             result.pop(name, None)
             needed = part.required and applies

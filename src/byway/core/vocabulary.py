@@ -1,5 +1,6 @@
 """The fixed sets of words in a record, apart from the record so that they load quickly."""
 
+from functools import lru_cache
 from typing import Literal, TypeVar, get_args
 
 from byway.core.text import shorten
@@ -84,6 +85,7 @@ STATUSES: tuple[Status, ...] = get_args(Status)
 _TRUE, _FALSE = ("true", "yes", "on", "1"), ("false", "no", "off", "0")
 
 
+@lru_cache(maxsize=256)
 def spelling(word: str) -> str:
     """The form in which words are compared: `Quick_Win` and `quickWin` are `quickwin`."""
     return word.lower().replace("-", "").replace("_", "").replace(" ", "")

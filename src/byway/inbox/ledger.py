@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from byway.core import items, lifecycle, redaction, runs
@@ -13,6 +14,7 @@ from byway.project.options.queue import BLOCKING_TYPES
 
 if TYPE_CHECKING:
     from byway.core.record import AuditEntry, Status, Suggestion
+    from byway.store.rows import NewItem
 
 STATUS_CHANGE = "status_change"
 _TICK = 1e-6
@@ -20,34 +22,60 @@ _TICK = 1e-6
 
 def write(desk: Desk, record: Suggestion, action: str, /, **details: Any) -> None:
     """Save the record as it now stands. Details that are None or empty text are left out."""
-    events = desk.store.uncommitted
-    assert events is not None, "a change needs a transaction"
     if action != "shared":  # its owner has seen all of it, and said yes
         protect(desk, record)
-    details = redaction.redacted({k: v for k, v in details.items() if v is not None})
-    actor = desk.actor
-    details |= {"host": actor.host, "session_id": actor.session_id}
-    details |= {"subagent_id": actor.subagent_id, "token": actor.token}
-    details["login"] = desk.store.login
-    if actor.is_person and actor.host:
-        details["verified"] = actor.verified
-    if action != "created" and (before := desk.store.get(record["suggestion_id"])):
+    details = redaction.redacted(details) | _signature(desk)
+    if before := desk.store.get(record["suggestion_id"]):
         from byway.core import shown  # a new item does without it
 
         details |= shown.difference(before, record)
-    details = {name: value for name, value in details.items() if value not in (None, "")}
-    previous = parse_time(record["updated_at"])
-    now = previous if action == "created" else desk.now()
+    previous, now = parse_time(record["updated_at"]), desk.now()
     # It never falls, even if it came from a clock that runs fast: imports go by it.
     record["updated_at"] = stamp(now if now > previous - _TICK else previous + _TICK)
-    entry: AuditEntry = {
-        "timestamp": stamp(now),
-        "action": action,
-        "actor": actor.name,
-        "details": details,
-    }
+    entry = _entry(desk, stamp(now), action, details)
     desk.store.save(record)
     desk.store.append(record["suggestion_id"], entry)
+    _announce(desk, record, entry)
+
+
+def first_rows(desk: Desk, records: Iterable[Suggestion]) -> list[NewItem]:
+    """What `create` writes for prepared records. It uses no store, so it can be done ahead."""
+    from byway.store.rows import new_item  # `list` does without it
+
+    return [new_item(it, [_first_entry(desk, it)], imported=False) for it in records]
+
+
+def create(desk: Desk, records: Sequence[Suggestion], rows: Sequence[NewItem]) -> None:
+    desk.store.add(rows)
+    for record in records:
+        _announce(desk, record, _first_entry(desk, record))
+
+
+def _first_entry(desk: Desk, record: Suggestion) -> AuditEntry:
+    why = {"deferred": record["user_response"]["notes"]} if record["status"] == "deferred" else {}
+    return _entry(desk, record["updated_at"], "created", why | _signature(desk))
+
+
+def _signature(desk: Desk) -> dict[str, Any]:
+    actor = desk.actor
+    return {
+        "host": actor.host,
+        "session_id": actor.session_id,
+        "subagent_id": actor.subagent_id,
+        "token": actor.token,
+        "login": desk.store.login,
+        "verified": actor.verified if actor.host and actor.is_person else None,
+    }
+
+
+def _entry(desk: Desk, timestamp: str, action: str, details: dict[str, Any]) -> AuditEntry:
+    details = {name: value for name, value in details.items() if value is not None and value != ""}
+    return {"timestamp": timestamp, "action": action, "actor": desk.actor.name, "details": details}
+
+
+def _announce(desk: Desk, record: Suggestion, entry: AuditEntry) -> None:
+    events = desk.store.uncommitted
+    assert events is not None, "a change needs a transaction"
     events.append(_event(record, entry))
     types = (
         desk.project.settings.get_or_default(BLOCKING_TYPES) if record["priority"] == "P0" else ()
@@ -76,12 +104,19 @@ def resolve(desk: Desk, record: Suggestion, reason: str = "Its cause is gone.") 
     move(desk.acting_as(SYSTEM), record, "resolved", "resolve", reason=reason)
 
 
-def protect(desk: Desk, record: Suggestion, *, is_new: bool = False) -> None:
-    """Redact the record. One that gains a secret in its edit or command becomes private."""
-    redaction.redact_record(record)
-    if record["metadata"].get("private") or not (secrets := redaction.secrets_in_change(record)):
-        return
-    stored = None if is_new else desk.store.get(record["suggestion_id"])
+def protect(desk: Desk, *records: Suggestion, is_new: bool = False) -> None:
+    """Redact the records. One that gains a secret in its edit or command becomes private."""
+    redaction.redact_records(records)
+    for record in records:
+        shared = not record["metadata"].get("private")
+        if shared and (secrets := redaction.secrets_in_change(record)):
+            stored = None if is_new else desk.store.get(record["suggestion_id"])
+            _keep_private(desk, record, secrets, stored)
+
+
+def _keep_private(
+    desk: Desk, record: Suggestion, secrets: set[str], stored: Suggestion | None
+) -> None:
     if stored and secrets <= redaction.secrets_in_change(stored):
         return  # it was shared with them in it
     if not desk.has_checkout or (stored and desk.store.would_publish(_private(record), stored)):

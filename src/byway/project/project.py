@@ -63,6 +63,11 @@ class Project:
         """Holds a marker for each build that is under way or waiting."""
         return self.home / "builds"
 
+    @property
+    def unfinished_folder(self) -> Path:
+        """Holds each long import or batch until all of it is in the store."""
+        return self.home / "unfinished"
+
     def is_foreign(self) -> bool:
         return locate.is_foreign(str(self.anchor))
 

@@ -53,6 +53,7 @@ def run(desk: Desk) -> None:
     make_known(desk)
     _resume_notifications(desk)
     with desk.store.impatient(_PATIENCE), contextlib.suppress(StoreUnavailable):
+        _finish_long_writes(desk)
         replay_spool(desk)
         _recover_applied_edits(desk)
         _recover_crashes(desk)
@@ -77,6 +78,13 @@ def replay_spool(desk: Desk) -> None:
         from byway.inbox.filing.replay import replay
 
         replay(desk, waiting)
+
+
+def _finish_long_writes(desk: Desk) -> None:
+    if names_in(desk.project.unfinished_folder) and not desk.project.is_foreign():
+        from byway.inbox.admin.resume import finish_all
+
+        finish_all(desk)
 
 
 def _resume_notifications(desk: Desk) -> None:

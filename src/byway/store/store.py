@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from byway.core import items, jsontext, lifecycle, priority
+from byway.core import jsontext, lifecycle
 from byway.core.checks import Check
 from byway.core.clock import parse_time
 from byway.core.errors import StoreCorrupt
@@ -18,12 +18,12 @@ from byway.store.driver import Driver, Row
 from byway.store.indexes import outcome_totals, term_index
 from byway.store.indexes.term_index import TermIndex
 from byway.store.indexes.vectors import WAITING, Vectors
-from byway.store.query import PAGE, Condition, Query, column_text, marks, pages, searchable
+from byway.store.query import PAGE, Condition, Query, column_text, marks, pages
 
 if TYPE_CHECKING:
     from byway.core.record import AuditEntry, Priority, Status, Suggestion
+    from byway.store.rows import NewItem
 
-_LONGEST_INDEXED_PATH = 600  # PostgreSQL limits the size of an index entry
 _LAST_CHANGE = "SELECT seq FROM audit WHERE project = ? ORDER BY seq DESC LIMIT 1"
 _APPEND = f"INSERT INTO audit VALUES (?, coalesce(({_LAST_CHANGE}), 0) + 1, ?, ?, ?, ?, ?)"
 _FILE = "INSERT INTO item_files VALUES (?, ?, ?)"
@@ -31,18 +31,6 @@ _UNFILE = "DELETE FROM item_files WHERE project = ? AND path = ? AND id = ?"
 _READ = """SELECT record, (SELECT shown_at FROM showings
     WHERE showings.project = items.project AND showings.id = items.id) FROM items"""
 _MOST_UNINDEXED = 20_000  # items; it bounds the memory of an import
-_DERIVED = {"score", "quiet", "holder", "audit_trail"}
-
-
-class NewItem(NamedTuple):
-    """All that the store writes for an item. `new_item` works it out without the write lock."""
-
-    id: str
-    is_private: bool
-    row: dict[str, Any]
-    paths: set[str]
-    marks: set[tuple[str, ...]]
-    history: list[Row]
 
 
 class Change(NamedTuple):
@@ -135,13 +123,15 @@ class Store:
 
     def save(self, record: "Suggestion") -> None:
         """Insert or replace an item."""
+        from byway.store import rows
+
         project, identifier = self._driver.project, record["suggestion_id"]
         sql = "SELECT record, terms FROM items WHERE project = ? AND id = ?"
         found = self._driver.execute(sql, (project, identifier))
         if not found:
-            self.add([new_item(record)])
+            self.add([rows.new_item(record)])
             return
-        before, terms, row = self._parsed(found[0][0]), found[0][1], _columns(record)
+        before, terms, row = self._parsed(found[0][0]), found[0][1], rows.columns(record)
         if row["terms"] != terms:
             # Reworded, closed or reopened: only an open or rejected item waits for a vector.
             row |= {
@@ -157,7 +147,7 @@ class Store:
         bands = Counter([(record["status"], record["priority"])])
         bands[before["status"], before["priority"]] -= 1
         self._retally(bands)
-        old, new = _paths(before), _paths(record)
+        old, new = rows.paths(before), rows.paths(record)
         self._write_all(_UNFILE, [(project, path, identifier) for path in old - new])
         self._write_all(_FILE, [(project, path, identifier) for path in new - old])
         if terms != row["terms"]:
@@ -166,7 +156,7 @@ class Store:
             self.vectors.renumber(identifier)
         outcome_totals.update(self._driver, project, before, record)
 
-    def add(self, new: Sequence[NewItem]) -> None:
+    def add(self, new: "Sequence[NewItem]") -> None:
         """Insert items that the store does not have."""
         if not new:
             return
@@ -188,6 +178,20 @@ class Store:
         select = "SELECT id FROM items"
         found = (term_index.rows_among(it._driver, select, "id", identifiers) for it in self.parts)
         return {identifier for rows in found for (identifier,) in rows}
+
+    def taken(self, new: "Sequence[NewItem]") -> set[str]:
+        """The fingerprints, and the digests of keys, that these share with stored items."""
+        return {
+            value
+            for column in ("fingerprint", "snooze_key")
+            for part in self.parts
+            for (value,) in term_index.rows_among(
+                part._driver,
+                f"SELECT {column} FROM items",
+                column,
+                [item.row[column] for item in new if item.row[column]],
+            )
+        }
 
     def note_shown(self, records: "Sequence[Suggestion]", moment: str) -> None:
         """Give these items `shown_at`. Any that has it keeps its own."""
@@ -245,7 +249,9 @@ class Store:
         return [row[0] for row in rows]
 
     def with_key(self, snooze_key: str) -> "list[Suggestion]":
-        return self._records("snooze_key = ?", _key_digest(snooze_key))
+        from byway.store.rows import stored_key
+
+        return self._records("snooze_key = ?", stored_key(snooze_key))
 
     def with_fingerprint(self, fingerprint: str, *, keyless: bool = False) -> "list[Suggestion]":
         where = "fingerprint = ? AND snooze_key IS NULL" if keyless else "fingerprint = ?"
@@ -327,8 +333,10 @@ class Store:
 
     def append(self, identifier: str, entry: "AuditEntry", *, imported: bool = False) -> None:
         """Add to an item's audit trail."""
+        from byway.store.rows import audit_row
+
         project = self._driver.project
-        self._driver.execute(_APPEND, (project, project, *_audit_row(identifier, entry, imported)))
+        self._driver.execute(_APPEND, (project, project, *audit_row(identifier, entry, imported)))
 
     def trail(self, identifier: str) -> "list[AuditEntry]":
         sql = "SELECT seq, entry FROM audit WHERE project = ? AND id = ? AND action <> 'erased'"
@@ -377,61 +385,6 @@ class Store:
             )
 
 
-def new_item(record: "Suggestion", history: "Sequence[AuditEntry]" = ()) -> NewItem:
-    """`history` is the audit trail of one that is imported."""
-    identifier, row = record["suggestion_id"], _columns(record)
-    row["embedded"] = WAITING if row["terms"] else None
-    row.update(first_agent=row["agent"], first_type=row["type"], first_level=row["level"])
-    is_private = bool(record["metadata"].get("private"))
-    trail = [_audit_row(identifier, entry, imported=True) for entry in history]
-    return NewItem(identifier, is_private, row, _paths(record), outcome_totals.marks(record), trail)
-
-
 @cache
 def _inserting(*columns: str) -> str:
     return f"INSERT INTO items ({', '.join(columns)}) VALUES ({marks(len(columns))})"
-
-
-def _audit_row(identifier: str, entry: "AuditEntry", imported: bool) -> Row:
-    at, action = parse_time(entry["timestamp"]), column_text(entry["action"])
-    return identifier, at, action, int(imported), jsontext.dumps(entry)
-
-
-def _columns(record: "Suggestion") -> dict[str, Any]:
-    from byway.core import outcomes, similarity  # reading needs none of these
-    from byway.core.fingerprint import fingerprint
-
-    source, key = record["metadata"].get("detector"), record.get("snooze_key")
-    created, outcome = parse_time(record["created_at"]), outcomes.outcome(record)
-    recalled = record["status"] in (*lifecycle.OPEN, "rejected")
-    return {
-        "status": record["status"],
-        "level": record["priority"],
-        "base": priority.base(record),
-        "created": created,
-        "type": record["type"],
-        "agent": column_text(items.author(record).casefold()),
-        "asker": column_text(items.asker(record)) or None,
-        "source": source and column_text(source),
-        "snooze_key": key and _key_digest(key),
-        "fingerprint": fingerprint(record),
-        "due": lifecycle.due(record),
-        "ignored_since": lifecycle.ignored_since(record),
-        **outcome._asdict(),
-        "active": max(created, outcome.decided or 0, outcome.run_ended or 0),
-        "terms": column_text(similarity.terms(record)) if recalled else "",
-        "words": searchable(record),
-        "record": jsontext.dumps({k: v for k, v in record.items() if k not in _DERIVED}),
-    }
-
-
-def _key_digest(key: str) -> str:
-    """A private finding's key can quote a command, which looking it up must not send anywhere."""
-    from byway.core.fingerprint import key_digest
-
-    return key_digest(column_text(key))
-
-
-def _paths(record: "Suggestion") -> set[str]:
-    paths = items.files(record)
-    return {column_text(path).rstrip("/")[:_LONGEST_INDEXED_PATH] for path in paths}

@@ -1,29 +1,21 @@
 """Read the new part of each log into a batch of rows. A large backlog is read on several cores."""
 
-import os
-import sys
-import threading
 import zlib
-from collections import deque
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, groupby
-from typing import TYPE_CHECKING
+from itertools import accumulate, chain, groupby
 
 from msgspec import Struct, msgpack
 
 from byway.hosts.jsonl import LONGEST_LINE
+from byway.project import workers
 from byway.transcripts import shell_history
 from byway.transcripts.condense import Condenser, Progress, Response, Tally, fingerprint
 from byway.transcripts.events import Event
 from byway.transcripts.sources import SHELL_HISTORY, reader_of
 
-if TYPE_CHECKING:
-    from concurrent.futures import Executor, Future
-
 LOG_BATCH = 32 * 1024 * 1024  # bytes read before the rows go to the store, which bounds memory
 SHELL_HISTORY_BATCH = 512 * 1024
-_WORTH_A_WORKER = 16 * 1024 * 1024
-_MOST_WORKERS = 3
+_WORTH_WORKERS = 32 * 1024 * 1024
 _CHECKED_BYTES = 1024
 
 
@@ -70,40 +62,15 @@ def read_all(jobs: Sequence[Job]) -> Iterator[Batch]:
 
 
 def _first_batches(jobs: Sequence[Job]) -> Iterator[Batch]:
-    backlog, workers = sum(job.size - job.offset for job in jobs), 1
-    # Forking is safe only on Linux, and only without other threads; spawning costs what it saves.
-    if sys.platform == "linux" and threading.active_count() == 1:
-        cores = len(os.sched_getaffinity(0))
-        workers = min(_MOST_WORKERS, cores, len(jobs), backlog // _WORTH_A_WORKER)
-    if workers < 2 or (pool := _pool(workers)) is None:
-        yield from map(read_batch, jobs)
-        return
-    running: deque[Future[list[Batch]]] = deque()
-    try:
-        for share in _shares(jobs):
-            running.append(pool.submit(_read_each, share))
-            if len(running) > 4 * workers:
-                yield from running.popleft().result()
-        for future in running:
-            yield from future.result()
-    finally:
-        pool.shutdown(cancel_futures=True)
-
-
-def _pool(workers: int) -> "Executor | None":
-    import multiprocessing
-    from concurrent.futures import ProcessPoolExecutor
-
-    try:
-        return ProcessPoolExecutor(workers, multiprocessing.get_context("fork"))
-    except (OSError, NotImplementedError):  # a sandbox without semaphores
-        return None
+    if sum(job.size - job.offset for job in jobs) < _WORTH_WORKERS:
+        return map(read_batch, jobs)
+    return chain.from_iterable(workers.in_order(_read_each, _shares(jobs), fewest=2))
 
 
 def _shares(jobs: Sequence[Job]) -> Iterator[list[Job]]:
     """Several small files at a time, since each hand-over to a worker has its cost."""
     ends = accumulate(job.size - job.offset for job in jobs)
-    for _, share in groupby(jobs, lambda job: next(ends) * 4 // _WORTH_A_WORKER):
+    for _, share in groupby(jobs, lambda job: next(ends) * 8 // _WORTH_WORKERS):
         yield list(share)
 
 

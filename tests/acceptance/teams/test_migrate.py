@@ -32,6 +32,7 @@ def history(cli):
     cli(
         "answer", cli("--as", "coder", "ask", "Which cache?", "--json").json["suggestion_id"], "LRU"
     )
+    cli("list")
     return applied
 
 

@@ -11,7 +11,7 @@ from byway.store.query import Query
 def records(cli, monkeypatch):
     monkeypatch.setattr("byway.store.query.PAGE", 4)
     monkeypatch.setattr("byway.store.store._MOST_UNINDEXED", 5)
-    monkeypatch.setattr("byway.inbox.admin.import_._STAGED_IN_MEMORY", 100)
+    monkeypatch.setattr("byway.inbox.admin.staging._IN_MEMORY", 100)
     cli.add("Cache the zebra")
     (first,) = cli.exported()
     return [{**first, "suggestion_id": f"sug-{number:012}"} for number in range(11)]

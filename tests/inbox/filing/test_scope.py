@@ -5,6 +5,7 @@ import json
 import pytest
 
 from byway import Inbox
+from byway.inbox import turns
 from byway.inbox.filing import findings
 from byway.runtime.desks import open_desk
 
@@ -72,8 +73,8 @@ def test_a_later_commit_answers_for_a_detached_one(run, repo):
 
 def test_another_writer_gets_a_turn_during_a_long_run(cli, repo, monkeypatch):
     outcomes = []
-    monkeypatch.setattr(findings, "_TURN_SECONDS", 0)
-    monkeypatch.setattr(findings, "sleep", lambda seconds: outcomes.append(cli.add()["outcome"]))
+    monkeypatch.setattr(turns, "_TURN_SECONDS", 0)
+    monkeypatch.setattr(turns, "sleep", lambda seconds: outcomes.append(cli.add()["outcome"]))
     with open_desk(repo.root) as desk:
         findings.sync(desk, "source", [DRAFT, {**DRAFT, "snooze_key": "other"}])
-    assert outcomes == ["created"]
+    assert outcomes == ["created", "repeat"]

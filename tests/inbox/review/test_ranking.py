@@ -3,7 +3,7 @@ import itertools
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from byway.core import priority
+from byway.core import items, priority
 from byway.core.clock import HOUR, parse_time
 from byway.inbox.filing import prepare
 from byway.store.query import Query
@@ -29,7 +29,7 @@ def fill(desk, specs):
         body = {"title": "A title", "description": "A description", "type": kind}
         body |= {"impact": {"confidence": confidence}, "effort": {}, "metadata": {}}
         body |= {"action": {"file_path": f"src/{kind}.py"}, "context": {}}
-        record = prepare.complete(desk, body, NOW - hours * HOUR)
+        record = prepare.complete(desk, body, items.new_id(), NOW - hours * HOUR)
         records.append(record | {"priority": level, "status": status})
         desk.store.save(records[-1])
     return records

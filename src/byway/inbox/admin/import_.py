@@ -1,36 +1,32 @@
 """Reads an export back in. It runs nothing, and never replaces newer data with older."""
 
+import contextlib
 import json
-import pickle
-import tempfile
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
+from itertools import compress
 from pathlib import Path
-from typing import IO, Any, BinaryIO, NamedTuple, TypedDict, cast
+from typing import BinaryIO, TypedDict, cast
 
-from byway.core import actors, jsonstream, jsontext, redaction, runs
+from byway.core import actors, jsonstream, jsontext, runs
 from byway.core.clock import parse_time, stamp
-from byway.core.drafts import read_record
-from byway.core.errors import Fault, InvalidInput
+from byway.core.errors import InvalidInput
 from byway.core.record import AuditEntry, Suggestion
-from byway.core.text import plural
 from byway.core.vocabulary import STATUSES
-from byway.inbox import event_log, ledger
-from byway.inbox.admin import named_state
-from byway.inbox.admin.export import STATE_FILE, STATE_KEY
+from byway.inbox import event_log, ledger, turns
+from byway.inbox.admin import named_state, staging
+from byway.inbox.admin.export import STATE_FILE
+from byway.inbox.admin.staging import Labelled
 from byway.inbox.desk import Desk
-from byway.inbox.filing import prepare
+from byway.project import workers
 from byway.project.files import MEGABYTE, limited, read_text, reading
 from byway.project.locate import first_line
 from byway.store.indexes.outcome_totals import MUTE, SNOOZE_COUNT
-from byway.store.query import pages
-from byway.store.store import NewItem, new_item
+from byway.store.local import unfinished
+from byway.store.rows import NewItem, new_item
 
 SIZE_LIMIT = 1024 * MEGABYTE
-_STAGED_IN_MEMORY = 4 * MEGABYTE
-_LONGEST_STATE = {"kind": 50, "name": 500}  # together they must fit an index entry
 _DECISIONS = ("status_change", "modified", "answered", "executed", "deferred_again")
-Labelled = tuple[str, Any]
 
 
 class Imported(TypedDict):
@@ -39,17 +35,6 @@ class Imported(TypedDict):
     added: int
     updated: int
     skipped: int
-
-
-class _Ready(NamedTuple):
-    """A valid record. One that is not `plain` has more to settle than whether it is here."""
-
-    item: NewItem
-    trail: list[AuditEntry]
-    is_plain: bool
-
-    def record(self) -> Suggestion:
-        return cast(Suggestion, json.loads(self.item.row["record"]) | {"audit_trail": self.trail})
 
 
 def entries_in(stream: BinaryIO, name: str) -> Iterator[Labelled]:
@@ -100,133 +85,65 @@ def _files_in(export: Path) -> list[Path]:
     ]
 
 
-def import_entries(desk: Desk, entries: Iterable[Labelled], *, overrule: bool = False) -> Imported:
+def import_entries(
+    desk: Desk, entries: Iterable[Labelled], *, overrule: bool = False, resumed: bool = False
+) -> Imported:
     """All of them, or none if any is invalid. With `overrule`, even where they are older.
 
-    They are checked and made ready in a temporary file, so the write lock is held only to write.
+    Entries that are `resumed` come from the copy that guards against a crash, and need no other.
     """
     actors.require_person(desk.actor, "import, since records carry decisions")
-    state: list[named_state.State] = []
     outcomes: Counter[str] = Counter()
-    with tempfile.SpooledTemporaryFile(_STAGED_IN_MEMORY) as staged, desk.project.settings.held():
-        for page in pages(_checked(desk, entries, state)):
-            pickle.dump(page, staged, pickle.HIGHEST_PROTOCOL)
-        if not (staged.tell() or state):
+    with desk.project.settings.held(), staging.staged(desk.project, entries) as staged:
+        if staged.is_empty():
             return {"added": 0, "updated": 0, "skipped": 0}
-        with desk.transaction(), desk.store.saving_many():
-            private: set[tuple[str, str]] = set()
-            settled: set[tuple[str, str]] = set()
-            for page in _staged_pages(staged):
-                others = _add_new(desk, page)
-                outcomes["added"] += len(page) - len(others)
-                outcomes.update(_merge(desk, record, overrule) for record in others)
-                if state:
-                    own = [it.record() for it in page if it.item.is_private]
-                    own += [record for record in others if record["metadata"].get("private")]
-                    private |= named_state.about(own, state) if own else set()
-                    settled |= _settled_here(desk, others, state) if others else set()
-            if state:
-                named_state.merge(desk.store, [p for p in state if p[:2] not in settled], private)
+        safeguard = unfinished.kept(desk.project, unfinished.IMPORT, staged.as_export())
+        with contextlib.closing(_write(desk, staged, overrule, outcomes)) as steps:
+            turns.take(desk, steps, None if resumed else safeguard)
     counts = {name: outcomes[name] for name in ("added", "updated", "skipped")}
     entry = {"timestamp": stamp(desk.now()), "level": "info", "event": "import", "details": counts}
     event_log.write(desk.project, [entry])
     return cast(Imported, counts)
 
 
-def _checked(
-    desk: Desk, entries: Iterable[Labelled], state: list[named_state.State]
-) -> Iterator[_Ready]:
-    """The records, while the rest is added to `state`. It ends by raising every fault."""
-    faults: list[Fault] = []
-    for label, entry in entries:
-        if isinstance(entry, dict) and STATE_KEY in entry and "suggestion_id" not in entry:
-            if not (found := _state_faults(piece := entry[STATE_KEY])):
-                state.append((piece["kind"], piece["name"], piece.get("value")))
-        else:
-            record, found = _read(desk, entry)
-            if not (found or faults):
-                yield _ready(desk, record)
-        faults += [Fault(f"{label}, {fault.field}".rstrip(", "), fault.message) for fault in found]
-    if faults:
-        raise InvalidInput(
-            f"Nothing was imported: found {plural(len(faults), 'fault')}.",
-            "Correct them and import again. To file new items, use `byway add`.",
-            faults,
-        )
+def _write(
+    desk: Desk, staged: staging.Staged, overrule: bool, outcomes: Counter[str]
+) -> Generator[None, None, None]:
+    """A page at a step. What a team's store may refuse goes first, while nothing is committed."""
+    state = staged.state
+    private: set[tuple[str, str]] = set()
+    settled: set[tuple[str, str]] = set()
+
+    def merge(records: list[Suggestion]) -> None:
+        outcomes.update(_merge(desk, record, overrule) for record in records)
+        if state and records:
+            own = [record for record in records if record["metadata"].get("private")]
+            private.update(named_state.about(own, state))
+            settled.update(_settled_here(desk, records, state))
+
+    def rows_of(page: bytes) -> list[NewItem]:
+        records = staging.records_in(page)
+        return [new_item(r, r.get("audit_trail") or [_arrival(desk, r)]) for r in records]
+
+    for page in staged.special:
+        merge(staging.records_in(page))
+    for page, rows in zip(staged.plain, workers.in_order(rows_of, staged.plain), strict=True):
+        known = _add_new(desk, rows)
+        outcomes["added"] += known.count(False)
+        merge(list(compress(staging.records_in(page), known)) if any(known) else [])
+        yield
+    if state:
+        named_state.merge(desk.store, [p for p in state if p[:2] not in settled], private)
 
 
-def _ready(desk: Desk, record: Suggestion) -> _Ready:
-    redaction.redact_record(record)
-    trail = record.get("audit_trail", [])
-    is_plain = record["status"] != "in-progress" and not redaction.secrets_in_change(record)
-    return _Ready(new_item(record, trail or [_arrival(desk, record)]), trail, is_plain)
-
-
-def _staged_pages(staged: IO[bytes]) -> Iterator[list[_Ready]]:
-    """The file has no name, and only this process wrote to it."""
-    end = staged.tell()
-    staged.seek(0)
-    while staged.tell() < end:
-        yield pickle.load(staged)
-
-
-def _add_new(desk: Desk, page: list[_Ready]) -> list[Suggestion]:
-    """Add the plain ones that are not here, and return the others."""
-    known = desk.store.among([it.item.id for it in page])
-    new, others = [], []
-    for it in page:
-        if it.is_plain and it.item.id not in known:
-            new.append(it.item)
-        else:
-            others.append(it.record())
-        known.add(it.item.id)
-    desk.store.add(new)
-    return others
-
-
-def _state_faults(piece: Any) -> list[Fault]:
-    for field, longest in _LONGEST_STATE.items():
-        text = piece.get(field) if isinstance(piece, dict) else None
-        if not isinstance(text, str) or len(text) > longest:
-            return [Fault(STATE_KEY, f"needs a {field}, of up to {longest} characters")]
-    if jsontext.too_deep(piece):
-        return [Fault(STATE_KEY, f"is nested more than {jsontext.MAX_DEPTH} levels deep")]
-    try:
-        json.dumps(piece, allow_nan=False)
-    except ValueError:
-        return [Fault(STATE_KEY, "holds NaN or Infinity, which are not JSON")]
-    return []
-
-
-def _read(desk: Desk, entry: Any) -> tuple[Suggestion, list[Fault]]:
-    if isinstance(entry, dict):
-        entry = {"updated_at": _last_activity(entry), **entry, "score": 0}
-        if isinstance(trail := entry.get("audit_trail"), list):
-            entry["audit_trail"] = [
-                {"details": {}, **e} if isinstance(e, dict) else e for e in trail
-            ]
-    body, faults = read_record(entry)
-    record = cast(Suggestion, body)
-    if not faults:
-        faults = list(_trail_faults(record.get("audit_trail", [])))
-        if not 0 <= record["metadata"].get("priority_score", -1) < 1e15:
-            prepare.rank(desk.project, record, keep_level=True)
-    return record, faults
-
-
-def _last_activity(entry: dict[str, Any]) -> Any:
-    for section, field in (("execution", "completed_at"), ("user_response", "responded_at")):
-        if isinstance(entry.get(section), dict) and entry[section].get(field):
-            return entry[section][field]
-    return entry.get("created_at")
-
-
-def _trail_faults(trail: list[AuditEntry]) -> Iterator[Fault]:
-    for index, entry in enumerate(trail):
-        try:
-            parse_time(entry["timestamp"])
-        except (ValueError, OverflowError):
-            yield Fault(f"audit_trail[{index}].timestamp", "must be a time")
+def _add_new(desk: Desk, rows: list[NewItem]) -> list[bool]:
+    """Says of each whether it was here already, and so was not added."""
+    here, known = desk.store.among([item.id for item in rows]), []
+    for item in rows:
+        known.append(item.id in here)
+        here.add(item.id)
+    desk.store.add([item for item, is_known in zip(rows, known, strict=True) if not is_known])
+    return known
 
 
 def _settled_here(

@@ -1,8 +1,7 @@
 """For sources that run again and again: their items update, close and come back by key."""
 
-from collections import deque
 from collections.abc import Callable, Sequence
-from time import monotonic, sleep
+from functools import partial
 from typing import Any, NamedTuple
 
 from byway.core import items
@@ -10,14 +9,11 @@ from byway.core.actors import LONGEST_NAME, SYSTEM, Actor, require_author
 from byway.core.errors import InvalidInput, NotFound
 from byway.core.lifecycle import OPEN, RESOLVABLE, UNDECIDED
 from byway.core.record import Filed, Outcome, Suggestion
-from byway.inbox import ledger, lookup
+from byway.inbox import ledger, lookup, turns
 from byway.inbox.desk import Desk
 from byway.inbox.filing import merge, prepare, submit
 from byway.inbox.filing.scope import Scope
 from byway.inbox.staleness import anchors
-
-_TURN_SECONDS = 0.5
-_PAUSE_SECONDS = 0.11  # a writer that waits for SQLite tries again every 0.1 s
 
 
 class Synced(NamedTuple):
@@ -54,7 +50,8 @@ def sync(
     if not records and not desk.store.exists():
         return synced
     anchors.remember(desk, *records)
-    _in_turns(desk, records, lambda record: synced.filed.append(_place(desk, record, scope)))
+    if records:  # a rerun finishes what a crash leaves undone
+        turns.take(desk, map(synced.filed.append, (_place(desk, it, scope) for it in records)))
     found = {record["suggestion_id"] for record in synced.filed}
     gone = [
         record
@@ -66,7 +63,8 @@ def sync(
     ]
     if source.startswith("ingest:"):  # a detector's evidence may lie outside the files
         anchors.note_closing(desk, *gone)
-    _in_turns(desk, gone, lambda record: _close(desk, record, scope, synced))
+    if gone:
+        turns.take(desk, map(partial(_close, desk, scope=scope, synced=synced), gone))
     return synced
 
 
@@ -117,19 +115,6 @@ def _note(
         if not fewer:
             del metadata["findings_in"]
         ledger.write(desk, record, "updated")
-
-
-def _in_turns(desk: Desk, records: list[Suggestion], work: Callable[[Suggestion], None]) -> None:
-    """Commit a long run in parts, and let other writers in between. A rerun finishes it."""
-    waiting = deque(records)
-    while waiting:
-        with desk.transaction(), desk.store.saving_many():
-            deadline = monotonic() + _TURN_SECONDS
-            work(waiting.popleft())
-            while waiting and monotonic() < deadline:
-                work(waiting.popleft())
-        if waiting:
-            sleep(_PAUSE_SECONDS)
 
 
 def _sign(desk: Desk, record: Suggestion, source: str) -> None:

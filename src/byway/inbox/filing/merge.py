@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, cast
 
 from byway.core import items, lifecycle, runs
@@ -15,6 +16,7 @@ from byway.inbox.memory import mutes, repeats
 from byway.inbox.staleness import anchors
 from byway.project.options.queue import MAX_PENDING
 from byway.store.query import Query
+from byway.store.rows import NewItem
 
 Placed = tuple["Suggestion", "Outcome"]
 
@@ -27,17 +29,6 @@ _ORIGIN = (
 
 if TYPE_CHECKING:
     from byway.core.record import Draft, Metadata, Outcome, Suggestion
-
-
-def place_all(desk: Desk, records: list[Suggestion]) -> list[Placed]:
-    placed = []
-    folded: dict[str, str] = {}
-    for record in records:
-        if waits_for := record["context"].get("prerequisites"):
-            record["context"]["prerequisites"] = [folded.get(name, name) for name in waits_for]
-        placed.append(place(desk, record))
-        folded[record["suggestion_id"]] = placed[-1][0]["suggestion_id"]
-    return placed
 
 
 def place(desk: Desk, record: Suggestion, *, rerun: bool = False) -> Placed:
@@ -205,12 +196,23 @@ def _create(desk: Desk, record: Suggestion, rejected: list[Suggestion]) -> Sugge
         related.append(rejected[-1]["suggestion_id"])
     if "anchor" not in record["metadata"]:
         anchors.remember(desk, record)
+    ledger.protect(desk, record, is_new=True)  # a source may have added to it since it was prepared
     record["metadata"]["project_id"] = desk.store.project_id
-    limit = desk.project.settings.get_or_default(MAX_PENDING)
-    reason = None
-    if record["priority"] == "P3" and desk.store.count(Query()) >= limit:
-        reason = f"{limit:,} or more items were already pending."
-        record["status"] = "deferred"
-        record["user_response"] = {"defer_until": stamp(desk.now() + DAY), "notes": reason}
-    ledger.write(desk, record, "created", deferred=reason)
+    create(desk, [record], ledger.first_rows(desk, [record]))
     return record
+
+
+def create(desk: Desk, records: Sequence[Suggestion], rows: list[NewItem]) -> None:
+    """Each record comes with its rows, which are made again if a full inbox defers it."""
+    limit = desk.project.settings.get_or_default(MAX_PENDING)
+    pending = desk.store.count(Query()) if any(r["priority"] == "P3" for r in records) else 0
+    for position, record in enumerate(records):
+        record["metadata"]["project_id"] = desk.store.project_id
+        if record["priority"] == "P3" and pending >= limit:
+            reason = f"{limit:,} or more items were already pending."
+            record["status"] = "deferred"
+            record["user_response"] = {"defer_until": stamp(desk.now() + DAY), "notes": reason}
+            (rows[position],) = ledger.first_rows(desk, [record])
+        else:
+            pending += 1
+    ledger.create(desk, records, rows)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Sequence
+from itertools import chain
 from typing import TYPE_CHECKING, Any, Final, cast
 
 from byway.core import items, priority
@@ -18,9 +19,11 @@ from byway.inbox import ledger
 from byway.inbox.desk import Desk
 from byway.inbox.filing import subfolder
 from byway.inbox.staleness.checkout import Checkout
+from byway.project import workers
 from byway.project.options.queue import THRESHOLDS, WEIGHTS
 from byway.project.project import Project
 from byway.project.relative_paths import relative_path
+from byway.store.query import pages
 
 # An author proposes. What was decided or done, and by whom, is Byway's to write.
 OWN_FIELDS = (
@@ -37,60 +40,83 @@ DEFAULT_TYPE: Final = "next-step"
 if TYPE_CHECKING:
     from byway.core.record import Suggestion
 
+    #: A draft's record or else its faults, the label that its author gave it, and what it revises.
+    _Read = tuple[Suggestion | None, list[Fault], Any, Any]
+
 
 def prepare(desk: Desk, drafts: Sequence[Any], *, by_hand: bool = False) -> list[Suggestion]:
     """One record for each draft, or an error that names every fault in all of them.
 
     Paths written `by_hand` may be relative to the working folder. A detector's never are.
     """
-    bodies: list[dict[str, Any]] = []
-    faults = []
-    for index, draft in enumerate(drafts):
-        body, found = read_draft(draft)
-        if by_hand and not found and "detector" not in body["metadata"]:
-            found = subfolder.settle_paths(desk.project, body)
-        if "revises" in body and any(body["revises"] == other.get("revises") for other in bodies):
-            found.append(Fault("revises", "names an item that this batch revises already"))
-        bodies.append(body)
-        place = f"[{index}]." if len(drafts) > 1 else ""
-        faults += [Fault(f"{place}{fault.field}".rstrip("."), fault.message) for fault in found]
+    now = desk.now()
+    # In the batch's order, which is the quickest for the store to write.
+    identifiers = sorted(items.new_id() for _ in drafts)
+
+    def read(page: list[int]) -> list[_Read]:
+        found = []
+        for index in page:
+            body, faults = read_draft(drafts[index])
+            if by_hand and not faults and "detector" not in body["metadata"]:
+                faults = subfolder.settle_paths(desk.project, body)
+            # A microsecond apart, so that a batch has one order everywhere.
+            record = None if faults else complete(desk, body, identifiers[index], now + index / 1e6)
+            found.append((record, faults, body.get("suggestion_id"), body.get("revises")))
+        # Now, since the spool and the search for repeats come before the store.
+        ledger.protect(desk, *(record for record, *_ in found if record), is_new=True)
+        return found
+
+    with desk.project.settings.held():
+        results = list(chain.from_iterable(workers.in_order(read, pages(range(len(drafts))))))
+    _require_no_faults(results)
+    records = [record for record, *_ in results if record]
+    if by_hand and desk.has_checkout and (branch := Checkout(desk.project.root).branch):
+        root = str(desk.project.root)
+        for record in records:
+            if record["metadata"]["worktree"] == root:
+                record["metadata"]["branch"] = branch
+    _link_batch(records, [label for _, _, label, _ in results])
+    return records
+
+
+def _require_no_faults(results: list[_Read]) -> None:
+    faults, revised = [], set()
+    for index, (_, found, _, revises) in enumerate(results):
+        if isinstance(revises, str):
+            if revises in revised:
+                found.append(Fault("revises", "names an item that this batch revises already"))
+            revised.add(revises)
+        for fault in found:
+            place = f"[{index}]." if len(results) > 1 else ""
+            faults.append(Fault(f"{place}{fault.field}".rstrip("."), fault.message))
     if faults:
         raise InvalidInput(
             f"Nothing was filed: found {plural(len(faults), 'fault')}.",
             "Correct the fields and file again. `byway schema --draft` describes them.",
             faults,
         )
-    now = desk.now()
-    # A microsecond apart, so that a batch has one order everywhere.
-    with desk.project.settings.held():
-        records = [complete(desk, body, now + index / 1e6) for index, body in enumerate(bodies)]
-    if by_hand and desk.has_checkout and (branch := Checkout(desk.project.root).branch):
-        for record in records:
-            if record["metadata"]["worktree"] == str(desk.project.root):
-                record["metadata"]["branch"] = branch
-    _link_batch(records, [body.get("suggestion_id") for body in bodies])
-    return records
 
 
-def complete(desk: Desk, body: dict[str, Any], created: float) -> Suggestion:
+def complete(desk: Desk, body: dict[str, Any], identifier: str, created: float) -> Suggestion:
+    """It is not yet redacted."""
     fields = {name: value for name, value in body.items() if name not in OWN_FIELDS}
+    moment = stamp(created)
     record = cast(
         "Suggestion",
         {
-            "suggestion_id": items.new_id(),
+            "suggestion_id": identifier,
             "type": DEFAULT_TYPE,
             "title": "",
             "description": "",
             "priority": "P3",
             "status": "pending",
-            "created_at": stamp(created),
-            "updated_at": stamp(created),
+            "created_at": moment,
+            "updated_at": moment,
             **fields,
             "metadata": _signed(desk, body["metadata"]),
         },
     )
     make_paths_relative(desk.project, record)
-    ledger.protect(desk, record, is_new=True)  # the spool and the search for repeats come first
     rank(desk.project, record)
     return record
 

@@ -3,7 +3,9 @@
 A spool may have arrived in a download, so its files are read as drafts: they can only propose.
 """
 
+import contextlib
 import re
+from itertools import starmap
 from pathlib import Path
 from typing import Any
 
@@ -13,13 +15,23 @@ from byway.core.clock import parse_time
 from byway.core.drafts import read_draft
 from byway.core.errors import InvalidInput, NotFound, NotPermitted, Refused
 from byway.core.record import Suggestion
-from byway.inbox import event_log, lookup
+from byway.inbox import event_log, ledger, lookup, turns
 from byway.inbox.desk import Desk
 from byway.inbox.filing import merge, prepare
 from byway.project.files import MEGABYTE, read_text
 from byway.store.local import notices, spool
 
 _LARGEST_FILE = 256 * MEGABYTE
+_FEW = 20
+
+
+def first_few(waiting: list[Path]) -> list[Path]:
+    """What a new filing replays. A long outage or a large batch must not hold an agent up."""
+    few = []
+    for path in waiting[:_FEW]:
+        with contextlib.suppress(OSError):  # another process has just replayed it
+            few += [path] if path.stat().st_size <= MEGABYTE else []
+    return few
 
 
 def replay(desk: Desk, waiting: list[Path]) -> None:
@@ -30,9 +42,7 @@ def replay(desk: Desk, waiting: list[Path]) -> None:
             if path.exists():  # else another process has just replayed it
                 _set_aside(desk, path, error)
             continue
-        with desk.transaction():
-            for filer, record in filings:
-                _place_once(filer, record)
+        turns.take(desk, starmap(_place_once, filings))
         spool.remove(path)
 
 
@@ -74,8 +84,8 @@ def _proposal(desk: Desk, entry: Any, path: Path) -> tuple[Desk, Suggestion]:
     )
     filer = desk.acting_as(actor)
     created = parse_time(body["created_at"]) if "created_at" in body else desk.now()
-    record = prepare.complete(filer, body, min(created, desk.now()))
-    record["suggestion_id"] = identifier
+    record = prepare.complete(filer, body, identifier, min(created, desk.now()))
+    ledger.protect(filer, record, is_new=True)
     return filer, record
 
 

@@ -3,26 +3,26 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any, cast
 
 from byway.core import jsontext
 from byway.core.errors import StoreUnavailable
 from byway.documents.decision_files import may_have_records
-from byway.inbox import event_log, lookup
+from byway.inbox import event_log, lookup, turns
 from byway.inbox.desk import Desk
-from byway.inbox.filing import merge, prepare
+from byway.inbox.filing import batch, merge, prepare
 from byway.inbox.memory import repeats, similar, trust
 from byway.inbox.staleness import anchors, recheck
 from byway.project.options.execution import AUTO
 from byway.project.options.queue import SPOOL_LIMIT
 from byway.store.local import spool
+from byway.store.query import PAGE
 
 if TYPE_CHECKING:
     from byway.core.record import Filed, Outcome, Suggestion
 
 LOCK_PATIENCE = 0.3
-_REPLAYED_FIRST = 20  # the backlog of a long outage must not hold an agent up
 
 
 def file(desk: Desk, drafts: Sequence[Any]) -> list[Filed]:
@@ -35,7 +35,8 @@ def file(desk: Desk, drafts: Sequence[Any]) -> list[Filed]:
         return _conclude(desk, _store(desk, records))
     with desk.store.hurried():
         try:
-            with desk.store.impatient(LOCK_PATIENCE):
+            # A large batch takes a while anyway, and would take longer by way of the spool.
+            with desk.store.impatient(LOCK_PATIENCE * (1 + len(records) // PAGE)):
                 placed = _store(desk, records)
         except (StoreUnavailable, OSError) as error:
             _spool(desk, records, error)
@@ -44,18 +45,25 @@ def file(desk: Desk, drafts: Sequence[Any]) -> list[Filed]:
 
 
 def _store(desk: Desk, records: list[Suggestion]) -> list[merge.Placed]:
-    if desk.has_checkout and (earlier := spool.waiting(desk.project)[:_REPLAYED_FIRST]):
-        from byway.inbox.filing.replay import replay
+    if desk.has_checkout and (earlier := spool.waiting(desk.project)):
+        from byway.inbox.filing.replay import first_few, replay
 
-        replay(desk, earlier)  # filings keep their order
+        replay(desk, first_few(earlier))  # filings keep their order
     repeats.follow_renames(desk, records)
     anchors.remember(desk, *records)
-    with desk.transaction(), desk.store.saving_many(), desk.project.settings.held():
-        placed = merge.place_all(desk, records)
-        # A commit can succeed unacknowledged. The filing is then spooled too, and must be known.
-        for record, (item, _) in zip(records, placed, strict=True):
-            merge.leave_receipt(desk, record, item)
+    placed: list[merge.Placed] = []
+    steps = batch.place(desk, records, placed)
+    with desk.project.settings.held(), contextlib.closing(steps):
+        turns.take(desk, steps, _kept(desk, records))
     return placed
+
+
+@contextlib.contextmanager
+def _kept(desk: Desk, records: list[Suggestion]) -> Iterator[None]:
+    from byway.store.local import unfinished  # only a very large batch needs it
+
+    with unfinished.kept(desk.project, unfinished.BATCH, [jsontext.dumps(records).encode()]):
+        yield
 
 
 def _conclude(desk: Desk, placed: list[merge.Placed]) -> list[Filed]:

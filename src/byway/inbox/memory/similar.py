@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
-from itertools import compress
+from itertools import compress, filterfalse
 from typing import TYPE_CHECKING
 
 from byway.core import lifecycle, similarity
@@ -122,7 +122,11 @@ class _WordMatcher:
             for i, r in zip(ids, records, strict=True)
         ]
         self._weigh(own)
-        candidates = [self._candidates(*pair) for pair in zip(ids, own, strict=True)]
+        candidates, to_come = [], set(ids)
+        for identifier, text in zip(ids, own, strict=True):
+            is_indexed = text in known.get(identifier, ())
+            candidates.append(self._candidates(text, to_come, is_indexed=is_indexed))
+            to_come.discard(identifier)
         unknown = {other for found in candidates for other in found}.difference(known)
         fetched = self._index.terms_of(list(unknown))
         self._weigh([text for _, text in fetched.values()])
@@ -144,16 +148,15 @@ class _WordMatcher:
         self._counts |= counts
         self._weights |= similarity.weights(counts, self._total)
 
-    def _candidates(self, identifier: str, text: str) -> list[str]:
-        votes: Counter[str] = Counter()
-        room = self._reach
+    def _candidates(self, text: str, to_come: set[str], *, is_indexed: bool) -> list[str]:
+        """None of `to_come`, which is this item and the rest of its batch."""
+        found: list[str] = []
         for term in sorted(text.split(), key=self._counts.__getitem__):
-            if term not in self._holders:
-                self._holders[term] = self._index.holders(term, self._reach)
-            holders = self._holders[term][:room]
-            votes.update(holders)
-            room -= len(holders)
-            if room <= 0:
-                break
-        del votes[identifier]
+            if self._counts[term] > is_indexed:  # some other item holds it
+                if term not in self._holders:
+                    self._holders[term] = self._index.holders(term, self._reach)
+                found += self._holders[term][: self._reach - len(found)]
+                if len(found) == self._reach:
+                    break
+        votes = Counter(filterfalse(to_come.__contains__, found))
         return sorted(votes, key=votes.__getitem__, reverse=True)[: self._scored]

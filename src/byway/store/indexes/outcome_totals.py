@@ -52,10 +52,10 @@ def erase_keys(database: Statements, project: str, record: Suggestion) -> None:
 
 def marks(record: Suggestion | None) -> set[Mark]:
     """The totals that an item counts in."""
+    if record is None or record["status"] == "pending":
+        return set()
     from byway.core import outcomes  # reading does without it
 
-    if record is None:
-        return set()
     found = [("completed", record["type"], name, "") for name in outcomes.workers(record)]
     verdict = outcomes.verdict(record)
     if verdict == "accepted" or verdict == "rejected":

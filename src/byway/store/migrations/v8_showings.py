@@ -1,4 +1,7 @@
-"""When items were first shown. Noting that in their own rows would rewrite every one listed."""
+"""When items were first shown. Noting that in their own rows would rewrite every one listed.
+
+From this step on, a row of `item_terms` may list several ids.
+"""
 
 STATEMENTS = (
     # A row stands for `metadata.shown_at`, until its item is next saved with that field.

@@ -18,11 +18,12 @@ from byway.store import ranking
 from byway.store.local import notices
 from byway.store.query import PAGE, Query, column_text
 from byway.store.sqlite.driver import SqliteDriver
-from byway.store.store import Change, NewItem, Store
+from byway.store.store import Change, Store
 from byway.store.team import merged_feed
 
 if TYPE_CHECKING:
     from byway.core.record import AuditEntry, Priority, Status, Suggestion
+    from byway.store.rows import NewItem
 
 PRIVATE_FOLDER = "private"
 
