@@ -97,7 +97,7 @@ def sync_folder(folder: Path) -> None:
             os.close(descriptor)
 
 
-def names_in(folder: Path) -> list[str]:
+def names_in(folder: Path | str) -> list[str]:
     """The sorted entries of a folder that may not exist."""
     try:
         return sorted(os.listdir(folder))

@@ -103,10 +103,10 @@ def common_git_folder(worktree: str) -> str | None:
     return os.path.realpath(os.path.join(folder, common))
 
 
-def worktrees(root: str) -> list[str]:
+def worktrees(root: str, common: str | None) -> list[str]:
     """The worktree at `root`, then the repository's others, read from git's own records."""
     found = [root]
-    if common := common_git_folder(root):
+    if common:
         if os.path.basename(common) == ".git":
             found.append(os.path.dirname(common))
         records = os.path.join(common, "worktrees")

@@ -31,6 +31,8 @@ class Project:
         self.unused_inbox = location.unused
         # Reached through the list of projects, which does not count as using it.
         self.is_visited = False
+        # Its file in that list, once this process has found it up to date.
+        self.registered_in = ""
         # Settings, backups and logs sit beside the store; with a server, in the local folder.
         self.store_folder = self.home if locate.is_url(location.store) else Path(location.store)
         self._saved_location = locate.saved_location(location.anchor)
@@ -53,17 +55,17 @@ class Project:
         files.append(SettingsFile(self.root / COMMITTED_FILE, trusted=False))
         return Settings(files, self.environ)
 
-    @property
+    @cached_property
     def running_folder(self) -> Path:
         """Holds a marker for each run in progress."""
         return self.home / "running"
 
-    @property
+    @cached_property
     def builds_folder(self) -> Path:
         """Holds a marker for each build that is under way or waiting."""
         return self.home / "builds"
 
-    @property
+    @cached_property
     def unfinished_folder(self) -> Path:
         """Holds each long import or batch until all of it is in the store."""
         return self.home / "unfinished"
@@ -137,7 +139,15 @@ class Project:
 
     def worktrees(self) -> list[Path]:
         """Every worktree of the repository, this one first."""
-        return [Path(path) for path in locate.worktrees(str(self.root))]
+        return [Path(path) for path in self.worktree_paths()]
+
+    def worktree_paths(self) -> list[str]:
+        common = self._git_folder or locate.common_git_folder(str(self.root))
+        return locate.worktrees(str(self.root), common)
+
+    @cached_property
+    def _git_folder(self) -> str | None:
+        return locate.common_git_folder(str(self.root))
 
 
 def _make_private(folder: Path) -> None:

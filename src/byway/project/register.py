@@ -74,10 +74,13 @@ def entry_for(project: Project) -> Known:
 
 def remember(project: Project) -> None:
     """A sandbox may forbid it. The next command outside one then does it."""
+    if project.registered_in and os.path.exists(project.registered_in):
+        return
     entry = entry_for(project)
     path = _path(project.environ, entry.id)
     before = _read(path)
     if before and before.variables == entry.variables and os.path.isdir(before.root):
+        project.registered_in = str(path)
         return
     if is_outside(project) or project.is_foreign() or os.path.exists(project.anchor / UNLISTED):
         return

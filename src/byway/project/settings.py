@@ -71,6 +71,8 @@ class Settings:
         if path is None:
             return self._environ.get(option.variable)
         value: Any = self.table(path)
+        if not value:
+            return None
         for part in option.name.split("."):
             value = _entry(value, part)
         return value

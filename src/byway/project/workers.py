@@ -2,7 +2,6 @@
 
 import os
 import sys
-import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
@@ -45,6 +44,8 @@ def in_order(
 
 
 def _pool(work: Callable[[Any], Any]) -> "Executor | None":
+    import threading  # a single filing never gets here
+
     # Forking is safe only on Linux, and only without other threads; spawning costs what it saves.
     if sys.platform != "linux" or threading.active_count() > 1:
         return None
@@ -61,6 +62,7 @@ def _pool(work: Callable[[Any], Any]) -> "Executor | None":
 
 def _begin(work: Callable[[Any], Any]) -> None:
     import signal
+    import threading
 
     global _work
     _work = work

@@ -155,8 +155,8 @@ def _candidates(driver: Driver, band: Condition, count: int | None, now: float) 
         return rows
     # Among equal bases the newest wins, so `count` of them stand for all the rest.
     edge = rows[-1][0]
-    rows = _best([*rows, *_first(driver, band.also("base = ?", edge), by_base, count)], count, now)
-    floor = rows[-1][0] * urgency(now - rows[-1][1]) * _SLACK
+    rows = list({*rows, *_first(driver, band.also("base = ?", edge), by_base, count)})
+    floor = sorted([row[0] * urgency(now - row[1]) for row in rows])[-count] * _SLACK
     if floor >= edge * TOP_URGENCY:
         return rows
     # A lower base can still win, by being newer.
@@ -170,7 +170,3 @@ def _candidates(driver: Driver, band: Condition, count: int | None, now: float) 
 def _first(driver: Driver, where: Condition, order: str, count: int) -> list[Row]:
     sql = f"{_COLUMNS} WHERE {where.sql} ORDER BY {order} LIMIT ?"
     return driver.execute(sql, (*where.values, count))
-
-
-def _best(rows: list[Row], count: int, now: float) -> list[Row]:
-    return sorted(set(rows), key=lambda row: _key(row, Ahead(), now))[:count]

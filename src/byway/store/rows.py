@@ -1,7 +1,5 @@
 """The rows that stand for an item. Working them out takes no lock, and reading needs none of it."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -38,7 +36,7 @@ class NewItem(NamedTuple):
 
 
 def new_item(
-    record: Suggestion, history: Sequence[AuditEntry] = (), *, imported: bool = True
+    record: "Suggestion", history: "Sequence[AuditEntry]" = (), *, imported: bool = True
 ) -> NewItem:
     """`history` is its audit trail so far."""
     identifier, row = record["suggestion_id"], columns(record)
@@ -50,12 +48,12 @@ def new_item(
     return NewItem(identifier, is_private, row, list(paths(record)), marks, trail)
 
 
-def audit_row(identifier: str, entry: AuditEntry, imported: bool) -> Row:
+def audit_row(identifier: str, entry: "AuditEntry", imported: bool) -> Row:
     at, action = parse_time(entry["timestamp"]), column_text(entry["action"])
     return identifier, at, action, int(imported), jsontext.dumps(entry)
 
 
-def columns(record: Suggestion) -> dict[str, Any]:
+def columns(record: "Suggestion") -> dict[str, Any]:
     source, key = record["metadata"].get("detector"), record.get("snooze_key")
     created, outcome = parse_time(record["created_at"]), outcomes.outcome(record)
     stored: dict[str, Any] = dict(record)
@@ -87,5 +85,5 @@ def stored_key(key: str) -> str:
     return key_digest(column_text(key))
 
 
-def paths(record: Suggestion) -> set[str]:
+def paths(record: "Suggestion") -> set[str]:
     return {column_text(path).rstrip("/")[:_LONGEST_INDEXED_PATH] for path in items.files(record)}

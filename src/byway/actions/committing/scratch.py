@@ -73,7 +73,9 @@ def environment(root: Path) -> dict[str, str]:
     environ = gits.environment()
     return environ | {
         "PYTHONPATH": os.pathsep.join(filter(None, [str(_STARTUP), environ.get("PYTHONPATH")])),
-        "BYWAY_CHECKOUTS": "\n".join(locate.worktrees(str(root))),
+        "BYWAY_CHECKOUTS": "\n".join(
+            locate.worktrees(str(root), locate.common_git_folder(str(root)))
+        ),
     }
 
 

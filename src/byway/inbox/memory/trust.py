@@ -152,5 +152,6 @@ def mark(desk: Desk, records: "Sequence[Suggestion]") -> None:
     for record in records:
         if record["status"] in lifecycle.UNDECIDED and (reason := learned.why_quiet(record)):
             record["quiet"] = reason
-        if record["status"] in lifecycle.OPEN and (agents := learned.recommended(record)):
-            record["effort"] = {**record["effort"], "agents_recommended": list(agents)}
+        if record["status"] in lifecycle.OPEN and record["effort"].get("agents_recommended"):
+            agents = list(learned.recommended(record))
+            record["effort"] = {**record["effort"], "agents_recommended": agents}

@@ -43,7 +43,7 @@ def check(
 
     A rejected item only follows renames, so that its "no" stays with the file.
     """
-    if not desk.has_checkout or desk.store.uncommitted is not None:
+    if not (records and desk.has_checkout) or desk.store.uncommitted is not None:
         return False
     checkout = Checkout(desk.project.root)
     doubtful = [record for record in records if _is_doubtful(record, checkout)]

@@ -10,10 +10,12 @@ from byway.project.files import names_in, write_atomic
 from byway.project.locate import WORKTREE_SPOOL
 from byway.project.project import Project
 
+_FOLDER = "spool"
+
 
 def _folders(project: Project) -> list[Path]:
     """A sandbox may allow writing nowhere but the worktree. A link could lead anywhere."""
-    folders = [project.home / "spool", project.root / WORKTREE_SPOOL]
+    folders = [project.home / _FOLDER, project.root / WORKTREE_SPOOL]
     return [folder for folder in folders if not os.path.islink(folder)]
 
 
@@ -46,15 +48,13 @@ def write(project: Project, filing: str, limit: int) -> None:
 
 def waiting(project: Project) -> list[Path]:
     """Spooled filings, oldest first, from every worktree."""
-    folders = _folders(project)
-    folders += [tree / WORKTREE_SPOOL for tree in project.worktrees() if tree != project.root]
-    found = [
-        folder / name
-        for folder in folders
-        for name in names_in(folder)
-        if name.endswith(".json") and not any(map(os.path.islink, (folder, folder / name)))
-    ]
-    return sorted(found, key=lambda path: path.name)
+    folders = [os.path.join(project.home, _FOLDER)]
+    folders += [os.path.join(tree, WORKTREE_SPOOL) for tree in project.worktree_paths()]
+    found = [Path(folder, name) for folder in folders for name in names_in(folder)]
+    plain = (
+        it for it in found if it.suffix == ".json" and not any(map(os.path.islink, (it.parent, it)))
+    )
+    return sorted(plain, key=lambda path: path.name)
 
 
 def remove(path: Path) -> None:

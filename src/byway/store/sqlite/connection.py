@@ -44,6 +44,8 @@ class Connection:
         # Byway has neither. In a file from elsewhere, they could undo a write or never end.
         self.raw.config(apsw.SQLITE_DBCONFIG_ENABLE_TRIGGER, 0)
         self.raw.config(apsw.SQLITE_DBCONFIG_ENABLE_VIEW, 0)
+        # Or a statement with `LIMIT ?` is planned anew each time, which costs more than running it.
+        self.raw.config(apsw.SQLITE_DBCONFIG_ENABLE_QPSG, 1)
 
     def wait_at_most(self, seconds: float) -> None:
         self.raw.set_busy_timeout(int(seconds * 1000))
