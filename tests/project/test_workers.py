@@ -35,3 +35,33 @@ def test_little_work_or_a_threaded_program_stays_in_one_process(before, count):
 def test_workers_end_when_their_parent_is_killed():
     code = "for n in in_order(str, range(99)): print(n, flush=True); os.kill(own, 9)"
     assert printed(code) == "0"
+
+
+def test_the_work_of_a_worker_that_is_killed_is_done_all_the_same():
+    work = "lambda n: os.kill(os.getpid(), 9) if n == 40 and os.getpid() != own else n"
+    assert printed(f"print(list(in_order({work}, range(99))))") == str(list(range(99)))
+
+
+@pytest.mark.parametrize("allowed", [0, 1])
+def test_a_limit_on_processes_leaves_the_work_to_this_one(allowed):
+    code = f"""
+forks = [os.fork] * {allowed}
+def fork():
+    if not forks:
+        raise BlockingIOError
+    return forks.pop()()
+os.fork = fork
+print(sum(in_order(abs, range(99))))
+"""
+    assert printed(code) == "4851"
+
+
+def test_a_worker_of_the_callers_own_pool_may_have_no_children():
+    code = """
+import multiprocessing
+def total():
+    return sum(in_order(abs, range(99)))
+with multiprocessing.get_context("fork").Pool(1) as pool:
+    print(pool.apply(total))
+"""
+    assert printed(code) == "4851"

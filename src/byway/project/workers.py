@@ -31,14 +31,22 @@ def in_order(
     if len(first) < fewest or (pool := _pool(work)) is None:
         yield from map(work, chain(first, rest))
         return
+    from concurrent.futures import BrokenExecutor
+
+    rest = chain(first, rest)
+    given: deque[Job] = deque()
     running: deque[Future[Result]] = deque()
     try:
-        for job in chain(first, rest):
-            running.append(pool.submit(_do, job))
-            if len(running) > _JOBS_AHEAD:
-                yield running.popleft().result()
-        while running:
+        while True:
+            for job in islice(rest, _JOBS_AHEAD - len(running)):
+                given.append(job)
+                running.append(pool.submit(_do, job))
+            if not running:
+                return
             yield running.popleft().result()
+            given.popleft()
+    except BrokenExecutor:  # a worker was killed, as for want of memory
+        yield from map(work, chain(given, rest))
     finally:
         pool.shutdown(cancel_futures=True)
 
@@ -54,10 +62,17 @@ def _pool(work: Callable[[Any], Any]) -> "Executor | None":
     import multiprocessing
     from concurrent.futures import ProcessPoolExecutor
 
-    try:
-        return ProcessPoolExecutor(count, multiprocessing.get_context("fork"), _begin, (work,))
-    except (OSError, NotImplementedError):  # a sandbox without semaphores
+    if multiprocessing.current_process().daemon:  # it may have no children
         return None
+    others = set(multiprocessing.active_children())
+    try:
+        pool = ProcessPoolExecutor(count, multiprocessing.get_context("fork"), _begin, (work,))
+        pool.submit(int)  # the first job starts them all
+    except (OSError, RuntimeError):  # a sandbox without semaphores, or a limit on processes
+        for started in set(multiprocessing.active_children()) - others:
+            started.kill()
+        return None
+    return pool
 
 
 def _begin(work: Callable[[Any], Any]) -> None:
