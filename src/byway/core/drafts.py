@@ -70,7 +70,9 @@ def read_record(data: Any) -> tuple[dict[str, Any], list[Fault]]:
     except ValueError as error:
         return {}, [Fault("", str(error))]
     _tidy(body, filed=True)
-    body, faults = (body, []) if is_exact(body, Suggestion) else conform(body, Suggestion)
+    faults: list[Fault] = []
+    if not is_exact(body, Suggestion):
+        body, faults = conform(jsontext.decode(jsontext.dumps(body)), Suggestion)
     _settle(body, faults)
     return body, faults
 

@@ -3,6 +3,7 @@
 import pytest
 
 from byway.core.errors import InvalidInput
+from byway.inbox.admin import staging
 from byway.inbox.admin.import_ import import_entries
 from byway.store.query import Query
 
@@ -39,3 +40,16 @@ def test_pages_are_counted_and_indexed_and_an_id_given_twice_ends_as_the_newer(d
     assert desk.store.terms.counts(["yak"]) == {"yak": 2}
     assert desk.store.terms.counts(["zebra"]) == {"zebra": 12}
     assert desk.store.trail(records[5]["suggestion_id"]) == records[5]["audit_trail"]
+
+
+def test_a_page_of_large_records_holds_fewer_of_them(desk, records):
+    """Many pages are in memory at once, on their way to a worker and back."""
+    large = [("it", {**it, "rationale": {"why": "so " * 200_000}}) for it in records[:6]]
+    with staging.staged(desk.project, large) as staged:
+        assert [len(staging.records_in(page)) for page in staged.plain] == [2, 2, 2]
+
+
+def test_nan_where_text_belongs_is_read_as_text(desk, records):
+    """It is how a table of data writes an empty cell."""
+    import_entries(desk, [("it", {**records[0], "user_response": {"notes": float("nan")}})])
+    assert desk.store.get(records[0]["suggestion_id"])["user_response"] == {"notes": "NaN"}

@@ -127,6 +127,8 @@ def _write(
 
     for page in staged.special:
         merge(staging.records_in(page))
+        if not desk.store.parts[0].is_remote:
+            yield
     for page, rows in zip(staged.plain, workers.in_order(rows_of, staged.plain), strict=True):
         known = _add_new(desk, rows)
         outcomes["added"] += known.count(False)

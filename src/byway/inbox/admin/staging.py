@@ -20,11 +20,12 @@ from byway.inbox.filing import prepare
 from byway.project import workers
 from byway.project.files import MEGABYTE
 from byway.project.project import Project
-from byway.store.query import pages
+from byway.store import query
 
 Labelled = tuple[str, Any]
 
 _IN_MEMORY = 4 * MEGABYTE
+_FULL_PAGE = MEGABYTE  # the workers have many pages in hand
 _LONGEST_STATE = {"kind": 50, "name": 500}  # together they must fit an index entry
 
 
@@ -77,7 +78,7 @@ def staged(project: Project, entries: Iterable[Labelled]) -> Iterator[Staged]:
     with temporary() as plain, temporary() as special:
         found = Staged(Pages(plain), Pages(special), [])
         faults: list[Fault] = []
-        for page in workers.in_order(partial(_check, project), map(_packed, pages(entries))):
+        for page in workers.in_order(partial(_check, project), _packed(entries)):
             found.plain.add(page.plain)
             found.special.add(page.special)
             found.state.extend(page.state)
@@ -99,20 +100,28 @@ def _line(values: list[Any]) -> bytes:
     return f"{jsontext.dumps(values)}\n".encode() if values else b""
 
 
-def _packed(page: list[Labelled]) -> bytes:
-    """A copy that checking may change. `marshal` is the quickest way to a worker."""
-    try:
-        return marshal.dumps(page)
-    except ValueError:
-        raise jsontext.nested_too_deeply("The input") from None
+def _packed(entries: Iterable[Labelled]) -> Iterator[list[bytes]]:
+    """Pages of copies, which checking may change. `marshal` is the quickest way to a worker."""
+    page, size = [], 0
+    for entry in entries:
+        try:
+            page.append(marshal.dumps(entry))
+        except ValueError:
+            raise jsontext.nested_too_deeply("The input") from None
+        size += len(page[-1])
+        if len(page) == query.PAGE or size >= _FULL_PAGE:
+            yield page
+            page, size = [], 0
+    if page:
+        yield page
 
 
-def _check(project: Project, page: bytes) -> _Checked:
+def _check(project: Project, page: list[bytes]) -> _Checked:
     records, state, faults = [], [], []
-    for label, entry in marshal.loads(page):
+    for label, entry in map(marshal.loads, page):
         if isinstance(entry, dict) and STATE_KEY in entry and "suggestion_id" not in entry:
             if not (found := _state_faults(piece := entry[STATE_KEY])):
-                state.append((piece["kind"], piece["name"], piece.get("value")))
+                state.append((piece["kind"], piece["name"], redaction.redacted(piece.get("value"))))
         else:
             record, found = _read(project, entry)
             if not found:
