@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -51,7 +52,8 @@ def command(request, cli, tmp_path):
         template = cli.exported()[0]
         cli("forget", first["suggestion_id"], "--yes")
         entries = [template | it | {"suggestion_id": f"sug-{n}"} for n, it in enumerate(entries)]
-        entries.append({"byway_state": {"kind": "mute", "name": "noisy", "value": {}}})
+        mute = {"kind": "mute", "name": "noisy", "value": {"reason": f"It shows {SECRET}"}}
+        entries.append({"byway_state": mute})
     (tmp_path / "input.json").write_text(json.dumps(entries))
     return [request.param, str(tmp_path / "input.json")]
 
@@ -90,6 +92,46 @@ def test_a_store_that_fails_half_way_gets_the_rest_later(cli, command, pauses):
     result = cli(*command, expect=None)
     assert "later command" in result.stderr
     assert result.exit_code == (1 if command[0] == "import" else 0)
+    assert not list(cli.root.glob(".git/byway/spool/*"))  # a full disk has no room for two copies
+    assert_whole(cli, command)
+
+
+def test_ctrl_c_says_that_it_cancels_nothing(cli, command, pauses):
+    def interrupt():
+        raise KeyboardInterrupt
+
+    pauses.append(interrupt)
+    assert "later command will save the rest" in cli(*command, expect=130).stderr
+    assert_whole(cli, command)
+
+
+def test_nothing_is_taken_out_of_the_store_between_turns(cli, command, pauses):
+    """A restore would leave only the later turns. A crash would bring back what was forgotten."""
+    cli.add()
+    cli("backup")
+    refusals = []
+
+    def take_out():
+        early = next(it for it in cli.everything() if it["title"].startswith("Idea"))
+        for arguments in (["forget", early["suggestion_id"]], ["restore"]):
+            refusals.append(cli(*arguments, "--yes", expect=1).stderr)
+
+    pauses.append(take_out)
+    cli(*command)
+    assert ["only partly saved" in text for text in refusals] == [True, True]
+    assert_whole(cli, command)
+
+
+@pytest.mark.parametrize("command", ["import"], indirect=True)
+def test_private_items_are_imported_in_turns_too(cli, command, pauses):
+    *records, mute = json.loads(Path(command[1]).read_text())
+    for record in records:
+        record["metadata"]["private"] = True
+    Path(command[1]).write_text(json.dumps([*records, mute]))
+    seen = []
+    pauses.append(lambda: seen.append(len(cli.everything())))
+    cli(*command)
+    assert seen == [2]
     assert_whole(cli, command)
 
 

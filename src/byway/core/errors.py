@@ -68,6 +68,10 @@ class StoreCorrupt(StoreUnavailable):
     """The store's file is damaged."""
 
 
+class PartlySaved(StoreUnavailable):
+    """A long write was cut off. The rest is kept on disk, for a later command to save."""
+
+
 def from_system(error: OSError) -> BywayError:
     place = f": {error.filename}" if error.filename else ""
     return BywayError(

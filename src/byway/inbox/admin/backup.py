@@ -16,7 +16,7 @@ from byway.inbox.review import expiry
 from byway.project import locate
 from byway.project.files import names_in
 from byway.project.project import Project
-from byway.store.local import notices
+from byway.store.local import notices, unfinished
 from byway.store.opening import open_store
 from byway.store.query import Query
 from byway.store.sqlite import outside
@@ -45,6 +45,7 @@ def restore(desk: Desk, source: Path | None = None) -> Path:
         _take_in(desk, source)
         return source
     source = desk.store.choose_backup(source)
+    unfinished.require_none(desk.project)
     # Another clone's backup is no earlier state of this inbox, so all that is here stays.
     stays = list(export.entries(desk)) if _is_another_inbox(desk, source) else _edits(desk)
     desk.store.restore(source)

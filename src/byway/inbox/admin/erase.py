@@ -12,6 +12,7 @@ from byway.inbox.desk import Desk
 from byway.inbox.running import recovery
 from byway.project.files import write_atomic
 from byway.store import erasure
+from byway.store.local import unfinished
 from byway.store.opening import open_store
 
 
@@ -20,6 +21,7 @@ def to_forget(desk: Desk, reference: str) -> Suggestion:
     record = lookup.find(desk, reference)
     if record["status"] == "in-progress":
         raise Refused(f"{record['suggestion_id']} is running.", "Wait for it to finish.")
+    unfinished.require_none(desk.project)
     return record
 
 

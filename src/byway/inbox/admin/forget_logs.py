@@ -11,6 +11,7 @@ from byway.core.vocabulary import STATUSES
 from byway.inbox.admin.erase import erase
 from byway.inbox.desk import Desk
 from byway.store import log_tables
+from byway.store.local import unfinished
 from byway.transcripts import replies, searches
 
 
@@ -25,6 +26,7 @@ def mined_cards(desk: Desk) -> list[Suggestion]:
 def forget(desk: Desk, cards: list[Suggestion]) -> list[str]:
     """Returns what there was to delete, in words."""
     require_reviewer(desk.actor, "delete")
+    unfinished.require_none(desk.project)
     home, deleted = desk.project.home, []
     if (home / log_tables.FILE_NAME).exists():
         deleted.append("the observations")

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any, cast
 
 from byway.core import jsontext
-from byway.core.errors import StoreUnavailable
+from byway.core.errors import PartlySaved, StoreUnavailable
 from byway.documents.decision_files import may_have_records
 from byway.inbox import event_log, lookup, turns
 from byway.inbox.desk import Desk
@@ -89,8 +89,9 @@ def _conclude(desk: Desk, placed: list[merge.Placed]) -> list[Filed]:
 
 
 def _spool(desk: Desk, records: list[Suggestion], reason: Exception) -> None:
-    limit = desk.project.settings.get_or_default(SPOOL_LIMIT)
-    spool.write(desk.project.current(), jsontext.dumps(records), limit)
+    if not isinstance(reason, PartlySaved):  # which is on disk already
+        limit = desk.project.settings.get_or_default(SPOOL_LIMIT)
+        spool.write(desk.project.current(), jsontext.dumps(records), limit)
     ids = [record["suggestion_id"] for record in records]
     event_log.error(desk.project, "spooled", reason=str(reason), suggestion_ids=ids)
 

@@ -6,9 +6,10 @@ import time
 from collections.abc import Generator, Iterable, Iterator
 from pathlib import Path
 
-from byway.core.errors import StoreUnavailable
+from byway.core.errors import PartlySaved, Refused, StoreUnavailable
 from byway.project.files import Busy, locked, names_in, sync_folder
 from byway.project.project import Project
+from byway.store.local import notices
 
 IMPORT, BATCH = ".import", ".batch"
 _PARTIAL, _LOCK = ".partial", ".lock"
@@ -34,8 +35,19 @@ def kept(project: Project, kind: str, content: Iterable[bytes]) -> Iterator[None
         try:
             yield
         except StoreUnavailable as error:
-            raise StoreUnavailable(error.cause, f"{error.remedy} {_PARTLY_SAVED}") from None
+            raise PartlySaved(error.cause, f"{error.remedy} {_PARTLY_SAVED}") from None
+        except KeyboardInterrupt:
+            notices.post(project.store_folder, f"It is too late to cancel. {_PARTLY_SAVED}")
+            raise
         whole.unlink()
+
+
+def require_none(project: Project) -> None:
+    """Before taking items out of the store, which could leave half of one, or be undone by it."""
+    if any(name.endswith((IMPORT, BATCH)) for name in names_in(project.unfinished_folder)):
+        raise Refused(
+            "An import or a batch is only partly saved.", "Wait for it to finish, then try again."
+        )
 
 
 def abandoned(project: Project) -> Generator[Path, None, None]:
