@@ -85,6 +85,16 @@ def test_an_applied_fix_opens_the_gate_only_where_it_is(repo, cli, leak, lose):
     there("gate")
 
 
+def test_a_fix_on_a_branch_of_its_own_opens_the_gate_once_it_is_merged(repo, cli, leak):
+    cli("accept", leak, "--branch", "mend")
+    assert [it["suggestion_id"] for it in cli("gate", "--json", expect=1).json["blocking"]] == [
+        leak
+    ]
+    assert cli.show(leak)["status"] == "completed"
+    repo.git("merge", "mend")
+    cli("gate")
+
+
 def test_the_gate_leaves_a_stashed_fix_to_be_undone_later(repo, cli, leak):
     cli("accept", leak)
     cli("reopen", leak, expect=1)

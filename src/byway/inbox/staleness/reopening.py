@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from byway.core import items, lifecycle
+from byway.core import items, lifecycle, runs
 from byway.inbox import ledger
 from byway.inbox.desk import Desk
 from byway.store.query import Query
@@ -21,9 +21,11 @@ def rests_on_files(desk: Desk, record: Suggestion) -> bool:
     """Whether it is closed only as long as its fix is there, rather than on someone's word."""
     if record["metadata"].get("anchor", {}).get("fixed_in_files"):
         return True
-    if record["status"] != "resolved":
-        return bool(record.get("execution", {}).get("files_changed"))
     has_change = items.effect(record["action"]) == "files"
+    if record["status"] != "resolved":
+        # An edit that went to a branch or an issue changed no file here, and is still to arrive.
+        was_sent = has_change and bool(runs.published(record))
+        return was_sent or bool(record.get("execution", {}).get("files_changed"))
     return has_change and _closing(desk, record).get("reason") == DONE
 
 
