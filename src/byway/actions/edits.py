@@ -54,7 +54,7 @@ def apply_edits(
 def partly_applied(what: str) -> NoMatch:
     return NoMatch(
         f"{what} is already in place, but the rest of the change is not.",
-        "Take that part out of the suggestion.",
+        "Take that part out of the item.",
     )
 
 

@@ -19,4 +19,4 @@ class AlreadyApplied(Refused):
     """The files already hold what the change would write."""
 
     def __init__(self, cause: str, remedy: str = "") -> None:
-        super().__init__(cause, remedy or "Nothing is left to do: close the suggestion.")
+        super().__init__(cause, remedy or "Nothing is left to do: close the item.")

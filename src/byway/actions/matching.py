@@ -143,7 +143,7 @@ def not_found(what: str, lines: Sequence[str], quoted: Sequence[str]) -> NoMatch
         skip = max(0, differs - _SHOWN_LINES // 2) if len(quoted) > _SHOWN_LINES else 0
         report[1:] = _excerpt(quoted[skip:])
         report += ["The nearest lines are:", *_excerpt(found[skip:], start + skip + 1)]
-    return NoMatch("\n".join(report), "Quote the file's present text in the suggestion.")
+    return NoMatch("\n".join(report), "Quote the file's present text in the item.")
 
 
 def ambiguous(what: str, lines: Sequence[str], matches: Sequence[Match]) -> NoMatch:

@@ -28,7 +28,7 @@ def confine(root: Path, path: str | Path) -> Path:
         parts += named.relative_to(real_root).parts
     if any(folded(part) in _PRIVATE for part in parts) or _behind_private_link(real_root, real):
         raise Refused(
-            f"{path} is inside git's or Byway's own folder, which no suggestion may change.",
+            f"{path} is inside git's or Byway's own folder, which no item may change.",
             "Make that change yourself if you want it.",
         )
     return real

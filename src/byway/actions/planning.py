@@ -38,7 +38,7 @@ def plan_change(action: Action, root: Path, as_filed: Mapping[str, str] | None =
     if not tree.changes():
         raise Refused(
             "The change would leave every file as it is.",
-            "Give the suggestion new text that differs from the old, or close it.",
+            "Give the item new text that differs from the old, or close it.",
         )
     return tree.plan()
 

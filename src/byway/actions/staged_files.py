@@ -58,7 +58,7 @@ class StagedFiles:
         if data is None:
             raise MissingFile(
                 f"{name} does not exist.",
-                "If it has moved, give the suggestion its new path, relative to the project root.",
+                "If it has moved, give the item its new path, relative to the project root.",
             )
         return data
 

@@ -42,7 +42,7 @@ def print_report(out: Console, report: Report) -> None:
 
 def _summary(report: Report) -> Iterator[tuple[str, str]]:
     runs, repeats, questions = report["executions"], report["repeats"], report["questions"]
-    yield "Filed", plural(report["filed"], "suggestion")
+    yield "Filed", plural(report["filed"], "item")
     yield "Accepted", _accepted(report["acceptance"])
     if report["time_to_decision"]["count"]:
         yield "Decided in", _durations(report["time_to_decision"])

@@ -58,7 +58,7 @@ def signature(record: "Suggestion") -> str:
 
 def require_reviewer(actor: Actor, verb: str) -> None:
     if not actor.may_review:
-        raise _refusal(actor, f"Only the user and orchestrators may {verb} a suggestion")
+        raise _refusal(actor, f"Only the user and orchestrators may {verb} an item")
 
 
 def require_acceptor(actor: Actor, record: "Suggestion", verb: str = "accept") -> None:
@@ -69,7 +69,7 @@ def require_acceptor(actor: Actor, record: "Suggestion", verb: str = "accept") -
 def require_executor(actor: Actor, record: "Suggestion", verb: str = "execute") -> None:
     _refuse_own(actor, record, verb)
     if not (actor.is_person or actor.is_executor):
-        raise _refusal(actor, f"Only the user and executors may {verb} a suggestion")
+        raise _refusal(actor, f"Only the user and executors may {verb} an item")
 
 
 def require_person(actor: Actor, what: str) -> None:

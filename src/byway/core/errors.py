@@ -80,4 +80,7 @@ def from_system(error: OSError) -> BywayError:
 
 
 def missing_extra_remedy(extra: str) -> str:
-    return f"In a clone of Byway, run `pip install '.[{extra}]'`, or the same with pipx or uv."
+    return (
+        f"In a clone of Byway, run `pipx install --force '.[{extra}]'`, "
+        f"or `pip install '.[{extra}]'` if you installed it with pip."
+    )

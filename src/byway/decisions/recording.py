@@ -161,7 +161,7 @@ def _from_item(item: Suggestion) -> Made:
             rejected=True,
         )
     raise Refused(
-        f"{name} is neither an answered question nor a rejected suggestion.",
+        f"{name} is neither an answered question nor a rejected item.",
         "Answer or reject it first, or state the decision without --from.",
     )
 

@@ -37,7 +37,7 @@ def command(desk: Desk, workflow: Path, step: str, timeout: float | None, as_jso
     unreviewed = []
     if priorities and checkpoint["review_before_next_step"]:
         if surfaced:
-            warn(f"Waiting for {plural(len(surfaced), 'suggestion')} to be decided: byway review")
+            warn(f"Waiting for {plural(len(surfaced), 'item')} to be decided: byway review")
         unreviewed = gates.wait_for_review(desk, priorities, timeout, upkeep.run)
     if as_json:
         emit_json({"passed": not unreviewed, "enabled": checkpoint["enabled"], "items": surfaced})

@@ -19,7 +19,7 @@ from byway.inbox.desk import Desk
 def command(desk: Desk, max_age_hours: float | None, as_json: bool) -> None:
     """Back up, expire old items, and score the rest by today's weights."""
     cleaned = clean_up(desk, max_age_hours)
-    lines = [f"Expired {plural(cleaned['expired'], 'suggestion')}, rescored {cleaned['rescored']}."]
+    lines = [f"Expired {plural(cleaned['expired'], 'item')}, rescored {cleaned['rescored']}."]
     if cleaned["expired"]:
         lines += [
             "`byway list --status expired` shows them, and `byway reopen ID` brings one back."

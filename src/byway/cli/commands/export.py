@@ -30,7 +30,7 @@ def command(desk: Desk, target: str, layout: str | None, as_json: bool) -> None:
         if layout == "jsonl" and os.path.isdir(target):
             raise InvalidInput(f"{target} is a folder.", "Name a file for JSON Lines.")
         count = export.to_path(desk, f"{target}/" if layout == "folder" else target)
-        said = f"Exported {plural(count, 'suggestion')} to {target}."
+        said = f"Exported {plural(count, 'item')} to {target}."
         emit(as_json, {"exported": count, "path": os.path.abspath(target)}, said)
     elif layout == "folder":
         raise InvalidInput("A folder cannot go to stdout.", "Name it: byway export PATH/")

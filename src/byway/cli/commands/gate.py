@@ -20,7 +20,7 @@ def command(desk: Desk, as_json: bool) -> None:
         emit_json({"passed": not blocking, "blocking": blocking})
     elif blocking:
         print_table(blocking, desk.now())
-        click.echo(f"\nBlocked by {plural(len(blocking), 'suggestion')}. Finish or reject each.")
+        click.echo(f"\nBlocked by {plural(len(blocking), 'item')}. Finish or reject each.")
         if closed := [r["suggestion_id"] for r in blocking if r["status"] not in lifecycle.OPEN]:
             click.echo("Some are closed, but not fixed in these files. To decide on them again:")
             click.echo(f"  byway reopen {' '.join(closed)}")

@@ -17,7 +17,7 @@ targets_argument = click.argument("targets", metavar="ID|KEY...", nargs=-1, requ
 @json_option
 @click.pass_context
 def command(ctx: click.Context, as_json: bool) -> None:
-    """List, add and lift suppressions. Three snoozes also add one.
+    """List, add and lift mutes. Three snoozes also add one.
 
     What is muted leaves the inbox, and filing it again adds nothing. Questions and blocking
     items are never muted.

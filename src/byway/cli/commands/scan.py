@@ -109,7 +109,7 @@ def _print(desk: Desk, result: Scan, dry_run: bool) -> None:
 
 def _summary(result: Scan, dry_run: bool) -> str:
     if dry_run:
-        return f"Found {plural(len(result.records), 'suggestion')}. Nothing was filed."
+        return f"Found {plural(len(result.records), 'item')}. Nothing was filed."
     outcomes = Counter(record.get("outcome") for record in result.records)
     counts = {
         "new": outcomes["created"],

@@ -17,7 +17,7 @@ from byway.store.opening import open_store
 
 
 def to_forget(desk: Desk, reference: str) -> Suggestion:
-    actors.require_person(desk.actor, "erase a suggestion")
+    actors.require_person(desk.actor, "erase an item")
     record = lookup.find(desk, reference)
     if record["status"] == "in-progress":
         raise Refused(f"{record['suggestion_id']} is running.", "Wait for it to finish.")

@@ -14,7 +14,7 @@ _LEFT_BEHIND = ("was", "proposed")
 
 def to_share(desk: Desk, reference: str) -> Suggestion:
     """The record and its history: all that would be sent."""
-    actors.require_person(desk.actor, "share a private suggestion")
+    actors.require_person(desk.actor, "share a private item")
     record = lookup.find(desk, reference)
     if not record["metadata"].get("private"):
         raise Refused(

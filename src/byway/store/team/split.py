@@ -115,7 +115,7 @@ class SplitStore(Store):
             if self.team.get(identifier):
                 raise Refused(
                     f"{identifier} is already in the team's store, so it cannot be private.",
-                    "File the private text as a new suggestion.",
+                    "File the private text as a new item.",
                 )
             store = self.private
         self._writable(store).save(record)
