@@ -3,6 +3,8 @@
 import contextlib
 import json
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import apsw
@@ -61,6 +63,21 @@ def test_an_old_store_that_cannot_be_written_is_still_read(cli, repo, release, m
     assert (repo.root / ".git/byway/byway.db").read_bytes() == (
         release / "store/byway.db"
     ).read_bytes()
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a limit on the size of files")
+def test_an_old_store_on_a_full_disk_is_still_read(repo, release):
+    shutil.copytree(release / "store", repo.root / ".git/byway")
+    store = apsw.Connection(str(repo.root / ".git/byway/byway.db"))
+    store.execute("CREATE TABLE padding AS SELECT zeroblob(10000000)")  # more than SQLite caches
+    store.close()
+    code = (
+        "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (8000, 8000))\n"
+        "from byway.cli.main import main; main()"
+    )
+    command = [sys.executable, "-c", code, "list", "--status", "all", "--search", "日本語"]
+    done = subprocess.run(command, cwd=repo.root, capture_output=True, encoding="utf-8")
+    assert "1 shown" in done.stderr
 
 
 def test_an_old_export_imports_whole(cli, release):

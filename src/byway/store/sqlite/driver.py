@@ -316,7 +316,7 @@ class SqliteDriver:
 
 def _migrated_copy(older: Connection) -> Connection:
     """For reading a store that cannot be brought up to date where it is."""
-    copy = Connection("")  # SQLite's name for a temporary database
+    copy = Connection(":memory:")  # the disk may be full
     with contextlib.closing(older), copy.raw.backup("main", older.raw, "main") as transfer:
         transfer.step()
     with copy.transaction():
