@@ -26,7 +26,10 @@ def take(
         while True:
             with desk.transaction(), desk.store.saving_many():
                 deadline = math.inf if is_single else monotonic() + _TURN_SECONDS
-                if not any(monotonic() > deadline for _ in rest):
+                for _ in rest:
+                    if monotonic() > deadline:
+                        break
+                else:
                     return
                 if safeguard:
                     entered.enter_context(safeguard)

@@ -1,7 +1,6 @@
 """For sources that run again and again: their items update, close and come back by key."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
 from typing import Any, NamedTuple
 
 from byway.core import items
@@ -50,8 +49,7 @@ def sync(
     if not records and not desk.store.exists():
         return synced
     anchors.remember(desk, *records)
-    if records:  # a rerun finishes what a crash leaves undone
-        turns.take(desk, map(synced.filed.append, (_place(desk, it, scope) for it in records)))
+    _in_turns(desk, records, lambda record: synced.filed.append(_place(desk, record, scope)))
     found = {record["suggestion_id"] for record in synced.filed}
     gone = [
         record
@@ -63,8 +61,7 @@ def sync(
     ]
     if source.startswith("ingest:"):  # a detector's evidence may lie outside the files
         anchors.note_closing(desk, *gone)
-    if gone:
-        turns.take(desk, map(partial(_close, desk, scope=scope, synced=synced), gone))
+    _in_turns(desk, gone, lambda record: _close(desk, record, scope, synced))
     return synced
 
 
@@ -115,6 +112,12 @@ def _note(
         if not fewer:
             del metadata["findings_in"]
         ledger.write(desk, record, "updated")
+
+
+def _in_turns(desk: Desk, records: list[Suggestion], work: Callable[[Suggestion], None]) -> None:
+    """It needs no safeguard, since a rerun finishes what a crash leaves undone."""
+    if records:
+        turns.take(desk, map(work, records))
 
 
 def _sign(desk: Desk, record: Suggestion, source: str) -> None:

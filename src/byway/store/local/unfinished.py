@@ -46,7 +46,8 @@ def require_none(project: Project) -> None:
     """Before taking items out of the store, which could leave half of one, or be undone by it."""
     if any(name.endswith((IMPORT, BATCH)) for name in names_in(project.unfinished_folder)):
         raise Refused(
-            "An import or a batch is only partly saved.", "Wait for it to finish, then try again."
+            "An import or a batch is only partly saved.",
+            f"Wait for it to finish. To give up the rest, empty {project.unfinished_folder}.",
         )
 
 
