@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Generator, Iterator
 from itertools import groupby
+from operator import itemgetter
 from typing import TYPE_CHECKING
 
-from byway.inbox import ledger
 from byway.inbox.desk import Desk
 from byway.inbox.filing import merge
+from byway.inbox.filing.arrivals import Arrivals
 from byway.inbox.memory import mutes
 from byway.project import workers
 from byway.store.query import pages
@@ -22,26 +23,23 @@ def place(
     desk: Desk, records: list[Suggestion], placed: list[merge.Placed]
 ) -> Generator[None, None, None]:
     """Fills `placed`, in steps for `turns.take`. No turn ends while a revision may be refused."""
-    project, parts = desk.store.project_id, list(pages(records))
+    arrivals, parts = Arrivals(desk), list(pages(records))
+    room = arrivals.room(records)
     last_revision = max((n for n, r in enumerate(records) if "revises" in r), default=-1)
     folded: dict[str, str] = {}
 
     def rows_of(part: int) -> list[NewItem]:
-        # Copies, since a record that turns out to be a repeat must not change its item's project.
-        copies: Iterator[Suggestion] = (
-            {**it, "metadata": {**it["metadata"], "project_id": project}} for it in parts[part]
-        )
-        return ledger.first_rows(desk, copies)
+        return arrivals.rows(parts[part], room - part * len(parts[0]))
 
     for page, rows in zip(parts, workers.in_order(rows_of, range(len(parts))), strict=True):
         # A revision gives its item a text that cannot be foreseen.
         revises = any("revises" in record for record in page)
         are_new = [False] * len(page) if revises else list(_are_new(desk, page, rows, folded))
-        for is_new, run in groupby(range(len(page)), are_new.__getitem__):
-            positions = list(run)
-            own = [page[n] for n in positions]
+        ahead = {item.id: item for item in rows}
+        for is_new, run in groupby(zip(are_new, page, strict=True), itemgetter(0)):
+            own = [record for _, record in run]
             if is_new:
-                merge.create(desk, own, [rows[n] for n in positions])
+                arrivals.create(own, ahead)
                 placed += [(record, "created") for record in own]
             else:
                 placed += [_place_one(desk, record, folded) for record in own]

@@ -2,21 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from typing import TYPE_CHECKING, cast
 
 from byway.core import items, lifecycle, runs
 from byway.core.actors import SYSTEM
-from byway.core.clock import DAY, stamp
 from byway.inbox import ledger
 from byway.inbox.desk import Desk
+from byway.inbox.filing.arrivals import Arrivals
 from byway.inbox.filing.prepare import OWN_FIELDS
 from byway.inbox.lookup import ALIAS
 from byway.inbox.memory import mutes, repeats
 from byway.inbox.staleness import anchors
-from byway.project.options.queue import MAX_PENDING
-from byway.store.query import Query
-from byway.store.rows import NewItem
 
 Placed = tuple["Suggestion", "Outcome"]
 
@@ -197,22 +193,5 @@ def _create(desk: Desk, record: Suggestion, rejected: list[Suggestion]) -> Sugge
     if "anchor" not in record["metadata"]:
         anchors.remember(desk, record)
     ledger.protect(desk, record, is_new=True)  # a source may have added to it since it was prepared
-    record["metadata"]["project_id"] = desk.store.project_id
-    create(desk, [record], ledger.first_rows(desk, [record]))
+    Arrivals(desk).create([record], {})
     return record
-
-
-def create(desk: Desk, records: Sequence[Suggestion], rows: list[NewItem]) -> None:
-    """Each record comes with its rows, which are made again if a full inbox defers it."""
-    limit = desk.project.settings.get_or_default(MAX_PENDING)
-    pending = desk.store.count(Query()) if any(r["priority"] == "P3" for r in records) else 0
-    for position, record in enumerate(records):
-        record["metadata"]["project_id"] = desk.store.project_id
-        if record["priority"] == "P3" and pending >= limit:
-            reason = f"{limit:,} or more items were already pending."
-            record["status"] = "deferred"
-            record["user_response"] = {"defer_until": stamp(desk.now() + DAY), "notes": reason}
-            (rows[position],) = ledger.first_rows(desk, [record])
-        else:
-            pending += 1
-    ledger.create(desk, records, rows)
