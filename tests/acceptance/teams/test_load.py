@@ -171,7 +171,7 @@ class Load:
                     return
 
 
-def test_a_failover_loses_and_doubles_nothing(cli, postgres, connect, monkeypatch):
+def test_a_failover_loses_and_doubles_nothing(cli, usual_hurry, connect, monkeypatch):
     with Postgres() as primary, primary.synchronous_replica() as standby:
         monkeypatch.setenv("BYWAY_STORE", url_for([primary.port, standby.port], "postgres"))
         with two_servers(cli) as servers, ThreadPoolExecutor(CLIENTS) as pool:
@@ -197,7 +197,10 @@ def test_a_failover_loses_and_doubles_nothing(cli, postgres, connect, monkeypatc
             for future in futures:
                 future.result()
 
-        assert load.spooled and cli.add("Filed after the failover")["outcome"] == "created"
+        assert load.spooled
+        # For ten seconds after a silence, filings go straight to the spool unless it is replayed.
+        cli("list")
+        assert cli.add("Filed after the failover")["outcome"] == "created"
         records = stored(cli)
     titles = Counter(record["title"] for record in records.values())
     assert titles == Counter([*load.filed, "Filed after the failover"])
