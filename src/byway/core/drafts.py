@@ -86,7 +86,7 @@ def _settle(body: dict[str, Any], faults: list[Fault]) -> None:
 
 
 def _shallow_object(data: Any, levels: int) -> dict[str, Any]:
-    if not isinstance(data, dict | Mapping):
+    if not isinstance(data, Mapping):
         raise ValueError("an item must be an object with a title and a description")
     if jsontext.too_deep(fields := dict(data), levels):
         raise ValueError(f"it is nested more than {levels} levels deep")

@@ -59,8 +59,7 @@ def factors(record: "Suggestion", weights: Mapping[str, float] = WEIGHTS) -> Fac
 
 
 def urgency(age_seconds: float) -> float:
-    left = TOP_URGENCY - age_seconds / SECONDS_PER_URGENCY
-    return TOP_URGENCY if left > TOP_URGENCY else left if left > 1.0 else 1.0
+    return min(TOP_URGENCY, max(1.0, TOP_URGENCY - age_seconds / SECONDS_PER_URGENCY))
 
 
 def base(record: "Suggestion") -> float:

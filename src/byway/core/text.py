@@ -58,6 +58,10 @@ def printable_json(text: str) -> str:
     return re.sub(_DECEPTIVE, lambda match: json.dumps(match[0])[1:-1], text)
 
 
+def without_colour(output: str) -> str:
+    return re.sub(r"\x1b\[[0-9;?]*[A-Za-z]", "", output)
+
+
 def one_line(text: str) -> str:
     return printable(" ".join(text.split()))
 

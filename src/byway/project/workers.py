@@ -13,21 +13,22 @@ if TYPE_CHECKING:
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
-FEWEST_JOBS = 8
+_FEWEST_JOBS = 8
 _MOST_WORKERS = 3
 _JOBS_AHEAD = 24  # enough to keep them busy while the caller commits; it bounds memory
 _work: Callable[[Any], Any]
 
 
 def in_order(
-    work: Callable[[Job], Result], jobs: Iterable[Job], *, fewest: int = 0
+    work: Callable[[Job], Result], jobs: Iterable[Job], *, fewest: int = _FEWEST_JOBS
 ) -> Iterator[Result]:
     """As `map`. `work` may run in a copy of this process, so it changes nothing and uses no store.
 
-    Jobs and results are pickled. What `work` itself refers to is not.
+    Jobs and results are pickled. What `work` itself refers to is not. With under `fewest` jobs,
+    no worker is started.
     """
     rest = iter(jobs)
-    first = list(islice(rest, fewest := fewest or FEWEST_JOBS))
+    first = list(islice(rest, fewest))
     if len(first) < fewest or (pool := _pool(work)) is None:
         yield from map(work, chain(first, rest))
         return

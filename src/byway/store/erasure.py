@@ -17,7 +17,8 @@ def erase(part: Store, identifiers: Sequence[str]) -> None:
     with driver.transaction():
         project = driver.project
         _erase(driver, project, identifiers)
-        _delete_showings(part, identifiers)
+        # Not from backups: these rows hold no text, and an older backup has no such table.
+        part._delete_showings(identifiers)
     driver.purge(lambda backup: _erase(backup, project, identifiers))
 
 
@@ -32,13 +33,7 @@ def _erase(database: Statements, project: str, identifiers: Sequence[str]) -> No
 def delete(part: Store, identifiers: Sequence[str]) -> None:
     """From the store alone, inside a transaction."""
     _delete(part._driver, part.project_id, identifiers)
-    _delete_showings(part, identifiers)
-
-
-def _delete_showings(part: Store, identifiers: Sequence[str]) -> None:
-    """Not from backups: these rows hold no text, and an older backup has no such table."""
-    sql = "DELETE FROM showings WHERE project = ? AND id = ?"
-    part._driver.execute_many(sql, [(part.project_id, name) for name in identifiers])
+    part._delete_showings(identifiers)
 
 
 def _delete(database: Statements, project: str, identifiers: Sequence[str]) -> None:

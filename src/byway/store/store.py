@@ -142,8 +142,7 @@ class Store:
         assignments = ", ".join(f"{column} = ?" for column in row)
         sql = f"UPDATE items SET {assignments} WHERE project = ? AND id = ?"
         self._driver.execute(sql, (*row.values(), project, identifier))
-        sql = "DELETE FROM showings WHERE project = ? AND id = ?"
-        self._driver.execute(sql, (project, identifier))
+        self._delete_showings([identifier])
         bands = Counter([(record["status"], record["priority"])])
         bands[before["status"], before["priority"]] -= 1
         self._retally(bands)
@@ -175,29 +174,30 @@ class Store:
 
     def among(self, identifiers: Sequence[str]) -> set[str]:
         """Those of these ids that the store has."""
-        select = "SELECT id FROM items"
-        found = (term_index.rows_among(it._driver, select, "id", identifiers) for it in self.parts)
-        return {identifier for rows in found for (identifier,) in rows}
+        return self._stored_among("id", identifiers)
 
     def taken(self, new: "Sequence[NewItem]") -> set[str]:
         """The fingerprints, and the digests of keys, that these share with stored items."""
-        return {
-            value
-            for column in ("fingerprint", "snooze_key")
-            for part in self.parts
-            for (value,) in term_index.rows_among(
-                part._driver,
-                f"SELECT {column} FROM items",
-                column,
-                [item.row[column] for item in new if item.row[column]],
-            )
-        }
+        fingerprints = [item.row["fingerprint"] for item in new]
+        keys = [key for item in new if (key := item.row["snooze_key"])]
+        return self._stored_among("fingerprint", fingerprints) | self._stored_among(
+            "snooze_key", keys
+        )
+
+    def _stored_among(self, column: str, values: Sequence[str]) -> set[str]:
+        select = f"SELECT {column} FROM items"
+        found = (term_index.rows_among(it._driver, select, column, values) for it in self.parts)
+        return {value for rows in found for (value,) in rows}
 
     def note_shown(self, records: "Sequence[Suggestion]", moment: str) -> None:
         """Give these items `shown_at`. Any that has it keeps its own."""
         project, since = self._driver.project, parse_time(moment)
         rows = [(project, r["suggestion_id"], moment, lifecycle.ignored(r, since)) for r in records]
         self._write_all("INSERT INTO showings VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING", rows)
+
+    def _delete_showings(self, identifiers: Sequence[str]) -> None:
+        sql = "DELETE FROM showings WHERE project = ? AND id = ?"
+        self._write_all(sql, [(self._driver.project, name) for name in identifiers])
 
     @contextlib.contextmanager
     def saving_many(self) -> Iterator[None]:

@@ -6,7 +6,7 @@ from datetime import date
 from markupsafe import Markup, escape
 
 from byway.core.analytics import duration_text
-from byway.core.text import printable
+from byway.core.text import printable, without_colour
 
 _NOTHING = "–"
 _CODE = re.compile(r"(?<!`)`([^`\n]+)`(?!`)")
@@ -50,8 +50,7 @@ def status_word(status: object) -> str:
 
 def terminal_text(output: str) -> str:
     """A command's output without its colour codes."""
-    plain = re.sub(r"\x1b\[[0-9;?]*[A-Za-z]", "", output)
-    return printable(plain.replace("\r\n", "\n").replace("\r", "\n"))
+    return printable(without_colour(output).replace("\r\n", "\n").replace("\r", "\n"))
 
 
 def day(iso_date: str) -> str:

@@ -25,7 +25,7 @@ _LARGEST_FILE = 256 * MEGABYTE
 _FEW = 20
 
 
-def first_few(waiting: list[Path]) -> list[Path]:
+def quick_ones(waiting: list[Path]) -> list[Path]:
     """What a new filing replays. A long outage or a large batch must not hold an agent up."""
     few = []
     for path in waiting[:_FEW]:

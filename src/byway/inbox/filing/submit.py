@@ -46,9 +46,9 @@ def file(desk: Desk, drafts: Sequence[Any]) -> list[Filed]:
 
 def _store(desk: Desk, records: list[Suggestion]) -> list[merge.Placed]:
     if desk.has_checkout and (earlier := spool.waiting(desk.project)):
-        from byway.inbox.filing.replay import first_few, replay
+        from byway.inbox.filing.replay import quick_ones, replay
 
-        replay(desk, first_few(earlier))  # filings keep their order
+        replay(desk, quick_ones(earlier))  # filings keep their order
     repeats.follow_renames(desk, records)
     anchors.remember(desk, *records)
     placed: list[merge.Placed] = []

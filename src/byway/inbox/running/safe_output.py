@@ -3,8 +3,8 @@
 import re
 
 from byway.core.secrets import redact
+from byway.core.text import without_colour
 
-_COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 # The one secret that spans lines.
 _OPEN_KEY = re.compile(r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:(?!-----)[^(){}]){0,20000}\Z")
 _LINE_END = re.compile(r"[\r\n]")
@@ -14,13 +14,13 @@ _TOO_LONG = "[... a very long line left out ...]"
 
 def safe(text: str) -> str:
     """Colour goes first, as it may stand in the middle of a secret."""
-    return redact(_COLOUR.sub("", text))
+    return redact(without_colour(text))
 
 
 def split_unfinished(text: str) -> tuple[str, str]:
     """What can be judged now, and the end, which more text could turn into a secret."""
     end = max(text.rfind("\n"), text.rfind("\r")) + 1
-    lines = _COLOUR.sub("", text[:end])
+    lines = without_colour(text[:end])
     cut = key.start() if (key := _OPEN_KEY.search(lines)) else len(lines)
     return lines[:cut], lines[cut:] + text[end:]
 
